@@ -1,0 +1,43 @@
+// What `npm run build` makes. Each function does nothing when its output is fresh.
+import { copyFileSync, rmSync } from "node:fs";
+import { buildIfStale } from "./fresh.js";
+import { inRoot } from "./paths.js";
+import { runNpmTool } from "./process.js";
+import { buildWasm } from "./wasm.js";
+
+const TYPESCRIPT_SETUP = ["tsconfig.json", "package-lock.json"];
+
+export const PAGE_CONFIG = "www/vite.config.ts";
+
+/** pkg/: the npm package. */
+export async function buildPackage(quick: boolean): Promise<void> {
+  await buildWasm(quick);
+  await buildIfStale({
+    name: "npm package",
+    inputs: ["js", "pkg.json", "docs/js-api.md", "pkg/bindings/willrun.d.ts", ...TYPESCRIPT_SETUP],
+    outputs: ["pkg"],
+    build() {
+      runNpmTool("tsc", ["--project", "js"]);
+      copyFileSync(inRoot("pkg.json"), inRoot("pkg/package.json"));
+      copyFileSync(inRoot("docs/js-api.md"), inRoot("pkg/README.md"));
+    },
+  });
+}
+
+/** dist/webhook/: the `willrun-webhook` command. Needs the package. */
+export function buildWebhook(): Promise<void> {
+  return buildIfStale({
+    name: "webhook",
+    inputs: ["webhook", ...TYPESCRIPT_SETUP],
+    outputs: ["dist/webhook"],
+    build() {
+      rmSync(inRoot("dist/webhook"), { recursive: true, force: true });
+      runNpmTool("tsc", ["--project", "webhook"]);
+    },
+  });
+}
+
+/** www/dist/: the page, as static files. Needs the package. */
+export function buildPage(): void {
+  runNpmTool("vite", ["build", "--config", PAGE_CONFIG, "--logLevel", "warn"]);
+}

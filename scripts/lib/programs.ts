@@ -1,0 +1,74 @@
+// The outside programs that the build, the tests and the benchmark use, and how to come by each.
+import { join } from "node:path";
+import { type CondaEnvironment, findCondaBin, installCondaBin } from "./conda.js";
+import { isExecutable, onPath, outputOf } from "./process.js";
+import { TaskError } from "./task.js";
+
+interface Program {
+  conda: CondaEnvironment;
+  /** A copy on PATH is used only if it answers `args` with a version that matches. */
+  version: { args: string[]; pattern: RegExp };
+}
+
+const KUBERNETES: CondaEnvironment = {
+  name: "kubernetes-1.34.3",
+  packages: ["etcd", "kubernetes-server=1.34.3", "kubernetes-client=1.34.3"],
+};
+
+function kubernetesProgram(...args: string[]): Program {
+  return { conda: KUBERNETES, version: { args, pattern: /\bv1\.34\./ } };
+}
+
+const PROGRAMS = {
+  etcd: { conda: KUBERNETES, version: { args: ["--version"], pattern: /Version: 3\./ } },
+  "kube-apiserver": kubernetesProgram("--version"),
+  "kube-scheduler": kubernetesProgram("--version"),
+  "kube-controller-manager": kubernetesProgram("--version"),
+  kubectl: kubernetesProgram("version", "--client"),
+  openssl: {
+    conda: { name: "openssl-3", packages: ["openssl=3"] },
+    version: { args: ["version"], pattern: /^(OpenSSL|LibreSSL) [3-9]/ },
+  },
+  conftest: {
+    conda: { name: "conftest", packages: ["conftest"] },
+    version: { args: ["--version"], pattern: /OPA: [1-9]/ },
+  },
+  "wasm-opt": {
+    conda: { name: "binaryen-121", packages: ["binaryen=121"] },
+    version: { args: ["--version"], pattern: /version 1[2-9]\d/ },
+  },
+} satisfies Record<string, Program>;
+
+export type ProgramName = keyof typeof PROGRAMS | "chromium";
+
+/** The path of a program: from PATH, from the cache, or newly installed. A `TaskError` says why there is none. */
+export async function requireProgram(name: ProgramName): Promise<string> {
+  if (name === "chromium") return requireChromium();
+  const { conda, version } = PROGRAMS[name];
+  const found = onPath(name).find((path) => version.pattern.test(outputOf(path, version.args) ?? ""));
+  if (found) return found;
+  try {
+    return join(findCondaBin(conda) ?? (await installCondaBin(conda)), name);
+  } catch (error) {
+    if (!(error instanceof TaskError)) throw error;
+    throw new TaskError(`no suitable ${name} is on PATH, and ${error.message}`);
+  }
+}
+
+const CHROMIUM_NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+const CHROMIUM_ON_MACOS = ["Chromium", "Google Chrome"].map((app) => `/Applications/${app}.app/Contents/MacOS/${app}`);
+
+/** A browser needs system libraries, so it is the one program that is never installed into the cache. */
+async function requireChromium(): Promise<string> {
+  const chosen = process.env.WILLRUN_CHROMIUM;
+  if (chosen && !isExecutable(chosen)) throw new TaskError(`WILLRUN_CHROMIUM names ${chosen}, which is not a program`);
+  const found = chosen || [...CHROMIUM_NAMES.flatMap(onPath), ...CHROMIUM_ON_MACOS].find(isExecutable);
+  if (found) return found;
+
+  const { chromium } = await import("playwright-core");
+  if (isExecutable(chromium.executablePath())) return chromium.executablePath();
+  throw new TaskError(
+    "Chromium was not found: install your system's package, run `npx playwright-core install chromium`, " +
+      "or set WILLRUN_CHROMIUM",
+  );
+}

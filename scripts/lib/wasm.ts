@@ -1,0 +1,71 @@
+// Compiles the crate to pkg/bindings: the wasm module, its JavaScript glue and the types of both.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { cached } from "./cache.js";
+import { buildIfStale, fingerprint } from "./fresh.js";
+import { cacheDir, inRoot } from "./paths.js";
+import { run } from "./process.js";
+import { requireProgram } from "./programs.js";
+import { nativeCargo, WASM_TARGET, wasmCargo, wasmTargetDir } from "./rust.js";
+import { announce, TaskError } from "./task.js";
+
+const BINDINGS = "pkg/bindings";
+const BINARYEN_VERSION = "132.0.0";
+
+export const wasmModule = inRoot(BINDINGS, "willrun_bg.wasm");
+
+/** Shared by every checkout, so that xtask's dependencies are compiled once. */
+export const xtaskTargetDir = join(cacheDir, "xtask-target");
+
+/** The cargo arguments that select the library as it is built for wasm. */
+export const WASM_LIBRARY = ["--locked", "--lib", "--no-default-features", "--target", WASM_TARGET];
+
+// With no optimisation at all, the module is too slow to type against and its stack frames are far larger.
+const QUICK_PROFILE = ["--config", "profile.dev.opt-level=1", "--config", "profile.dev.debug=false"];
+
+/** A quick build leaves out link-time optimisation and wasm-opt, and recompiles incrementally. */
+export function buildWasm(quick: boolean): Promise<void> {
+  return buildIfStale({
+    name: "wasm module",
+    inputs: ["Cargo.toml", "Cargo.lock", "src", "data", "xtask/Cargo.lock", "xtask/src"],
+    outputs: [BINDINGS],
+    quick,
+    async build() {
+      const cargo = await wasmCargo();
+      cargo(["rustc", ...WASM_LIBRARY, "--crate-type", "cdylib", ...(quick ? QUICK_PROFILE : ["--release"])]);
+      const compiled = join(wasmTargetDir, WASM_TARGET, quick ? "debug" : "release", "willrun.wasm");
+      const xtask = await requireXtask();
+      rmSync(inRoot(BINDINGS), { recursive: true, force: true });
+      run(xtask, [compiled, inRoot(BINDINGS)]);
+      if (!quick) run(await requireWasmOpt(), ["-O3", wasmModule, "-o", wasmModule]);
+    },
+  });
+}
+
+async function requireXtask(): Promise<string> {
+  const cargo = await nativeCargo();
+  const installed = await cached(
+    `xtask-${fingerprint(["xtask/Cargo.toml", "xtask/Cargo.lock", "xtask/src"])}`,
+    (folder) => {
+      announce("Compiling the bindings generator");
+      cargo(["install", "--quiet", "--locked", "--path", "xtask", "--root", folder], {
+        CARGO_TARGET_DIR: xtaskTargetDir,
+      });
+    },
+  );
+  return join(installed, "bin/xtask");
+}
+
+async function requireWasmOpt(): Promise<string> {
+  try {
+    return await requireProgram("wasm-opt");
+  } catch (error) {
+    if (!(error instanceof TaskError)) throw error;
+  }
+  // npm's build is several times slower than a native one, but needs nothing besides Node.
+  const installed = await cached(`binaryen-npm-${BINARYEN_VERSION}`, (folder) => {
+    announce(`Installing binaryen ${BINARYEN_VERSION} into ${folder}`);
+    run("npm", ["install", "--prefix", folder, "--no-audit", "--no-fund", `binaryen@${BINARYEN_VERSION}`]);
+  });
+  return join(installed, "node_modules/.bin/wasm-opt");
+}

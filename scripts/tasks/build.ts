@@ -1,0 +1,10 @@
+// npm run build [-- --quick] [--no-page]
+import { parseArgs } from "node:util";
+import { buildPackage, buildPage, buildWebhook } from "../lib/outputs.js";
+
+export default async function build(args: string[]): Promise<void> {
+  const { values } = parseArgs({ args, options: { quick: { type: "boolean" }, "no-page": { type: "boolean" } } });
+  await buildPackage(values.quick ?? false);
+  await buildWebhook();
+  if (!values["no-page"]) buildPage();
+}

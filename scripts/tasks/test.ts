@@ -1,0 +1,108 @@
+// npm test [-- [--quick] [STAGE...]]
+import { basename } from "node:path";
+import { parseArgs } from "node:util";
+import { buildPackage, buildPage, buildWebhook } from "../lib/outputs.js";
+import { filesUnder, inRoot } from "../lib/paths.js";
+import { run, runNpmTool } from "../lib/process.js";
+import { type ProgramName, requireProgram } from "../lib/programs.js";
+import { buildCli, nativeCargo, wasmCargo } from "../lib/rust.js";
+import { announce, TaskError } from "../lib/task.js";
+import { WASM_LIBRARY, xtaskTargetDir } from "../lib/wasm.js";
+
+interface Session {
+  quick: boolean;
+  /** Why some tests could not run. */
+  skipped: string[];
+}
+
+const XTASK = ["--manifest-path", "xtask/Cargo.toml"];
+const DENY_WARNINGS = ["--", "-D", "warnings"];
+
+/** What the Node tests need from outside, and which tests go without it. */
+const TEST_PROGRAMS: [tests: string, programs: ProgramName[]][] = [
+  ["the tests in a browser", ["chromium"]],
+  ["the webhook's tests", ["openssl"]],
+  ["the tests against a real API server", ["etcd", "kube-apiserver", "kubectl"]],
+];
+
+const STAGES: Record<string, (session: Session) => void | Promise<void>> = {
+  async rustfmt() {
+    const cargo = await nativeCargo();
+    cargo(["fmt", "--check"]);
+    cargo(["fmt", "--check", ...XTASK]);
+  },
+
+  biome() {
+    runNpmTool("biome", ["ci", "--error-on-warnings"]);
+  },
+
+  async clippy() {
+    const [native, wasm] = [await nativeCargo(), await wasmCargo()];
+    native(["clippy", "--locked", "--all-targets", ...DENY_WARNINGS]);
+    wasm(["clippy", ...WASM_LIBRARY, ...DENY_WARNINGS]);
+    native(["clippy", "--locked", ...XTASK, ...DENY_WARNINGS], { CARGO_TARGET_DIR: xtaskTargetDir });
+  },
+
+  async rust() {
+    const cargo = await nativeCargo();
+    cargo(["test", "--locked", "--no-fail-fast"]);
+  },
+
+  async tsc({ quick }) {
+    await buildPackage(quick);
+    for (const project of [".", "js", "www"]) runNpmTool("tsc", ["--noEmit", "--project", project]);
+  },
+
+  async node({ quick, skipped }) {
+    await buildPackage(quick);
+    await buildWebhook();
+    buildPage();
+    const cli = process.env.WILLRUN_BIN ?? (await buildCli("debug"));
+    skipped.push(...(await installTestPrograms()));
+    const tests = filesUnder(inRoot("tests/node")).filter((file) => /\.test\.\w+$/.test(basename(file)));
+    // One file at a time: several start a control plane or a browser.
+    const runner = ["--import", "tsx", "--test", "--test-concurrency=1", "--test-reporter=spec"];
+    run(process.execPath, [...runner, ...tests], { WILLRUN_BIN: cli });
+  },
+};
+
+export default async function test(args: string[]): Promise<void> {
+  const { values, positionals } = parseArgs({ args, allowPositionals: true, options: { quick: { type: "boolean" } } });
+  const unknown = positionals.find((name) => !Object.hasOwn(STAGES, name));
+  if (unknown) throw new TaskError(`there is no stage "${unknown}"; the stages are ${Object.keys(STAGES).join(", ")}`);
+
+  const session: Session = { quick: values.quick ?? false, skipped: [] };
+  const failures: string[] = [];
+  for (const [name, stage] of Object.entries(STAGES)) {
+    if (positionals.length > 0 && !positionals.includes(name)) continue;
+    announce(`Stage ${name}`);
+    try {
+      await stage(session);
+    } catch (error) {
+      if (!(error instanceof TaskError)) throw error;
+      console.error(`error: ${error.message}`);
+      failures.push(name);
+    }
+  }
+
+  if (session.skipped.length > 0) {
+    const rule = "!".repeat(100);
+    console.error([rule, ...session.skipped.map((reason) => `SKIPPED ${reason}`), rule].join("\n"));
+    if (process.env.CI === "true") throw new TaskError("no test may be skipped when CI=true");
+  }
+  if (failures.length > 0) throw new TaskError(`these stages failed: ${failures.join(", ")}`);
+  announce(session.skipped.length > 0 ? "Everything that could run passed" : "Everything passed");
+}
+
+async function installTestPrograms(): Promise<string[]> {
+  const skipped: string[] = [];
+  for (const [tests, programs] of TEST_PROGRAMS) {
+    try {
+      for (const program of programs) await requireProgram(program);
+    } catch (error) {
+      if (!(error instanceof TaskError)) throw error;
+      skipped.push(`${tests}: ${error.message}`);
+    }
+  }
+  return skipped;
+}
