@@ -1,0 +1,68 @@
+//! The commands, and the flags that several share.
+
+use std::path::PathBuf;
+
+use clap::error::ErrorKind;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::commands;
+use crate::failure::Failure;
+
+/// Tells you whether an ML job will run on your Kubernetes cluster, before you submit it.
+#[derive(Parser)]
+#[command(name = "willrun", version)]
+#[command(after_help = "Exit status: 0 nothing at the failing level, 1 findings, 2 the run itself was wrong.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check job and cluster specs
+    Check(commands::check::Arguments),
+    /// Show what each job becomes: its pods, their requests and where they fit
+    Plan(commands::plan::Arguments),
+    /// List the rules
+    Rules(commands::rules::ListArguments),
+    /// Say why a rule matters, with examples
+    Explain(commands::rules::ExplainArguments),
+}
+
+#[derive(Args)]
+pub struct Inputs {
+    /// Files and folders, or - for standard input [default: the current folder]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// A file or folder of cluster facts: Nodes, an eksctl ClusterConfig, quotas, CRDs. May be repeated
+    #[arg(long, value_name = "PATH")]
+    pub cluster: Vec<PathBuf>,
+    /// The config [default: the nearest .willrun.yaml above each file]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// The cluster's Kubernetes version, such as 1.34 [default: the newest known]
+    #[arg(long, value_name = "VERSION")]
+    pub kubernetes_version: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+pub fn parse() -> Result<Command, Failure> {
+    Arguments::try_parse().map(|arguments| arguments.command).map_err(|error| match error.kind() {
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            error.exit()
+        }
+        _ => Failure::Input(as_one_line(&error.to_string())),
+    })
+}
+
+/// Keeps clap's complaint and its tips, and leaves out the usage.
+fn as_one_line(complaint: &str) -> String {
+    let is_usage = |part: &&str| part.starts_with("Usage:") || part.starts_with("For more information");
+    let parts = complaint.trim_start_matches("error: ").split("\n\n").take_while(|part| !is_usage(part));
+    parts.map(|part| part.split_whitespace().collect::<Vec<_>>().join(" ")).collect::<Vec<_>>().join("; ")
+}

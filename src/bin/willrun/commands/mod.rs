@@ -1,0 +1,5 @@
+//! One file for each command, with its flags.
+
+pub mod check;
+pub mod plan;
+pub mod rules;

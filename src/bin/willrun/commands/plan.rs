@@ -1,0 +1,44 @@
+//! `willrun plan`
+
+use std::io::Write;
+
+use clap::{Args, ValueEnum};
+use willrun::engine::PlanOrder;
+use willrun::{Plan, PlanOptions};
+
+use crate::arguments::{Format, Inputs};
+use crate::failure::Failure;
+use crate::{Verdict, files, output, project};
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// How to print the plan
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// The order of the jobs [default: as written]
+    #[arg(long, value_enum, value_name = "ORDER")]
+    sort: Option<Sort>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Sort {
+    /// Most GPUs first
+    Gpu,
+    /// Jobs that have not started, then the newest
+    Age,
+}
+
+pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failure> {
+    let mut plan = Plan::default();
+    for project in project::load(&arguments.inputs)? {
+        plan.workloads.extend(project.engine.plan(&files::sources(&project.files), &PlanOptions::default()).workloads);
+    }
+    plan.sort(arguments.sort.map(|sort| match sort {
+        Sort::Gpu => PlanOrder::Gpu,
+        Sort::Age => PlanOrder::Age,
+    }));
+    output::json(&plan, out)?;
+    Ok(Verdict::Passed)
+}

@@ -1,0 +1,52 @@
+//! `willrun rules` and `willrun explain`
+
+use std::io::Write;
+
+use clap::Args;
+use serde_json::json;
+use willrun::diagnostic::words::{closest, quote};
+use willrun::rules;
+
+use crate::Verdict;
+use crate::arguments::Format;
+use crate::failure::Failure;
+use crate::output::{self, BOLD, Table};
+
+#[derive(Args)]
+pub struct ListArguments {
+    /// How to print the list. JSON has each rule's explanation too
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Args)]
+pub struct ExplainArguments {
+    /// A rule's id, such as label/syntax
+    rule: String,
+}
+
+pub fn list(arguments: &ListArguments, out: &mut dyn Write) -> Result<Verdict, Failure> {
+    if arguments.format == Format::Json {
+        let describe = |rule: &rules::Rule| json!({"id": rule.id, "severity": rule.severity, "summary": rule.summary(), "explanation": rule.explanation()});
+        output::json(&json!({"rules": rules::all().map(describe).collect::<Vec<_>>()}), out)?;
+    } else {
+        let mut table = Table::new(["RULE", "SEVERITY", "WHAT IT FINDS"]);
+        rules::all().for_each(|rule| table.row([rule.id, rule.severity.name(), rule.summary()]));
+        table.print("", out)?;
+    }
+    Ok(Verdict::Passed)
+}
+
+pub fn explain(arguments: &ExplainArguments, out: &mut dyn Write) -> Result<Verdict, Failure> {
+    let id = &*arguments.rule;
+    let rule = rules::find(id).ok_or_else(|| {
+        let ids = || rules::all().map(|rule| rule.id);
+        let hint = match closest(id, ids()).or_else(|| ids().find(|known| known.rsplit('/').next() == Some(id))) {
+            Some(known) => format!("did you mean `{known}`?"),
+            None => "`willrun rules` lists them".to_owned(),
+        };
+        Failure::Input(format!("there is no rule {}; {hint}", quote(id)))
+    })?;
+    write!(out, "{BOLD}{}{BOLD:#} ({})\n\n{}", rule.id, rule.severity.name(), rule.explanation())?;
+    Ok(Verdict::Passed)
+}

@@ -1,0 +1,42 @@
+//! Why a run could not be made. Each prints as one line.
+
+use std::path::Path;
+use std::{fmt, io};
+
+use willrun::SetupError;
+use willrun::diagnostic::words::printable;
+
+pub enum Failure {
+    /// A flag, a file or a config is wrong.
+    Input(String),
+    Output(io::Error),
+}
+
+impl Failure {
+    pub fn unreadable(path: &Path, error: &io::Error) -> Self {
+        let reason = error.to_string();
+        let reason = reason.split(" (os error").next().unwrap_or(&reason).to_lowercase();
+        Self::Input(format!("cannot read {}: {reason}", path.display()))
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+impl From<SetupError> for Failure {
+    fn from(error: SetupError) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Input(reason) => out.write_str(&printable(reason)),
+            Self::Output(error) => write!(out, "cannot write the output: {error}"),
+        }
+    }
+}

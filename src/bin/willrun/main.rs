@@ -1,0 +1,46 @@
+//! The command line. It reads files and prints; every decision is the library's.
+
+mod arguments;
+mod commands;
+mod failure;
+mod files;
+mod output;
+mod project;
+
+use std::io::{BufWriter, ErrorKind, Write};
+use std::process::ExitCode;
+
+use arguments::Command;
+use failure::Failure;
+
+/// How a run that was itself in order came out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Passed,
+    Failed,
+}
+
+fn main() -> ExitCode {
+    // Colour codes are dropped on the way out unless this is a terminal that wants them.
+    let mut out = BufWriter::with_capacity(1 << 16, anstream::stdout().lock());
+    let outcome = arguments::parse().and_then(|command| run(command, &mut out));
+    match outcome.and_then(|verdict| Ok(out.flush().map(|()| verdict)?)) {
+        Ok(Verdict::Passed) => ExitCode::SUCCESS,
+        Ok(Verdict::Failed) => ExitCode::from(1),
+        // The reader, such as `head`, has had enough. This is the status of a program that SIGPIPE ends.
+        Err(Failure::Output(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::from(141),
+        Err(failure) => {
+            let _ = writeln!(std::io::stderr(), "willrun: {failure}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(command: Command, out: &mut dyn Write) -> Result<Verdict, Failure> {
+    match command {
+        Command::Check(arguments) => commands::check::run(&arguments, out),
+        Command::Plan(arguments) => commands::plan::run(&arguments, out),
+        Command::Rules(arguments) => commands::rules::list(&arguments, out),
+        Command::Explain(arguments) => commands::rules::explain(&arguments, out),
+    }
+}

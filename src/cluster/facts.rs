@@ -1,0 +1,98 @@
+//! The cluster and the files beside it, as one object sees them.
+
+use std::collections::BTreeSet;
+
+use super::store::{Entry, scope};
+use super::{Cluster, Store};
+use crate::document::{Arena, Node};
+use crate::kube::Kind;
+
+#[derive(Clone, Copy)]
+pub struct Facts<'a> {
+    pub cluster: &'a Cluster,
+    /// Objects in the checked files. They are about to be applied, so they outrank the cluster's.
+    pub siblings: &'a Store,
+    pub arena: Arena<'a>,
+    /// Which of the checked files the object is in.
+    pub file: usize,
+    pub namespace: Option<&'a str>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Found<'a> {
+    Listed(Listed<'a>),
+    /// A complete list lacks it: it does not exist.
+    Absent,
+    /// The cluster's list lacks it, but that proves nothing.
+    Unlisted,
+    /// Nothing is known of this kind.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Listed<'a> {
+    /// Its nodes are inherited: a finding on one lands on the reference in the object being checked.
+    pub root: Node<'a>,
+    /// It lies in another of the checked files, which may be meant for another cluster.
+    pub is_in_other_file: bool,
+}
+
+impl<'a> Found<'a> {
+    pub fn root(self) -> Option<Node<'a>> {
+        match self {
+            Self::Listed(listed) => Some(listed.root),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Facts<'a> {
+    /// Looks up the object that `reference` names, in the same namespace if the kind has one.
+    pub fn find(self, kind: Kind, name: &str, reference: Node<'a>) -> Found<'a> {
+        if let Some((entry, is_in_other_file)) = self.choose(kind, name) {
+            return Found::Listed(Listed { root: entry.tree.load(self.arena, reference), is_in_other_file });
+        }
+        // With no namespace written, kubectl's context may put the two together.
+        let may_be_it = |entry: &Entry| self.namespace.is_none() || &*entry.namespace == "default";
+        let has_namesake = self.cluster.objects.named(kind, name).iter().any(may_be_it)
+            || self.siblings.named(kind, name).iter().any(|entry| may_be_it(entry) || self.is_in_scope(kind, entry));
+        match self.cluster.is_complete(kind) {
+            true if !has_namesake => Found::Absent,
+            _ if self.cluster.listed.contains(&kind) => Found::Unlisted,
+            _ => Found::Unknown,
+        }
+    }
+
+    /// Every object of a kind, in the same namespace if the kind has one, ordered by name.
+    pub fn all(self, kind: Kind, reference: Node<'a>) -> impl Iterator<Item = Listed<'a>> {
+        self.names(kind).filter_map(move |name| match self.find(kind, name, reference) {
+            Found::Listed(listed) => Some(listed),
+            _ => None,
+        })
+    }
+
+    /// The names that `find` would find.
+    pub fn names(self, kind: Kind) -> impl Iterator<Item = &'a str> {
+        let names: BTreeSet<_> = self.cluster.objects.names(kind).chain(self.siblings.names(kind)).collect();
+        names.into_iter().filter(move |name| self.choose(kind, name).is_some())
+    }
+
+    /// The same file comes first. Other files count only if they agree, as overlays for several sites may not.
+    fn choose(self, kind: Kind, name: &str) -> Option<(&'a Entry, bool)> {
+        let in_scope = |store: &'a Store| store.named(kind, name).iter().filter(move |e| self.is_in_scope(kind, e));
+        if let Some(entry) = in_scope(self.siblings).rfind(|entry| entry.file == self.file) {
+            return Some((entry, false));
+        }
+        let in_cluster = in_scope(&self.cluster.objects).next_back();
+        match in_scope(self.siblings).next() {
+            Some(first) if in_scope(self.siblings).all(|other| other.tree == first.tree) => {
+                Some((first, in_cluster.is_none_or(|entry| entry.tree != first.tree)))
+            }
+            _ => in_cluster.map(|entry| (entry, false)),
+        }
+    }
+
+    fn is_in_scope(self, kind: Kind, entry: &Entry) -> bool {
+        &*entry.namespace == scope(kind, self.namespace)
+    }
+}

@@ -1,0 +1,74 @@
+//! What is known of the cluster. Any part may be unknown, and unknown is not empty.
+
+mod facts;
+mod store;
+
+use std::collections::BTreeSet;
+
+pub use facts::{Facts, Found, Listed};
+pub use store::Store;
+
+use crate::document::Unreadable;
+use crate::kube::{Kind, KubernetesVersion, Object};
+use crate::schema::Schemas;
+
+/// What the site says of its cluster that the facts cannot show.
+#[derive(Clone, Debug, Default)]
+pub struct Assumptions {
+    /// Kinds of which the cluster has more than were given.
+    pub partial: BTreeSet<Kind>,
+    /// No autoscaler adds nodes, so even the Nodes of a snapshot are all there are.
+    pub is_fixed_size: bool,
+    /// GPUs are time-sliced or partitioned, so a machine offers more than it holds.
+    pub shares_gpus: bool,
+}
+
+pub struct Cluster {
+    pub schemas: Schemas,
+    pub assumptions: Assumptions,
+    objects: Store,
+    /// Kinds of which any object was given.
+    listed: BTreeSet<Kind>,
+    /// Kinds that came in a `List`.
+    listed_whole: BTreeSet<Kind>,
+}
+
+impl Cluster {
+    pub fn new(version: KubernetesVersion, assumptions: Assumptions) -> Self {
+        let (listed, listed_whole) = Default::default();
+        Self { schemas: Schemas::new(version), assumptions, objects: Store::default(), listed, listed_whole }
+    }
+
+    pub fn add(&mut self, object: &Object<'_>, is_in_list: bool) -> Result<(), Unreadable> {
+        let Some(kind) = object.kind else { return Ok(()) };
+        self.listed.insert(kind);
+        if is_in_list {
+            self.listed_whole.insert(kind);
+        }
+        match kind {
+            Kind::CustomResourceDefinition => self.schemas.add_definition(object)?,
+            _ => self.objects.add(object, 0),
+        }
+        Ok(())
+    }
+
+    /// Called once, after the last `add`.
+    pub fn finish(&mut self) {}
+
+    /// Whether an object of this kind that we were not given does not exist.
+    pub fn is_complete(&self, kind: Kind) -> bool {
+        let is_any_listed = |kinds: &[Kind]| kinds.iter().any(|kind| self.listed.contains(kind));
+        let is_whole = match kind {
+            Kind::TrainingRuntime | Kind::ClusterTrainingRuntime => {
+                is_any_listed(&[Kind::TrainingRuntime, Kind::ClusterTrainingRuntime])
+            }
+            Kind::ClusterQueue | Kind::LocalQueue | Kind::ResourceFlavor | Kind::Cohort => {
+                is_any_listed(&[Kind::ClusterQueue, Kind::LocalQueue])
+            }
+            Kind::VolcanoQueue => is_any_listed(&[kind]),
+            Kind::CustomResourceDefinition => self.listed_whole.contains(&kind),
+            _ => false,
+        };
+        is_whole && !self.assumptions.partial.contains(&kind)
+    }
+}

@@ -1,0 +1,42 @@
+//! Objects that workloads refer to by name, kept beyond their text.
+
+use std::collections::BTreeMap;
+
+use crate::document::Stored;
+use crate::kube::{Kind, Object, Role};
+
+pub(super) struct Entry {
+    /// `default` where the object names none, and empty for a kind that has no namespace.
+    pub namespace: Box<str>,
+    /// Which of the checked files it is in.
+    pub file: usize,
+    pub tree: Stored,
+}
+
+#[derive(Default)]
+pub struct Store(BTreeMap<Kind, BTreeMap<Box<str>, Vec<Entry>>>);
+
+impl Store {
+    pub fn keeps(kind: Kind) -> bool {
+        matches!(kind.role(), Role::Fact | Role::Context) && kind != Kind::CustomResourceDefinition
+    }
+
+    pub fn add(&mut self, object: &Object<'_>, file: usize) {
+        let Some(kind) = object.kind.filter(|&kind| Self::keeps(kind)) else { return };
+        let entry = Entry { namespace: scope(kind, object.namespace()).into(), file, tree: Stored::new(object.root) };
+        self.0.entry(kind).or_default().entry(object.name().into()).or_default().push(entry);
+    }
+
+    /// In any namespace.
+    pub(super) fn named(&self, kind: Kind, name: &str) -> &[Entry] {
+        self.0.get(&kind).and_then(|by_name| by_name.get(name)).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn names(&self, kind: Kind) -> impl Iterator<Item = &str> {
+        self.0.get(&kind).into_iter().flat_map(BTreeMap::keys).map(|name| &**name)
+    }
+}
+
+pub(super) fn scope(kind: Kind, namespace: Option<&str>) -> &str {
+    if kind.is_namespaced() { namespace.unwrap_or("default") } else { "" }
+}

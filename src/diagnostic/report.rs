@@ -1,0 +1,132 @@
+//! The findings as every host sees them. These types are the JSON contract.
+
+use serde::Serialize;
+
+use super::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Something could not be checked.
+    Info,
+    /// It runs, but probably not as meant, or we cannot be sure.
+    Warning,
+    /// It will be refused, crash or never be placed, or it breaks the site's policy.
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// The outcome of a check.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Report {
+    /// In the order of the files, then of the lines.
+    pub diagnostics: Vec<Diagnostic>,
+    pub summary: Summary,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Summary {
+    pub files: usize,
+    /// Every object that was read, the skipped ones too.
+    pub objects: usize,
+    /// Objects of a kind that willrun does not check.
+    pub skipped: usize,
+    pub errors: usize,
+    pub warnings: usize,
+    pub infos: usize,
+    /// The checks that could not be made, each with the reason.
+    pub unchecked: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Diagnostic {
+    pub rule: String,
+    pub severity: Severity,
+    /// The values that clash, and what will happen.
+    pub message: String,
+    /// How to mend it.
+    pub help: String,
+    pub file: String,
+    /// Absent when the fault is not inside a readable object.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(target_arch = "wasm32", tsify(optional))]
+    pub object: Option<ObjectId>,
+    /// From the object's root, as in `spec.containers[0].resources.limits[nvidia.com/gpu]`.
+    pub path: String,
+    pub range: Range,
+    /// Other places in the same file that bear on the finding.
+    pub related: Vec<Related>,
+    pub fixes: Vec<Fix>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct ObjectId {
+    pub kind: String,
+    pub name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(target_arch = "wasm32", tsify(optional))]
+    pub namespace: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Related {
+    pub message: String,
+    pub range: Range,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Fix {
+    pub title: String,
+    /// A safe fix keeps the evident meaning of the text.
+    pub safe: bool,
+    pub edits: Vec<TextEdit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct TextEdit {
+    pub range: Range,
+    pub text: String,
+}
+
+impl Report {
+    pub(crate) fn add(&mut self, diagnostic: Diagnostic) {
+        *match diagnostic.severity {
+            Severity::Error => &mut self.summary.errors,
+            Severity::Warning => &mut self.summary.warnings,
+            Severity::Info => &mut self.summary.infos,
+        } += 1;
+        self.diagnostics.push(diagnostic);
+    }
+
+    pub(crate) fn note_unchecked(&mut self, note: &str) {
+        if let Err(at) = self.summary.unchecked.binary_search_by(|known| known.as_str().cmp(note)) {
+            self.summary.unchecked.insert(at, note.to_owned());
+        }
+    }
+
+    /// Appends the report of later files.
+    pub fn absorb(&mut self, later: Report) {
+        self.summary.files += later.summary.files;
+        self.summary.objects += later.summary.objects;
+        self.summary.skipped += later.summary.skipped;
+        later.summary.unchecked.iter().for_each(|note| self.note_unchecked(note));
+        later.diagnostics.into_iter().for_each(|diagnostic| self.add(diagnostic));
+    }
+}

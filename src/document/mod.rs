@@ -1,0 +1,29 @@
+//! YAML and JSON, read as kubectl reads them, into a tree that knows where each value was written.
+
+mod builder;
+mod decode;
+mod derive;
+mod fault;
+mod json;
+mod node;
+mod path;
+mod reader;
+mod scalar;
+mod stored;
+pub mod suspects;
+mod yaml;
+
+pub use decode::{Encoding, Text, decode};
+pub use derive::Arena;
+pub use fault::{Fault, FaultKind, Syntax, Unreadable};
+pub use node::{Children, Lookup, Node, Type};
+pub use path::Path;
+pub use reader::{Document, read};
+pub use stored::Stored;
+
+pub const MAX_FILE_BYTES: usize = 256 << 20;
+/// For one document, or one item of a `List`.
+pub const MAX_DOCUMENT_BYTES: usize = 8 << 20;
+pub const MAX_DEPTH: usize = 256;
+/// How many nodes aliases may add to one document.
+pub const MAX_ALIAS_NODES: usize = 1_000_000;

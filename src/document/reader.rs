@@ -1,0 +1,105 @@
+//! Cuts a text into documents as kubectl does, so that a fault in one leaves the others readable.
+
+use bumpalo::Bump;
+use memchr::memmem;
+
+use super::builder::{Builder, Fatal};
+use super::{Arena, Fault, FaultKind, MAX_DOCUMENT_BYTES, Node, Syntax, json, yaml};
+use crate::diagnostic::Span;
+
+pub struct Document<'a> {
+    /// Absent when the document cannot be read; `faults` then says why.
+    pub root: Option<Node<'a>>,
+    pub faults: Vec<Fault<'a>>,
+    /// For nodes derived from this document. They are freed with it.
+    pub arena: Arena<'a>,
+}
+
+/// Hands each document of `text` to `visit`, but for the empty ones. Only one tree is in memory at a time.
+pub fn read(text: &str, mut visit: impl FnMut(Document<'_>)) {
+    read_each(text, &mut visit);
+}
+
+fn read_each(text: &str, visit: &mut dyn FnMut(Document<'_>)) {
+    // A tree takes about five times the bytes of its text.
+    let mut arena = Bump::with_capacity((text.len() * 6).min(1 << 16));
+    let mut cursor = Cursor { text, at: 0, may_be_json: true };
+    while cursor.at < text.len() {
+        arena.reset();
+        let document = cursor.next_document(&arena);
+        if document.root.is_some() || !document.faults.is_empty() {
+            visit(document);
+        }
+    }
+}
+
+struct Cursor<'t> {
+    text: &'t str,
+    at: usize,
+    may_be_json: bool,
+}
+
+impl<'t: 'a, 'a> Cursor<'t> {
+    /// Like kubectl, reads JSON values for as long as that works, and the rest as YAML.
+    fn next_document(&mut self, arena: &'a Bump) -> Document<'a> {
+        let mut json_fault = None;
+        if self.may_be_json && self.text[self.at..].trim_ascii_start().starts_with('{') {
+            let mut builder = Builder::new(arena, self.at);
+            match json::parse(self.text, self.at, &mut builder) {
+                Ok(end) => {
+                    self.at = end;
+                    return conclude(builder, Ok(()), arena);
+                }
+                Err(fault) => json_fault = Some(fault),
+            }
+        }
+        self.may_be_json = false;
+        let mut builder = Builder::new(arena, self.at);
+        let outcome = match (self.next_yaml_document(), json_fault) {
+            (_, Some(limit)) if !matches!(limit.kind, FaultKind::Syntax(_)) => Err(limit),
+            (Err(fault), _) => Err(fault),
+            (Ok(span), json_fault) => yaml::parse(self.text, span, &mut builder).map_err(|yaml_fault| {
+                let has_quoted_key =
+                    span.of(self.text).trim_start_matches(['{', ' ', '\t', '\r', '\n']).starts_with('"');
+                json_fault.filter(|_| has_quoted_key).unwrap_or(yaml_fault)
+            }),
+        };
+        conclude(builder, outcome, arena)
+    }
+
+    /// Moves past the text up to the next `---` line, or past that line if it comes first.
+    fn next_yaml_document(&mut self) -> Result<Span, Fatal<'a>> {
+        let (start, rest) = (self.at, &self.text[self.at..]);
+        if let Some(after_dashes) = rest.strip_prefix("---") {
+            let tail = after_dashes.split_inclusive('\n').next().unwrap_or_default();
+            self.at += "---".len() + tail.len();
+            if !tail.trim().is_empty() && !tail.trim_start().starts_with('#') {
+                let line = Span::new(start, start + "---".len() + tail.trim_end().len());
+                return Err(Box::new(Fault::syntax(Syntax::BadSeparator, line)));
+            }
+            return Ok(Span::new(self.at, self.at));
+        }
+        self.at += memmem::find(rest.as_bytes(), b"\n---").map_or(rest.len(), |newline| newline + 1);
+        let span = Span::new(start, self.at);
+        if is_too_large(span.of(self.text).as_bytes()) {
+            return Err(Box::new(Fault::new(FaultKind::DocumentTooLarge, Span::new(start, start))));
+        }
+        Ok(span)
+    }
+}
+
+/// The builder limits a `List` item by item, but cannot interrupt the parser inside one huge line.
+fn is_too_large(document: &[u8]) -> bool {
+    let Some(head) = document.get(..=MAX_DOCUMENT_BYTES) else { return false };
+    let may_be_list = memmem::find(head, b"items:").is_some() || memmem::find(head, b"\"items\"").is_some();
+    let is_one_line = |stretch: &[u8]| memchr::memchr(b'\n', stretch).is_none();
+    !may_be_list || document.chunks_exact(MAX_DOCUMENT_BYTES).any(is_one_line)
+}
+
+fn conclude<'a>(mut builder: Builder<'a>, outcome: Result<(), Fatal<'a>>, arena: &'a Bump) -> Document<'a> {
+    let (root, faults) = match outcome {
+        Ok(()) => (builder.finish().filter(|root| !root.is_null()), builder.warnings),
+        Err(fault) => (None, vec![*fault]),
+    };
+    Document { root, faults, arena: Arena(arena) }
+}

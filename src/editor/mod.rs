@@ -1,0 +1,1 @@
+//! What the page and editors need beyond findings.

@@ -1,0 +1,166 @@
+//! What each job becomes. These types are the JSON contract of `plan`.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::source::each_object;
+use super::{Engine, Siblings, Source};
+use crate::cluster::Facts;
+use crate::document::{self, Lookup};
+use crate::kube::{QosClass, Quantity, Role, resource};
+use crate::placement::{self, PlacementPlan};
+use crate::workload::{Workload, ray};
+
+#[derive(Clone, Copy, Default)]
+pub struct PlanOptions<'s> {
+    /// Files that only give context, such as a runtime.
+    pub siblings: &'s [Source<'s>],
+    /// As written, if absent.
+    pub order: Option<PlanOrder>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum PlanOrder {
+    /// Most GPUs first.
+    Gpu,
+    /// Jobs that have not started, then the newest.
+    Age,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Plan {
+    pub workloads: Vec<WorkloadPlan>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(hashmap_as_object))]
+#[serde(rename_all = "camelCase")]
+pub struct WorkloadPlan {
+    pub file: String,
+    pub kind: String,
+    pub name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "string | null"))]
+    pub framework: Option<&'static str>,
+    pub groups: Vec<GroupPlan>,
+    pub totals: Totals,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start_time: Option<String>,
+    /// Its chief, where its live Pods are among the files.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chief_pod: Option<String>,
+    /// Present when the cluster's nodes are known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub placement: Option<PlacementPlan>,
+    /// The config that Ray's autoscaler derives.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "Record<string, unknown>"))]
+    pub ray_autoscaler: Option<serde_json::Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(hashmap_as_object))]
+#[serde(rename_all = "camelCase")]
+pub struct GroupPlan {
+    pub role: String,
+    pub chief: bool,
+    pub replicas: u64,
+    pub min_replicas: u64,
+    pub max_replicas: u64,
+    pub qos: QosClass,
+    /// What the scheduler must find for each pod.
+    pub requests: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Totals {
+    pub pods: u64,
+    /// Of any vendor.
+    pub gpus: u64,
+    /// The requests of all pods, by resource.
+    #[serde(flatten)]
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "Record<string, string | number>"))]
+    pub requests: BTreeMap<String, String>,
+}
+
+/// A JavaScript number holds no larger count exactly, and every host must give the same plan.
+const LARGEST_COUNT: u64 = (1 << 53) - 1;
+
+impl Engine {
+    /// Leaves out what cannot be read; `check` says why.
+    pub fn plan(&self, sources: &[Source<'_>], options: &PlanOptions<'_>) -> Plan {
+        let siblings = Siblings::gather(sources.iter().chain(options.siblings));
+        let mut plan = Plan::default();
+        for (index, source) in sources.iter().enumerate() {
+            let Ok(text) = document::decode(source.bytes) else { continue };
+            each_object(&text.content, |object, arena| {
+                let facts = self.facts(&object, arena, index, &siblings);
+                if object.kind.is_none_or(|kind| kind.role() == Role::Workload) {
+                    let (_, workload) = Self::model(object, facts);
+                    plan.workloads.extend(workload.map(|workload| describe(&workload, facts, source.name)));
+                }
+            });
+        }
+        plan.sort(options.order);
+        plan
+    }
+}
+
+impl Plan {
+    /// Equals keep the order in which they were written.
+    pub fn sort(&mut self, order: Option<PlanOrder>) {
+        match order {
+            Some(PlanOrder::Gpu) => self.workloads.sort_by_key(|workload| Reverse(workload.totals.gpus)),
+            // Kubernetes writes every time in UTC and in one format, so the text orders as the time does.
+            Some(PlanOrder::Age) => self.workloads.sort_by(|a, b| {
+                a.start_time.is_some().cmp(&b.start_time.is_some()).then_with(|| b.start_time.cmp(&a.start_time))
+            }),
+            None => {}
+        }
+    }
+}
+
+fn describe(workload: &Workload<'_>, facts: Facts<'_>, file: &str) -> WorkloadPlan {
+    let groups = workload.groups.iter().map(|group| GroupPlan {
+        role: group.role.to_owned(),
+        chief: group.is_chief,
+        replicas: group.replicas.now.min(LARGEST_COUNT),
+        min_replicas: group.replicas.min.min(LARGEST_COUNT),
+        max_replicas: group.replicas.max.min(LARGEST_COUNT),
+        qos: group.pod.qos_class(),
+        requests: as_text(group.pod.requests()),
+    });
+    let mut requests = workload.total_requests();
+    requests.retain(|&name, _| name != "pods" && name != "gpus");
+    let gpus: Quantity = requests.iter().filter(|(name, _)| resource::is_gpu(name)).map(|(_, &amount)| amount).sum();
+    let (id, status) = (workload.object.id(), workload.object.root.get("status"));
+    let start_time = ["startTime", "lastSubmissionAttemptTime"].iter().find_map(|key| status.get(key).filled());
+    WorkloadPlan {
+        file: file.to_owned(),
+        kind: id.kind,
+        name: id.name,
+        namespace: id.namespace,
+        framework: workload.framework(),
+        groups: groups.collect(),
+        totals: Totals {
+            pods: workload.total_pods().min(LARGEST_COUNT),
+            gpus: gpus.holds(Quantity::units(1)).min(LARGEST_COUNT),
+            requests: as_text(requests),
+        },
+        start_time: start_time.map(str::to_owned),
+        chief_pod: None,
+        placement: placement::plan(workload, facts),
+        ray_autoscaler: ray::autoscaler_config(workload),
+    }
+}
+
+fn as_text(requests: BTreeMap<&str, Quantity>) -> BTreeMap<String, String> {
+    requests.into_iter().map(|(name, amount)| (name.to_owned(), amount.canonical(resource::is_bytes(name)))).collect()
+}

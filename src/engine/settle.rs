@@ -1,0 +1,106 @@
+//! One mistake gives one finding: drops those that only repeat, or follow from, another.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::diagnostic::words::printable;
+use crate::diagnostic::{Diagnostic, Fix, LineIndex, ObjectId, Related, Severity, TextEdit};
+use crate::rules::{Finding, Reporter, Target};
+
+pub(super) struct Settled {
+    pub findings: Vec<Finding>,
+    pub unchecked: Vec<&'static str>,
+}
+
+pub(super) fn settle(report: Reporter<'_>) -> Settled {
+    let Reporter { mut findings, unchecked, .. } = report;
+    if findings.len() > 1 {
+        drop_where(&mut findings, follows_from_schema_fault);
+        drop_where(&mut findings, repeats_earlier);
+    }
+    Settled { findings, unchecked }
+}
+
+fn drop_where(findings: &mut Vec<Finding>, mark: fn(&[Finding]) -> Vec<bool>) {
+    let mut is_dropped = mark(findings).into_iter();
+    findings.retain(|_| is_dropped.next() != Some(true));
+}
+
+/// Rules read a value of the wrong shape as absent, and would then say that it is missing.
+fn follows_from_schema_fault(findings: &[Finding]) -> Vec<bool> {
+    let is_schema = |finding: &Finding| finding.rule.family() == "schema";
+    let faults = || findings.iter().filter(|finding| is_schema(finding) && finding.severity == Severity::Error);
+    let explained: BTreeSet<&str> = faults().flat_map(|fault| &fault.explained_paths).map(String::as_str).collect();
+    let faulty: BTreeSet<&str> = faults().map(|fault| &*fault.path).collect();
+    let holders: BTreeSet<&str> = faults().filter_map(|fault| prefixes(&fault.path).nth(1)).collect();
+    let follows = |finding: &Finding| {
+        let lies_in = |paths: &BTreeSet<&str>| prefixes(&finding.path).any(|prefix| paths.contains(prefix));
+        let holds_fault = finding.target == Target::Collection && holders.contains(&*finding.path);
+        lies_in(&explained) || (!is_schema(finding) && (lies_in(&faulty) || holds_fault))
+    };
+    findings.iter().map(follows).collect()
+}
+
+/// The path itself, then that of each map or list around it.
+fn prefixes(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| {
+        let last_step = if path.ends_with(']') { path.rfind('[') } else { path.rfind('.') };
+        last_step.map(|at| &path[..at])
+    })
+}
+
+/// The same words at the same place, as an alias gives; or a second rule on a value that one has faulted.
+fn repeats_earlier(findings: &[Finding]) -> Vec<bool> {
+    let (mut said, mut speakers) = (BTreeSet::new(), BTreeMap::new());
+    let repeats = findings.iter().map(|finding| {
+        let is_echo = !said.insert((finding.span, finding.rule.id, &*finding.message));
+        let is_outspoken = finding.target == Target::Written && {
+            let &mut (rule, severity) = speakers.entry(finding.span).or_insert((finding.rule.id, finding.severity));
+            rule != finding.rule.id && severity >= finding.severity
+        };
+        is_echo || is_outspoken
+    });
+    repeats.collect()
+}
+
+pub(super) fn into_diagnostic(
+    finding: Finding,
+    file: &str,
+    object: Option<ObjectId>,
+    lines: &LineIndex<'_>,
+) -> Diagnostic {
+    let (message, help) = match finding.suspect {
+        Some((cause, help)) if finding.severity == Severity::Error => (format!("{}: {cause}", finding.message), help),
+        _ => (finding.message, finding.help),
+    };
+    let related = finding
+        .related
+        .into_iter()
+        .map(|(span, note)| Related { message: sentence(&note, false), range: lines.range(span) });
+    let fixes = finding.fixes.into_iter().map(|fix| Fix {
+        title: sentence(&fix.title, true),
+        safe: fix.is_safe,
+        edits: fix.edits.into_iter().map(|edit| TextEdit { range: lines.range(edit.span), text: edit.text }).collect(),
+    });
+    Diagnostic {
+        rule: finding.rule.id.to_owned(),
+        severity: finding.severity,
+        message: sentence(&message, true),
+        help: sentence(&help, true),
+        file: file.to_owned(),
+        object,
+        path: finding.path,
+        range: lines.range(finding.span),
+        related: related.collect(),
+        fixes: fixes.collect(),
+    }
+}
+
+/// One harmless line, whatever the user's text in it. A message may begin with a phrase such as "each pod".
+fn sentence(text: &str, is_capitalised: bool) -> String {
+    let mut line = printable(text).into_owned();
+    let opens_with_article = ["the ", "each ", "a ", "an ", "its "].iter().any(|article| line.starts_with(article));
+    if is_capitalised && opens_with_article {
+        line[..1].make_ascii_uppercase();
+    }
+    line
+}

@@ -1,0 +1,189 @@
+//! Makes an engine from cluster files and a config, or says exactly why it cannot.
+
+use std::fmt;
+
+use super::file::FileCheck;
+use super::{Engine, Siblings, Source};
+use crate::cluster::Cluster;
+use crate::diagnostic::words::{closest, printable, quote};
+use crate::diagnostic::{Diagnostic, LineIndex, Position, Severity, Span};
+use crate::document::{self, Document, Unreadable};
+use crate::kube::{Kind, KubernetesVersion, Object, Role};
+use crate::policy::{Config, Level, RuleSetting};
+use crate::rules::{self, FileFault, Rule};
+use crate::schema::{NEWEST_KUBERNETES, OLDEST_KUBERNETES};
+
+#[derive(Clone, Copy, Default)]
+pub struct Setup<'s> {
+    pub cluster: &'s [Source<'s>],
+    pub config: Option<Source<'s>>,
+    /// Such as "1.34". It outranks the config's.
+    pub kubernetes_version: Option<&'s str>,
+}
+
+/// Prints as one line: `cluster.yaml:12:5: what is wrong`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SetupError {
+    pub place: Option<(String, Position)>,
+    pub message: String,
+}
+
+impl fmt::Display for SetupError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((file, Position { line, column })) = &self.place {
+            write!(out, "{}:{line}:{column}: ", printable(file))?;
+        }
+        out.write_str(&printable(&self.message))
+    }
+}
+
+impl std::error::Error for SetupError {}
+
+impl Setup<'_> {
+    /// The paths under a config's `cluster`, from its folder. The host reads them and passes them as `cluster`.
+    pub fn cluster_paths(config: Source<'_>) -> Result<Vec<String>, SetupError> {
+        Ok(read_config(&config)?.cluster_paths)
+    }
+}
+
+impl Engine {
+    pub fn new(setup: &Setup<'_>) -> Result<Self, SetupError> {
+        let config = setup.config.as_ref().map(read_config).transpose()?.unwrap_or_default();
+        let version = match setup.kubernetes_version {
+            Some(text) => supported_version(text).map_err(|message| SetupError { place: None, message })?,
+            None => config.kubernetes_version.map_or(NEWEST_KUBERNETES, |(version, _)| version),
+        };
+        let mut engine = Self::without_facts(version, config);
+        for source in setup.cluster {
+            read_cluster_file(source, &mut engine.cluster)?;
+        }
+        engine.cluster.finish();
+        engine.cluster_findings = setup.cluster.iter().flat_map(|source| engine.check_cluster_file(source)).collect();
+        Ok(engine)
+    }
+
+    fn without_facts(version: KubernetesVersion, config: Config) -> Self {
+        let with_levels = rules::all().map(|rule| (rule, level_of(rule, &config.rules)));
+        let (mut rules, others): (Vec<_>, Vec<_>) =
+            with_levels.filter(|&(_, level)| level != Level::Off).partition(|(rule, _)| rule.is_headline());
+        rules.extend(others);
+        Self { cluster: Cluster::new(version, config.assumptions.clone()), config, rules, cluster_findings: Vec::new() }
+    }
+
+    /// Jobs that happen to lie among the facts are not ours to judge, and neither is a runtime until it is used.
+    fn check_cluster_file(&self, source: &Source<'_>) -> Vec<Diagnostic> {
+        let Ok(text) = document::decode(source.bytes) else { return Vec::new() };
+        let is_ours = |kind: Kind| {
+            matches!(kind.role(), Role::Machines | Role::Fact)
+                && !matches!(kind, Kind::TrainingRuntime | Kind::ClusterTrainingRuntime)
+        };
+        let mut file = FileCheck::new(self, source, &text.content);
+        document::read(&text.content, |document| {
+            let objects: Vec<_> = document.root.into_iter().flat_map(Object::all_in).flatten().collect();
+            for fault in document.faults.iter().filter(|_| !objects.is_empty()) {
+                file.add_fault(&FileFault::Document(fault), None);
+            }
+            for object in objects.into_iter().filter(|object| object.kind.is_some_and(is_ours)) {
+                file.add_object(object, document.arena, 0, &Siblings::default());
+            }
+        });
+        file.finish().diagnostics
+    }
+}
+
+/// A rule's own setting outranks its family's.
+fn level_of(rule: &Rule, settings: &[RuleSetting]) -> Level {
+    let matching = settings.iter().filter(|setting| covers(&setting.pattern, rule));
+    matching.max_by_key(|setting| setting.pattern == rule.id).map_or(Level::Default, |setting| setting.level)
+}
+
+fn covers(pattern: &str, rule: &Rule) -> bool {
+    pattern == rule.id || pattern.strip_suffix("/*") == Some(rule.family())
+}
+
+fn supported_version(text: &str) -> Result<KubernetesVersion, String> {
+    let version = KubernetesVersion::parse(text).filter(|v| (OLDEST_KUBERNETES..=NEWEST_KUBERNETES).contains(v));
+    version.ok_or_else(|| {
+        format!("{} is not a Kubernetes version from {OLDEST_KUBERNETES} to {NEWEST_KUBERNETES}", quote(text))
+    })
+}
+
+/// Why a file that the run depends on cannot be used.
+enum Refusal<'f, 'a> {
+    Fault(FileFault<'f, 'a>),
+    Value(Unreadable),
+}
+
+impl Refusal<'_, '_> {
+    fn locate(self, source: &Source<'_>, text: &str) -> SetupError {
+        let (span, message) = match self {
+            Self::Value(Unreadable { span, message }) => (span, message),
+            Self::Fault(fault) => {
+                let worded = Engine::without_facts(NEWEST_KUBERNETES, Config::default()).word_fault(&fault, text, 0);
+                let first = worded.findings.into_iter().find(|finding| finding.severity == Severity::Error);
+                first.map_or_else(Default::default, |found| (found.span, format!("{}. {}", found.message, found.help)))
+            }
+        };
+        SetupError { place: Some((source.name.to_owned(), LineIndex::new(text).position(span.start()))), message }
+    }
+}
+
+/// Calls `visit` on each document, and stops at the first that cannot be used. Gives the number of documents.
+fn read_strictly(
+    source: &Source<'_>,
+    mut visit: impl for<'a> FnMut(document::Node<'a>) -> Result<(), Refusal<'a, 'a>>,
+) -> Result<usize, SetupError> {
+    let decoded = document::decode(source.bytes);
+    let text = decoded.map_err(|fault| Refusal::Fault(FileFault::Document(&fault)).locate(source, ""))?.content;
+    let mut outcome = Ok(0);
+    document::read(&text, |Document { root, faults, .. }| {
+        let Ok(count) = outcome else { return };
+        let step = match (root, faults.first()) {
+            (Some(root), _) => visit(root),
+            (None, fault) => fault.map_or(Ok(()), |fault| Err(Refusal::Fault(FileFault::Document(fault)))),
+        };
+        outcome = step.map(|()| count + 1).map_err(|refusal| refusal.locate(source, &text));
+    });
+    outcome
+}
+
+fn read_cluster_file(source: &Source<'_>, cluster: &mut Cluster) -> Result<(), SetupError> {
+    let documents = read_strictly(source, |root| {
+        Object::all_in(root).into_iter().try_for_each(|content| match content {
+            Ok(object) => cluster.add(&object, object.root.span() != root.span()).map_err(Refusal::Value),
+            Err(other) if source.is_discovered && !super::file::resembles_object(other) => Ok(()),
+            Err(other) => Err(Refusal::Fault(FileFault::NotAnObject(other))),
+        })
+    })?;
+    if documents == 0 && !source.is_discovered {
+        let empty = Unreadable { span: Span::default(), message: "the cluster file is empty".to_owned() };
+        return Err(Refusal::Value(empty).locate(source, ""));
+    }
+    Ok(())
+}
+
+fn read_config(source: &Source<'_>) -> Result<Config, SetupError> {
+    let mut config = None;
+    read_strictly(source, |root| {
+        let read = match config {
+            None => Config::read(root).and_then(held_against_registry),
+            Some(_) => Err(Unreadable::at(root, "a config is one document, and this is a second")),
+        };
+        config = Some(read.map_err(Refusal::Value)?);
+        Ok(())
+    })?;
+    Ok(config.unwrap_or_default())
+}
+
+fn held_against_registry(config: Config) -> Result<Config, Unreadable> {
+    if let Some((version, span)) = config.kubernetes_version {
+        supported_version(&version.to_string()).map_err(|message| Unreadable { span, message })?;
+    }
+    let is_unknown = |setting: &&RuleSetting| !rules::all().any(|rule| covers(&setting.pattern, rule));
+    let Some(RuleSetting { pattern, span, .. }) = config.rules.iter().find(is_unknown) else { return Ok(config) };
+    let hint = match closest(pattern, rules::all().map(|rule| rule.id)) {
+        Some(id) => format!("did you mean `{id}`?"),
+        None => "`willrun rules` lists them".to_owned(),
+    };
+    Err(Unreadable { span: *span, message: format!("there is no rule {}; {hint}", quote(pattern)) })
+}

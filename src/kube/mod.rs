@@ -1,0 +1,20 @@
+//! Kubernetes' vocabulary: objects, quantities, names, labels, images and pods.
+
+mod container;
+pub mod image;
+mod kind;
+pub mod label;
+pub mod name;
+mod object;
+mod pod;
+mod quantity;
+pub mod resource;
+pub mod selector;
+mod version;
+
+pub use container::{Amount, Amounts, Container, Phase};
+pub use kind::{Kind, Role};
+pub use object::{NotAnObject, Object};
+pub use pod::{Pod, QosClass};
+pub use quantity::Quantity;
+pub use version::KubernetesVersion;

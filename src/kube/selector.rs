@@ -1,0 +1,26 @@
+//! Matching labels: a label selector, and the requirements that it shares with node affinity.
+
+use crate::document::{Lookup, Node};
+
+/// Whether `{key, operator, values}` holds of a label's value. An unknown operator matches nothing.
+pub fn requirement_holds(requirement: Node<'_>, label: Option<&str>) -> bool {
+    let values = || requirement.get("values").items().map(Node::text);
+    let is_listed = || label.is_some_and(|label| values().any(|value| value == label));
+    let order = || Some(label?.parse::<i64>().ok()?.cmp(&values().next()?.parse().ok()?));
+    match requirement.get("operator").str().unwrap_or_default() {
+        "In" => is_listed(),
+        "NotIn" => !is_listed(),
+        "Exists" => label.is_some(),
+        "DoesNotExist" => label.is_none(),
+        "Gt" => order().is_some_and(|order| order.is_gt()),
+        "Lt" => order().is_some_and(|order| order.is_lt()),
+        _ => false,
+    }
+}
+
+/// Whether `{matchLabels, matchExpressions}` selects the labels that `label` looks up. An empty one selects all.
+pub fn selects<'l>(selector: Node<'_>, label: impl Fn(&str) -> Option<&'l str>) -> bool {
+    let holds = |requirement: Node<'_>| requirement_holds(requirement, requirement.get("key").str().and_then(&label));
+    selector.get("matchLabels").entries().all(|wanted| label(wanted.key()) == Some(wanted.text()))
+        && selector.get("matchExpressions").items().all(holds)
+}

@@ -1,0 +1,5 @@
+//! The site's own choices.
+
+mod config;
+
+pub use config::{Config, Level, RuleSetting};

@@ -1,0 +1,102 @@
+//! A finding while its rule is still adding to it.
+
+use super::Rule;
+use crate::diagnostic::{Edit, Severity, Span};
+use crate::document::Node;
+use crate::document::suspects::Suspect;
+
+pub struct Finding {
+    pub(crate) rule: &'static Rule,
+    pub(crate) severity: Severity,
+    pub(crate) message: String,
+    pub(crate) help: String,
+    pub(crate) span: Span,
+    pub(crate) path: String,
+    pub(crate) target: Target,
+    pub(crate) related: Vec<(Span, String)>,
+    pub(crate) fixes: Vec<Fix>,
+    /// Paths at which other findings would only be this one's consequence.
+    pub(crate) explained_paths: Vec<String>,
+    /// The cause and its help, which outrank the rule's own.
+    pub(crate) suspect: Option<(String, String)>,
+}
+
+/// What a finding is about. It decides which other findings are the same mistake.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    /// A scalar or a key, as the user wrote it.
+    Written,
+    /// A map or a list.
+    Collection,
+    /// Something missing, derived or inherited, for which the span only stands in.
+    Implied,
+}
+
+pub(crate) struct Fix {
+    pub title: String,
+    pub is_safe: bool,
+    pub edits: Vec<Edit>,
+}
+
+impl Finding {
+    /// How to mend it. Every finding has this.
+    pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
+        self.help = help.into();
+        self
+    }
+
+    /// Lowers an error, where we cannot be sure.
+    pub fn warning(&mut self) -> &mut Self {
+        self.warning_if(true)
+    }
+
+    pub fn warning_if(&mut self, is_in_doubt: bool) -> &mut Self {
+        if is_in_doubt {
+            self.severity = self.severity.min(Severity::Warning);
+        }
+        self
+    }
+
+    pub fn info(&mut self) -> &mut Self {
+        self.severity = Severity::Info;
+        self
+    }
+
+    /// An `info` says that nothing was checked, which no site can mean to refuse a job for.
+    pub(crate) fn set_by_site(&mut self, severity: Severity) {
+        if self.severity != Severity::Info || self.rule.severity == Severity::Info {
+            self.severity = severity;
+        }
+    }
+
+    pub fn related(&mut self, node: Node<'_>, message: impl Into<String>) -> &mut Self {
+        self.related_span(node.focus(), message)
+    }
+
+    pub fn related_span(&mut self, span: Span, message: impl Into<String>) -> &mut Self {
+        if span != self.span {
+            self.related.push((span, message.into()));
+        }
+        self
+    }
+
+    /// For a misspelt key: keeps other rules from saying that the field at `path` is missing.
+    pub fn explains_missing(&mut self, path: String) -> &mut Self {
+        self.explained_paths.push(path);
+        self
+    }
+
+    /// Offers to write `text` in place of a scalar, unless that would touch an anchor or the user never wrote it.
+    pub fn replacement(&mut self, title: impl Into<String>, is_safe: bool, node: Node<'_>, text: String) -> &mut Self {
+        if node.is_written() && !node.is_shared() && !node.span().is_empty() {
+            self.fixes.push(Fix { title: title.into(), is_safe, edits: vec![Edit { span: node.span(), text }] });
+        }
+        self
+    }
+
+    /// Names a placeholder or a look-alike character in `text` as the cause, if there is one.
+    pub fn blame(&mut self, text: &str) -> &mut Self {
+        self.suspect = Suspect::in_text(text).map(|suspect| (suspect.cause(), suspect.help()));
+        self
+    }
+}

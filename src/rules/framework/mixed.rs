@@ -1,0 +1,67 @@
+use crate::diagnostic::words::{and_list, quote};
+use crate::rules::{Context, Reporter};
+use crate::workload::{Framework, Frameworks, Workload};
+
+rule! {
+    /// A job's images belong to different ML frameworks.
+    ///
+    /// The ranks of one job must speak one protocol, so an image of another framework is nearly always left over
+    /// from a copied manifest. Such a job might start; this rule is a policy, and a config can turn it off.
+    ///
+    /// The framework is read from whole words in the last part of the image's path and in its tag: `pytorch`,
+    /// `torch`, `tensorflow`, `tf`, `mxnet` and `jax`, each with any digits after it. An image that names none is
+    /// never at fault, and one that names several, as Horovod's do, goes with any of them. Init containers and
+    /// TensorBoard are left out.
+    ///
+    /// ```yaml fails pod
+    /// containers:
+    /// - {name: train, image: "pytorch/pytorch:2.5.1", resources: {limits: {cpu: 4}}}
+    /// - {name: evaluate, image: "tensorflow/tensorflow:2.17.0"}
+    /// ```
+    /// ```yaml passes pod
+    /// containers:
+    /// - {name: train, image: "pytorch/pytorch:2.5.1", resources: {limits: {cpu: 4}}}
+    /// - {name: tensorboard, image: "tensorflow/tensorflow:2.17.0"}
+    /// ```
+    id: "framework/mixed",
+    severity: Error,
+    follows: "the one-framework rule of AWS Deep Learning Containers' EKS clusters",
+    checks: [Workload(check)],
+}
+
+fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
+    let sets = || workload.framework_containers().map(|(.., frameworks)| frameworks);
+    if !sets().reduce(Frameworks::common).is_some_and(Frameworks::is_empty) {
+        return;
+    }
+    // The odd one out is at fault: the kind decides, then the number of images, then which comes first.
+    let of_kind = cx.object.kind.and_then(Framework::of_kind);
+    let weight = |framework: &Framework| {
+        let first = sets().position(|set| set.contains(*framework));
+        (Some(*framework) == of_kind, sets().filter(|set| set.contains(*framework)).count(), std::cmp::Reverse(first))
+    };
+    let present = Framework::ALL.into_iter().filter(|&framework| sets().any(|set| set.contains(framework)));
+    let Some(meant) = present.max_by_key(weight) else { return };
+    let images = |is_meant: bool| {
+        let on_this_side = workload.framework_containers().filter(move |(.., set)| set.contains(meant) == is_meant);
+        on_this_side.filter_map(|(_, container, set)| Some((container.get("image")?, set)))
+    };
+    let mut strays = images(false);
+    let (Some((usual, _)), Some((stray, frameworks))) = (images(true).next(), strays.next()) else { return };
+
+    let titles = |set: Frameworks| and_list(set.iter().map(Framework::title));
+    let message = format!(
+        "{} is a {} image, but {} in the same job is {}, so they cannot train together",
+        quote(stray.text()),
+        titles(frameworks),
+        quote(usual.text()),
+        meant.title(),
+    );
+    let finding = report.at(stray, message);
+    finding
+        .help(format!("Use {} images throughout, or split the work into two jobs", meant.title()))
+        .related(usual, meant.title());
+    for (image, frameworks) in strays.take(8) {
+        finding.related(image, titles(frameworks));
+    }
+}

@@ -1,0 +1,132 @@
+//! The rules: `<family>/<rule>.rs` holds one rule's id, severity, explanation and check.
+
+mod context;
+mod finding;
+mod page;
+mod reporter;
+
+pub use context::Context;
+pub use finding::Finding;
+pub(crate) use finding::Target;
+pub use page::{Example, ExampleKind};
+pub use reporter::Reporter;
+
+use crate::diagnostic::Severity;
+use crate::kube::{Kind, NotAnObject};
+use crate::workload::{Group, Workload};
+
+/// Declares a file's rule. The doc comment is the rule's page: one line that says what is wrong, then why it
+/// matters, then examples that the tests run (see [`Example`]).
+macro_rules! rule {
+    ($(#[doc = $doc:literal])+ id: $id:literal, severity: $severity:ident, follows: $follows:literal,
+     checks: [$($check:ident($($argument:expr),+)),+ $(,)?] $(,)?) => {
+        pub(in $crate::rules) static RULE: $crate::rules::Rule = $crate::rules::Rule {
+            id: $id,
+            severity: $crate::diagnostic::Severity::$severity,
+            follows: $follows,
+            doc: concat!($($doc, "\n"),+),
+            checks: &[$($crate::rules::Check::$check($($argument),+)),+],
+        };
+    };
+}
+
+mod accelerator;
+mod arena;
+mod capacity;
+mod cpu;
+mod eks;
+mod framework;
+mod jobset;
+mod k8s;
+mod kubeflow;
+mod kueue;
+mod label;
+mod lws;
+mod operator;
+mod ray;
+mod schema;
+mod spark;
+mod torchx;
+mod volcano;
+mod yaml;
+
+/// In the order of the gates that a job passes. Of two rules that fault one value, the earlier speaks.
+static FAMILIES: &[&[&Rule]] = &[
+    yaml::RULES,
+    schema::RULES,
+    label::RULES,
+    k8s::RULES,
+    operator::RULES,
+    ray::RULES,
+    kubeflow::RULES,
+    arena::RULES,
+    volcano::RULES,
+    spark::RULES,
+    jobset::RULES,
+    lws::RULES,
+    torchx::RULES,
+    eks::RULES,
+    accelerator::RULES,
+    capacity::RULES,
+    kueue::RULES,
+    framework::RULES,
+    cpu::RULES,
+];
+
+/// These speak before any other.
+const HEADLINES: [&str; 4] = ["framework/mixed", "cpu/undetectable", "label/syntax", "accelerator/exceeds-node"];
+
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    FAMILIES.iter().flat_map(|family| family.iter().copied())
+}
+
+pub fn find(id: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.id == id)
+}
+
+pub struct Rule {
+    /// `family/name`
+    pub id: &'static str,
+    /// The highest that it reports. A finding in doubt is lower.
+    pub severity: Severity,
+    /// The program, and its version, whose behaviour the rule mirrors.
+    pub follows: &'static str,
+    doc: &'static str,
+    pub(crate) checks: &'static [Check],
+}
+
+impl Rule {
+    pub fn family(&self) -> &'static str {
+        self.id.split_once('/').map_or(self.id, |(family, _)| family)
+    }
+
+    pub fn is_headline(&self) -> bool {
+        HEADLINES.contains(&self.id)
+    }
+
+    /// An error of this rule means exactly that the API server refuses the object, or one made from it.
+    pub fn speaks_for_api_server(&self) -> bool {
+        matches!(self.family(), "yaml" | "schema" | "label" | "k8s")
+    }
+}
+
+/// What is wrong with a file, short of any object in it.
+pub enum FileFault<'f, 'a> {
+    Document(&'f crate::document::Fault<'a>),
+    NotAnObject(NotAnObject<'a>),
+    NoObject,
+    /// The file is a template; the span shows what gave it away.
+    Template(crate::diagnostic::Span),
+}
+
+/// When a rule is called, and with what.
+pub enum Check {
+    File(fn(&FileFault<'_, '_>, &mut Reporter<'_>)),
+    Schema(fn(&crate::schema::Fault<'_>, &Context<'_>, &mut Reporter<'_>)),
+    /// For every object that is not skipped.
+    Object(fn(&Context<'_>, &mut Reporter<'_>)),
+    Kinds(&'static [Kind], fn(&Context<'_>, &mut Reporter<'_>)),
+    Workload(fn(&Workload<'_>, &Context<'_>, &mut Reporter<'_>)),
+    /// For each group of each workload, whatever its kind.
+    Pod(fn(&Group<'_>, &Context<'_>, &mut Reporter<'_>)),
+}

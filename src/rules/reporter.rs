@@ -1,0 +1,89 @@
+//! Where rules put their findings.
+
+use super::finding::Target;
+use super::{Finding, Rule};
+use crate::diagnostic::Span;
+use crate::document::{Lookup, Node, Path};
+
+pub struct Reporter<'t> {
+    /// The whole file, in which spans count.
+    pub text: &'t str,
+    pub(crate) rule: &'static Rule,
+    /// How deep the object lies in its document. Paths start from the object.
+    depth: usize,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) unchecked: Vec<&'static str>,
+}
+
+impl<'t> Reporter<'t> {
+    pub(crate) fn new(text: &'t str, depth: usize) -> Self {
+        Self { text, rule: &super::yaml::syntax::RULE, depth, findings: Vec::new(), unchecked: Vec::new() }
+    }
+
+    /// A finding about a value. The message gives the values that clash, and what will happen.
+    pub fn at(&mut self, node: Node<'_>, message: impl Into<String>) -> &mut Finding {
+        let target = if node.is_map() || node.is_list() { Target::Collection } else { Target::Written };
+        self.on_node(node, node.focus(), target, node.str().unwrap_or_default(), message.into())
+    }
+
+    /// A finding about an entry's key.
+    pub fn at_key(&mut self, entry: Node<'_>, message: impl Into<String>) -> &mut Finding {
+        let span = Some(entry.key_span()).filter(|span| !span.is_empty()).unwrap_or(entry.focus());
+        self.on_node(entry, span, Target::Written, entry.key(), message.into())
+    }
+
+    /// A finding about `field` of `parent`: at its value if it has one, and else as missing.
+    pub fn at_field(&mut self, parent: Node<'_>, field: &str, message: impl Into<String>) -> &mut Finding {
+        match parent.entry(field) {
+            Some(entry) => self.at(entry, message),
+            None if !parent.is_written() => self.at(parent, message),
+            None => self.push(parent.focus(), parent.path().join(field), Target::Implied, message.into()),
+        }
+    }
+
+    pub fn at_span(&mut self, span: Span, path: Path<'_>, message: impl Into<String>) -> &mut Finding {
+        self.push(span, path, Target::Implied, message.into())
+    }
+
+    /// Says in the summary that a check could not be made, and why.
+    pub fn unchecked(&mut self, note: &'static str) {
+        if !self.unchecked.contains(&note) {
+            self.unchecked.push(note);
+        }
+    }
+
+    /// A path as findings give it.
+    pub fn show(&self, path: Path<'_>) -> String {
+        path.below(self.depth).to_string()
+    }
+
+    fn on_node(&mut self, node: Node<'_>, span: Span, target: Target, text: &str, mut message: String) -> &mut Finding {
+        if node.is_inherited() {
+            message.push_str(" (this comes from the object named here)");
+        }
+        let finding = self.push(span, node.path(), if node.is_written() { target } else { Target::Implied }, message);
+        if finding.rule.speaks_for_api_server() {
+            finding.blame(text);
+        }
+        finding
+    }
+
+    fn push(&mut self, span: Span, path: Path<'_>, target: Target, message: String) -> &mut Finding {
+        let (rule, path) = (self.rule, self.show(path));
+        let (help, related, fixes, explained_paths, suspect) = Default::default();
+        let severity = rule.severity;
+        self.findings.push_mut(Finding {
+            rule,
+            severity,
+            message,
+            help,
+            span,
+            path,
+            target,
+            related,
+            fixes,
+            explained_paths,
+            suspect,
+        })
+    }
+}

@@ -1,0 +1,50 @@
+//! What a job becomes: groups of like pods. Each kind has an adapter, and all yield the same model.
+
+mod builtin;
+mod framework;
+pub mod jobset;
+pub mod kubeflow;
+pub mod lws;
+mod model;
+pub mod ray;
+pub mod spark;
+pub mod torchx;
+pub mod trainer;
+pub mod volcano;
+
+pub use framework::{Framework, Frameworks};
+pub use model::{Gang, Group, Member, Owner, Replicas, Workload, count};
+
+use crate::cluster::Facts;
+use crate::document::Node;
+use crate::kube::{Kind, Object};
+
+/// `revealed_templates` are those that the schema shows; they serve for a kind that has no adapter.
+pub fn adapt<'a>(object: Object<'a>, facts: Facts<'a>, revealed_templates: &[Node<'a>]) -> Option<Workload<'a>> {
+    let Some(kind) = object.kind else { return builtin::adapt_templates(object, revealed_templates) };
+    match kind {
+        Kind::Pod
+        | Kind::Job
+        | Kind::CronJob
+        | Kind::Deployment
+        | Kind::ReplicaSet
+        | Kind::StatefulSet
+        | Kind::DaemonSet => builtin::adapt(object, facts.arena),
+        Kind::RayCluster | Kind::RayJob | Kind::RayService | Kind::RayCronJob => ray::adapt(object, facts),
+        Kind::TfJob
+        | Kind::PyTorchJob
+        | Kind::XgBoostJob
+        | Kind::PaddleJob
+        | Kind::JaxJob
+        | Kind::MxJob
+        | Kind::MpiJob
+        | Kind::ElasticTrainingJob => kubeflow::adapt(object, facts),
+        Kind::TrainJob | Kind::TrainingRuntime | Kind::ClusterTrainingRuntime => trainer::adapt(object, facts),
+        Kind::VolcanoJob => volcano::adapt(object, facts),
+        Kind::SparkApplication | Kind::ScheduledSparkApplication => spark::adapt(object, facts),
+        Kind::JobSet => jobset::adapt(object, facts),
+        Kind::LeaderWorkerSet => lws::adapt(object, facts),
+        Kind::TorchxApp => torchx::adapt(object, facts),
+        _ => None,
+    }
+}

@@ -1,0 +1,171 @@
+//! The one model that every kind is turned into.
+
+use std::collections::BTreeMap;
+
+use crate::diagnostic::words::quote;
+use crate::document::{Lookup, Node};
+use crate::kube::{Container, Object, Phase, Pod, Quantity};
+
+#[derive(Clone, Debug)]
+pub struct Workload<'a> {
+    pub object: Object<'a>,
+    pub groups: Vec<Group<'a>>,
+    /// Pods in no gang make progress one by one.
+    pub gangs: Vec<Gang>,
+    /// The `metadata` of other objects that are made from it, such as Jobs, Services and claims.
+    pub child_metadata: Vec<Node<'a>>,
+    /// Further maps whose entries become labels or select by label.
+    pub label_maps: Vec<Node<'a>>,
+}
+
+/// Pods that are alike.
+#[derive(Clone, Debug)]
+pub struct Group<'a> {
+    /// The user's name for it: `Worker`, a Ray `groupName`, a task's name. `main` where a kind has only one.
+    pub role: &'a str,
+    /// The part of the object that describes it, around its template.
+    pub node: Node<'a>,
+    /// As its operator would build it.
+    pub pod: Pod<'a>,
+    pub replicas: Replicas<'a>,
+    /// Its first pod decides the job's outcome.
+    pub is_chief: bool,
+    /// It starts or serves the job and does none of its computing: a submitter, an initializer.
+    pub is_auxiliary: bool,
+    pub owner: Owner<'a>,
+    /// Labels that the controller puts on each pod, and that affinity may select.
+    pub added_labels: Vec<(&'static str, &'a str)>,
+    main: Option<usize>,
+}
+
+/// What creates a group's pods. The API server checks a template by its owner's rules too.
+#[derive(Clone, Copy, Debug)]
+pub enum Owner<'a> {
+    /// A bare Pod: nothing retries it.
+    Nobody,
+    /// A `batch/v1` Job with this `spec`, after any defaults of the operator that makes it.
+    Job(Node<'a>),
+    ReplicaSet,
+    StatefulSet,
+    DaemonSet,
+    /// An operator that creates Pods itself.
+    Operator,
+}
+
+/// Counts of pods that run at one time.
+#[derive(Clone, Copy, Debug)]
+pub struct Replicas<'a> {
+    pub now: u64,
+    pub min: u64,
+    pub max: u64,
+    /// Where `now` is written, if it is.
+    pub node: Option<Node<'a>>,
+    /// Where `max` is written, if the group scales and states a ceiling.
+    pub max_node: Option<Node<'a>>,
+}
+
+/// Pods that must run together for any of them to be of use.
+#[derive(Clone, Debug)]
+pub struct Gang {
+    pub members: Vec<Member>,
+    /// How many of the members' pods are enough. Usually all.
+    pub needed: u64,
+    /// How many such gangs there are, each of use on its own: TPU slices, LeaderWorkerSet groups.
+    pub copies: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Member {
+    /// An index into the workload's groups.
+    pub group: usize,
+    /// In one copy of the gang.
+    pub pods: u64,
+}
+
+/// A count as written. A negative one is some rule's finding, and makes no pods.
+pub fn count(node: Option<Node<'_>>) -> Option<u64> {
+    node.int().map(|value| value.clamp(0, i32::MAX.into()) as u64)
+}
+
+impl<'a> Replicas<'a> {
+    pub fn fixed(pods: u64, node: Option<Node<'a>>) -> Self {
+        Self { now: pods, min: pods, max: pods, node, max_node: None }
+    }
+
+    pub fn written(node: Option<Node<'a>>, default: u64) -> Self {
+        Self::fixed(count(node).unwrap_or(default), node)
+    }
+}
+
+impl<'a> Group<'a> {
+    /// A group that an operator owns, whose first container is the main one.
+    pub fn new(role: &'a str, node: Node<'a>, template: Node<'a>, replicas: Replicas<'a>) -> Self {
+        let pod = Pod::new(template);
+        let main = pod.containers.iter().position(|container| container.phase == Phase::Regular);
+        let (is_chief, is_auxiliary, added_labels) = Default::default();
+        Self { role, node, pod, replicas, is_chief, is_auxiliary, owner: Owner::Operator, added_labels, main }
+    }
+
+    pub fn owned_by(self, owner: Owner<'a>) -> Self {
+        Self { owner, ..self }
+    }
+
+    pub fn chief_if(self, is_chief: bool) -> Self {
+        Self { is_chief, ..self }
+    }
+
+    pub fn auxiliary_if(self, is_auxiliary: bool) -> Self {
+        Self { is_auxiliary, ..self }
+    }
+
+    /// Makes the container of this name the main one, if there is one.
+    pub fn with_main_container(mut self, name: &str) -> Self {
+        let is_it = |container: &Container<'_>| container.phase == Phase::Regular && container.name == name;
+        self.main = self.pod.containers.iter().position(is_it).or(self.main);
+        self
+    }
+
+    /// The container that does the work.
+    pub fn main_container(&self) -> Option<&Container<'a>> {
+        self.pod.containers.get(self.main?)
+    }
+
+    /// What a message calls one of its pods: "the pod", or "each `Worker` pod".
+    pub fn pod_noun(&self) -> String {
+        match (self.role, self.replicas.max) {
+            ("main", ..=1) => "the pod".to_owned(),
+            ("main", _) => "each pod".to_owned(),
+            (role, ..=1) => format!("the {} pod", quote(role)),
+            (role, _) => format!("each {} pod", quote(role)),
+        }
+    }
+}
+
+impl Gang {
+    /// The least number of pods of each of these groups, all at once.
+    pub fn of_all<'g, 'a: 'g>(groups: impl IntoIterator<Item = (usize, &'g Group<'a>)>) -> Self {
+        let members: Vec<_> = groups.into_iter().map(|(group, g)| Member { group, pods: g.replicas.min }).collect();
+        Self { needed: members.iter().fold(0, |sum, member| sum.saturating_add(member.pods)), members, copies: 1 }
+    }
+}
+
+impl<'a> Workload<'a> {
+    pub fn new(object: Object<'a>, groups: Vec<Group<'a>>) -> Self {
+        Self { object, groups, gangs: Vec::new(), child_metadata: Vec::new(), label_maps: Vec::new() }
+    }
+
+    pub fn total_pods(&self) -> u64 {
+        self.groups.iter().fold(0, |sum, group| sum.saturating_add(group.replicas.now))
+    }
+
+    /// The requests of all its pods, by resource.
+    pub fn total_requests(&self) -> BTreeMap<&'a str, Quantity> {
+        let mut totals = BTreeMap::new();
+        for group in &self.groups {
+            for (resource, each) in group.pod.requests() {
+                *totals.entry(resource).or_default() += each * group.replicas.now;
+            }
+        }
+        totals
+    }
+}
