@@ -3,6 +3,7 @@
 mod builder;
 mod decode;
 mod derive;
+pub mod edit;
 mod fault;
 mod json;
 mod node;

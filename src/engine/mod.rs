@@ -3,6 +3,7 @@
 mod file;
 mod inspect;
 mod plan;
+pub mod recipe;
 mod settle;
 mod setup;
 mod source;

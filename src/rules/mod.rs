@@ -2,6 +2,7 @@
 
 mod context;
 mod finding;
+pub mod names;
 mod page;
 mod reporter;
 

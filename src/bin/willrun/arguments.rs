@@ -23,6 +23,10 @@ pub enum Command {
     Check(commands::check::Arguments),
     /// Show what each job becomes: its pods, their requests and where they fit
     Plan(commands::plan::Arguments),
+    /// Print an eksctl ClusterConfig for images or for jobs
+    Cluster(commands::cluster::Arguments),
+    /// Show the machine types that willrun knows
+    Machines(commands::machines::Arguments),
     /// List the rules
     Rules(commands::rules::ListArguments),
     /// Say why a rule matters, with examples

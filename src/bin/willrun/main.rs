@@ -40,6 +40,8 @@ fn run(command: Command, out: &mut dyn Write) -> Result<Verdict, Failure> {
     match command {
         Command::Check(arguments) => commands::check::run(&arguments, out),
         Command::Plan(arguments) => commands::plan::run(&arguments, out),
+        Command::Cluster(arguments) => commands::cluster::run(&arguments, out),
+        Command::Machines(arguments) => commands::machines::run(&arguments, out),
         Command::Rules(arguments) => commands::rules::list(&arguments, out),
         Command::Explain(arguments) => commands::rules::explain(&arguments, out),
     }

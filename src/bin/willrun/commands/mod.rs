@@ -1,5 +1,7 @@
 //! One file for each command, with its flags.
 
 pub mod check;
+pub mod cluster;
+pub mod machines;
 pub mod plan;
 pub mod rules;
