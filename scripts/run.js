@@ -3,6 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const root = new URL("..", import.meta.url);
@@ -25,6 +26,13 @@ function installDependencies() {
   writeFileSync(stamp, wanted);
 }
 
+/** npm runs `prepare` for a plain `npm install` in the checkout too, where nobody asked for a build. */
+function isInstallInCheckout() {
+  const { npm_lifecycle_event: script, npm_command: command, INIT_CWD: typedIn = "" } = process.env;
+  return script === "prepare" && command !== "pack" && `${resolve(typedIn)}${sep}`.startsWith(fileURLToPath(root));
+}
+
+if (isInstallInCheckout()) process.exit();
 installDependencies();
 const { register } = await import("tsx/esm/api");
 register();

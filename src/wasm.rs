@@ -1,1 +1,129 @@
-//! The JavaScript boundary.
+//! The JavaScript boundary, which only `js/` calls. It converts values and decides nothing.
+//!
+//! A refusal is thrown as a plain string, by which `js/instance.ts` tells it from a trap.
+
+use serde::Serialize;
+use serde_wasm_bindgen::Serializer;
+use tsify::Tsify;
+use wasm_bindgen::prelude::*;
+
+use crate::engine::PlanOrder;
+use crate::{CheckOptions, Engine, PlanOptions, Setup, Severity, Source, admission, rules};
+
+#[wasm_bindgen(start)]
+fn start() {
+    console_error_panic_hook::set_once();
+}
+
+#[wasm_bindgen]
+extern "C" {
+    /// `Source` in `js/input.ts`.
+    #[wasm_bindgen(typescript_type = "{ name: string; bytes: Uint8Array; discovered: boolean }")]
+    pub type JsSource;
+
+    #[wasm_bindgen(method, getter)]
+    fn name(this: &JsSource) -> String;
+
+    #[wasm_bindgen(method, getter)]
+    fn bytes(this: &JsSource) -> Vec<u8>;
+
+    #[wasm_bindgen(method, getter)]
+    fn discovered(this: &JsSource) -> bool;
+}
+
+#[wasm_bindgen]
+pub struct EngineHandle(Engine);
+
+#[wasm_bindgen]
+impl EngineHandle {
+    #[wasm_bindgen(constructor)]
+    pub fn new(cluster: Vec<JsSource>, config: Option<JsSource>, version: Option<String>) -> Result<Self, String> {
+        let (cluster, config) = (copy_all(&cluster), config.as_ref().map(File::copy));
+        let setup = Setup {
+            cluster: &sources(&cluster),
+            config: config.as_ref().map(File::source),
+            kubernetes_version: version.as_deref(),
+        };
+        Engine::new(&setup).map(Self).map_err(|error| error.to_string())
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Report")]
+    pub fn check(&self, inputs: Vec<JsSource>, siblings: Vec<JsSource>) -> Result<JsValue, String> {
+        let (inputs, siblings) = (copy_all(&inputs), copy_all(&siblings));
+        to_plain(&self.0.check(&sources(&inputs), &CheckOptions { siblings: &sources(&siblings) }))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Plan")]
+    pub fn plan(
+        &self,
+        inputs: Vec<JsSource>,
+        siblings: Vec<JsSource>,
+        #[wasm_bindgen(unchecked_param_type = "PlanOrder | undefined")] order: JsValue,
+    ) -> Result<JsValue, String> {
+        let order: Option<PlanOrder> =
+            serde_wasm_bindgen::from_value(order).map_err(|error| format!("sort is not usable: {error}"))?;
+        let (inputs, siblings) = (copy_all(&inputs), copy_all(&siblings));
+        to_plain(&self.0.plan(&sources(&inputs), &PlanOptions { siblings: &sources(&siblings), order }))
+    }
+
+    pub fn review(&self, body: &[u8]) -> Result<String, String> {
+        admission::review(&self.0, body).map_err(|error| error.to_string())
+    }
+}
+
+#[wasm_bindgen(js_name = clusterPaths)]
+pub fn cluster_paths(config: &JsSource) -> Result<Vec<String>, String> {
+    Setup::cluster_paths(File::copy(config).source()).map_err(|error| error.to_string())
+}
+
+/// A rule, as `willrun rules` and `willrun explain` give it.
+#[derive(Serialize, Tsify)]
+struct RulePage {
+    id: &'static str,
+    /// The highest that it reports, unless a config says otherwise.
+    severity: Severity,
+    summary: &'static str,
+    /// Markdown.
+    explanation: String,
+}
+
+#[wasm_bindgen(js_name = rulePages, unchecked_return_type = "RulePage[]")]
+pub fn rule_pages() -> Result<JsValue, String> {
+    let pages = rules::all().map(|rule| RulePage {
+        id: rule.id,
+        severity: rule.severity,
+        summary: rule.summary(),
+        explanation: rule.explanation(),
+    });
+    to_plain(&pages.collect::<Vec<_>>())
+}
+
+/// A source, copied into the module's memory.
+struct File {
+    name: String,
+    bytes: Vec<u8>,
+    is_discovered: bool,
+}
+
+impl File {
+    fn copy(source: &JsSource) -> Self {
+        Self { name: source.name(), bytes: source.bytes(), is_discovered: source.discovered() }
+    }
+
+    fn source(&self) -> Source<'_> {
+        Source { name: &self.name, bytes: &self.bytes, is_discovered: self.is_discovered }
+    }
+}
+
+fn copy_all(sources: &[JsSource]) -> Vec<File> {
+    sources.iter().map(File::copy).collect()
+}
+
+fn sources(files: &[File]) -> Vec<Source<'_>> {
+    files.iter().map(File::source).collect()
+}
+
+/// The value that `JSON.parse` would make of the command line's JSON.
+fn to_plain(value: &impl Serialize) -> Result<JsValue, String> {
+    value.serialize(&Serializer::json_compatible()).map_err(|error| error.to_string())
+}

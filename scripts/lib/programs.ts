@@ -33,6 +33,10 @@ const PROGRAMS = {
     conda: { name: "conftest", packages: ["conftest"] },
     version: { args: ["--version"], pattern: /OPA: [1-9]/ },
   },
+  time: {
+    conda: { name: "gnu-time", packages: ["time"] },
+    version: { args: ["--version"], pattern: /GNU Time/i },
+  },
   "wasm-opt": {
     conda: { name: "binaryen-121", packages: ["binaryen=121"] },
     version: { args: ["--version"], pattern: /version 1[2-9]\d/ },

@@ -1,5 +1,5 @@
 // Compiles the crate to pkg/bindings: the wasm module, its JavaScript glue and the types of both.
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cached } from "./cache.js";
 import { buildIfStale, fingerprint } from "./fresh.js";
@@ -37,9 +37,16 @@ export function buildWasm(quick: boolean): Promise<void> {
       const xtask = await requireXtask();
       rmSync(inRoot(BINDINGS), { recursive: true, force: true });
       run(xtask, [compiled, inRoot(BINDINGS)]);
+      extractDataTypes();
       if (!quick) run(await requireWasmOpt(), ["-O3", wasmModule, "-o", wasmModule]);
     },
   });
+}
+
+/** Puts the types derived from Rust in a file of their own, so that users see none of the glue's declarations. */
+function extractDataTypes(): void {
+  const [dataTypes = ""] = readFileSync(inRoot(BINDINGS, "willrun.d.ts"), "utf8").split(/^export class /m);
+  writeFileSync(inRoot(BINDINGS, "types.d.ts"), dataTypes);
 }
 
 async function requireXtask(): Promise<string> {

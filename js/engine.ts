@@ -1,0 +1,120 @@
+import type { Plan, PlanOrder, Report, RulePage } from "./bindings/types.js";
+import { EngineHandle, rulePages } from "./bindings/willrun.js";
+import { ReviewError, SetupError } from "./errors.js";
+import { type Content, type Inputs, type NamedContent, type Source, toBytes, toSource, toSources } from "./input.js";
+import { generation, guarded } from "./instance.js";
+import { loadModule, type WasmSource } from "./load.js";
+import { checkOptions } from "./options.js";
+
+export interface EngineOptions {
+  /** Cluster facts: Nodes, an eksctl ClusterConfig and the like. */
+  cluster?: Inputs;
+  /** A `.willrun.yaml`. The engine reads no files, so the paths under its `cluster` are left to the caller. */
+  config?: Content | NamedContent;
+  /** Such as "1.34". It outranks the config's. */
+  kubernetesVersion?: string;
+  /** For a host that cannot find the module beside this code. Only the first engine's counts. */
+  wasm?: WasmSource;
+}
+
+export interface CheckOptions {
+  /** What findings call the input. */
+  file?: string;
+  /** Files beside it. They give context, such as a runtime, and are not checked themselves. */
+  siblings?: Inputs;
+}
+
+export interface PlanOptions extends CheckOptions {
+  /** As written, if absent. */
+  sort?: PlanOrder;
+}
+
+/** What an engine is made from, kept so that it can be made again after a trap. */
+interface Setup {
+  cluster: Source[];
+  config?: Source;
+  kubernetesVersion?: string;
+}
+
+const CHECK_OPTIONS = { file: "string", siblings: "any" } as const;
+
+/** Loads the wasm module if need be, and prepares the cluster facts and config once for all later calls. */
+export async function createEngine(options: EngineOptions = {}): Promise<Engine> {
+  checkOptions(options, { cluster: "any", config: "any", kubernetesVersion: "string", wasm: "any" });
+  const { cluster = [], config, kubernetesVersion, wasm } = options;
+  const setup: Setup = {
+    cluster: toSources(cluster, "cluster").map(copy),
+    config: config === undefined ? undefined : copy(toSource(config, "config")),
+    kubernetesVersion,
+  };
+  await loadModule(wasm);
+  return new Engine(setup);
+}
+
+/** The caller may reuse its buffer long before a trap makes us read it again. */
+function copy(source: Source): Source {
+  return { ...source, bytes: new Uint8Array(source.bytes) };
+}
+
+/** Checks jobs against one cluster and config. Every call is synchronous and independent of earlier ones. */
+export class Engine {
+  #setup: Setup | undefined;
+  #handle: EngineHandle | undefined;
+  #generation = generation();
+
+  /** @internal */
+  constructor(setup: Setup) {
+    this.#setup = setup;
+    this.#liveHandle();
+  }
+
+  /** Text that does not parse is a finding, not an exception. */
+  check(input: Inputs, options: CheckOptions = {}): Report {
+    checkOptions(options, CHECK_OPTIONS);
+    const [inputs, siblings] = inputsAndSiblings(input, options);
+    const handle = this.#liveHandle();
+    return guarded(Error, () => handle.check(inputs, siblings));
+  }
+
+  /** The pods that each job becomes, and where they fit. It leaves out what cannot be read; `check` says why. */
+  plan(input: Inputs, options: PlanOptions = {}): Plan {
+    checkOptions(options, { ...CHECK_OPTIONS, sort: "string" });
+    const [inputs, siblings] = inputsAndSiblings(input, options);
+    const { sort } = options;
+    const handle = this.#liveHandle();
+    return guarded(TypeError, () => handle.plan(inputs, siblings, sort));
+  }
+
+  /** Answers an AdmissionReview v1 request with the JSON text of its response. */
+  review(request: Content): string {
+    const body = toBytes(request, "the review");
+    const handle = this.#liveHandle();
+    return guarded(ReviewError, () => handle.review(body));
+  }
+
+  /** Every built-in rule, with its page. */
+  rules(): RulePage[] {
+    return guarded(Error, rulePages);
+  }
+
+  /** Gives the engine's memory back now, rather than when it is collected. It cannot be used afterwards. */
+  free(): void {
+    const handle = this.#generation === generation() ? this.#handle : undefined;
+    this.#setup = this.#handle = undefined;
+    if (handle) guarded(Error, () => handle.free());
+  }
+
+  #liveHandle(): EngineHandle {
+    if (!this.#setup) throw new Error("this engine has been freed");
+    if (!this.#handle || this.#generation !== generation()) {
+      const { cluster, config, kubernetesVersion } = this.#setup;
+      this.#handle = guarded(SetupError, () => new EngineHandle(cluster, config, kubernetesVersion));
+      this.#generation = generation();
+    }
+    return this.#handle;
+  }
+}
+
+function inputsAndSiblings(input: Inputs, { file = "input", siblings = [] }: CheckOptions): [Source[], Source[]] {
+  return [toSources(input, file), toSources(siblings, "siblings")];
+}

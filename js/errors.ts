@@ -1,0 +1,27 @@
+/** The cluster facts, the config or the Kubernetes version cannot be used. The message names the file and the cause. */
+export class SetupError extends Error {
+  override name = "SetupError";
+}
+
+/** What `review` was given is not an AdmissionReview v1 request. */
+export class ReviewError extends Error {
+  override name = "ReviewError";
+}
+
+/** The wasm module could not be read, fetched or compiled. `createEngine` may be called again. */
+export class LoadError extends Error {
+  override name = "LoadError";
+}
+
+/** The wasm instance stopped in the middle of a call. Only that call is lost: the next gets a fresh instance. */
+export class TrapError extends Error {
+  override name = "TrapError";
+
+  constructor(cause: unknown) {
+    super(
+      `willrun stopped in the middle of a call (${cause}): it ran out of memory or stack, or met a bug. ` +
+        "The next call starts afresh, with the same cluster and config",
+      { cause },
+    );
+  }
+}
