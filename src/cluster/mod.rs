@@ -1,11 +1,22 @@
 //! What is known of the cluster. Any part may be unknown, and unknown is not empty.
 
+pub mod eksctl;
 mod facts;
+mod fleet;
+pub mod karpenter;
+pub mod kubelet;
+pub mod labels;
+pub mod machine;
+mod pool;
 mod store;
 
 use std::collections::BTreeSet;
 
 pub use facts::{Facts, Found, Listed};
+pub use fleet::Fleet;
+pub use kubelet::Kubelet;
+pub use labels::{Label, Labels};
+pub use pool::{Coverage, Effect, Origin, Pool, Provider, Shape, Supply, Taint};
 pub use store::Store;
 
 use crate::document::Unreadable;
@@ -26,6 +37,7 @@ pub struct Assumptions {
 pub struct Cluster {
     pub schemas: Schemas,
     pub assumptions: Assumptions,
+    pub fleet: Fleet,
     objects: Store,
     /// Kinds of which any object was given.
     listed: BTreeSet<Kind>,
@@ -35,8 +47,8 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn new(version: KubernetesVersion, assumptions: Assumptions) -> Self {
-        let (listed, listed_whole) = Default::default();
-        Self { schemas: Schemas::new(version), assumptions, objects: Store::default(), listed, listed_whole }
+        let (fleet, objects, listed, listed_whole) = Default::default();
+        Self { schemas: Schemas::new(version), assumptions, fleet, objects, listed, listed_whole }
     }
 
     pub fn add(&mut self, object: &Object<'_>, is_in_list: bool) -> Result<(), Unreadable> {
@@ -47,6 +59,9 @@ impl Cluster {
         }
         match kind {
             Kind::CustomResourceDefinition => self.schemas.add_definition(object)?,
+            Kind::EksctlCluster => eksctl::read(object, &mut self.fleet)?,
+            Kind::KarpenterNodePool => karpenter::read(object, &mut self.fleet)?,
+            Kind::KubeletConfiguration => kubelet::read(object, &mut self.fleet)?,
             _ => self.objects.add(object, 0),
         }
         Ok(())
