@@ -1,0 +1,159 @@
+//! What a machine type holds.
+
+use serde::Serialize;
+
+use crate::kube::{Quantity, resource};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Provider {
+    Aws,
+    Google,
+    Azure,
+}
+
+impl Provider {
+    pub const ALL: [Self; 3] = [Self::Aws, Self::Google, Self::Azure];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Aws => "aws",
+            Self::Google => "google",
+            Self::Azure => "azure",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Architecture {
+    Amd64,
+    Arm64,
+}
+
+impl Architecture {
+    /// The value of the label `kubernetes.io/arch`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Amd64 => "amd64",
+            Self::Arm64 => "arm64",
+        }
+    }
+}
+
+/// Who makes an accelerator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Vendor {
+    Nvidia,
+    Amd,
+    Habana,
+    /// Inferentia and Trainium.
+    Aws,
+    /// TPUs.
+    Google,
+}
+
+impl Vendor {
+    pub const ALL: [Self; 5] = [Self::Nvidia, Self::Amd, Self::Habana, Self::Aws, Self::Google];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Nvidia => "nvidia",
+            Self::Amd => "amd",
+            Self::Habana => "habana",
+            Self::Aws => "aws",
+            Self::Google => "google",
+        }
+    }
+
+    /// The resource by which a pod asks for whole devices.
+    pub fn resource(self) -> &'static str {
+        match self {
+            Self::Nvidia => resource::NVIDIA_GPU,
+            Self::Amd => resource::AMD_GPU,
+            Self::Habana => resource::GAUDI,
+            Self::Aws => resource::NEURON_DEVICE,
+            Self::Google => resource::TPU,
+        }
+    }
+
+    /// Whose device a resource counts, be it whole devices, cores, shares or slices.
+    pub fn of_resource(name: &str) -> Option<Self> {
+        match name {
+            _ if resource::is_neuron(name) => Some(Self::Aws),
+            _ if resource::is_gpu(name) && name.starts_with("nvidia.com/") => Some(Self::Nvidia),
+            _ => Self::ALL.into_iter().find(|vendor| vendor.resource() == name),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Accelerator {
+    pub vendor: Vendor,
+    /// `H100`, `Inferentia2`, `TPU v5e`.
+    pub model: &'static str,
+    /// Unknown for a fraction of a GPU, and where the source does not say.
+    pub count: Option<u32>,
+    /// Of one device.
+    pub memory_mib: Option<u32>,
+    /// Neuron cores in one device.
+    pub cores_each: Option<u32>,
+    /// The values that GKE's accelerator label may have, between spaces.
+    pub(super) gke_labels: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Machine {
+    pub name: &'static str,
+    pub provider: Provider,
+    pub vcpus: u32,
+    pub threads_per_core: Option<u32>,
+    /// The nominal figure. The kernel always sees less.
+    pub memory_mib: u32,
+    pub architecture: Architecture,
+    /// The default on EKS, which its network interfaces set. Other clouds choose it for each pool.
+    pub max_pods: Option<u32>,
+    /// The most EFA interfaces that it can be launched with.
+    pub efa_interfaces: u32,
+    /// It has left its provider's lists.
+    pub is_retired: bool,
+    pub accelerator: Option<Accelerator>,
+}
+
+impl Machine {
+    pub fn cpu(&self) -> Quantity {
+        Quantity::units(self.vcpus.into())
+    }
+
+    pub fn memory(&self) -> Quantity {
+        Quantity::mebibytes(self.memory_mib.into())
+    }
+
+    pub fn vendor(&self) -> Option<Vendor> {
+        self.accelerator.map(|accelerator| accelerator.vendor)
+    }
+
+    /// How many of an extended resource the hardware holds; `None` where the catalog cannot tell.
+    ///
+    /// It cannot for MIG slices and shares on a machine with NVIDIA GPUs, nor for a resource that is no accelerator.
+    pub fn devices(&self, name: &str) -> Option<u32> {
+        if name == resource::EFA {
+            return Some(self.efa_interfaces);
+        }
+        let vendor = Vendor::of_resource(name)?;
+        let Some(accelerator) = self.accelerator.filter(|accelerator| accelerator.vendor == vendor) else {
+            return Some(0);
+        };
+        match name {
+            resource::NEURON_CORE => Some(accelerator.count? * accelerator.cores_each?),
+            _ if name == vendor.resource() || name == resource::OLD_NEURON_DEVICE => accelerator.count,
+            _ => None,
+        }
+    }
+
+    /// `p5` of `p5.48xlarge`.
+    pub fn family(&self) -> &'static str {
+        self.name.split_once('.').map_or(self.name, |(family, _)| family)
+    }
+}

@@ -1,0 +1,1 @@
+//! The topologies of TPU slices on GKE.
