@@ -1,5 +1,5 @@
 // What `npm run build` makes. Each function does nothing when its output is fresh.
-import { copyFileSync, rmSync } from "node:fs";
+import { copyFileSync, readdirSync, rmSync } from "node:fs";
 import { buildIfStale } from "./fresh.js";
 import { inRoot } from "./paths.js";
 import { runNpmTool } from "./process.js";
@@ -17,6 +17,9 @@ export async function buildPackage(quick: boolean): Promise<void> {
     inputs: ["js", "pkg.json", "docs/js-api.md", "pkg/bindings/willrun.d.ts", ...TYPESCRIPT_SETUP],
     outputs: ["pkg"],
     build() {
+      for (const name of readdirSync(inRoot("pkg"))) {
+        if (name !== "bindings") rmSync(inRoot("pkg", name), { recursive: true });
+      }
       runNpmTool("tsc", ["--project", "js"]);
       copyFileSync(inRoot("pkg.json"), inRoot("pkg/package.json"));
       copyFileSync(inRoot("docs/js-api.md"), inRoot("pkg/README.md"));
