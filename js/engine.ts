@@ -22,6 +22,8 @@ export interface CheckOptions {
   file?: string;
   /** Files beside it. They give context, such as a runtime, and are not checked themselves. */
   siblings?: Inputs;
+  /** Who submits the job. No built-in rule depends on it. */
+  user?: string;
 }
 
 export interface PlanOptions extends CheckOptions {
@@ -36,7 +38,7 @@ interface Setup {
   kubernetesVersion?: string;
 }
 
-const CHECK_OPTIONS = { file: "string", siblings: "any" } as const;
+const CHECK_OPTIONS = { file: "string", siblings: "any", user: "string" } as const;
 
 /** Loads the wasm module if need be, and prepares the cluster facts and config once for all later calls. */
 export async function createEngine(options: EngineOptions = {}): Promise<Engine> {

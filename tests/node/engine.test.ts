@@ -13,7 +13,7 @@ const rules = (report) => report.diagnostics.map(({ rule }) => rule);
 describe("check", () => {
   it("gives a finding with its file and exact place, as plain data", () => {
     const text = dump(tooBig);
-    const report = engine.check(text, { file: "train.yaml" });
+    const report = engine.check(text, { file: "train.yaml", user: "dev" });
     assert.deepEqual(report, JSON.parse(JSON.stringify(report)));
     const [{ rule, severity, file, range }] = report.diagnostics;
     assert.deepEqual([rule, severity, file], ["accelerator/exceeds-node", "error", "train.yaml"]);
