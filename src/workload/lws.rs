@@ -1,7 +1,44 @@
-use super::Workload;
+//! LeaderWorkerSet: `replicas` groups, each of one leader and `size - 1` workers.
+
+use std::collections::BTreeMap;
+
+use super::{Gang, Group, Member, Owner, Replicas, Workload, count};
 use crate::cluster::Facts;
+use crate::document::{Arena, Lookup, Node};
 use crate::kube::Object;
 
-pub(super) fn adapt<'a>(_object: Object<'a>, _facts: Facts<'a>) -> Option<Workload<'a>> {
-    None
+pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
+    let (arena, written_replicas) = (facts.arena, object.spec().get("replicas"));
+    let group_spec = object.spec().get("leaderWorkerTemplate")?;
+    let (copies, size) = (count(written_replicas).unwrap_or(1), count(group_spec.get("size")).unwrap_or(1));
+    let group = |role, template: Option<Node<'a>>, each: u64, written| {
+        let template = with_claims(template?, group_spec, arena);
+        let mut group = Group::new(role, group_spec, template, Replicas::fixed(copies * each, written));
+        group.added_labels = vec![("leaderworkerset.sigs.k8s.io/name", object.name())];
+        Some((group.owned_by(Owner::StatefulSet).chief_if(role == "leader"), each))
+    };
+    let worker_template = group_spec.get("workerTemplate");
+    let leader = group("leader", group_spec.get("leaderTemplate").or(worker_template), 1, written_replicas);
+    // With a size of 1 the controller makes no StatefulSet of workers, so their template is never used.
+    let workers = (size > 1).then(|| group("worker", worker_template, size - 1, group_spec.get("size"))).flatten();
+
+    let (groups, sizes): (Vec<_>, Vec<_>) = leader.into_iter().chain(workers).unzip();
+    let members = sizes.iter().enumerate().map(|(group, &pods)| Member { group, pods }).collect();
+    let mut workload = Workload::new(object, groups);
+    workload.gangs.extend((copies > 0).then(|| Gang { members, needed: sizes.iter().sum(), copies }));
+    let claims = group_spec.get("volumeClaimTemplates").items();
+    workload.child_metadata.extend(claims.filter_map(|claim| claim.get("metadata")));
+    Some(workload)
+}
+
+/// A StatefulSet gives its pods a volume for each claim template, in place of any of that name.
+fn with_claims<'a>(template: Node<'a>, group_spec: Node<'a>, arena: Arena<'a>) -> Node<'a> {
+    let claims = group_spec.get("volumeClaimTemplates").items().filter_map(|claim| claim.at(&["metadata", "name"]));
+    let claims: BTreeMap<_, _> = claims.map(|name| (name.text(), name)).collect();
+    let Some(spec) = template.get("spec").filter(|spec| spec.is_map() && !claims.is_empty()) else { return template };
+    let volumes = spec.get("volumes");
+    let kept = volumes.items().filter(|volume| volume.get("name").str().is_none_or(|name| !claims.contains_key(name)));
+    // Each pod has a claim of its own, so this is no claim that pods share.
+    let added = claims.values().map(|&name| arena.map(name, [("name", name), ("emptyDir", arena.map(name, []))]));
+    arena.set(template, &["spec", "volumes"], arena.with_items(volumes.unwrap_or(spec), kept.chain(added)))
 }

@@ -1,7 +1,64 @@
-use super::Workload;
+//! Volcano's Job.
+
+use super::{Gang, Group, Member, Replicas, Workload, count};
 use crate::cluster::Facts;
+use crate::document::{Arena, Lookup, Node};
 use crate::kube::Object;
 
-pub(super) fn adapt<'a>(_object: Object<'a>, _facts: Facts<'a>) -> Option<Workload<'a>> {
-    None
+pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
+    let spec = object.spec();
+    let groups = tasks(spec, facts.arena).filter(|(_, task)| task.is_map()).map(|(name, task)| {
+        let template = task.get("template").unwrap_or_else(|| facts.arena.map(task, []));
+        let replicas = Replicas::written(task.get("replicas"), 0);
+        let replicas = Replicas { min: task_minimum(task).min(replicas.now), ..replicas };
+        let mut group = Group::new(name, task, with_defaults(template, spec, facts.arena), replicas);
+        group.added_labels = vec![("volcano.sh/job-name", object.name()), ("volcano.sh/task-spec", name)];
+        group
+    });
+    let mut workload = Workload::new(object, groups.collect());
+    // Kubernetes' own scheduler knows no gangs.
+    if spec.get("schedulerName").str() != Some("default-scheduler") {
+        workload.gangs.push(gang(&workload));
+    }
+    Some(workload)
+}
+
+/// Each task with its name, which the webhook fills in from its position.
+pub fn tasks<'a>(spec: Option<Node<'a>>, arena: Arena<'a>) -> impl Iterator<Item = (&'a str, Node<'a>)> {
+    spec.get("tasks").items().enumerate().map(move |(position, task)| {
+        (task.get("name").filled().unwrap_or_else(|| arena.keep(&format!("default{position}"))), task)
+    })
+}
+
+/// The task's share of its partitions that must run, if it states one.
+pub fn partition_minimum(task: Node<'_>) -> Option<u64> {
+    let policy = task.get("partitionPolicy");
+    Some(count(policy.get("minPartitions")).filter(|&partitions| partitions > 0)? * count(policy.get("partitionSize"))?)
+}
+
+fn task_minimum(task: Node<'_>) -> u64 {
+    count(task.get("minAvailable")).or_else(|| partition_minimum(task)).or(count(task.get("replicas"))).unwrap_or(0)
+}
+
+/// The tasks' own minimums bind only when the job's is their sum; otherwise any pods may make up the number.
+fn gang(workload: &Workload<'_>) -> Gang {
+    let of_minimums = Gang::of_all(workload.groups.iter().enumerate());
+    match count(workload.object.spec().get("minAvailable")) {
+        Some(needed) if needed > 0 && needed != of_minimums.needed => {
+            let members = workload.groups.iter().enumerate().map(|(group, g)| Member { group, pods: g.replicas.now });
+            Gang { members: members.collect(), needed: needed.min(workload.total_pods()), copies: 1 }
+        }
+        _ => of_minimums,
+    }
+}
+
+fn with_defaults<'a>(mut template: Node<'a>, job: Option<Node<'a>>, arena: Arena<'a>) -> Node<'a> {
+    let Some(pod) = template.get("spec").filter(|spec| spec.is_map()) else { return template };
+    if let Some(host_network) = pod.get("hostNetwork").filter(|on| on.is_true() && !pod.has("dnsPolicy")) {
+        template = arena.set(template, &["spec", "dnsPolicy"], arena.string(host_network, "ClusterFirstWithHostNet"));
+    }
+    match job.get("priorityClassName").filter(|_| pod.get("priorityClassName").filled().is_none()) {
+        Some(class) => arena.set(template, &["spec", "priorityClassName"], class),
+        None => template,
+    }
 }

@@ -1,1 +1,45 @@
-pub(super) static RULES: &[&super::Rule] = &[];
+//! Volcano's webhooks, its job controller and its scheduler's queues.
+
+mod dependency;
+mod min_available;
+mod name;
+mod plugin;
+mod policy;
+mod queue;
+mod queue_capability;
+mod queue_hierarchy;
+mod queue_resources;
+mod task;
+mod topology;
+mod volume;
+
+use crate::document::{Lookup, Node};
+use crate::kube::Kind;
+
+pub(super) static RULES: &[&super::Rule] = &[
+    &name::RULE,
+    &task::RULE,
+    &min_available::RULE,
+    &plugin::RULE,
+    &policy::RULE,
+    &dependency::RULE,
+    &volume::RULE,
+    &topology::RULE,
+    &queue::RULE,
+    &queue_capability::RULE,
+    &queue_resources::RULE,
+    &queue_hierarchy::RULE,
+];
+
+const JOB: &[Kind] = &[Kind::VolcanoJob];
+const QUEUE: &[Kind] = &[Kind::VolcanoQueue];
+const REFUSED: &str = "Volcano's webhook refuses it";
+
+fn queue_name(queue: Node<'_>) -> &str {
+    queue.at(&["metadata", "name"]).str().unwrap_or_default()
+}
+
+/// Every queue descends from `root`, which is left unsaid.
+fn parent_name(queue: Node<'_>) -> Option<&str> {
+    queue.at(&["spec", "parent"]).filled().filter(|&parent| parent != "root")
+}

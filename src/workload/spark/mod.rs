@@ -1,0 +1,112 @@
+//! The Spark operator's applications. Their pods are not written out, but computed from Spark's settings.
+
+mod pod;
+pub mod resources;
+
+use super::{Gang, Group, Replicas, Workload, count};
+use crate::cluster::Facts;
+use crate::document::{Lookup, Node};
+use crate::kube::{Kind, Object};
+
+/// The `spec` of a SparkApplication, wherever it stands.
+#[derive(Clone, Copy)]
+pub struct Application<'a> {
+    pub spec: Node<'a>,
+}
+
+/// The driver or the executors.
+#[derive(Clone, Copy)]
+pub struct Role<'a> {
+    pub application: Application<'a>,
+    pub node: Node<'a>,
+}
+
+impl<'a> Application<'a> {
+    pub fn of(object: &Object<'a>) -> Option<Self> {
+        let spec = if object.is(Kind::ScheduledSparkApplication) { object.spec().get("template") } else { object.spec() };
+        spec.filter(|spec| spec.is_map()).map(|spec| Self { spec })
+    }
+
+    pub fn roles(self) -> impl Iterator<Item = Role<'a>> {
+        let nodes = ["driver", "executor"].into_iter().filter_map(move |name| self.spec.get(name));
+        nodes.filter(|node| node.is_map()).map(move |node| Role { application: self, node })
+    }
+
+    pub fn conf(self, key: &str) -> Option<Node<'a>> {
+        self.spec.get("sparkConf").get(key).filter(|value| value.str().is_some())
+    }
+
+    pub fn is_on(self, key: &str) -> bool {
+        self.conf(key).is_some_and(|value| value.text().trim().eq_ignore_ascii_case("true"))
+    }
+
+    /// Major and minor.
+    pub fn spark_version(self) -> Option<(u32, u32)> {
+        let mut parts = self.spec.get("sparkVersion").str()?.trim_start_matches('v').split(['.', '-']);
+        Some((parts.next()?.parse().ok()?, parts.next().map_or(Some(0), |minor| minor.parse().ok())?))
+    }
+
+    /// A count from a field, or else from Spark's own setting.
+    fn count(self, field: Option<Node<'a>>, key: &str) -> Option<(u64, Node<'a>)> {
+        let from_conf = || self.conf(key).and_then(|node| Some((node.text().trim().parse::<u32>().ok()?.into(), node)));
+        count(field).zip(field).or_else(from_conf)
+    }
+
+    fn executors(self) -> Replicas<'a> {
+        let instances = self.count(self.spec.at(&["executor", "instances"]), "spark.executor.instances");
+        let dynamic = self.spec.get("dynamicAllocation");
+        if !dynamic.get("enabled").is_true() && !self.is_on("spark.dynamicAllocation.enabled") {
+            return instances.map_or(Replicas::fixed(1, None), |(pods, node)| Replicas::fixed(pods, Some(node)));
+        }
+        let bound = |field: &str| self.count(dynamic.get(field), &format!("spark.dynamicAllocation.{field}"));
+        let (least, most) = (bound("minExecutors"), bound("maxExecutors"));
+        let first = [least, bound("initialExecutors"), instances].into_iter().flatten().max_by_key(|&(pods, _)| pods);
+        let now = first.map_or(0, |(pods, _)| pods);
+        Replicas {
+            now,
+            min: least.map_or(0, |(pods, _)| pods),
+            max: most.map_or(i32::MAX as u64, |(pods, _)| pods).max(now),
+            node: first.map(|(_, node)| node),
+            max_node: most.map(|(_, node)| node),
+        }
+    }
+}
+
+impl<'a> Role<'a> {
+    /// `driver` or `executor`
+    pub fn name(self) -> &'a str {
+        self.node.key()
+    }
+
+    pub fn is_driver(self) -> bool {
+        self.name() == "driver"
+    }
+
+    pub fn image(self) -> Option<Node<'a>> {
+        [self.node, self.application.spec].into_iter().map(|holder| holder.get("image")).find(|i| i.filled().is_some())?
+    }
+
+    /// A field of the role, or else the setting `<prefix>.<role>.<suffix>` that it stands for.
+    pub fn setting(self, field: &str, prefix: &str, suffix: &str) -> Option<Node<'a>> {
+        self.node.get(field).or_else(|| self.application.conf(&format!("{prefix}.{}.{suffix}", self.name())))
+    }
+}
+
+pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
+    let application = Application::of(&object)?;
+    let groups = application.roles().map(|role| {
+        let replicas = if role.is_driver() { Replicas::fixed(1, None) } else { application.executors() };
+        let mut group = Group::new(role.name(), role.node, pod::build(role, facts.arena), replicas);
+        group.added_labels = vec![("spark-role", role.name()), ("sparkoperator.k8s.io/app-name", object.name())];
+        group.chief_if(role.is_driver())
+    });
+    let mut workload = Workload::new(object, groups.collect());
+    if matches!(application.spec.get("batchScheduler").str(), Some("volcano" | "yunikorn" | "kube-scheduler")) {
+        workload.gangs.push(Gang::of_all(workload.groups.iter().enumerate()));
+    }
+    let spec = application.spec;
+    let services = spec.get("driver").into_iter().chain(spec.get("sparkUIOptions"));
+    let services = services.chain(spec.get("driverIngressOptions").items());
+    workload.label_maps.extend(services.filter_map(|service| service.get("serviceLabels")));
+    Some(workload)
+}
