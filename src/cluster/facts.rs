@@ -35,6 +35,8 @@ pub struct Listed<'a> {
     pub root: Node<'a>,
     /// It lies in another of the checked files, which may be meant for another cluster.
     pub is_in_other_file: bool,
+    /// It is among the files of the run, where its own faults are reported.
+    pub is_sibling: bool,
 }
 
 impl<'a> Found<'a> {
@@ -50,7 +52,12 @@ impl<'a> Facts<'a> {
     /// Looks up the object that `reference` names, in the same namespace if the kind has one.
     pub fn find(self, kind: Kind, name: &str, reference: Node<'a>) -> Found<'a> {
         if let Some((entry, is_in_other_file)) = self.choose(kind, name) {
-            return Found::Listed(Listed { root: entry.tree.load(self.arena, reference), is_in_other_file });
+            let is_sibling = self.siblings.named(kind, name).iter().any(|sibling| std::ptr::eq(sibling, entry));
+            return Found::Listed(Listed {
+                root: entry.tree.load(self.arena, reference),
+                is_in_other_file,
+                is_sibling,
+            });
         }
         // With no namespace written, kubectl's context may put the two together.
         let may_be_it = |entry: &Entry| self.namespace.is_none() || &*entry.namespace == "default";

@@ -1,7 +1,10 @@
 //! Calls the rules on one object.
 
+use std::collections::BTreeSet;
+
 use super::settle::{Settled, settle};
-use super::{Engine, Siblings};
+use super::source::each_object;
+use super::{Engine, Siblings, Source};
 use crate::cluster::Facts;
 use crate::document::Arena;
 use crate::kube::{Object, Role};
@@ -42,7 +45,7 @@ impl Engine {
         let groups = workload.as_ref().map_or(&[][..], |workload| &workload.groups);
         let cx = Context::new(object, workload.as_ref(), facts, &self.config);
 
-        Some(self.run(Reporter::new(text, object.root.path().depth()), |check, report| match *check {
+        let mut settled = self.run(Reporter::new(text, object.root.path().depth()), |check, report| match *check {
             Check::Schema(check) => faults.iter().for_each(|fault| check(fault, &cx, report)),
             _ if !is_served => {}
             Check::Object(check) => check(&cx, report),
@@ -50,7 +53,40 @@ impl Engine {
             Check::Workload(check) => workload.iter().for_each(|workload| check(workload, &cx, report)),
             Check::Pod(check) => groups.iter().for_each(|group| check(group, &cx, report)),
             Check::Kinds(..) | Check::File(_) => {}
-        }))
+        });
+        if let Some(workload) = workload.as_ref().filter(|_| !settled.findings.is_empty()) {
+            self.allow_for_other_half(workload, facts, text, &mut settled);
+        }
+        Some(settled)
+    }
+
+    /// A TrainJob and its runtime each hold half of a pod.
+    fn allow_for_other_half(&self, workload: &Workload<'_>, facts: Facts<'_>, text: &str, settled: &mut Settled) {
+        // A runtime among the files speaks for itself. All its nodes have the span of the job's reference to it.
+        let base = workload.base.filter(|base| base.listed.is_sibling);
+        if let Some(own) = base.and_then(|base| self.inspect(Object::new(base.listed.root).ok()?, facts, text)) {
+            let said: BTreeSet<_> = own.findings.iter().map(|f| (f.rule.id, f.span, f.severity)).collect();
+            settled.findings.retain(|f| !said.contains(&(f.rule.id, f.span, f.severity)));
+        }
+        // What is unknown may hold the toleration, the smaller request or the limit that these miss.
+        if workload.groups.iter().any(|group| group.is_partial) {
+            for finding in &mut settled.findings {
+                finding.warning_if(matches!(finding.rule.family(), "capacity" | "kueue"));
+            }
+        }
+    }
+
+    /// Hands each job in `text` to `visit`, with what it becomes if that can be worked out.
+    pub fn each_job(&self, text: &str, visit: &mut dyn for<'a> FnMut(Object<'a>, Option<&Workload<'a>>)) {
+        let siblings = Siblings::gather([&Source::new("", text)]);
+        each_object(text, |object, arena| {
+            if object.kind.is_none_or(|kind| kind.role() == Role::Workload) {
+                let (_, workload) = Self::model(object, self.facts(&object, arena, 0, &siblings));
+                if object.kind.is_some() || workload.is_some() {
+                    visit(object, workload.as_ref());
+                }
+            }
+        });
     }
 
     pub(super) fn word_fault(&self, fault: &FileFault<'_, '_>, text: &str, depth: usize) -> Settled {

@@ -85,6 +85,7 @@ fn caption(kind: ExampleKind, part_of: Option<&str>) -> String {
     match part_of {
         None => verdict.to_owned(),
         Some("container") => format!("{verdict}, in a container"),
-        Some(holder) => format!("{verdict}, in the `spec` of a {holder}"),
+        Some("pod") => format!("{verdict}, in the `spec` of a pod"),
+        Some(kind) => format!("{verdict}, laid over the `spec` of `examples/jobs/{}.yaml`", kind.to_lowercase()),
     }
 }

@@ -1,5 +1,6 @@
 //! What a job becomes: groups of like pods. Each kind has an adapter, and all yield the same model.
 
+mod amend;
 mod builtin;
 mod framework;
 pub mod jobset;
@@ -13,7 +14,7 @@ pub mod trainer;
 pub mod volcano;
 
 pub use framework::{Framework, Frameworks};
-pub use model::{Gang, Group, Member, Owner, Replicas, Workload, count};
+pub use model::{Base, Gang, Group, Member, Owner, Replicas, Workload, count};
 
 use crate::cluster::Facts;
 use crate::document::Node;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::cluster::Listed;
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::{Container, Object, Phase, Pod, Quantity};
@@ -16,6 +17,15 @@ pub struct Workload<'a> {
     pub child_metadata: Vec<Node<'a>>,
     /// Further maps whose entries become labels or select by label.
     pub label_maps: Vec<Node<'a>>,
+    pub base: Option<Base<'a>>,
+}
+
+/// The object that a job is built on: a TrainJob's runtime.
+#[derive(Clone, Copy, Debug)]
+pub struct Base<'a> {
+    pub listed: Listed<'a>,
+    /// Its template, with the job's changes laid over it.
+    pub merged: Node<'a>,
 }
 
 /// Pods that are alike.
@@ -32,6 +42,8 @@ pub struct Group<'a> {
     pub is_chief: bool,
     /// It starts or serves the job and does none of its computing: a submitter, an initializer.
     pub is_auxiliary: bool,
+    /// Only half of the pod is known: a TrainJob, or its unknown runtime, may add whatever it lacks.
+    pub is_partial: bool,
     pub owner: Owner<'a>,
     /// Labels that the controller puts on each pod, and that affinity may select.
     pub added_labels: Vec<(&'static str, &'a str)>,
@@ -102,8 +114,19 @@ impl<'a> Group<'a> {
     pub fn new(role: &'a str, node: Node<'a>, template: Node<'a>, replicas: Replicas<'a>) -> Self {
         let pod = Pod::new(template);
         let main = pod.containers.iter().position(|container| container.phase == Phase::Regular);
-        let (is_chief, is_auxiliary, added_labels) = Default::default();
-        Self { role, node, pod, replicas, is_chief, is_auxiliary, owner: Owner::Operator, added_labels, main }
+        let (is_chief, is_auxiliary, is_partial, added_labels) = Default::default();
+        Self {
+            role,
+            node,
+            pod,
+            replicas,
+            is_chief,
+            is_auxiliary,
+            is_partial,
+            owner: Owner::Operator,
+            added_labels,
+            main,
+        }
     }
 
     pub fn owned_by(self, owner: Owner<'a>) -> Self {
@@ -151,7 +174,7 @@ impl Gang {
 
 impl<'a> Workload<'a> {
     pub fn new(object: Object<'a>, groups: Vec<Group<'a>>) -> Self {
-        Self { object, groups, gangs: Vec::new(), child_metadata: Vec::new(), label_maps: Vec::new() }
+        Self { object, groups, gangs: Vec::new(), child_metadata: Vec::new(), label_maps: Vec::new(), base: None }
     }
 
     pub fn total_pods(&self) -> u64 {

@@ -26,7 +26,8 @@ rule! {
 fn check(cx: &Context, report: &mut Reporter) {
     let Some(update) = cx.object.spec().at(&["rolloutStrategy", "rollingUpdateConfiguration"]) else { return };
     let replicas = count(cx.object.spec().get("replicas")).unwrap_or(1);
-    let mut hundredths = |key, default| update.get(key).map_or(Some(default), |node| in_hundredths(node, replicas, report));
+    let mut hundredths =
+        |key, default| update.get(key).map_or(Some(default), |node| in_hundredths(node, replicas, report));
     let (unavailable, surge) = (hundredths("maxUnavailable", 100), hundredths("maxSurge", 0));
     if replicas > 0 && unavailable.is_some_and(|share| share < 100) && surge == Some(0) {
         let message = format!("`maxUnavailable` and `maxSurge` both come to 0 of {replicas} groups, so {REFUSED}");

@@ -31,9 +31,13 @@ fn check(cx: &Context, report: &mut Reporter) {
     for role in application.roles() {
         let gpu = role.node.get("gpu");
         let no_name = gpu.get("name").filter(|name| name.str() == Some(""));
-        if let Some(field) = no_name.or(gpu.get("quantity").filter(|count| count.int().is_some_and(|count| count < 1))) {
+        if let Some(field) = no_name.or(gpu.get("quantity").filter(|count| count.int().is_some_and(|count| count < 1)))
+        {
             report
-                .at(field, format!("The GPU's `{}` is {}, so the {} gets none", field.key(), field.describe(), role.name()))
+                .at(
+                    field,
+                    format!("The GPU's `{}` is {}, so the {} gets none", field.key(), field.describe(), role.name()),
+                )
                 .help("Name a resource such as `nvidia.com/gpu` with a quantity of 1 or more, or remove `gpu`");
         }
         for name in role.node.get("volumeMounts").items().filter_map(|mount| mount.get("name")) {

@@ -35,7 +35,8 @@ fn check(cx: &Context, report: &mut Reporter) {
 fn check_cpu(role: Role, report: &mut Reporter) {
     for amount in [role.cpu_request(), role.cpu_limit()].into_iter().flatten().filter(|node| node.str().is_some()) {
         if Quantity::from_node(amount).is_none_or(Quantity::is_negative) {
-            let message = format!("{} is not an amount of CPU for the {}, so {OUTCOME}", amount.describe(), role.name());
+            let message =
+                format!("{} is not an amount of CPU for the {}, so {OUTCOME}", amount.describe(), role.name());
             report.at(amount, message).help("Write it as Kubernetes does, such as \"2\" or `1500m`");
             return;
         }
@@ -43,7 +44,8 @@ fn check_cpu(role: Role, report: &mut Reporter) {
     let Some((node, request)) = role.cpu_limit().zip(role.cpus()) else { return };
     if let Some(limit) = Quantity::from_node(node).filter(|&limit| limit < request) {
         let message = format!("The {} requests {request} CPUs but is limited to {limit}, so {OUTCOME}", role.name());
-        let finding = report.at(node, message).help(format!("Raise the limit to {request}, or set a lower `coreRequest`"));
+        let finding =
+            report.at(node, message).help(format!("Raise the limit to {request}, or set a lower `coreRequest`"));
         if let Some(written) = role.cpu_request() {
             finding.related(written, "the request");
         }
@@ -53,7 +55,8 @@ fn check_cpu(role: Role, report: &mut Reporter) {
 fn check_memory(role: Role, report: &mut Reporter) {
     match (role.memory_limit(), role.memory()) {
         (Some((node, None)), _) => {
-            let message = format!("{} is not an amount of memory for the {}, so {OUTCOME}", node.describe(), role.name());
+            let message =
+                format!("{} is not an amount of memory for the {}, so {OUTCOME}", node.describe(), role.name());
             report.at(node, message).help("Write a size such as `6g` or `6Gi`");
         }
         (Some((node, Some(limit))), Some(request)) if limit < request => {

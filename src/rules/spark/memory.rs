@@ -39,7 +39,13 @@ fn check(cx: &Context, report: &mut Reporter) {
         let is_number = |factor: &Node| factor.text().trim().parse::<f64>().is_ok_and(|factor| factor >= 0.0);
         if let Some(factor) = role.overhead_factor().filter(|factor| factor.str().is_some() && !is_number(factor)) {
             report
-                .at(factor, format!("The overhead factor {} is not a number from 0, so Spark fails to start", factor.describe()))
+                .at(
+                    factor,
+                    format!(
+                        "The overhead factor {} is not a number from 0, so Spark fails to start",
+                        factor.describe()
+                    ),
+                )
                 .help("Write a fraction of the heap, such as \"0.2\"");
         }
     }
@@ -51,7 +57,9 @@ fn report_notation(size: Node, is_newer_spark: bool, report: &mut Reporter) {
     let (number, unit) = (text[..unit_start].trim_end(), text[unit_start..].chars().next());
     let meant = unit.and_then(|unit| Quantity::parse(&format!("{number}{}i", unit.to_ascii_uppercase())));
     let finding = report.at(size, format!("{} is not a JVM size, so Spark fails to start", size.describe()));
-    finding.help("Write whole digits and `m` or `g`, such as `1536m` or `4g`").warning_if(is_newer_spark && text.contains('i'));
+    finding
+        .help("Write whole digits and `m` or `g`, such as `1536m` or `4g`")
+        .warning_if(is_newer_spark && text.contains('i'));
     if let Some(mebibytes @ 1..) = meant.map(|bytes| bytes.holds(Quantity::mebibytes(1))) {
         let jvm = if mebibytes % 1024 == 0 { format!("{}g", mebibytes / 1024) } else { format!("{mebibytes}m") };
         finding.help(format!("Write `{jvm}`: Spark takes whole digits and `m` or `g`"));
@@ -67,7 +75,10 @@ fn check_heap(role: Role, report: &mut Reporter) {
         let size = (Quantity::units(1) * bytes).as_bytes();
         let unit = if size.ends_with(char::is_alphabetic) { "" } else { " bytes" };
         report
-            .at(heap, format!("The {}'s heap is {size}{unit}, but Spark needs 450Mi, so it fails to start", role.name()))
+            .at(
+                heap,
+                format!("The {}'s heap is {size}{unit}, but Spark needs 450Mi, so it fails to start", role.name()),
+            )
             .help("Write `512m` or more, with its unit");
     }
 }

@@ -1,6 +1,5 @@
 //! The Spark operator's webhook and controller, and Spark's own reading of its settings.
 
-mod reserved_conf;
 mod dropped_setting;
 mod image;
 mod ingress;
@@ -8,6 +7,7 @@ mod limit;
 mod memory;
 mod name;
 mod pod_options;
+mod reserved_conf;
 
 use crate::kube::Kind;
 

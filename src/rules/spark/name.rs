@@ -32,7 +32,8 @@ rule! {
 
 fn check(cx: &Context, report: &mut Reporter) {
     let shape = Shape::Dns1035Label;
-    let is_refused = DerivedName { what: "its Service", suffix: "", shape, outcome: REFUSED }.check(cx, report).is_some();
+    let is_refused =
+        DerivedName { what: "its Service", suffix: "", shape, outcome: REFUSED }.check(cx, report).is_some();
     if !is_refused && cx.object.is(Kind::ScheduledSparkApplication) {
         let suffix = "-1700000000000000000";
         DerivedName { what: "each run", suffix, shape, outcome: "no run ever starts" }.check(cx, report);

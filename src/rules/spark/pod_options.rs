@@ -36,7 +36,11 @@ fn check(cx: &Context, report: &mut Reporter) {
     if let Some((version, (role, template))) = application.spec.get("sparkVersion").zip(of_a_role("template"))
         && is_old
     {
-        let message = format!("`sparkVersion` is {}, but the {role}'s `template` needs 3.0.0, so {REFUSED}", version.describe());
-        report.at(version, message).related(template, "the template").help("Use Spark 3 or later, and state its version");
+        let message =
+            format!("`sparkVersion` is {}, but the {role}'s `template` needs 3.0.0, so {REFUSED}", version.describe());
+        report
+            .at(version, message)
+            .related(template, "the template")
+            .help("Use Spark 3 or later, and state its version");
     }
 }

@@ -25,7 +25,9 @@ fn check(cx: &Context, report: &mut Reporter) {
     let Some(application) = Application::of(&cx.object) else { return };
     for entry in application.spec.get("sparkConf").entries() {
         if let Some(help) = instead_of(entry.key()) {
-            report.at_key(entry, format!("{} may not be set in `sparkConf`, so {REFUSED}", quote(entry.key()))).help(help);
+            report
+                .at_key(entry, format!("{} may not be set in `sparkConf`, so {REFUSED}", quote(entry.key())))
+                .help(help);
         }
     }
     let own = cx.object.namespace();

@@ -66,6 +66,7 @@ fn check(cx: &Context, report: &mut Reporter) {
 }
 
 fn report_cycle(task: &str, awaited: Node, report: &mut Reporter) {
-    let message = format!("Task {} waits for {}, which in the end waits for it, so {REFUSED}", quote(task), awaited.describe());
+    let message =
+        format!("Task {} waits for {}, which in the end waits for it, so {REFUSED}", quote(task), awaited.describe());
     report.at(awaited, message).help("Remove one dependency of the cycle");
 }

@@ -33,9 +33,8 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
     for group in counted() {
         let (task, replicas, written) = (quote(group.role), group.replicas.now, group.node.get("minAvailable"));
         let from_partitions = partition_minimum(group.node);
-        let Some((node, needed)) = written
-            .zip(count(written))
-            .or(group.node.at(&["partitionPolicy", "minPartitions"]).zip(from_partitions))
+        let Some((node, needed)) =
+            written.zip(count(written)).or(group.node.at(&["partitionPolicy", "minPartitions"]).zip(from_partitions))
         else {
             continue;
         };
@@ -45,7 +44,10 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
                 .help(format!("Lower `{}`, or raise `replicas`", node.key()));
         } else if let Some(pods) = from_partitions.filter(|&pods| pods != needed) {
             report
-                .at(node, format!("Task {task} needs {needed} pods, but its `minPartitions` come to {pods}, so {REFUSED}"))
+                .at(
+                    node,
+                    format!("Task {task} needs {needed} pods, but its `minPartitions` come to {pods}, so {REFUSED}"),
+                )
                 .help("Leave `minAvailable` out, and it follows the partitions");
         }
     }

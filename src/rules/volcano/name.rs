@@ -42,7 +42,8 @@ fn check(cx: &Context, report: &mut Reporter) {
     let tried = all_tasks().enumerate().map(|(position, (name, _))| format!("-{name}-{position}"));
     let suffix = tried.max_by_key(String::len).unwrap_or_default();
     let pods = DerivedName { what: "its pods", suffix: &suffix, shape: Shape::LabelWord, outcome: REFUSED };
-    let has_service = ["svc", "tensorflow", "pytorch", "mpi", "ray"].iter().any(|&p| spec.get("plugins").entry(p).is_some());
+    let has_service =
+        ["svc", "tensorflow", "pytorch", "mpi", "ray"].iter().any(|&p| spec.get("plugins").entry(p).is_some());
     if pods.check(cx, report).is_some() || !has_service {
         return;
     }

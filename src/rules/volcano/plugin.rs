@@ -27,13 +27,18 @@ fn check(cx: &Context, report: &mut Reporter) {
     let plugins = cx.object.spec().get("plugins");
     for plugin in plugins.entries().filter(|plugin| !PLUGINS.contains(&plugin.key())) {
         let help = closest(plugin.key(), PLUGINS).map_or_else(|| or_list(PLUGINS), str::to_owned);
-        report.at_key(plugin, format!("There is no plugin {}, so {REFUSED}", quote(plugin.key()))).help(format!("Use {help}"));
+        report
+            .at_key(plugin, format!("There is no plugin {}, so {REFUSED}", quote(plugin.key())))
+            .help(format!("Use {help}"));
     }
     let Some(mpi) = plugins.entry("mpi") else { return };
     let (master, names) = (master_task(mpi), || tasks(cx.object.spec(), cx.facts.arena).map(|(name, _)| name));
     if names().next().is_some() && names().all(|name| name != master) {
         report
-            .at_key(mpi, format!("The `mpi` plugin needs a task named {}, and there is none, so {REFUSED}", quote(master)))
+            .at_key(
+                mpi,
+                format!("The `mpi` plugin needs a task named {}, and there is none, so {REFUSED}", quote(master)),
+            )
             .help(format!("Give the plugin `--master=` and one of {}", or_list(names().map(quote))));
     }
 }

@@ -55,26 +55,36 @@ fn check_list(policies: Node, report: &mut Reporter) {
         let events: BTreeMap<_, _> = events.map(|event| (event.text(), event)).collect();
         match policy.get("exitCode") {
             None if events.is_empty() => {
-                report.at(policy, format!("This policy has no event and no exit code, so {REFUSED}")).help("Set `event` or `exitCode`");
+                report
+                    .at(policy, format!("This policy has no event and no exit code, so {REFUSED}"))
+                    .help("Set `event` or `exitCode`");
             }
             None => {
                 check_action(policy, report);
                 events.into_values().for_each(|event| check_event(event, &mut handled, report));
             }
             Some(code) if !events.is_empty() => {
-                report.at(code, format!("This policy has both an event and an exit code, so {REFUSED}")).help("Make it two policies");
+                report
+                    .at(code, format!("This policy has both an event and an exit code, so {REFUSED}"))
+                    .help("Make it two policies");
             }
             Some(code) if code.int() == Some(0) => {
-                report.at(code, format!("Exit code 0 is not a failure, so {REFUSED}")).help("Use `event: TaskCompleted` for success");
+                report
+                    .at(code, format!("Exit code 0 is not a failure, so {REFUSED}"))
+                    .help("Use `event: TaskCompleted` for success");
             }
             Some(code) if !codes.insert(code.int()) => {
-                report.at(code, format!("Two policies act on exit code {}, so {REFUSED}", code.text())).help("Keep one of them");
+                report
+                    .at(code, format!("Two policies act on exit code {}, so {REFUSED}", code.text()))
+                    .help("Keep one of them");
             }
             Some(_) => {}
         }
     }
     if let Some(&any) = handled.get("*").filter(|_| handled.len() > 1) {
-        report.at(any, format!("`*` covers every event, but others are named too, so {REFUSED}")).help("Keep `*` alone, or name each event");
+        report
+            .at(any, format!("`*` covers every event, but others are named too, so {REFUSED}"))
+            .help("Keep `*` alone, or name each event");
     }
 }
 
@@ -91,7 +101,8 @@ fn check_event<'a>(event: Node<'a>, handled: &mut BTreeMap<&'a str, Node<'a>>, r
 fn check_action(policy: Node, report: &mut Reporter) {
     let action = policy.get("action");
     if action.str().is_none_or(|action| !ACTIONS.contains(&action)) {
-        let problem = action.map_or("This policy has no action".to_owned(), |a| format!("{} is not an action", a.describe()));
+        let problem =
+            action.map_or("This policy has no action".to_owned(), |a| format!("{} is not an action", a.describe()));
         report.at_field(policy, "action", format!("{problem}, so {REFUSED}")).help(format!("Use {}", or_list(ACTIONS)));
     }
 }

@@ -48,7 +48,10 @@ fn check(cx: &Context, report: &mut Reporter) {
             } else if children().next().is_some() {
                 report
                     .at(reference, format!("Queue {queue} has queues below it, so {REFUSED}"))
-                    .help(format!("Name one of them: {}", or_list(children().map(|child| quote(queue_name(child.root))))))
+                    .help(format!(
+                        "Name one of them: {}",
+                        or_list(children().map(|child| quote(queue_name(child.root))))
+                    ))
                     .warning_if(children().all(|child| child.is_in_other_file));
             }
         }

@@ -57,10 +57,14 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
         }
         let needed = first_pods(&members, gang.needed);
         if needed > cap.quantity && !(cap.quantity.is_zero() && matches!(cap.name, CPU | MEMORY)) {
-            let asked = format!("Its gang of {} needs {} {}", count(gang.needed, "pod"), show(cap.name, needed), cap.name);
+            let asked =
+                format!("Its gang of {} needs {} {}", count(gang.needed, "pod"), show(cap.name, needed), cap.name);
             let held = format!("queue {} may hold {}", quote(name), show(cap.name, cap.quantity));
             report
-                .at(cx.object.spec().get("minAvailable").unwrap_or(reference), format!("{asked}, but {held}, so it never starts"))
+                .at(
+                    cx.object.spec().get("minAvailable").unwrap_or(reference),
+                    format!("{asked}, but {held}, so it never starts"),
+                )
                 .help("Lower `minAvailable` or the requests, or use a queue with more `capability`")
                 .warning_if(queue.is_in_other_file);
             return;

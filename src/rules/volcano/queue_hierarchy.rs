@@ -46,7 +46,9 @@ const WEIGHTS: &str = "volcano.sh/hierarchy-weights";
 fn check_parent(cx: &Context, report: &mut Reporter) {
     let Some((name, reference)) = parent_name(cx.object.root).zip(cx.object.spec().get("parent")) else { return };
     if name == cx.object.name() {
-        report.at(reference, format!("The queue is its own parent, so {REFUSED}")).help("Name another queue, or `root`");
+        report
+            .at(reference, format!("The queue is its own parent, so {REFUSED}"))
+            .help("Name another queue, or `root`");
         return;
     }
     let parent = match cx.facts.find(Kind::VolcanoQueue, name, reference) {
@@ -61,9 +63,13 @@ fn check_parent(cx: &Context, report: &mut Reporter) {
     };
     let ancestors: Vec<_> = std::iter::successors(Some(parent), above).take(DEFAULT_DEPTH_LIMIT).collect();
     if ancestors.len() == DEFAULT_DEPTH_LIMIT {
-        let is_cycle = ancestors.iter().any(|queue| queue_name(queue.root) == cx.object.name() && !queue.is_in_other_file);
+        let is_cycle =
+            ancestors.iter().any(|queue| queue_name(queue.root) == cx.object.name() && !queue.is_in_other_file);
         let problem = if is_cycle { "The queue descends from itself" } else { "The queue lies over five levels deep" };
-        report.at(reference, format!("{problem}, so {REFUSED}")).help("Choose a parent nearer to `root`").warning_if(!is_cycle);
+        report
+            .at(reference, format!("{problem}, so {REFUSED}"))
+            .help("Choose a parent nearer to `root`")
+            .warning_if(!is_cycle);
         return;
     }
     check_capability(&ancestors, cx, report);
@@ -73,7 +79,8 @@ fn check_parent(cx: &Context, report: &mut Reporter) {
 }
 
 fn check_capability(ancestors: &[Listed], cx: &Context, report: &mut Reporter) {
-    let caps: Vec<_> = ancestors.iter().map(|queue| (queue, Amounts::new(queue.root.at(&["spec", "capability"])))).collect();
+    let caps: Vec<_> =
+        ancestors.iter().map(|queue| (queue, Amounts::new(queue.root.at(&["spec", "capability"])))).collect();
     for own in Amounts::new(cx.object.spec().get("capability")).iter() {
         let nearest = caps.iter().find_map(|(queue, caps)| {
             Some((queue, caps.get(own.name).map(|cap| cap.quantity).filter(|cap| cap.is_positive())?))
@@ -82,7 +89,12 @@ fn check_capability(ancestors: &[Listed], cx: &Context, report: &mut Reporter) {
             let (above, resource) = (quote(queue_name(queue.root)), own.name);
             let (asked, cap) = (show(resource, own.quantity), show(resource, cap));
             report
-                .at(own.node, format!("The queue may hold {asked} {resource:.100}, but {above} above it only {cap}, so {REFUSED}"))
+                .at(
+                    own.node,
+                    format!(
+                        "The queue may hold {asked} {resource:.100}, but {above} above it only {cap}, so {REFUSED}"
+                    ),
+                )
                 .help(format!("Lower it to {cap}"))
                 .warning_if(queue.is_in_other_file);
         }
@@ -116,17 +128,22 @@ fn check_sum_of_children(keys: &[&str], parent: Listed, reference: Node, cx: &Co
 fn check_annotations(cx: &Context, report: &mut Reporter) {
     let [path, weights] = [HIERARCHY, WEIGHTS].map(|key| cx.object.annotation(key).filter(|v| v.filled().is_some()));
     let Some(node) = weights.or(path) else { return };
-    let parts = |value: Option<Node<'_>>| value.str().unwrap_or_default().split('/').map(str::to_owned).collect::<Vec<_>>();
+    let parts =
+        |value: Option<Node<'_>>| value.str().unwrap_or_default().split('/').map(str::to_owned).collect::<Vec<_>>();
     let (levels, given) = (parts(path), parts(weights));
     if levels.len() != given.len() || given.iter().any(|weight| !weight.parse::<f64>().is_ok_and(|w| w > 0.0)) {
         report
-            .at(node, format!("The hierarchy has {} levels, but not a positive weight for each, so {REFUSED}", levels.len()))
+            .at(
+                node,
+                format!("The hierarchy has {} levels, but not a positive weight for each, so {REFUSED}", levels.len()),
+            )
             .help(format!("Pair `{HIERARCHY}: root/research` with `{WEIGHTS}: 1/2`"));
         return;
     }
     let Some(path) = path else { return };
     let lies_below = |queue: &Listed| {
-        let other = queue.root.at(&["metadata", "annotations", HIERARCHY]).str().and_then(|p| p.strip_prefix(path.text()));
+        let other =
+            queue.root.at(&["metadata", "annotations", HIERARCHY]).str().and_then(|p| p.strip_prefix(path.text()));
         other.is_some_and(|rest| rest.starts_with('/')) && queue_name(queue.root) != cx.object.name()
     };
     if let Some(below) = cx.facts.all(Kind::VolcanoQueue, path).find(lies_below) {

@@ -30,13 +30,16 @@ rule! {
 
 fn check(cx: &Context, report: &mut Reporter) {
     let share = |keys: &[&str]| Amounts::new(cx.object.spec().at(keys));
-    let (guarantee, deserved, capability) = (share(&["guarantee", "resource"]), share(&["deserved"]), share(&["capability"]));
+    let (guarantee, deserved, capability) =
+        (share(&["guarantee", "resource"]), share(&["deserved"]), share(&["capability"]));
     let earlier = report.findings.len();
     for Amount { name, quantity, node } in guarantee.iter().chain(deserved.iter()).chain(capability.iter()) {
         let is_counted = is_extended(name) || name == PODS;
         if quantity.is_negative() || (is_counted && !quantity.is_whole()) {
             let wanted = if is_counted { "a whole number from 0" } else { "0 or more" };
-            report.at(node, format!("The queue has {quantity} {name:.100}, so {REFUSED}")).help(format!("Use {wanted}"));
+            report
+                .at(node, format!("The queue has {quantity} {name:.100}, so {REFUSED}"))
+                .help(format!("Use {wanted}"));
         }
     }
     if report.findings.len() > earlier {
@@ -45,7 +48,10 @@ fn check(cx: &Context, report: &mut Reporter) {
     let mut clash = |Amount { name, quantity, node }: Amount, lower: &str, upper: &str, bound: Option<Amount>| {
         let bound = bound.map_or("is not set".to_owned(), |bound| format!("is {}", show(name, bound.quantity)));
         report
-            .at(node, format!("`{lower}` has {} {name:.100}, but `{upper}` {bound}, so {REFUSED}", show(name, quantity)))
+            .at(
+                node,
+                format!("`{lower}` has {} {name:.100}, but `{upper}` {bound}, so {REFUSED}", show(name, quantity)),
+            )
             .help(format!("Set `{upper}` to at least as much as `{lower}`"));
     };
     for amount in guarantee.iter().filter(|g| deserved.get(g.name).is_none_or(|d| d.quantity < g.quantity)) {

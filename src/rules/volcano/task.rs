@@ -31,7 +31,9 @@ fn check(cx: &Context, report: &mut Reporter) {
     let spec = cx.object.spec();
     if spec.get("tasks").items().is_empty() {
         let (holder, field) = spec.map_or((cx.object.root, "spec"), |spec| (spec, "tasks"));
-        report.at_field(holder, field, format!("The job has no tasks, so {REFUSED}")).help("Add a task under `spec.tasks`");
+        report
+            .at_field(holder, field, format!("The job has no tasks, so {REFUSED}"))
+            .help("Add a task under `spec.tasks`");
     }
     let mut first_named = BTreeMap::new();
     for (name, task) in tasks(spec, cx.facts.arena) {

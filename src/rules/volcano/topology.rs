@@ -32,7 +32,11 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
     for topology in cx.object.spec().into_iter().chain(partitions).filter_map(|holder| holder.get("networkTopology")) {
         if topology.has("highestTierAllowed") && topology.get("highestTierName").filled().is_some() {
             report
-                .at_field(topology, "highestTierName", format!("The tier is given both by number and by name, so {REFUSED}"))
+                .at_field(
+                    topology,
+                    "highestTierName",
+                    format!("The tier is given both by number and by name, so {REFUSED}"),
+                )
                 .help("Keep one of `highestTierAllowed` and `highestTierName`");
         }
     }
@@ -40,7 +44,9 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
 }
 
 fn check_whole_cpus(group: &Group, report: &mut Reporter) {
-    let Some(policy) = group.node.get("topologyPolicy").filter(|p| p.filled().is_some_and(|p| p != "none")) else { return };
+    let Some(policy) = group.node.get("topologyPolicy").filter(|p| p.filled().is_some_and(|p| p != "none")) else {
+        return;
+    };
     for container in &group.pod.containers {
         let cpus = if container.requests.is_empty() { &container.limits } else { &container.requests }.get(CPU);
         if cpus.is_none_or(|cpus| !cpus.quantity.is_whole() || cpus.quantity.is_zero()) {

@@ -31,13 +31,20 @@ fn check(cx: &Context, report: &mut Reporter) {
     for volume in cx.object.spec().get("volumes").items() {
         let path = volume.get("mountPath").filled();
         if path.is_none_or(|path| !paths.insert(path)) {
-            let problem = if path.is_none() { "This volume has no `mountPath`" } else { "Two volumes have this `mountPath`" };
-            report.at_field(volume, "mountPath", format!("{problem}, so {REFUSED}")).help("Give each volume a path of its own");
+            let problem =
+                if path.is_none() { "This volume has no `mountPath`" } else { "Two volumes have this `mountPath`" };
+            report
+                .at_field(volume, "mountPath", format!("{problem}, so {REFUSED}"))
+                .help("Give each volume a path of its own");
         }
         match (volume.get("volumeClaimName").filter(|name| name.filled().is_some()), volume.has("volumeClaim")) {
-            (None, false) => { report.at(volume, format!("This volume has no claim, so {REFUSED}")).help(ONE_CLAIM); }
+            (None, false) => {
+                report.at(volume, format!("This volume has no claim, so {REFUSED}")).help(ONE_CLAIM);
+            }
             (Some(name), true) if !is_live => {
-                report.at(name, format!("This volume both names a claim and describes one, so {REFUSED}")).help(ONE_CLAIM);
+                report
+                    .at(name, format!("This volume both names a claim and describes one, so {REFUSED}"))
+                    .help(ONE_CLAIM);
             }
             (Some(name), _) => {
                 if let Err(fault) = Shape::DnsSubdomain.check(name.text()) {

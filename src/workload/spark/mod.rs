@@ -23,7 +23,8 @@ pub struct Role<'a> {
 
 impl<'a> Application<'a> {
     pub fn of(object: &Object<'a>) -> Option<Self> {
-        let spec = if object.is(Kind::ScheduledSparkApplication) { object.spec().get("template") } else { object.spec() };
+        let spec =
+            if object.is(Kind::ScheduledSparkApplication) { object.spec().get("template") } else { object.spec() };
         spec.filter(|spec| spec.is_map()).map(|spec| Self { spec })
     }
 
@@ -83,7 +84,10 @@ impl<'a> Role<'a> {
     }
 
     pub fn image(self) -> Option<Node<'a>> {
-        [self.node, self.application.spec].into_iter().map(|holder| holder.get("image")).find(|i| i.filled().is_some())?
+        [self.node, self.application.spec]
+            .into_iter()
+            .map(|holder| holder.get("image"))
+            .find(|i| i.filled().is_some())?
     }
 
     /// A field of the role, or else the setting `<prefix>.<role>.<suffix>` that it stands for.

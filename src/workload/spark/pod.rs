@@ -37,8 +37,14 @@ pub(super) fn build<'a>(role: Role<'a>, arena: Arena<'a>) -> Node<'a> {
         spec = arena.set(spec, &["dnsPolicy"], arena.string(host_network, "ClusterFirstWithHostNet"));
     }
     spec = arena.set(spec, &["restartPolicy"], arena.string(role.node, "Never"));
-    spec = builder.merged(spec, "nodeSelector", [role.application.spec.get("nodeSelector"), role.node.get("nodeSelector")]);
-    spec = ["tolerations", "hostAliases", "initContainers"].into_iter().fold(spec, |spec, key| builder.extended(spec, key));
+    spec = builder.merged(
+        spec,
+        "nodeSelector",
+        [role.application.spec.get("nodeSelector"), role.node.get("nodeSelector")],
+    );
+    spec = ["tolerations", "hostAliases", "initContainers"]
+        .into_iter()
+        .fold(spec, |spec, key| builder.extended(spec, key));
     spec = builder.with_volumes(builder.with_containers(spec));
     arena.with_entries(template, [("metadata", metadata), ("spec", spec)])
 }
@@ -73,7 +79,8 @@ impl<'a> Builder<'a> {
         if !main.has("name") {
             main = self.arena.set(main, &["name"], self.arena.string(self.role.node, &name));
         }
-        let containers = [self.main_container(main)].into_iter().chain(written).chain(self.role.node.get("sidecars").items());
+        let containers =
+            [self.main_container(main)].into_iter().chain(written).chain(self.role.node.get("sidecars").items());
         self.arena.set(spec, &["containers"], self.arena.list(self.role.node, containers))
     }
 
@@ -109,7 +116,8 @@ impl<'a> Builder<'a> {
         let gpus = gpu.get("name").filled().map(|name| (name, gpu_count));
 
         let over_template = |key, own: &[(&'a str, Option<Node<'a>>)]| {
-            let others = from_template.get(key).entries().filter(|entry| own.iter().all(|(name, _)| *name != entry.key()));
+            let others =
+                from_template.get(key).entries().filter(|entry| own.iter().all(|(name, _)| *name != entry.key()));
             let own: BTreeMap<_, _> = own.iter().filter_map(|&(name, value)| Some((name, value?))).collect();
             (key, arena.map(role.node, others.map(|entry| (entry.key(), entry)).chain(own)))
         };
@@ -134,7 +142,8 @@ impl<'a> Builder<'a> {
             added.extend(known.get(name).filter(|_| present.insert(name)));
         }
         let containers = ["containers", "initContainers"].into_iter().flat_map(|key| spec.get(key).items());
-        for name in containers.flat_map(|container| container.get("volumeMounts").items()).filter_map(|m| m.get("name")) {
+        for name in containers.flat_map(|container| container.get("volumeMounts").items()).filter_map(|m| m.get("name"))
+        {
             if self.may_be_made_by_spark(name.text()) && present.insert(name.text()) {
                 added.push(arena.map(name, [("name", name), ("emptyDir", arena.map(name, []))]));
             }

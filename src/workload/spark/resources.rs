@@ -15,7 +15,10 @@ pub fn jvm_size(text: &str, bytes_without_unit: u64) -> Option<u64> {
     let factor = match unit {
         "" => bytes_without_unit,
         "b" => 1,
-        _ => 1 << (10 * (["k", "m", "g", "t", "p"].iter().position(|&u| u == unit.strip_suffix('b').unwrap_or(unit))? + 1)),
+        _ => {
+            1 << (10
+                * (["k", "m", "g", "t", "p"].iter().position(|&u| u == unit.strip_suffix('b').unwrap_or(unit))? + 1))
+        }
     };
     Some(digits.parse::<u64>().ok()?.saturating_mul(factor))
 }
@@ -27,7 +30,8 @@ fn mebibytes(size: Option<Node<'_>>) -> Option<u64> {
 impl<'a> Role<'a> {
     /// Where the CPU request is written. With none it is 1.
     pub fn cpu_request(self) -> Option<Node<'a>> {
-        self.setting("coreRequest", "spark.kubernetes", "request.cores").or_else(|| self.setting("cores", "spark", "cores"))
+        self.setting("coreRequest", "spark.kubernetes", "request.cores")
+            .or_else(|| self.setting("cores", "spark", "cores"))
     }
 
     pub fn cpu_limit(self) -> Option<Node<'a>> {

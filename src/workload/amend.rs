@@ -1,0 +1,1 @@
+//! What operators add to a pod.
