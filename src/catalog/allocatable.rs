@@ -61,11 +61,14 @@ impl Machine {
     }
 
     /// The kernel sees less than the nominal memory: by Karpenter's cautious estimate, 7.5% less.
-    fn memory_band(&self, reserved: Reservation) -> Band {
+    pub fn likely_memory_capacity(&self) -> Quantity {
         let is_graviton = self.provider == Provider::Aws && self.architecture == Architecture::Arm64;
         let usable = i64::from(self.memory_mib) - if is_graviton { 64 } else { 0 };
-        let capacity = Quantity::mebibytes(usable * 925 / 1000);
-        let likely = (capacity - reserved.memory - reserved.eviction).max(Quantity::ZERO);
+        Quantity::mebibytes(usable * 925 / 1000)
+    }
+
+    fn memory_band(&self, reserved: Reservation) -> Band {
+        let likely = (self.likely_memory_capacity() - reserved.memory - reserved.eviction).max(Quantity::ZERO);
         Band { sure: self.memory() - Quantity::units(1), likely }
     }
 }

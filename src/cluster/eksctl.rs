@@ -1,9 +1,0 @@
-//! An eksctl ClusterConfig's node groups.
-
-use super::Fleet;
-use crate::document::Unreadable;
-use crate::kube::Object;
-
-pub(super) fn read(_object: &Object<'_>, _fleet: &mut Fleet) -> Result<(), Unreadable> {
-    Ok(())
-}
