@@ -1,14 +1,29 @@
-//! Field tables and their check.
+//! Field tables, CRDs read at run time, and the check of an object against either. See `docs/schemas.md`.
 
-use crate::document::{Node, Unreadable};
-use crate::kube::{KubernetesVersion, Object};
+mod definition;
+mod fault;
+mod hint;
+mod limits;
+mod naming;
+mod operators;
+mod pattern;
+mod shape;
+mod table;
+mod walk;
+
+use std::collections::BTreeMap;
+
+pub use fault::{Doubt, Fault, Hint, Problem, Reader};
+pub use naming::{current_version, newest};
+pub use shape::{Bound, Field, Form, Record, Shape};
+
+use crate::document::{Lookup, Node, Unreadable};
+use crate::kube::{Kind, KubernetesVersion, Object};
+use definition::Definition;
+use walk::{Trail, Walk};
 
 pub const OLDEST_KUBERNETES: KubernetesVersion = KubernetesVersion(31);
-pub const NEWEST_KUBERNETES: KubernetesVersion = KubernetesVersion(34);
-
-pub struct Fault<'a> {
-    pub node: Node<'a>,
-}
+pub const NEWEST_KUBERNETES: KubernetesVersion = KubernetesVersion(37);
 
 pub struct Inspection<'a> {
     pub faults: Vec<Fault<'a>>,
@@ -21,19 +36,108 @@ pub struct Inspection<'a> {
 /// Our tables for one release of Kubernetes, and the CRDs that the user gave.
 pub struct Schemas {
     pub version: KubernetesVersion,
+    /// By group, then by kind.
+    given: BTreeMap<Box<str>, BTreeMap<Box<str>, Option<Record>>>,
 }
 
 impl Schemas {
     pub fn new(version: KubernetesVersion) -> Self {
-        Self { version }
+        Self { version, given: BTreeMap::new() }
     }
 
-    pub fn add_definition(&mut self, _definition: &Object<'_>) -> Result<(), Unreadable> {
+    /// A later CRD for the same kind replaces an earlier one, as it would in a cluster.
+    pub fn add_definition(&mut self, object: &Object<'_>) -> Result<(), Unreadable> {
+        let Definition { group, kind, versions } = Definition::read(object)?;
+        self.given.entry(group).or_default().insert(kind, versions);
         Ok(())
     }
 
-    /// `None` when there is no schema for the kind.
-    pub fn inspect<'a>(&'a self, _object: &Object<'a>) -> Option<Inspection<'a>> {
-        None
+    /// Whether the user gave a CRD for this kind.
+    pub fn is_defined(&self, group: &str, kind: &str) -> bool {
+        self.given.get(group).is_some_and(|kinds| kinds.contains_key(kind))
     }
+
+    /// The shape that `inspect` holds the object against.
+    pub fn shape_of(&self, object: &Object<'_>) -> Option<&Shape> {
+        self.given_versions(object).or_else(|| table::versions(object.kind?))?.child(object.version)
+    }
+
+    /// `None` when there is no schema for the kind.
+    pub fn inspect<'a>(&'a self, object: &Object<'a>) -> Option<Inspection<'a>> {
+        match (self.given_versions(object), object.kind) {
+            (Some(versions), _) => Some(self.by_definition(object, versions)),
+            (None, Some(kind)) => self.by_table(object, kind),
+            (None, None) if self.is_defined(object.group, object.kind_name) => None,
+            (None, None) => naming::misnamed(object).map(|(field, problem)| not_served(object, field, problem)),
+        }
+    }
+
+    fn given_versions(&self, object: &Object<'_>) -> Option<&Record> {
+        self.given.get(object.group)?.get(object.kind_name)?.as_ref()
+    }
+
+    fn by_definition<'a>(&'a self, object: &Object<'a>, versions: &'a Record) -> Inspection<'a> {
+        let Some(version) = versions.field(object.version) else {
+            return not_served(object, "apiVersion", Problem::VersionNotInstalled(versions));
+        };
+        let ours = [table::versions, table::arena_versions].map(|of| of(object.kind?)?.child(object.version));
+        self.walk(object, versions, version, ours)
+    }
+
+    fn by_table<'a>(&'a self, object: &Object<'a>, kind: Kind) -> Option<Inspection<'a>> {
+        let versions = table::versions(kind);
+        let Some((versions, version)) = versions.zip(versions.and_then(|versions| versions.field(object.version)))
+        else {
+            current_version(kind).filter(|&current| current != object.version)?;
+            let problem = naming::unknown_version(kind, object.version, self.version == NEWEST_KUBERNETES);
+            return Some(not_served(object, "apiVersion", problem));
+        };
+        let usual = self.walk(object, versions, version, [None; 2]);
+        if usual.faults.is_empty() || !operators::is_sent_by_arena(object) {
+            return Some(usual);
+        }
+        // Arena writes for whichever CRD its cluster has, and we do not know which that is.
+        let own = table::arena_versions(kind).and_then(|versions| Some((versions, versions.field(object.version)?)));
+        let own = own.map(|(versions, version)| self.walk(object, versions, version, [None; 2]));
+        Some(own.filter(|own| own.faults.len() < usual.faults.len()).unwrap_or(usual))
+    }
+
+    fn walk<'a>(
+        &self,
+        object: &Object<'a>,
+        versions: &'a Record,
+        version: &'a Field,
+        replaced: [Option<&'a Shape>; 2],
+    ) -> Inspection<'a> {
+        let root = Trail { node: object.root, shape: &version.shape, reader: reader_of(object), outer: None };
+        let Walk { mut faults, pod_templates, .. } = Walk::through(&root, self.version, replaced);
+        faults.retain(|fault| !operators::is_filled_by_webhook(fault, object));
+        if object.is(Kind::TfJob) || object.is(Kind::PyTorchJob) {
+            for fault in &mut faults {
+                if let Some(problem) = operators::run_policy_problem(fault, object, &version.shape) {
+                    fault.problem = problem;
+                }
+            }
+        }
+        if version.is_deprecated {
+            faults.push(type_fault(object, "apiVersion", Problem::DeprecatedVersion(versions)));
+        }
+        Inspection { faults, pod_templates, is_served: true }
+    }
+}
+
+fn reader_of(object: &Object<'_>) -> Reader {
+    match object.kind {
+        Some(kind) if kind.is_built_in() => Reader::BuiltIn,
+        _ if object.group == Kind::EksctlCluster.group() => Reader::Eksctl,
+        _ => Reader::Definition,
+    }
+}
+
+fn type_fault<'a>(object: &Object<'a>, key: &'static str, problem: Problem<'a>) -> Fault<'a> {
+    Fault { node: object.root.get(key).unwrap_or(object.root), key, problem, reader: reader_of(object) }
+}
+
+fn not_served<'a>(object: &Object<'a>, key: &'static str, problem: Problem<'a>) -> Inspection<'a> {
+    Inspection { faults: vec![type_fault(object, key, problem)], pod_templates: Vec::new(), is_served: false }
 }

@@ -1,0 +1,80 @@
+// What the generators share: the part of JSON Schema that they read, and the notation of docs/schemas.md.
+import { readFileSync, writeFileSync } from "node:fs";
+
+export interface Schema {
+  $ref?: string;
+  type?: string | string[];
+  format?: string;
+  properties?: Record<string, Schema>;
+  additionalProperties?: Schema | boolean;
+  items?: Schema;
+  required?: string[];
+  enum?: unknown[];
+  default?: unknown;
+  pattern?: string;
+  nullable?: boolean;
+  oneOf?: Schema[];
+  [keyword: string]: unknown;
+}
+
+/** A record's fields: each name with its shape, as the notation writes it. */
+export type Fields = Map<string, string>;
+
+const SCALARS: Record<string, string> = {
+  boolean: "bool",
+  number: "number",
+  string: "string",
+  "string/date-time": "time",
+  "number/double": "number",
+  integer: "int64",
+  "integer/int32": "int32",
+  "integer/int64": "int64",
+};
+
+export function typeOf(schema: Schema): string | undefined {
+  return [schema.type].flat()[0];
+}
+
+/** The shape of a scalar, a list or a map. `inner` gives that of the items or values. */
+export function plainShape(schema: Schema, inner: (schema: Schema) => string): string {
+  if (schema.items) return `[${inner(schema.items)}]`;
+  if (typeof schema.additionalProperties === "object") return `{${inner(schema.additionalProperties)}}`;
+  const type = [typeOf(schema), schema.format].filter(Boolean).join("/");
+  const scalar = SCALARS[type];
+  if (!scalar) throw new Error(`The notation has no word for the type "${type}"`);
+  return scalar;
+}
+
+/** Text that can stand in a table, which has no escapes. */
+export function word(value: unknown): string {
+  const text = String(value);
+  if (/[\s;:,[\]{}]/.test(text)) throw new Error(`The notation cannot hold "${text}"`);
+  return text;
+}
+
+export function line(name: string, fields: Fields): string {
+  const words = [...fields].map(([field, shape]) => `${word(field)}:${shape}`);
+  return [name, ...words.sort()].join(" ");
+}
+
+export function tablePath(name: string): URL {
+  return new URL(`../../data/schemas/${name}.txt`, import.meta.url);
+}
+
+/** Writes a table, sorted so that it can be searched in place. With `--check`, fails if the stored one differs. */
+export function store(name: string, lines: string[]): void {
+  const text = `${lines.toSorted().join("\n")}\n`;
+  if (!process.argv.includes("--check")) {
+    writeFileSync(tablePath(name), text);
+  } else if (readFileSync(tablePath(name), "utf8") !== text) {
+    console.error(`data/schemas/${name}.txt differs from its source; see docs/schemas.md to generate it again`);
+    process.exitCode = 1;
+  }
+}
+
+export function sourceArgument(what: string): string {
+  const source = process.argv[2];
+  if (source && !source.startsWith("--")) return source;
+  console.error(`Usage: node --import tsx ${process.argv[1]} ${what} [--check]`);
+  process.exit(2);
+}

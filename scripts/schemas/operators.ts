@@ -1,0 +1,158 @@
+// Generates the table of the operators' kinds from a folder that holds one folder of CRDs for each operator.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { load } from "js-yaml";
+import {
+  type Fields,
+  line,
+  plainShape,
+  type Schema,
+  sourceArgument,
+  store,
+  tablePath,
+  typeOf,
+  word,
+} from "./notation.js";
+import { Records } from "./records.js";
+
+interface Definition {
+  spec: { group: string; names: { kind: string }; versions: Version[] };
+}
+
+interface Version {
+  name: string;
+  served: boolean;
+  deprecated?: boolean;
+  subresources?: { status?: unknown };
+  schema: { openAPIV3Schema: Schema };
+}
+
+/** Each pattern in use, and the name under which src/schema/pattern.rs checks it. */
+const PATTERNS: Record<string, string> = {
+  "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$": "label",
+  "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$": "subdomain",
+  "^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$":
+    "qualifiedName",
+  "[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*": "hasLowerCase",
+  "^[^:]+$": "noColon",
+  "^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$": "reason",
+};
+
+const BOUNDS: Record<string, string> = {
+  minimum: "min",
+  minLength: "min",
+  minItems: "min",
+  minProperties: "min",
+  maximum: "max",
+  maxLength: "max",
+  maxItems: "max",
+  maxProperties: "max",
+};
+
+/** A keyword outside this list and `BOUNDS` stops the generator, so that no constraint is lost unnoticed. */
+const KEYWORDS = new Set([
+  ...["type", "format", "properties", "additionalProperties", "items", "required", "enum", "default", "pattern"],
+  ...["nullable", "description", "anyOf", "x-kubernetes-int-or-string", "x-kubernetes-preserve-unknown-fields"],
+  ...["x-kubernetes-list-type", "x-kubernetes-list-map-keys", "x-kubernetes-map-type", "x-kubernetes-validations"],
+]);
+
+/** Names that say too little without that of the record around them. */
+const VAGUE = new Set(["spec", "template", "metadata", "status"]);
+
+const records = new Records();
+const builtIn = new Map(
+  readFileSync(tablePath("kubernetes"), "utf8")
+    .split("\n")
+    .map((text) => text.split(" "))
+    .map(([name, ...fields]) => [name, new Map(fields.map((field) => field.split(":") as [string, string]))]),
+);
+
+/** `twin` names the built-in type that the schema is a copy of, if it is one. */
+function shapeOf(schema: Schema, name: string, twin?: string): string {
+  const unknown = Object.keys(schema).find((keyword) => !KEYWORDS.has(keyword) && !(keyword in BOUNDS));
+  if (unknown) throw new Error(`${name} uses "${unknown}", which the notation lacks`);
+  return [formOf(schema, name, twin), ...attributes(schema)].join(";");
+}
+
+function formOf(schema: Schema, name: string, twin?: string): string {
+  if (schema["x-kubernetes-int-or-string"]) return isQuantity(schema) ? "quantity" : "intOrString";
+  if (schema["x-kubernetes-preserve-unknown-fields"] && !schema.properties) {
+    if (name.endsWith("Template")) return "podTemplate";
+    return typeOf(schema) === "object" ? "{any}" : "any";
+  }
+  if (typeOf(schema) !== "object" || schema.additionalProperties) {
+    return plainShape(schema, (inner) => shapeOf(inner, name.replace(/ies$/, "y").replace(/s$/, ""), twin));
+  }
+  const type = twin ?? twinOf(schema);
+  const record = records.add(type ?? name, fieldsOf(schema, name, type));
+  return schema["x-kubernetes-preserve-unknown-fields"] ? `${record};open` : record;
+}
+
+function isQuantity(schema: Schema): boolean {
+  return schema.pattern?.includes("[KMGTPE]i") ?? false;
+}
+
+function twinOf({ properties = {} }: Schema): string | undefined {
+  if (properties.containers && properties.hostPID) return "PodSpec";
+  return properties.spec && twinOf(properties.spec) === "PodSpec" ? "PodTemplateSpec" : undefined;
+}
+
+function fieldsOf(schema: Schema, name: string, twin?: string): Fields {
+  const fields: Fields = new Map();
+  for (const [field, property] of Object.entries(schema.properties ?? {})) {
+    const title = field.charAt(0).toUpperCase() + field.slice(1);
+    const inKubernetes = builtIn.get(twin)?.get(field) ?? "";
+    const shape = shapeOf(property, VAGUE.has(field) ? name + title : title, /\b[A-Z]\w*/.exec(inKubernetes)?.[0]);
+    // The server fills in defaults before it looks for required fields.
+    const isRequired = schema.required?.includes(field) && property.default === undefined;
+    fields.set(field, shape + (isRequired ? ";required" : "") + (/;since=\d+/.exec(inKubernetes)?.[0] ?? ""));
+  }
+  return fields;
+}
+
+function* attributes(schema: Schema): Generator<string> {
+  for (const [keyword, bound] of Object.entries(BOUNDS)) {
+    if (schema[keyword] !== undefined) yield `${bound}=${schema[keyword]}`;
+  }
+  if (schema.enum) yield `enum=${schema.enum.map(word).sort().join(",")}`;
+  if (schema.pattern && !isQuantity(schema)) {
+    if (!PATTERNS[schema.pattern]) throw new Error(`The pattern ${schema.pattern} has no name`);
+    yield `pattern=${PATTERNS[schema.pattern]}`;
+  }
+  const keys = schema["x-kubernetes-list-map-keys"];
+  if (Array.isArray(keys)) yield `unique=${keys.map(word).join(",")}`;
+  if (schema["x-kubernetes-list-type"] === "set") yield "unique";
+  if (schema.nullable) yield "nullable";
+  if (schema.default !== undefined)
+    yield typeof schema.default === "object" ? "default" : `default=${word(schema.default)}`;
+}
+
+function rootOf(kind: string, version: Version): string {
+  const { properties: { apiVersion: _, metadata: __, status, ...own } = {}, required = [] } =
+    version.schema.openAPIV3Schema;
+  const hasOwnStatus = version.subresources?.status !== undefined;
+  const fields = fieldsOf({ properties: status && !hasOwnStatus ? { ...own, status } : own, required }, kind);
+  fields.set("apiVersion", "string").set("kind", "string").set("metadata", "objectMeta");
+  // The server drops such a status from what is submitted, and does not validate it.
+  if (hasOwnStatus) fields.set("status", "any");
+  return records.add(kind, fields) + (version.deprecated ? ";deprecated" : "");
+}
+
+const folder = sourceArgument("CRD_FOLDER");
+const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(".yaml"));
+// Arena's are the oldest, and come last so that the others are the ones stored in full.
+const isArenas = (file: string): boolean => file.startsWith("arena");
+files.sort((a, b) => Number(isArenas(a)) - Number(isArenas(b)) || (a < b ? -1 : 1));
+
+const kinds = new Map<string, Fields>();
+for (const file of files) {
+  const { group, names, versions } = (load(readFileSync(join(folder, file), "utf8")) as Definition).spec;
+  for (const version of versions.filter(({ served }) => served)) {
+    const usual = `@${group}/${names.kind}`;
+    const isRival = kinds.get(usual)?.has(version.name);
+    if (isRival && !isArenas(file)) throw new Error(`${file} defines ${usual} ${version.name} a second time`);
+    const name = isRival ? `${usual}/arena` : usual;
+    kinds.set(name, (kinds.get(name) ?? new Map()).set(version.name, rootOf(names.kind, version)));
+  }
+}
+store("operators", [...[...kinds].map(([name, versions]) => line(name, versions)), ...records.lines]);

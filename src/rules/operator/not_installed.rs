@@ -1,0 +1,56 @@
+use crate::document::Lookup;
+use crate::kube::{Kind, Object};
+use crate::rules::{Context, Reporter};
+
+rule! {
+    /// The cluster has no CRD for a job's kind.
+    ///
+    /// Only a complete list proves this: CRDs that are given with `--cluster` as a `List`, as
+    /// `kubectl get crds -o yaml` prints them, and that the config does not mark as partial.
+    ///
+    /// ```yaml cluster
+    /// apiVersion: v1
+    /// kind: List
+    /// items:
+    /// - apiVersion: apiextensions.k8s.io/v1
+    ///   kind: CustomResourceDefinition
+    ///   spec: {group: kueue.x-k8s.io, names: {kind: ResourceFlavor}, versions: [{name: v1beta2}]}
+    /// ```
+    /// ```yaml fails
+    /// {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue, metadata: {name: ml}}
+    /// ```
+    /// ```yaml passes
+    /// {apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: spot}}
+    /// ```
+    id: "operator/not-installed",
+    severity: Error,
+    follows: "kube-apiserver 1.34, discovery",
+    checks: [Object(check)],
+}
+
+fn check(cx: &Context, report: &mut Reporter) {
+    let (cluster, object) = (cx.facts.cluster, &cx.object);
+    let Some(kind) = object.kind.filter(|kind| !kind.is_built_in() && !kind.is_file_only()) else { return };
+    if !cluster.is_complete(Kind::CustomResourceDefinition) || cluster.schemas.is_defined(kind.group(), kind.name()) {
+        return;
+    }
+    let (name, group) = (kind.name(), kind.group());
+    let message = format!("The cluster has no CRD for {name} in `{group}`, so the API server refuses the object");
+    let help = format!("Install {}, or submit to a cluster that has it", operator_of(kind, object));
+    report.at(object.root.get("kind").unwrap_or(object.root), message).help(help);
+}
+
+fn operator_of(kind: Kind, object: &Object) -> &'static str {
+    match (kind.group(), object.version) {
+        ("ray.io", _) => "KubeRay",
+        ("kubeflow.org", "v1alpha1") | ("kai.alibabacloud.com", _) => "Arena's operators",
+        ("kubeflow.org", "v2beta1") => "the MPI Operator",
+        ("kubeflow.org", _) => "Kubeflow's training-operator",
+        ("trainer.kubeflow.org", _) => "Kubeflow Trainer",
+        ("batch.volcano.sh" | "scheduling.volcano.sh", _) => "Volcano",
+        ("sparkoperator.k8s.io", _) => "the Spark Operator",
+        ("kueue.x-k8s.io", _) => "Kueue",
+        ("karpenter.sh", _) => "Karpenter",
+        _ => kind.name(),
+    }
+}

@@ -1,0 +1,33 @@
+use crate::rules::schema::{quantity, wrong_type};
+use crate::rules::{Context, Reporter};
+use crate::schema::{Fault, Problem, Reader};
+
+rule! {
+    /// The CRD lets a value through that the operator cannot decode.
+    ///
+    /// The API server does not hold a number to 32 bits, and does not look inside Spark's pod templates. Without a
+    /// webhook the object is stored, and the operator then fails to list any object of its kind. For an operator
+    /// that willrun does not know, this is a warning.
+    ///
+    /// ```yaml fails PyTorchJob
+    /// runPolicy: {backoffLimit: 9999999999}
+    /// ```
+    /// ```yaml passes PyTorchJob
+    /// runPolicy: {backoffLimit: 2147483647}
+    /// ```
+    id: "operator/unreadable-value",
+    severity: Error,
+    follows: "the JSON decoding of Kubernetes' Go client",
+    checks: [Schema(check)],
+}
+
+fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
+    let finding = match fault.problem {
+        _ if fault.reader != Reader::Operator => None,
+        Problem::Quantity => quantity::word(fault, report),
+        _ => wrong_type::word(fault, report),
+    };
+    if let Some(finding) = finding {
+        finding.warning_if(cx.object.kind.is_none());
+    }
+}

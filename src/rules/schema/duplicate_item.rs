@@ -1,0 +1,35 @@
+use super::wording::outcome;
+use crate::diagnostic::words::{and_list, quote};
+use crate::document::{Lookup, Node};
+use crate::rules::{Context, Reporter};
+use crate::schema::{Fault, Problem};
+
+rule! {
+    /// A list in a custom resource has two items that its CRD wants to differ.
+    ///
+    /// This is stricter than a Pod, which takes a repeated variable or port with a warning.
+    ///
+    /// ```yaml fails PyTorchJob
+    /// pytorchReplicaSpecs: {Worker: {template: {spec: {imagePullSecrets: [{name: registry}, {name: registry}]}}}}
+    /// ```
+    /// ```yaml passes PyTorchJob
+    /// pytorchReplicaSpecs: {Worker: {template: {spec: {imagePullSecrets: [{name: registry}, {name: mirror}]}}}}
+    /// ```
+    id: "schema/duplicate-item",
+    severity: Error,
+    follows: "kube-apiserver 1.34, CRD validation",
+    checks: [Schema(check)],
+}
+
+fn check(fault: &Fault, _: &Context, report: &mut Reporter) {
+    let Problem::Duplicate { first, keys } = fault.problem else { return };
+    let written = |item| keys.iter().filter_map(move |key| Node::get(item, key));
+    let shown = |item| written(item).next().unwrap_or(item);
+    let repeated = match and_list(written(fault.node).map(|key| format!("{} {}", quote(key.key()), key.describe()))) {
+        _ if keys.is_empty() => format!("{} twice", fault.node.describe()),
+        same if same.is_empty() => format!("two items with no {}", and_list(keys.iter().map(|key| quote(key)))),
+        same => format!("two items with {same}"),
+    };
+    let message = format!("{} has {repeated}, so {}", quote(fault.key), outcome(fault));
+    report.at(shown(fault.node), message).help("Remove or change one of them").related(shown(first), "the first one");
+}

@@ -1,0 +1,106 @@
+use super::wording::outcome;
+use crate::diagnostic::Span;
+use crate::diagnostic::words::{or_list, quote};
+use crate::document::{Lookup, Node};
+use crate::rules::{Context, Finding, Reporter};
+use crate::schema::{Fault, Field, Form, Hint, Problem, Reader, Record};
+
+rule! {
+    /// A map has a field that its kind does not.
+    ///
+    /// It is usually misspelt, or indented to the wrong level. kubectl has the API server refuse such an object;
+    /// a client that is not strict loses the field without a word. If your operator is newer than the one that
+    /// willrun follows, give its CRD with `--cluster`.
+    ///
+    /// ```yaml fails container
+    /// imagePullPolicey: Always
+    /// ```
+    /// ```yaml passes container
+    /// imagePullPolicy: Always
+    /// ```
+    id: "schema/unknown-field",
+    severity: Error,
+    follows: "kube-apiserver 1.34, strict field validation",
+    checks: [Schema(check)],
+}
+
+/// A map with more fields than this is not worth listing.
+const MOST_LISTED: usize = 8;
+
+fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
+    let Problem::UnknownField { hint, record } = &fault.problem else { return };
+    let (entry, key) = (fault.node, quote(fault.node.key()));
+    let differs_in_case = record.fields().iter().any(|field| field.name.eq_ignore_ascii_case(entry.key()));
+    let ignored_by = match fault.reader {
+        Reader::Operator => Some("the operator"),
+        // eksctl looks for unknown keys without regard to case, and then reads the file with it.
+        Reader::Eksctl if differs_in_case => Some("eksctl"),
+        _ => None,
+    };
+    let result = ignored_by.map_or(outcome(fault).to_owned(), |reader| format!("{reader} ignores it"));
+    let is_misplaced = matches!(hint, Some(Hint::Place { .. }));
+    let verdict = if is_misplaced { "is at the wrong level" } else { "is not a known field" };
+    let message = format!("{key} {verdict}, so {result}");
+
+    let (help, meant_path) = match hint {
+        Some(Hint::Spelling { holder, field }) => {
+            let path = report.show(holder.path().join(&field.name));
+            (format!("Did you mean {}?", quote(&field.name)), holder.entry(&field.name).is_none().then_some(path))
+        }
+        Some(Hint::Place { start, way }) => {
+            let (holder, path) = destination(report.show(start.path()), way, entry.key());
+            let place = if holder.is_empty() { "to the top level".to_owned() } else { format!("under `{holder}`") };
+            (format!("Move it {place}"), Some(path))
+        }
+        None => (general_help(fault, record, cx), None),
+    };
+    let source = report.text;
+    let finding = report.at_key(entry, message).warning_if(ignored_by.is_some()).help(help);
+    if let Some(path) = meant_path {
+        finding.explains_missing(path);
+        if let Some(Hint::Spelling { field, .. }) = hint {
+            offer_spelling(finding, entry, &field.name, source);
+        }
+    }
+}
+
+/// The path of the map that the field belongs in, and the first path on the way that may now be reported missing.
+fn destination(start: String, way: &[&Field], key: &str) -> (String, String) {
+    let join = |path: &str, key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
+    let holder = way.iter().fold(start, |path, field| {
+        join(&path, &field.name) + if matches!(field.shape.form, Form::List(_)) { "[0]" } else { "" }
+    });
+    let path = join(&holder, key);
+    (holder, path)
+}
+
+fn offer_spelling(finding: &mut Finding, entry: Node, name: &str, source: &str) {
+    let span = entry.key_span();
+    let Some(offset) = span.of(source).find(entry.key()).filter(|_| !entry.is_shared()) else { return };
+    let start = span.start() + offset;
+    let edit = crate::diagnostic::Edit { span: Span::new(start, start + entry.key().len()), text: name.to_owned() };
+    finding.fixes.push(crate::rules::finding::Fix {
+        title: format!("Write `{name}`"),
+        is_safe: false,
+        edits: vec![edit],
+    });
+}
+
+fn general_help(fault: &Fault, record: &Record, cx: &Context) -> String {
+    let (entry, object) = (fault.node, &cx.object);
+    let is_top_level = entry.path().depth() == object.root.path().depth() + 1;
+    let is_by_our_table = !cx.facts.cluster.schemas.is_defined(object.group, object.kind_name);
+    if entry.is_null() && entry.key().split_once(':').is_some_and(|(name, _)| record.field(name).is_some()) {
+        "Put a space after the `:`".to_owned()
+    } else if is_top_level && entry.key().starts_with(['x', '.', '_']) {
+        "Remove it, and put any anchor on the first place where its value is used".to_owned()
+    } else if entry.is_null() && fault.reader == Reader::Definition {
+        "Remove it; only a client-side `kubectl apply` drops an empty field".to_owned()
+    } else if (1..=MOST_LISTED).contains(&record.fields().len()) {
+        format!("Remove it, or use {}", or_list(record.fields().iter().map(|field| quote(&field.name))))
+    } else if fault.reader == Reader::Definition && is_by_our_table {
+        "Remove it; if your operator has this field, give its CRD with `--cluster`".to_owned()
+    } else {
+        "Remove it".to_owned()
+    }
+}

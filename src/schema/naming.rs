@@ -1,0 +1,67 @@
+//! Tells a wrong `apiVersion` or `kind` from one that we merely do not know.
+
+use super::fault::{Doubt, Problem};
+use super::shape::Record;
+use super::table;
+use crate::diagnostic::words::closest;
+use crate::kube::{Kind, Object};
+
+/// The version of a kind that a new manifest should use, if we know of any.
+pub fn current_version(kind: Kind) -> Option<&'static str> {
+    match table::versions(kind) {
+        Some(versions) => newest(versions),
+        None => kind.is_built_in().then_some("v1"),
+    }
+}
+
+pub fn newest(versions: &Record) -> Option<&str> {
+    versions.fields().iter().map(|version| &*version.name).max_by_key(|name| age(name))
+}
+
+/// Orders versions by when they would come out: `v1alpha1`, `v1beta1`, `v1`, `v2alpha1`. `None` for any other text.
+fn age(version: &str) -> Option<(u32, u8, u32)> {
+    let numbers = version.strip_prefix('v')?;
+    let (major, stability, minor) = match (numbers.split_once("alpha"), numbers.split_once("beta")) {
+        (Some((major, minor)), _) => (major, 0, minor),
+        (_, Some((major, minor))) => (major, 1, minor),
+        _ => (numbers, 2, "0"),
+    };
+    Some((major.parse().ok()?, stability, minor.parse().ok()?))
+}
+
+/// For a version that our table of the kind lacks. The releases of Kubernetes before the newest are known in full.
+pub(super) fn unknown_version(kind: Kind, version: &str, is_newest_release: bool) -> Problem<'static> {
+    let is_later = age(version) > current_version(kind).and_then(age);
+    let may_be_newer = is_later && (is_newest_release || !kind.is_built_in());
+    Problem::ApiVersion { meant: kind, doubt: if may_be_newer { Doubt::MayBeNewer } else { Doubt::None } }
+}
+
+/// For a group and kind that we do not know together. Gives the field at fault, if one of ours was meant.
+pub(super) fn misnamed(object: &Object<'_>) -> Option<(&'static str, Problem<'static>)> {
+    let kinds = || Kind::ALL.iter().copied().filter(|&kind| current_version(kind).is_some());
+    let namesakes = || kinds().filter(|kind| kind.name() == object.kind_name);
+    // `apiVersion: ray.io` has a group where the version should be.
+    let group = if object.group.is_empty() && age(object.version).is_none() { object.version } else { object.group };
+    let is_near = |kind: &Kind| strsim::osa_distance(kind.group(), group) <= 1 || kind.group().starts_with(group);
+    let is_ours = kinds().any(|kind| kind.group() == group);
+
+    // The group of a CRD must have a dot, and Kubernetes' own without one are known.
+    let near_group = namesakes().find(|kind| !group.is_empty() && group.len() < 64 && is_near(kind));
+    if let Some(meant) = near_group.or_else(|| namesakes().next().filter(|_| is_ours || !object.group.contains('.'))) {
+        let is_sure = !object.group.contains('.') || meant.is_built_in() && is_ours;
+        return Some(("apiVersion", Problem::ApiVersion { meant, doubt: doubt_unless(is_sure) }));
+    }
+
+    let in_group = || kinds().filter(|kind| kind.group() == object.group);
+    let name = closest(object.kind_name, in_group().map(Kind::name))?;
+    let meant = in_group().find(|kind| kind.name() == name)?;
+    let edits = strsim::osa_distance(&name.to_ascii_lowercase(), &object.kind_name.to_ascii_lowercase());
+    // Many projects share `kubeflow.org`, and short names there differ by a letter.
+    let is_sure =
+        edits == 0 || meant.is_built_in() || edits == 1 && (meant.group() != "kubeflow.org" || name.len() > 6);
+    Some(("kind", Problem::KindName { meant, doubt: doubt_unless(is_sure) }))
+}
+
+fn doubt_unless(is_sure: bool) -> Doubt {
+    if is_sure { Doubt::None } else { Doubt::MayBeNewer }
+}

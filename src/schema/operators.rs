@@ -1,0 +1,51 @@
+//! What the operators' CRDs do not say about their own schemas.
+
+use super::fault::{Fault, Problem};
+use super::shape::Shape;
+use crate::document::Lookup;
+use crate::kube::{Kind, Object};
+
+/// A mutating webhook gives these a value when they have none or an empty one, before the schema sees the object.
+const FILLED_BY_WEBHOOK: [(Kind, &str); 6] = [
+    (Kind::JobSet, "spec.failurePolicy.rules.name"),
+    (Kind::LeaderWorkerSet, "spec.networkConfig.subdomainPolicy"),
+    (Kind::LeaderWorkerSet, "spec.leaderWorkerTemplate.restartPolicy"),
+    (Kind::LeaderWorkerSet, "spec.rolloutStrategy.type"),
+    (Kind::SparkApplication, "spec.type"),
+    (Kind::VolcanoJob, "spec.tasks.name"),
+];
+
+pub(super) fn is_filled_by_webhook(fault: &Fault<'_>, object: &Object<'_>) -> bool {
+    let mut filled = FILLED_BY_WEBHOOK.iter().filter(|(kind, _)| object.is(*kind)).peekable();
+    let path = match fault.problem {
+        _ if filled.peek().is_none() => return false,
+        Problem::MissingField(field) => fault.node.path().join(&field.name),
+        Problem::Choice(_) | Problem::Pattern(_) if fault.node.str() == Some("") => fault.node.path(),
+        _ => return false,
+    };
+    let path = path.below(object.root.path().depth()).to_string();
+    let keys = || path.split('.').map(|step| step.split_once('[').map_or(step, |(key, _)| key));
+    filled.any(|(_, filled)| keys().eq(filled.split('.')))
+}
+
+/// Arena's charts label a job with its trainer and its release.
+pub(super) fn is_sent_by_arena(object: &Object<'_>) -> bool {
+    let names_kind = |key| object.label(key).str().is_some_and(|value| value.eq_ignore_ascii_case(object.kind_name));
+    names_kind("createdBy")
+        || (names_kind("app") && object.label("release").is_some())
+        || object.label("arena.kubeflow.org/uid").is_some()
+}
+
+/// Arena's CRDs have the run policy's fields right under `spec`, and training-operator's under `spec.runPolicy`.
+pub(super) fn run_policy_problem(fault: &Fault<'_>, object: &Object<'_>, root: &Shape) -> Option<Problem<'static>> {
+    let is_unknown = matches!(fault.problem, Problem::UnknownField { .. } | Problem::FieldNotInstalled);
+    let spec = root.child("spec").filter(|_| is_unknown)?;
+    let problem = match fault.key {
+        "runPolicy" if spec.child("cleanPodPolicy").is_some() => Problem::NestedRunPolicy,
+        key if spec.child("runPolicy").and_then(|policy| policy.record()?.field(key)).is_some() => {
+            Problem::FlatRunPolicy
+        }
+        _ => return None,
+    };
+    (fault.node.path() == object.root.path().join("spec").join(fault.key)).then_some(problem)
+}

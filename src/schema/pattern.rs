@@ -1,0 +1,195 @@
+//! What a string must look like: a CRD's `pattern` and `format`.
+
+use std::net::{IpAddr, Ipv6Addr};
+use std::sync::OnceLock;
+
+use regex_lite::{Regex, RegexBuilder};
+
+use crate::diagnostic::words::quote;
+
+/// regex-lite takes time in proportion to both the expression and the text.
+const LARGEST_REGEX_BYTES: usize = 1 << 18;
+const LONGEST_MATCHED_TEXT: usize = 4096;
+
+pub enum Pattern {
+    Known(&'static Known),
+    /// Compiled when it is first needed, as most fields of a CRD are never written.
+    Regex(Box<str>, OnceLock<Option<Regex>>),
+}
+
+pub struct Known {
+    name: &'static str,
+    noun: &'static str,
+    accepts: fn(&str) -> bool,
+}
+
+/// The meaning of each pattern in our tables.
+static PATTERNS: [Known; 6] = [
+    Known { name: "label", noun: "a DNS label (lower-case letters and digits, with `-` inside)", accepts: is_label },
+    Known {
+        name: "subdomain",
+        noun: "a DNS name (lower-case letters and digits, with `-` or `.` inside)",
+        accepts: is_subdomain,
+    },
+    Known { name: "qualifiedName", noun: "a key such as `name` or `example.com/name`", accepts: is_qualified_name },
+    Known { name: "reason", noun: "a word such as `OutOfMemory`", accepts: is_reason },
+    Known {
+        name: "hasLowerCase",
+        noun: "a name in lower case",
+        accepts: |text| text.bytes().any(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()),
+    },
+    Known { name: "noColon", noun: "a name without `:`", accepts: |text| !text.is_empty() && !text.contains(':') },
+];
+
+/// Each accepts at least what the API server does. Formats that are not here are not checked.
+static FORMATS: [Known; 6] = [
+    Known { name: "date", noun: "a date such as `2026-01-31`", accepts: is_date },
+    Known { name: "byte", noun: "base64", accepts: is_base64 },
+    Known { name: "uuid", noun: "a UUID", accepts: is_uuid },
+    Known { name: "ipv4", noun: "an IPv4 address", accepts: |text| text.contains('.') && is_address(text) },
+    Known { name: "ipv6", noun: "an IPv6 address", accepts: |text| text.parse::<Ipv6Addr>().is_ok() },
+    Known { name: "cidr", noun: "a network such as `10.0.0.0/16`", accepts: is_network },
+];
+
+impl Pattern {
+    pub(super) fn named(name: &str) -> Option<Self> {
+        PATTERNS.iter().find(|known| known.name == name).map(Self::Known)
+    }
+
+    pub(super) fn format(name: &str) -> Option<Self> {
+        FORMATS.iter().find(|known| known.name == name).map(Self::Known)
+    }
+
+    pub(super) fn regex(source: &str) -> Self {
+        Self::Regex(source.into(), OnceLock::new())
+    }
+
+    /// True also when we cannot tell.
+    pub(super) fn accepts(&self, text: &str) -> bool {
+        match self {
+            Self::Known(known) => (known.accepts)(text),
+            // Go folds the case of all letters, and regex-lite only of ASCII.
+            Self::Regex(source, _) if !text.is_ascii() && source.contains("(?i") => true,
+            Self::Regex(..) if text.len() > LONGEST_MATCHED_TEXT => true,
+            Self::Regex(source, compiled) => {
+                compiled.get_or_init(|| compile(source)).as_ref().is_none_or(|regex| regex.is_match(text))
+            }
+        }
+    }
+
+    /// "a UUID"
+    pub fn noun(&self) -> String {
+        match self {
+            Self::Known(known) => known.noun.to_owned(),
+            Self::Regex(source, _) => format!("a match for {}", quote(source)),
+        }
+    }
+}
+
+fn compile(source: &str) -> Option<Regex> {
+    // To Go these are plain characters, and to regex-lite the edges of a word.
+    let means_the_same = !source.contains(r"\<") && !source.contains(r"\>");
+    means_the_same.then(|| RegexBuilder::new(source).size_limit(LARGEST_REGEX_BYTES).build().ok())?
+}
+
+fn is_word(text: &str, is_edge: fn(&u8) -> bool, inside: &[u8]) -> bool {
+    let bytes = text.as_bytes();
+    bytes.first().is_some_and(is_edge)
+        && bytes.last().is_some_and(is_edge)
+        && bytes.iter().all(|byte| is_edge(byte) || inside.contains(byte))
+}
+
+fn is_label(text: &str) -> bool {
+    is_word(text, |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit(), b"-")
+}
+
+fn is_subdomain(text: &str) -> bool {
+    text.split('.').all(is_label)
+}
+
+fn is_qualified_name(text: &str) -> bool {
+    let (prefix, name) = text.split_once('/').map_or((None, text), |(prefix, name)| (Some(prefix), name));
+    prefix.is_none_or(is_subdomain) && is_word(name, u8::is_ascii_alphanumeric, b"-_.")
+}
+
+fn is_reason(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && is_word(text, |byte| byte.is_ascii_alphanumeric() || *byte == b'_', b",:")
+}
+
+fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The pattern that CRDs give a quantity. Unlike the real parser it wants digits, and takes `1e1.5`.
+pub(super) fn is_quantity(text: &str) -> bool {
+    let is_decimal = |text: &str| {
+        let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+        let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+        is_digits(whole) && is_digits(fraction) && whole.len() + fraction.len() > 0
+    };
+    let (number, suffix) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(text.len()));
+    let is_unit = matches!(
+        suffix.as_bytes(),
+        [] | [b'n' | b'u' | b'm' | b'k']
+            | [b'M' | b'G' | b'T' | b'P' | b'E']
+            | [b'K' | b'M' | b'G' | b'T' | b'P' | b'E', b'i']
+    );
+    is_decimal(number) && (is_unit || suffix.strip_prefix(['e', 'E']).is_some_and(is_decimal))
+}
+
+/// Numbers of these widths, each ended by `separator` or by the end of the text.
+fn numbers<const N: usize>(text: &str, separator: char, widths: [usize; N]) -> Option<[u32; N]> {
+    let (mut parts, mut values) = (text.split(separator), [0; N]);
+    for (value, width) in values.iter_mut().zip(widths) {
+        *value = parts.next().filter(|part| part.len() == width && is_digits(part))?.parse().ok()?;
+    }
+    parts.next().is_none().then_some(values)
+}
+
+fn is_date(text: &str) -> bool {
+    let Some([year, month, day]) = numbers(text, '-', [4, 2, 2]) else { return false };
+    let days = match month {
+        2 => 28 + u32::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)),
+        4 | 6 | 9 | 11 => 30,
+        _ => 31,
+    };
+    (1..=12).contains(&month) && (1..=days).contains(&day)
+}
+
+/// RFC 3339. A CRD's `date-time` may be in lower case, and a built-in kind's time may not.
+pub(super) fn is_time(text: &str, allows_lower_case: bool) -> bool {
+    let Some((date, time)) = text.split_once(['T', 't']) else { return false };
+    let (clock, zone) = time.split_at(time.find(['Z', 'z', '+', '-']).unwrap_or(time.len()));
+    let (whole, fraction) = clock.split_once(['.', ',']).unwrap_or((clock, "0"));
+    // Go also reads an hour of one digit.
+    let clock = numbers(whole, ':', [2, 2, 2]).or_else(|| numbers(whole, ':', [1, 2, 2]));
+    let is_offset = || zone.strip_prefix(['+', '-']).is_some_and(|offset| numbers(offset, ':', [2, 2]).is_some());
+    is_date(date)
+        && clock.is_some_and(|[hour, minute, second]| hour < 24 && minute < 60 && second < 60)
+        && (!fraction.is_empty() && is_digits(fraction))
+        && (matches!(zone, "Z" | "z") || is_offset())
+        && (allows_lower_case || !text.contains(['t', 'z']))
+}
+
+fn is_base64(text: &str) -> bool {
+    let is_digit = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/');
+    text.len().is_multiple_of(4) && text.trim_end_matches('=').bytes().all(is_digit)
+}
+
+fn is_uuid(text: &str) -> bool {
+    let mut digits = text.bytes().filter(|&byte| byte != b'-');
+    digits.clone().count() == 32 && digits.all(|byte| byte.is_ascii_hexdigit())
+}
+
+fn is_address(text: &str) -> bool {
+    // The server lets the parts of an IPv4 address have leading zeros.
+    let is_octet = |part: &str| part.parse::<u8>().is_ok();
+    text.parse::<IpAddr>().is_ok() || (text.split('.').count() == 4 && text.split('.').all(is_octet))
+}
+
+fn is_network(text: &str) -> bool {
+    let Some((address, length)) = text.split_once('/') else { return false };
+    let longest = if address.contains(':') { 128 } else { 32 };
+    is_address(address) && length.parse::<u8>().is_ok_and(|length| length <= longest)
+}

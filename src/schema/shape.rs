@@ -1,0 +1,159 @@
+//! What a value must be like. Our tables and the CRDs that a user gives are both read into this.
+
+use std::cmp::Ordering;
+
+use super::pattern::Pattern;
+use super::table::Entry;
+
+#[derive(Default)]
+pub struct Shape {
+    pub form: Form,
+    pub limits: Option<Box<Limits>>,
+    /// What the server fills in. Empty for a list or a map.
+    pub default: Option<Box<str>>,
+    pub is_nullable: bool,
+    /// Fields that are not listed are kept, here and in a list's items.
+    pub is_open: bool,
+}
+
+#[derive(Default)]
+pub enum Form {
+    #[default]
+    Any,
+    Bool,
+    Int32,
+    Int64,
+    Number,
+    String,
+    Time,
+    IntOrString,
+    Quantity,
+    List(Box<Shape>),
+    Map(Box<Shape>),
+    /// A record of our tables, which is read when it is first needed.
+    Named(&'static Entry),
+    Record(Box<Record>),
+    /// A resource's own `metadata`, of which a CRD can restrict only the name.
+    ObjectMeta(Option<Box<Shape>>),
+    /// A pod template that the CRD leaves for the operator to decode.
+    PodTemplate,
+}
+
+/// What a CRD asks of a value beyond its type.
+#[derive(Default)]
+pub struct Limits {
+    /// Of a number itself, of a string's length, or of how many items or entries there are.
+    pub min: Option<Bound>,
+    pub max: Option<Bound>,
+    /// Sorted. Empty if any value will do.
+    pub choices: Vec<Box<str>>,
+    pub patterns: Vec<Pattern>,
+    /// The fields that tell a list's items apart; none if the items themselves must differ.
+    pub unique: Option<Vec<Box<str>>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Bound {
+    pub value: f64,
+    pub is_exclusive: bool,
+}
+
+#[derive(Default)]
+pub struct Record {
+    fields: Vec<Field>,
+    pub(super) required: usize,
+    pub(super) is_pod_template: bool,
+}
+
+pub struct Field {
+    pub name: Box<str>,
+    pub shape: Shape,
+    pub is_required: bool,
+    /// The first and the last release 1.N of Kubernetes that has it.
+    pub(super) since: u8,
+    pub(super) until: u8,
+    /// For a version of a kind.
+    pub(super) is_deprecated: bool,
+}
+
+impl Shape {
+    pub(super) fn of(form: Form) -> Self {
+        Self { form, ..Self::default() }
+    }
+
+    pub fn record(&self) -> Option<&Record> {
+        match &self.form {
+            Form::Named(entry) => Some(entry.record()),
+            Form::Record(record) => Some(record),
+            Form::ObjectMeta(_) => Some(super::table::object_meta()),
+            Form::PodTemplate => Some(super::table::pod_template()),
+            _ => None,
+        }
+    }
+
+    /// The shape of a list's items or a map's values.
+    pub fn inner(&self) -> Option<&Shape> {
+        match &self.form {
+            Form::List(inner) | Form::Map(inner) => Some(inner),
+            _ => None,
+        }
+    }
+
+    /// The shape of what stands under `key`, or of an item if this is a list.
+    pub fn child(&self, key: &str) -> Option<&Shape> {
+        self.inner().or_else(|| self.record()?.child(key))
+    }
+
+    /// "a whole number", "a list"
+    pub fn noun(&self) -> &'static str {
+        match self.form {
+            Form::Any => "any value",
+            Form::Bool => "`true` or `false`",
+            Form::Int32 | Form::Int64 => "a whole number",
+            Form::Number => "a number",
+            Form::String => "a string",
+            Form::Time => "a time",
+            Form::IntOrString => "a whole number or a string",
+            Form::Quantity => "a quantity",
+            Form::List(_) => "a list",
+            Form::Map(_) | Form::Named(_) | Form::Record(_) | Form::ObjectMeta(_) | Form::PodTemplate => "a map",
+        }
+    }
+
+    pub(super) fn limits_mut(&mut self) -> &mut Limits {
+        self.limits.get_or_insert_default()
+    }
+}
+
+impl Field {
+    pub(super) fn new(name: &str, shape: Shape) -> Self {
+        Self { name: name.into(), shape, is_required: false, since: 0, until: u8::MAX, is_deprecated: false }
+    }
+}
+
+impl Record {
+    /// Of two fields with one name, the first is kept.
+    pub(super) fn new(mut fields: Vec<Field>) -> Self {
+        fields.sort_by(|a, b| by_length(&a.name, &b.name));
+        fields.dedup_by(|later, earlier| later.name == earlier.name);
+        Self { required: fields.iter().filter(|field| field.is_required).count(), fields, is_pod_template: false }
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.get(self.fields.binary_search_by(|field| by_length(&field.name, name)).ok()?)
+    }
+
+    pub fn child(&self, name: &str) -> Option<&Shape> {
+        self.field(name).map(|field| &field.shape)
+    }
+
+    /// Shortest name first.
+    pub fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+}
+
+/// Most steps of a search are then settled without reading the names.
+fn by_length(a: &str, b: &str) -> Ordering {
+    a.len().cmp(&b.len()).then_with(|| a.cmp(b))
+}

@@ -1,0 +1,169 @@
+//! Our own tables, in the notation of `docs/schemas.md`. A line is read only when a document first needs it.
+
+use std::sync::{LazyLock, OnceLock};
+
+use super::pattern::Pattern;
+use super::shape::{Bound, Field, Form, Record, Shape};
+use crate::kube::Kind;
+
+static KUBERNETES: Table = Table::new(include_str!("../../data/schemas/kubernetes.txt"));
+static OPERATORS: Table = Table::new(include_str!("../../data/schemas/operators.txt"));
+static EKSCTL: Table = Table::new(include_str!("../../data/schemas/eksctl.txt"));
+
+/// A record whose fields are the kind's versions.
+pub(super) fn versions(kind: Kind) -> Option<&'static Record> {
+    static BY_KIND: [OnceLock<Option<&Record>>; Kind::ALL.len()] = [const { OnceLock::new() }; Kind::ALL.len()];
+    *BY_KIND.get(kind as usize)?.get_or_init(|| versions_of_variant(kind, ""))
+}
+
+/// The same, for a kind of which Arena installs a CRD of its own in place of the usual one.
+pub(super) fn arena_versions(kind: Kind) -> Option<&'static Record> {
+    versions_of_variant(kind, "/arena")
+}
+
+fn versions_of_variant(kind: Kind, variant: &str) -> Option<&'static Record> {
+    let table = match kind {
+        Kind::EksctlCluster => &EKSCTL,
+        _ if kind.is_built_in() => &KUBERNETES,
+        _ => &OPERATORS,
+    };
+    table.entry(&format!("@{}/{}{variant}", kind.group(), kind.name())).map(Entry::record)
+}
+
+pub(super) fn object_meta() -> &'static Record {
+    static RECORD: LazyLock<&Record> = LazyLock::new(|| built_in("ObjectMeta"));
+    &RECORD
+}
+
+pub(super) fn pod_template() -> &'static Record {
+    built_in("PodTemplateSpec")
+}
+
+fn built_in(name: &str) -> &'static Record {
+    KUBERNETES.entry(name).map(Entry::record).expect("a test finds the types that are asked for by name")
+}
+
+struct Table {
+    text: &'static str,
+    /// In the order of the lines, which is that of their names.
+    entries: OnceLock<Vec<Entry>>,
+}
+
+/// One line of a table.
+pub struct Entry {
+    table: &'static Table,
+    name: &'static str,
+    words: &'static str,
+    record: OnceLock<Record>,
+}
+
+impl Table {
+    const fn new(text: &'static str) -> Self {
+        Self { text, entries: OnceLock::new() }
+    }
+
+    fn entries(&'static self) -> &'static [Entry] {
+        let entry = |line: &'static str| {
+            let (name, words) = line.split_once(' ').unwrap_or((line, ""));
+            Entry { table: self, name, words, record: OnceLock::new() }
+        };
+        self.entries.get_or_init(|| self.text.lines().map(entry).collect())
+    }
+
+    fn entry(&'static self, name: &str) -> Option<&'static Entry> {
+        self.entries().get(self.entries().binary_search_by_key(&name, |entry| entry.name).ok()?)
+    }
+
+    fn field(&'static self, name: &str, text: &str) -> Option<Field> {
+        let form_length = match text.rfind([']', '}']) {
+            Some(bracket) => bracket + 1,
+            None => text.find(';').unwrap_or(text.len()),
+        };
+        let (form, attributes) = text.split_at(form_length);
+        let mut field = Field::new(name, Shape::of(self.form(form)?));
+        attributes.split(';').skip(1).try_for_each(|attribute| apply(attribute, &mut field))?;
+        Some(field)
+    }
+
+    fn form(&'static self, text: &str) -> Option<Form> {
+        let inner = |close: char| Some(Box::new(self.field("", text.get(1..)?.strip_suffix(close)?)?.shape));
+        Some(match text {
+            "any" => Form::Any,
+            "bool" => Form::Bool,
+            "int32" => Form::Int32,
+            "int64" => Form::Int64,
+            "number" => Form::Number,
+            "string" => Form::String,
+            "time" => Form::Time,
+            "intOrString" => Form::IntOrString,
+            "quantity" => Form::Quantity,
+            "objectMeta" => Form::ObjectMeta(None),
+            "podTemplate" => Form::PodTemplate,
+            _ if text.starts_with('[') => Form::List(inner(']')?),
+            _ if text.starts_with('{') => Form::Map(inner('}')?),
+            _ => Form::Named(self.entry(text)?),
+        })
+    }
+}
+
+fn apply(attribute: &str, field: &mut Field) -> Option<()> {
+    let (name, value) = attribute.split_once('=').unwrap_or((attribute, ""));
+    let bound = || value.parse().ok().map(|value| Bound { value, is_exclusive: false });
+    let shape = &mut field.shape;
+    match name {
+        "required" => field.is_required = true,
+        "since" => field.since = value.parse().ok()?,
+        "until" => field.until = value.parse().ok()?,
+        "deprecated" => field.is_deprecated = true,
+        "nullable" => shape.is_nullable = true,
+        "open" => shape.is_open = true,
+        "default" => shape.default = Some(value.into()),
+        "min" => shape.limits_mut().min = Some(bound()?),
+        "max" => shape.limits_mut().max = Some(bound()?),
+        "enum" => shape.limits_mut().choices = value.split(',').map(Box::from).collect(),
+        "pattern" => shape.limits_mut().patterns.push(Pattern::named(value)?),
+        "unique" => shape.limits_mut().unique = Some(value.split_terminator(',').map(Box::from).collect()),
+        _ => return None,
+    }
+    Some(())
+}
+
+impl Entry {
+    pub(super) fn record(&self) -> &Record {
+        self.record.get_or_init(|| Record::new(self.fields().expect("a test reads every line of the tables")))
+    }
+
+    fn fields(&self) -> Option<Vec<Field>> {
+        let mut fields = Vec::new();
+        for word in self.words.split_terminator(' ') {
+            if let Some(base) = word.strip_prefix('<') {
+                fields = self.table.entry(base)?.fields()?;
+            } else if let Some(name) = word.strip_prefix('-') {
+                fields.retain(|field| *field.name != *name);
+            } else {
+                let (name, shape) = word.split_once(':')?;
+                fields.retain(|field| *field.name != *name);
+                fields.push(self.table.field(name, shape)?);
+            }
+        }
+        Some(fields)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_line_is_in_order_and_can_be_read() {
+        for table in [&KUBERNETES, &OPERATORS, &EKSCTL] {
+            assert!(table.entries().is_sorted_by(|a, b| a.name < b.name));
+            for entry in table.entries() {
+                let fields = entry.fields().unwrap_or_else(|| panic!("cannot read {}", entry.name));
+                let mut limits = fields.iter().filter_map(|field| field.shape.limits.as_ref());
+                assert!(limits.all(|limits| limits.choices.is_sorted()), "{}", entry.name);
+            }
+        }
+        assert!(object_meta().field("labels").is_some() && pod_template().field("spec").is_some());
+    }
+}
