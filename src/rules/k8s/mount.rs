@@ -1,0 +1,82 @@
+use super::Server;
+use super::seen::Seen;
+use super::syntax::{self, RELATIVE_PATH_HELP};
+use crate::document::{Lookup, Node};
+use crate::kube::Container;
+use crate::rules::{Context, Reporter};
+use crate::workload::Group;
+
+rule! {
+    /// A volume mount or a block device has a missing, repeated or unsafe path, or options that clash.
+    ///
+    /// Each `mountPath` is used once in a container. A `subPath` lies inside its volume, so it has no leading `/`.
+    ///
+    /// ```yaml fails pod
+    /// volumes: [{name: data, emptyDir: {}}]
+    /// initContainers: [{name: fetch, image: fetch:1, volumeMounts: [{name: data, mountPath: /data, subPath: /v1}]}]
+    /// ```
+    /// ```yaml passes pod
+    /// volumes: [{name: data, emptyDir: {}}]
+    /// initContainers: [{name: fetch, image: fetch:1, volumeMounts: [{name: data, mountPath: /data, subPath: v1}]}]
+    /// ```
+    id: "k8s/invalid-mount",
+    severity: Error,
+    follows: "kube-apiserver 1.34",
+    checks: [Pod(check)],
+}
+
+fn check(group: &Group, cx: &Context, report: &mut Reporter) {
+    let server = &mut Server::of_pod(cx, report);
+    for container in &group.pod.containers {
+        let (mounts, devices) = (container.get("volumeMounts").items(), container.get("volumeDevices").items());
+        if mounts.is_empty() && devices.is_empty() {
+            continue;
+        }
+        let mut paths = Seen::default();
+        for mount in mounts.clone() {
+            server.field(mount, "name").required();
+            if let Some((again, first)) = paths.repeat(server.field(mount, "mountPath").required().sound()) {
+                server.refuse_repeat(again, first, "the mount path");
+            }
+            check_sub_path(mount, server);
+            check_modes(mount, container, server);
+        }
+        let mut used = None;
+        for device in devices {
+            let used = used.get_or_insert_with(|| Seen::by("name", mounts.clone()));
+            if let Some((again, first)) = used.repeat(server.field(device, "name").required().sound()) {
+                server.refuse_repeat(again, first, "among mounts and devices, the volume");
+            }
+            let path =
+                server.field(device, "devicePath").required().passes(syntax::backstep, "Remove the `..`").sound();
+            if let Some((again, first)) = paths.repeat(path) {
+                server.refuse_repeat(again, first, "the path");
+            }
+        }
+    }
+}
+
+fn check_sub_path(mount: Node, server: &mut Server) {
+    server.field(mount, "subPath").passes(syntax::relative_path, RELATIVE_PATH_HELP);
+    let mut expression = server.field(mount, "subPathExpr");
+    if expression.unless_empty().sound().is_some() && mount.get("subPath").filled().is_some() {
+        expression.forbidden("beside `subPath`");
+    }
+    expression.passes(syntax::relative_path, RELATIVE_PATH_HELP);
+}
+
+fn check_modes(mount: Node, container: &Container, server: &mut Server) {
+    let mut field = server.field(mount, "mountPropagation");
+    let propagation = field.one_of(&["None", "HostToContainer", "Bidirectional"]).sound().str();
+    if propagation == Some("Bidirectional") && !container.get("securityContext").get("privileged").is_true() {
+        field.fail(&"is only for a privileged container", "Use `HostToContainer`, or set `securityContext.privileged`");
+    }
+    let mut recursive = server.field(mount, "recursiveReadOnly");
+    if recursive.one_of(&["Disabled", "IfPossible", "Enabled"]).sound().str().is_some_and(|mode| mode != "Disabled") {
+        if !mount.get("readOnly").is_true() {
+            recursive.fail(&"needs `readOnly: true`", "Set `readOnly: true`");
+        } else if propagation.is_some_and(|propagation| propagation != "None") {
+            recursive.fail(&"clashes with `mountPropagation`", "Remove one of them");
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Words the API server's refusals: what is wrong, then what it refuses because of that.
+
+use std::fmt::Display;
+
+use super::field::Field;
+use super::gates::{Gate, GateState};
+use crate::diagnostic::words::{or_list, quote};
+use crate::document::{Lookup, Node};
+use crate::kube::{Kind, Role};
+use crate::rules::{Context, Finding, Reporter};
+
+pub(in crate::rules) struct Server<'s, 't> {
+    pub cx: &'s Context<'s>,
+    pub report: &'s mut Reporter<'t>,
+    outcome: Outcome,
+}
+
+#[derive(Clone, Copy)]
+enum Outcome {
+    ObjectRefused,
+    /// What is made from the object, in the plural.
+    MadeRefused(&'static str),
+    /// A whole clause.
+    Other(&'static str),
+}
+
+impl<'s, 't> Server<'s, 't> {
+    /// For what the server checks in the object that it is sent.
+    pub fn of_object(cx: &'s Context<'s>, report: &'s mut Reporter<'t>) -> Self {
+        Self { cx, report, outcome: Outcome::ObjectRefused }
+    }
+
+    /// For a part that the server checks at once in a built-in kind, and else only in the `made` things.
+    pub fn of_template(made: &'static str, cx: &'s Context<'s>, report: &'s mut Reporter<'t>) -> Self {
+        let is_checked_at_once = match cx.object.kind {
+            Some(Kind::StatefulSet) => cx.kubernetes().0 >= 34,
+            kind => kind.is_some_and(Kind::is_built_in),
+        };
+        Self {
+            cx,
+            report,
+            outcome: if is_checked_at_once { Outcome::ObjectRefused } else { Outcome::MadeRefused(made) },
+        }
+    }
+
+    pub fn of_pod(cx: &'s Context<'s>, report: &'s mut Reporter<'t>) -> Self {
+        Self::of_template("pods", cx, report)
+    }
+
+    /// For what the owner of pods demands of their template. Of these owners, operators make only StatefulSets.
+    pub fn of_owner(cx: &'s Context<'s>, report: &'s mut Reporter<'t>) -> Self {
+        match cx.object.kind {
+            Some(kind) if kind.is_built_in() => Self::of_object(cx, report),
+            _ => Self::of_template("StatefulSets", cx, report),
+        }
+    }
+
+    /// For what passes in every template, and is refused only in the things made from it.
+    pub fn later(&mut self, made: &'static str) -> Server<'_, 't> {
+        self.later_if(true, made)
+    }
+
+    pub fn later_if(&mut self, is_later: bool, made: &'static str) -> Server<'_, 't> {
+        let is_made = is_later && !(made == "pods" && self.cx.object.is(Kind::Pod));
+        self.with(if is_made { Outcome::MadeRefused(made) } else { self.outcome })
+    }
+
+    /// For a check that another program shares with the server. `outcome` says what happens there.
+    pub fn with_outcome(&mut self, outcome: &'static str) -> Server<'_, 't> {
+        self.with(Outcome::Other(outcome))
+    }
+
+    /// `key` of `parent`, to be checked step by step. Nothing is said of the fields of an absent parent.
+    pub fn field<'a>(&mut self, parent: impl Lookup<'a>, key: &'a str) -> Field<'_, 't, 'a> {
+        Field::new(self.with(self.outcome), parent.node(), key)
+    }
+
+    /// An item of a list, or a value that is already at hand.
+    pub fn value<'a>(&mut self, node: Node<'a>) -> Field<'_, 't, 'a> {
+        Field::of_value(self.with(self.outcome), node)
+    }
+
+    pub fn refuse(&mut self, node: Node<'_>, fault: impl Display) -> &mut Finding {
+        let message = self.sentence(&fault);
+        self.report.at(node, message)
+    }
+
+    pub fn refuse_key(&mut self, entry: Node<'_>, fault: impl Display) -> &mut Finding {
+        let message = self.sentence(&fault);
+        self.report.at_key(entry, message)
+    }
+
+    /// At the field's value, or at its parent if it is missing.
+    pub fn refuse_field(&mut self, parent: Node<'_>, key: &str, fault: impl Display) -> &mut Finding {
+        let message = self.sentence(&fault);
+        self.report.at_field(parent, key, message)
+    }
+
+    /// Refuses what a feature gate would allow. Unless the site has said that the gate is off, that is a warning.
+    pub fn refuse_unless(&mut self, gate: Gate, node: Node<'_>, fault: impl Display) -> Option<&mut Finding> {
+        match gate.state(self.cx) {
+            GateState::On => None,
+            GateState::Off => Some(self.refuse(node, fault)),
+            GateState::OffByDefault => {
+                let message = format!("{} unless its feature gate {} is on", self.sentence(&fault), gate.name);
+                Some(self.report.at(node, message).warning())
+            }
+        }
+    }
+
+    pub fn has(&self, gate: Gate) -> bool {
+        gate.state(self.cx) == GateState::On
+    }
+
+    /// Refuses each of `keys` after the first that `parent` has, and returns that first one.
+    pub fn at_most_one<'a>(&mut self, parent: Node<'a>, keys: &[&str]) -> Option<Node<'a>> {
+        let mut chosen = parent.entries().filter(|entry| !entry.is_null() && keys.contains(&entry.key()));
+        let first = chosen.next()?;
+        for extra in chosen {
+            let (holder, one, other) = (name_of(parent), first.key(), extra.key());
+            self.refuse_key(extra, format_args!("{holder} has both `{one}` and `{other}`")).help("Keep one of them");
+        }
+        Some(first)
+    }
+
+    pub fn exactly_one<'a>(&mut self, parent: Node<'a>, keys: &[&str]) -> Option<Node<'a>> {
+        let first = self.at_most_one(parent, keys);
+        if first.is_none() && is_struct(parent) {
+            let choices = or_list(keys.iter().map(|key| quote(key)));
+            self.refuse(parent, format_args!("{} has no {choices}", name_of(parent))).help("Add one of them");
+        }
+        first
+    }
+
+    /// Refuses the second of two things that must differ.
+    pub fn refuse_repeat(&mut self, again: Node<'_>, first: Node<'_>, what: impl Display) -> &mut Finding {
+        self.refuse(again, format_args!("{what} {} stands twice", again.describe()))
+            .related(first, "it first stands here")
+            .help("Change or remove one of them")
+    }
+
+    /// Something that we cannot see may still add to its pods: an unknown operator, or the job that uses a runtime.
+    pub fn may_be_completed(&self) -> bool {
+        self.cx.object.kind.is_none_or(|kind| kind.role() != Role::Workload)
+    }
+
+    /// The object has been through the server, which has added to it: it was read back, or is under admission.
+    pub fn is_live(&self) -> bool {
+        self.cx.object.metadata().get("uid").filled().is_some()
+    }
+
+    fn with(&mut self, outcome: Outcome) -> Server<'_, 't> {
+        Server { cx: self.cx, report: self.report, outcome }
+    }
+
+    fn sentence(&self, fault: &dyn Display) -> String {
+        let kind = self.cx.object.kind_name;
+        match self.outcome {
+            Outcome::Other(outcome) => format!("{fault}, so {outcome}"),
+            Outcome::ObjectRefused => format!("{fault}, so the API server refuses the {kind:.63}"),
+            Outcome::MadeRefused(made) if self.cx.object.kind.is_some_and(Kind::is_built_in) => {
+                format!("{fault}, so the {kind} is stored, but the API server refuses its {made}")
+            }
+            Outcome::MadeRefused(made) => format!("{fault}, so the API server refuses the {made} of this {kind:.63}"),
+        }
+    }
+}
+
+/// What a message calls a node: its key, or `env[2]`.
+pub(super) fn name_of(node: Node<'_>) -> String {
+    match node.key() {
+        "" => quote(node.path().to_string().rsplit('.').next().unwrap_or_default()),
+        key => quote(key),
+    }
+}
+
+/// A null item of a list is read as an empty map. Anything else is of the wrong type, which the schema reports.
+pub(super) fn is_struct(node: Node<'_>) -> bool {
+    node.is_map() || node.is_null()
+}
+
+/// A null item of a list, or value of a map, is read as an empty string.
+pub(super) fn text_of(node: Node<'_>) -> Option<&str> {
+    if node.is_null() { Some("") } else { node.str() }
+}

@@ -1,0 +1,74 @@
+use super::gates::Gate;
+use super::seen::Seen;
+use super::{Server, stateful_claims, volume_sources};
+use crate::document::{Lookup, Node};
+use crate::kube::Kind;
+use crate::kube::name::Shape;
+use crate::rules::{Context, Reporter};
+use crate::workload::Group;
+
+rule! {
+    /// A volume has a bad name, two sources, or a source that lacks what it needs.
+    ///
+    /// A volume's name is a DNS label. A file mode is a number up to octal `0777`: YAML reads `0755` as octal, but
+    /// `755` as decimal.
+    ///
+    /// ```yaml fails pod
+    /// volumes: [{name: code, configMap: {name: scripts, defaultMode: 755}}]
+    /// ```
+    /// ```yaml passes pod
+    /// volumes: [{name: code, configMap: {name: scripts, defaultMode: 0755}}]
+    /// ```
+    id: "k8s/invalid-volume",
+    severity: Error,
+    follows: "kube-apiserver 1.34",
+    checks: [Pod(check)],
+}
+
+fn check(group: &Group, cx: &Context, report: &mut Reporter) {
+    let Some(volumes) = group.pod.get("volumes") else { return };
+    let (server, claims) = (&mut Server::of_pod(cx, report), stateful_claims(group, cx));
+    for volume in volumes.items() {
+        // A StatefulSet's claim takes the place of the volume of its name.
+        if volume.get("name").str().is_some_and(|name| claims.get(name).is_some()) {
+            continue;
+        }
+        server.field(volume, "name").required().dns_label();
+        if volume.has("image") && !server.has(Gate::IMAGE_VOLUME) {
+            continue;
+        }
+        if let Some(source) = server.at_most_one(volume, &volume_sources::NAMES).filter(|source| source.is_map()) {
+            volume_sources::check(source, server);
+        }
+    }
+    if cx.object.is(Kind::Pod) {
+        check_claim_names(volumes, &cx.object.stored_name(), server);
+    }
+}
+
+/// The key of a volume's source. One that has none is an `emptyDir`.
+pub(super) fn source_of(volume: Node<'_>) -> &str {
+    volume.entries().find(|entry| entry.key() != "name" && !entry.is_null()).map_or("emptyDir", Node::key)
+}
+
+/// An `ephemeral` volume's claim is named after the pod and the volume.
+fn check_claim_names(volumes: Node, pod: &str, server: &mut Server) {
+    let is_ephemeral = |volume: &Node| volume.has("ephemeral");
+    if !volumes.items().any(|volume| is_ephemeral(&volume)) || Shape::DnsSubdomain.check(pod).is_err() {
+        return;
+    }
+    let ephemeral = Seen::by("name", volumes.items().filter(is_ephemeral));
+    for volume in volumes.items() {
+        let mut name = server.field(volume, "name");
+        let length = name.sound().str().filter(|name| Shape::DnsLabel.check(name).is_ok()).map(str::len);
+        if is_ephemeral(&volume) && length.is_some_and(|length| pod.len() + 1 + length > Shape::DnsSubdomain.longest())
+        {
+            name.fail(&"with the pod's name is too long for a claim", "Shorten one of the names");
+        }
+        let mut claim = server.field(volume.get("persistentVolumeClaim"), "claimName");
+        let suffix = claim.sound().str().and_then(|claim| claim.strip_prefix(pod)?.strip_prefix('-'));
+        if suffix.is_some_and(|suffix| ephemeral.get(suffix).is_some()) {
+            claim.fail(&"is the claim of one of the pod's `ephemeral` volumes", "Mount that volume itself");
+        }
+    }
+}
