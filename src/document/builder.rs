@@ -84,6 +84,10 @@ impl<'a> Builder<'a> {
         }
     }
 
+    pub fn start_over(&mut self, start: usize) {
+        *self = Self::new(self.arena, start);
+    }
+
     pub fn keep(&self, text: &str) -> &'a str {
         self.arena.alloc_str(text)
     }
@@ -200,7 +204,7 @@ impl<'a> Builder<'a> {
         matches!(&self.frames[..], [_, items] if items.collection == Collection::List && items.place.step == Step::Key("items"))
     }
 
-    fn expects_key(&self) -> bool {
+    pub fn expects_key(&self) -> bool {
         self.frames.last().is_some_and(|frame| frame.collection == Collection::Map && frame.pending_key.is_none())
     }
 

@@ -50,6 +50,9 @@ pub enum Syntax {
     UnknownEscape,
     /// A character that may not begin an unquoted value.
     ReservedCharacter(char),
+    /// A `?` or `:` where an unquoted value between brackets may not have one.
+    MarkInBrackets(char),
+    AnchorName,
     ControlCharacter(char),
     /// An alias whose anchor is not above it in the same document, or that lies inside its anchor.
     UnknownAnchor,

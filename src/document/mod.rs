@@ -3,6 +3,7 @@
 mod builder;
 mod decode;
 mod derive;
+mod dialect;
 pub mod edit;
 mod fault;
 mod json;

@@ -45,14 +45,24 @@ pub(super) fn boolean(text: &str) -> Option<bool> {
     }
 }
 
-pub(super) fn number(text: &str) -> Option<Number> {
+pub(super) fn named_float(text: &str) -> Option<f64> {
     match text {
-        ".nan" | ".NaN" | ".NAN" => return Some(Number::Float(f64::NAN)),
-        ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => return Some(Number::Float(f64::INFINITY)),
-        "-.inf" | "-.Inf" | "-.INF" => return Some(Number::Float(f64::NEG_INFINITY)),
-        _ => {}
+        ".nan" | ".NaN" | ".NAN" => Some(f64::NAN),
+        ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => Some(f64::INFINITY),
+        "-.inf" | "-.Inf" | "-.INF" => Some(f64::NEG_INFINITY),
+        _ => None,
     }
-    let digits = if text.contains('_') { Cow::Owned(text.replace('_', "")) } else { Cow::Borrowed(text) };
+}
+
+pub(super) fn number(text: &str) -> Option<Number> {
+    if let Some(value) = named_float(text) {
+        return Some(Number::Float(value));
+    }
+    let digits = if text.contains('_') && !text.starts_with('.') {
+        Cow::Owned(text.replace('_', ""))
+    } else {
+        Cow::Borrowed(text)
+    };
     integer(&digits).or_else(|| {
         // Rust would also read "inf" and "nan".
         let is_numeral = digits.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'.' | b'e' | b'E'));

@@ -116,6 +116,13 @@ fn describe(syntax: &Syntax, found: &str) -> (String, &'static str) {
         Syntax::ReservedCharacter(first) => {
             return (format!("An unquoted value cannot start with `{first}`"), QUOTE_IT);
         }
+        Syntax::MarkInBrackets(mark) => {
+            return (format!("Between brackets, an unquoted value cannot have `{mark}` here"), QUOTE_IT);
+        }
+        Syntax::AnchorName => {
+            let help = "Name an anchor with letters, digits, `-` and `_`. If the `&` is part of the value, use quotes";
+            return (format!("{} is read as an anchor, and is not a valid one", quote(found)), help);
+        }
         Syntax::NotFinite => return (format!("{} is a number that JSON cannot carry", quote(found)), QUOTE_IT),
         Syntax::UnknownAnchor => {
             let help = "Define the anchor earlier in the same document. If the `*` is part of the value, use quotes";

@@ -1,0 +1,137 @@
+//! No input may make the core panic, or give a finding that points outside its text.
+//!
+//! `CASES` and `SEED` make a longer or another run.
+
+mod support;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+use support::mutate::{setting, slip};
+use support::{Site, project_path, yaml};
+use willrun::diagnostic::LineIndex;
+use willrun::{CheckOptions, Engine, PlanOptions, Source, document};
+
+fn examples(folder: &str) -> Vec<String> {
+    let mut paths: Vec<_> =
+        project_path("examples").join(folder).read_dir().unwrap().map(|e| e.unwrap().path()).collect();
+    paths.sort();
+    paths.iter().filter(|path| path.is_file()).map(|path| std::fs::read_to_string(path).unwrap()).collect()
+}
+
+fn exercise(engine: &Engine, bytes: &[u8]) {
+    let sources = [Source::new("job.yaml", bytes)];
+    engine.plan(&sources, &PlanOptions::default());
+    let text = document::decode(bytes).unwrap().content;
+    let lines = LineIndex::new(&text);
+    for finding in engine.check(&sources, &CheckOptions::default()).diagnostics.iter().filter(|d| d.file == "job.yaml")
+    {
+        assert!(finding.range.start <= finding.range.end, "{finding:?}");
+        assert!(finding.range.end <= lines.position(text.len()), "{finding:?}");
+        assert!(!finding.help.is_empty() && !finding.message.contains('\n'), "{finding:?}");
+    }
+}
+
+/// Runs `test` on changed copies of `samples`, and names the input that fails.
+fn fuzz(samples: &[String], change: fn(&str, &mut Rng) -> Vec<u8>, test: impl Fn(&[u8], &mut Rng)) {
+    let mut rng = Rng::with_seed(setting("SEED", 1));
+    for _ in 0..setting("CASES", 1500) {
+        let input = change(&samples[rng.usize(..samples.len())], &mut rng);
+        let outcome = catch_unwind(AssertUnwindSafe(|| test(&input, &mut rng)));
+        assert!(outcome.is_ok(), "on this input:\n{}", String::from_utf8_lossy(&input));
+    }
+}
+
+fn fuzz_jobs(change: fn(&str, &mut Rng) -> Vec<u8>) {
+    let clusters = examples("clusters");
+    let sites = clusters.iter().map(|cluster| Site::cluster(cluster)).chain([Site::default()]);
+    let engines: Vec<_> = sites.map(|site| site.engine().unwrap()).collect();
+    let samples = [examples("jobs"), examples("faults"), clusters.clone()].concat();
+    fuzz(&samples, change, |input, rng| exercise(&engines[rng.usize(..engines.len())], input));
+}
+
+fn slips(text: &str, rng: &mut Rng) -> Vec<u8> {
+    let text = if rng.u8(..4) == 0 { yaml(text).to_string() } else { text.to_owned() };
+    let mut bytes = (0..rng.u8(1..6)).fold(text, |text, _| slip(&text, rng)).into_bytes();
+    match rng.u8(..12) {
+        0 => bytes.truncate(rng.usize(..=bytes.len())),
+        1 => bytes.insert(rng.usize(..=bytes.len()), rng.u8(..)),
+        2 => bytes = [&[0xFF, 0xFE][..], &bytes].concat(),
+        _ => {}
+    }
+    bytes
+}
+
+fn odd_value(rng: &mut Rng) -> Value {
+    let quantity: String = (0..rng.u8(..8))
+        .map(|_| rng.choice(["0", "9", "99999999999", ".", "e", "E", "-", "+", "i", "Gi", "m", "n"]).unwrap())
+        .collect();
+    let values = [
+        json!(null),
+        json!(true),
+        json!(0),
+        json!(-1),
+        json!(0.5),
+        json!(i32::MAX),
+        json!(i64::MAX),
+        json!(i64::MIN),
+        json!(1e300),
+        json!(""),
+        json!("é😀"),
+        json!("x".repeat(300)),
+        json!(quantity),
+        json!([]),
+        json!([null]),
+        json!([{}]),
+        json!({}),
+        json!({"name": null}),
+    ];
+    rng.choice(values).unwrap()
+}
+
+fn pointers(value: &Value, at: String, into: &mut Vec<String>) {
+    match value {
+        Value::Object(entries) => {
+            entries.iter().for_each(|(key, child)| pointers(child, format!("{at}/{}", key.replace('/', "~1")), into))
+        }
+        Value::Array(items) => {
+            items.iter().enumerate().for_each(|(index, child)| pointers(child, format!("{at}/{index}"), into))
+        }
+        _ => {}
+    }
+    into.push(at);
+}
+
+fn odd_values(text: &str, rng: &mut Rng) -> Vec<u8> {
+    let (mut tree, mut places) = (yaml(text), Vec::new());
+    pointers(&tree, String::new(), &mut places);
+    for _ in 0..rng.u8(1..4) {
+        let value = odd_value(rng);
+        tree.pointer_mut(&places[rng.usize(..places.len())]).into_iter().for_each(|place| *place = value.clone());
+    }
+    format!("{tree:#}").into_bytes()
+}
+
+#[test]
+fn broken_text() {
+    fuzz_jobs(slips);
+}
+
+#[test]
+fn any_value_in_any_place() {
+    fuzz_jobs(odd_values);
+}
+
+#[test]
+fn any_cluster_file() {
+    let jobs = examples("jobs");
+    for change in [slips, odd_values] {
+        fuzz(&examples("clusters"), change, |input, rng| {
+            match Site::cluster(&String::from_utf8_lossy(input)).engine() {
+                Ok(engine) => exercise(&engine, jobs[rng.usize(..jobs.len())].as_bytes()),
+                Err(error) => assert!(error.place.is_some() && !error.message.is_empty(), "{error}"),
+            }
+        });
+    }
+}
