@@ -92,7 +92,9 @@ fn read_assumptions(map: Node<'_>) -> Result<Assumptions, Unreadable> {
 fn read_feature_gates(map: Node<'_>) -> Result<BTreeMap<String, BTreeMap<String, bool>>, Unreadable> {
     let gates_of = |operator| entries(operator)?.map(|gate| Ok((gate.key().to_owned(), boolean(gate)?))).collect();
     let read = |operator: Node<'_>, gates: Result<_, Unreadable>| Ok((operator.key().to_owned(), gates?));
-    known_entries(map, &["kuberay", "jobset"])?.map(|operator| read(operator, gates_of(operator))).collect()
+    known_entries(map, &["kubernetes", "kuberay", "jobset"])?
+        .map(|operator| read(operator, gates_of(operator)))
+        .collect()
 }
 
 fn entries(map: Node<'_>) -> Result<Children<'_>, Unreadable> {

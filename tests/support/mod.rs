@@ -1,6 +1,8 @@
 //! Text in, findings out. Every Rust test goes through here.
 #![allow(dead_code, reason = "each test program uses its own part of this")]
 
+#[cfg(feature = "cli")]
+pub mod cli;
 pub mod mutate;
 
 use std::path::{Path, PathBuf};

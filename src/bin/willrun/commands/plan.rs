@@ -39,6 +39,9 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failur
         Sort::Gpu => PlanOrder::Gpu,
         Sort::Age => PlanOrder::Age,
     }));
-    output::json(&plan, out)?;
+    match arguments.format {
+        Format::Json => output::json(&plan, out)?,
+        Format::Text => output::plan::print(&plan, out)?,
+    }
     Ok(Verdict::Passed)
 }

@@ -1,6 +1,7 @@
 //! How results are printed.
 
 pub mod findings;
+pub mod plan;
 mod table;
 
 use std::io::{self, Write};

@@ -1,0 +1,93 @@
+//! A plan for a person: one table for each job.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+
+use serde_json::Value;
+use willrun::Plan;
+use willrun::diagnostic::words::{count, printable};
+use willrun::engine::{GroupPlan, WorkloadPlan};
+use willrun::kube::Quantity;
+use willrun::kube::resource::{self, CPU, MEMORY};
+
+use super::{BOLD, Table};
+
+const INDENT: &str = "  ";
+
+pub fn print(plan: &Plan, out: &mut dyn Write) -> io::Result<()> {
+    if plan.workloads.is_empty() {
+        return writeln!(out, "No jobs. `willrun check` says if a file could not be read.");
+    }
+    for (number, workload) in plan.workloads.iter().enumerate() {
+        if number > 0 {
+            writeln!(out)?;
+        }
+        print_heading(workload, out)?;
+        print_groups(workload, out)?;
+        if let Some(config) = &workload.ray_autoscaler {
+            print_autoscaler(config, out)?;
+        }
+    }
+    Ok(())
+}
+
+fn print_heading(workload: &WorkloadPlan, out: &mut dyn Write) -> io::Result<()> {
+    let namespace = workload.namespace.as_ref().map(|namespace| format!("{namespace}/")).unwrap_or_default();
+    let facts = [
+        workload.framework.map(str::to_owned),
+        Some(count(workload.totals.pods, "pod")),
+        (workload.totals.gpus > 0).then(|| count(workload.totals.gpus, "GPU")),
+        workload.start_time.as_ref().map(|time| format!("started {time}")),
+        workload.chief_pod.as_ref().map(|pod| format!("chief pod {pod}")),
+        Some(workload.file.clone()),
+    ];
+    let name = format!("{} {namespace}{}", workload.kind, workload.name);
+    let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+    writeln!(out, "{BOLD}{}{BOLD:#}  {}", printable(&name), printable(&facts))
+}
+
+/// An exact amount, rounded for reading.
+pub fn amount(resource: &str, exact: Option<&String>) -> String {
+    exact.and_then(|text| Quantity::parse(text)).map_or("-".to_owned(), |amount| resource::show(resource, amount))
+}
+
+fn print_groups(workload: &WorkloadPlan, out: &mut dyn Write) -> io::Result<()> {
+    let others: BTreeSet<&str> = workload.totals.requests.keys().map(|name| &**name).collect();
+    let resources = [CPU, MEMORY].into_iter().chain(others.into_iter().filter(|&name| name != CPU && name != MEMORY));
+    let resources: Vec<_> = resources.collect();
+    let titles = resources.iter().map(|&name| if name.contains('/') { name.to_owned() } else { name.to_uppercase() });
+
+    let mut table = Table::new(["ROLE", "PODS", "QOS"].map(str::to_owned).into_iter().chain(titles));
+    for group in &workload.groups {
+        let role = format!("{}{}", group.role, if group.chief && workload.groups.len() > 1 { " (chief)" } else { "" });
+        let each = resources.iter().map(|&name| amount(name, group.requests.get(name)));
+        table.row([role, pods(group), format!("{:?}", group.qos)].into_iter().chain(each));
+    }
+    if workload.totals.pods > 1 {
+        let totals = resources.iter().map(|&name| amount(name, workload.totals.requests.get(name)));
+        table.row(["in all".to_owned(), workload.totals.pods.to_string(), String::new()].into_iter().chain(totals));
+    }
+    table.print(INDENT, out)
+}
+
+fn pods(group: &GroupPlan) -> String {
+    let GroupPlan { replicas, min_replicas, max_replicas, .. } = *group;
+    match max_replicas {
+        _ if min_replicas == max_replicas => replicas.to_string(),
+        _ if max_replicas >= i32::MAX as u64 => format!("{replicas} ({min_replicas} or more)"),
+        _ => format!("{replicas} ({min_replicas} to {max_replicas})"),
+    }
+}
+
+fn print_autoscaler(config: &Value, out: &mut dyn Write) -> io::Result<()> {
+    let (most, idle) = (&config["max_workers"], &config["idle_timeout_minutes"]);
+    writeln!(out, "\n{INDENT}Ray's autoscaler: at most {most} workers, each removed after {idle} idle minutes")?;
+    let mut table = Table::new(["NODE TYPE", "MIN", "MAX", "RESOURCES"]);
+    for (name, node_type) in config["available_node_types"].as_object().into_iter().flatten() {
+        let resources = node_type["resources"].as_object().into_iter().flatten();
+        let resources = resources.map(|(name, value)| format!("{name} {}", amount(name, Some(&value.to_string()))));
+        let [min, max] = ["min_workers", "max_workers"].map(|key| node_type[key].to_string());
+        table.row([name.clone(), min, max, resources.collect::<Vec<_>>().join(", ")]);
+    }
+    table.print(INDENT, out)
+}
