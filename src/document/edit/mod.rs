@@ -1,1 +1,178 @@
-//! Edits at a path that leave the rest of the text as it is.
+//! Edits at a path that leave the rest of the text as it is: comments, order, quoting, indentation and line ends.
+//!
+//! Each operation takes a node, which may come from a derived tree, and works on what is written at its path.
+
+mod block;
+mod flow;
+mod scan;
+mod site;
+mod spelling;
+
+use std::cell::OnceCell;
+use std::fmt;
+
+pub use spelling::Value;
+
+use super::{Lookup, Node};
+use crate::diagnostic::words::quote;
+use crate::diagnostic::{Edit, Span};
+use scan::Scanner;
+use site::Site;
+use spelling::{Quotes, Style};
+
+/// Why an edit cannot be made. It prints as a sentence for the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// An adapter worked the node out, or took it from another object.
+    NotWritten,
+    /// Its text is part of an anchor.
+    Shared,
+    WrongType { found: &'static str, wanted: &'static str },
+    KeyTaken(String),
+    KeyTooLong,
+    /// A tag, an explicit `?` key or the like is in the way.
+    UnusualSyntax,
+}
+
+pub type Edits = Result<Vec<Edit>, Refusal>;
+
+/// Makes edits to one object. Edits to different entries can be applied together.
+pub struct Editor<'t, 'a> {
+    scan: Scanner<'t>,
+    root: Node<'a>,
+    has_aliases: OnceCell<bool>,
+}
+
+impl<'t, 'a> Editor<'t, 'a> {
+    /// `root` is a document or an object as it was read from `text`.
+    pub fn new(text: &'t str, root: Node<'a>) -> Self {
+        Self { scan: Scanner(text), root, has_aliases: OnceCell::new() }
+    }
+
+    /// What the text has at a node's path, without anything that an adapter added, if it may be edited.
+    pub fn written(&self, node: Node<'a>) -> Result<Node<'a>, Refusal> {
+        self.site(node).map(|site| site.node)
+    }
+
+    /// Puts `value` at the end of `keys`, in place of a scalar or as a new entry. Missing maps on the way are made.
+    pub fn set(&self, node: Node<'a>, keys: &[&str], value: Value<'_>) -> Edits {
+        let site = self.site(node)?;
+        let Some((&key, deeper)) = keys.split_first() else { return self.replace(site, &value) };
+        if let Some(entry) = site.node.entry(key) {
+            return self.set(entry, deeper, value);
+        }
+        keys.iter().try_for_each(|key| spelling::check_key(key))?;
+        let value = deeper.iter().rfold(value, |inner, &key| Value::Map(vec![(key, inner)]));
+        match site.node {
+            map if map.is_map() => self.add_child(site, Some(key), &value),
+            null if null.is_null() => self.replace(site, &Value::Map(vec![(key, value)])),
+            other => Err(Refusal::wrong_type(other, "a map")),
+        }
+    }
+
+    /// Adds `item` to the list at the end of `keys`, which is made if it is missing.
+    pub fn append(&self, node: Node<'a>, keys: &[&str], item: Value<'_>) -> Edits {
+        match self.written(node)?.at(keys).filter(|list| !list.is_null()) {
+            Some(list) if list.is_list() => self.add_child(self.site(list)?, None, &item),
+            Some(other) => Err(Refusal::wrong_type(other, "a list")),
+            None => self.set(node, keys, Value::List(vec![item])),
+        }
+    }
+
+    pub fn rename(&self, entry: Node<'a>, key: &str) -> Edits {
+        let site = self.site(entry)?;
+        let map = site.parent.filter(|parent| parent.is_map()).ok_or(Refusal::wrong_type(site.node, "an entry"))?;
+        if site.node.key() == key {
+            return Ok(Vec::new());
+        }
+        if map.entry(key).is_some() {
+            return Err(Refusal::KeyTaken(quote(key)));
+        }
+        spelling::check_key(key)?;
+        let span = self.key_span(site)?;
+        Ok(vec![Edit { span, text: spelling::string(key, site.style, Quotes::of(span.of(self.scan.0))) }])
+    }
+
+    /// Takes out an entry or an item, and the comment on its line. The last one leaves `{}` or `[]`.
+    pub fn remove(&self, node: Node<'a>) -> Edits {
+        let site = self.site(node)?;
+        let parent = site.parent.ok_or(Refusal::wrong_type(site.node, "an entry or an item"))?;
+        let edits = match site.style {
+            Style::Block => self.remove_from_block(site, parent)?,
+            Style::Flow | Style::Json => self.remove_from_flow(site, parent)?,
+        };
+        if edits.iter().any(|edit| self.has_anchor_in(site.node, edit.span)) { Err(Refusal::Shared) } else { Ok(edits) }
+    }
+
+    fn add_child(&self, site: Site<'a>, key: Option<&str>, value: &Value<'_>) -> Edits {
+        match self.style_inside(site.node, site.style)? {
+            Style::Block => self.add_to_block(site.node, key, value),
+            style => Ok(self.add_to_flow(site.node, &spelling::flow_child(key, value, style))),
+        }
+    }
+
+    fn replace(&self, site: Site<'a>, value: &Value<'_>) -> Edits {
+        let (old, text) = (site.node, self.scan.0);
+        if !old.entries().is_empty() || !old.items().is_empty() {
+            return Err(Refusal::wrong_type(old, "a single value"));
+        }
+        let lead = self.lead(site)?;
+        let start = self.scan.next_token(lead);
+        let inline = |quotes| spelling::inline(value, site.style, quotes);
+        Ok(if old.is_null() && old.span().is_empty() {
+            match site.style {
+                Style::Block if value.takes_lines() && !old.key_span().is_empty() => {
+                    vec![self.fill_with_block(old, lead, value)]
+                }
+                _ => vec![insertion(lead, format!(" {}", inline(Quotes::None)))],
+            }
+        } else if self.scan.rest(start).starts_with(['|', '>']) {
+            let header = Span::new(start, self.scan.word_end(start));
+            let lines = Span::new(self.scan.line_end(start), self.scan.line_end(self.written_end(old)));
+            vec![Edit { span: header, text: inline(Quotes::None) }, deletion(lines)]
+        } else {
+            vec![Edit { span: old.span(), text: inline(Quotes::of(old.span().of(text))) }]
+        })
+    }
+}
+
+/// `None` if two of the edits overlap, or one lies outside the text. Insertions at one place keep their order.
+pub fn apply(text: &str, edits: &[Edit]) -> Option<String> {
+    let mut ordered: Vec<&Edit> = edits.iter().collect();
+    ordered.sort_by_key(|edit| edit.span);
+    let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
+    for edit in ordered {
+        result.extend([text.get(copied..edit.span.start())?, &edit.text]);
+        copied = edit.span.end();
+    }
+    Some(result + text.get(copied..)?)
+}
+
+fn insertion(at: usize, text: String) -> Edit {
+    Edit { span: Span::new(at, at), text }
+}
+
+fn deletion(span: Span) -> Edit {
+    Edit { span, text: String::new() }
+}
+
+impl Refusal {
+    fn wrong_type(node: Node<'_>, wanted: &'static str) -> Self {
+        Self::WrongType { found: node.value_type().noun(), wanted }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotWritten => out.write_str("This is not written in the job itself"),
+            Self::Shared => out.write_str("This is shared through a YAML anchor, so change it in the text"),
+            Self::WrongType { found, wanted } => write!(out, "The text has {found} here, not {wanted}"),
+            Self::KeyTaken(key) => write!(out, "The key {key} is already there"),
+            Self::KeyTooLong => out.write_str("This is too long for a YAML key"),
+            Self::UnusualSyntax => out.write_str("This is written in unusual YAML, so change it in the text"),
+        }
+    }
+}
+
+impl std::error::Error for Refusal {}
