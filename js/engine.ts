@@ -1,6 +1,6 @@
-import type { Plan, PlanOrder, Report, RulePage } from "./bindings/types.js";
+import type { Change, Form, Plan, PlanOrder, Report, RulePage, TextEdit } from "./bindings/types.js";
 import { EngineHandle, rulePages } from "./bindings/willrun.js";
-import { ReviewError, SetupError } from "./errors.js";
+import { EditError, ReviewError, SetupError } from "./errors.js";
 import { type Content, type Inputs, type NamedContent, type Source, toBytes, toSource, toSources } from "./input.js";
 import { generation, guarded } from "./instance.js";
 import { loadModule, type WasmSource } from "./load.js";
@@ -29,6 +29,13 @@ export interface CheckOptions {
 export interface PlanOptions extends CheckOptions {
   /** As written, if absent. */
   sort?: PlanOrder;
+}
+
+export interface FormOptions {
+  /** What findings call the input. */
+  file?: string;
+  /** Which of the text's jobs, counted from 0. */
+  job?: number;
 }
 
 /** What an engine is made from, kept so that it can be made again after a trap. */
@@ -92,6 +99,23 @@ export class Engine {
     const body = toBytes(request, "the review");
     const handle = this.#liveHandle();
     return guarded(ReviewError, () => handle.review(body));
+  }
+
+  /** The report of `check`, with one job of the text as form fields that know their findings. */
+  form(input: Content, options: FormOptions = {}): Form {
+    checkOptions(options, { file: "string", job: "any" });
+    const { file = "input", job = 0 } = options;
+    if (!Number.isInteger(job) || job < 0) throw new TypeError("job must be a whole number, 0 or more");
+    const source = toSource(input, file);
+    const handle = this.#liveHandle();
+    return guarded(Error, () => handle.form(source, job));
+  }
+
+  /** The edits that give a form field a new value, and leave the rest of the text as it is. */
+  changeForm(input: Content, change: Change): TextEdit[] {
+    const source = toSource(input, "input");
+    const handle = this.#liveHandle();
+    return guarded(EditError, () => handle.changeForm(source, change));
   }
 
   /** Every built-in rule, with its page. */

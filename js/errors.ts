@@ -8,6 +8,11 @@ export class ReviewError extends Error {
   override name = "ReviewError";
 }
 
+/** A form's change cannot be written into the text. The message says why, in words for the user. */
+export class EditError extends Error {
+  override name = "EditError";
+}
+
 /** The wasm module could not be read, fetched or compiled. `createEngine` may be called again. */
 export class LoadError extends Error {
   override name = "LoadError";

@@ -7,6 +7,7 @@ use serde_wasm_bindgen::Serializer;
 use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
+use crate::editor::form::{self, Change};
 use crate::engine::PlanOrder;
 use crate::{CheckOptions, Engine, PlanOptions, Setup, Severity, Source, admission, rules};
 
@@ -64,6 +65,22 @@ impl EngineHandle {
             serde_wasm_bindgen::from_value(order).map_err(|error| format!("sort is not usable: {error}"))?;
         let (inputs, siblings) = (copy_all(&inputs), copy_all(&siblings));
         to_plain(&self.0.plan(&sources(&inputs), &PlanOptions { siblings: &sources(&siblings), order }))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Form")]
+    pub fn form(&self, input: &JsSource, job: usize) -> Result<JsValue, String> {
+        to_plain(&form::read(&self.0, File::copy(input).source(), job))
+    }
+
+    #[wasm_bindgen(js_name = changeForm, unchecked_return_type = "TextEdit[]")]
+    pub fn change_form(
+        &self,
+        input: &JsSource,
+        #[wasm_bindgen(unchecked_param_type = "Change")] change: JsValue,
+    ) -> Result<JsValue, String> {
+        let change: Change =
+            serde_wasm_bindgen::from_value(change).map_err(|error| format!("the change is not usable: {error}"))?;
+        to_plain(&form::change(&self.0, File::copy(input).source(), &change).map_err(|error| error.to_string())?)
     }
 
     pub fn review(&self, body: &[u8]) -> Result<String, String> {

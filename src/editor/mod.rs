@@ -1,1 +1,3 @@
-//! What the page and editors need beyond findings.
+//! What an editor needs beyond findings. The page only shows what is decided here.
+
+pub mod form;

@@ -42,7 +42,9 @@ impl<'a> Editor<'_, 'a> {
         let is_only_child = start == self.opening(parent) && end == self.collection_end(parent);
         let empty = if parent.is_map() { "{}" } else { "[]" };
         Ok(match self.after_colon(parent) {
-            Some(lead) if is_only_child => vec![insertion(self.after_anchor(lead), format!(" {empty}")), deletion(lines)],
+            Some(lead) if is_only_child => {
+                vec![insertion(self.after_anchor(lead), format!(" {empty}")), deletion(lines)]
+            }
             None if is_only_child => vec![Edit { span: Span::new(start, end), text: empty.to_owned() }],
             _ if self.scan.indentation(start).is_some() => vec![deletion(lines)],
             // It shares its line with a dash, so what follows moves up.

@@ -27,7 +27,10 @@ pub enum Refusal {
     NotWritten,
     /// Its text is part of an anchor.
     Shared,
-    WrongType { found: &'static str, wanted: &'static str },
+    WrongType {
+        found: &'static str,
+        wanted: &'static str,
+    },
     KeyTaken(String),
     KeyTooLong,
     /// A tag, an explicit `?` key or the like is in the way.
@@ -54,6 +57,11 @@ impl<'t, 'a> Editor<'t, 'a> {
         self.site(node).map(|site| site.node)
     }
 
+    /// As `written`, but for a node that an adapter worked out it gives what that was worked out from.
+    pub fn origin(&self, node: Node<'a>) -> Result<Node<'a>, Refusal> {
+        if node.is_inherited() { Err(Refusal::NotWritten) } else { self.site_at_path_of(node).map(|site| site.node) }
+    }
+
     /// Puts `value` at the end of `keys`, in place of a scalar or as a new entry. Missing maps on the way are made.
     pub fn set(&self, node: Node<'a>, keys: &[&str], value: Value<'_>) -> Edits {
         let site = self.site(node)?;
@@ -72,7 +80,7 @@ impl<'t, 'a> Editor<'t, 'a> {
 
     /// Adds `item` to the list at the end of `keys`, which is made if it is missing.
     pub fn append(&self, node: Node<'a>, keys: &[&str], item: Value<'_>) -> Edits {
-        match self.written(node)?.at(keys).filter(|list| !list.is_null()) {
+        match self.written(node)?.at(keys) {
             Some(list) if list.is_list() => self.add_child(self.site(list)?, None, &item),
             Some(other) => Err(Refusal::wrong_type(other, "a list")),
             None => self.set(node, keys, Value::List(vec![item])),
@@ -86,7 +94,7 @@ impl<'t, 'a> Editor<'t, 'a> {
             return Ok(Vec::new());
         }
         if map.entry(key).is_some() {
-            return Err(Refusal::KeyTaken(quote(key)));
+            return Err(Refusal::KeyTaken(key.to_owned()));
         }
         spelling::check_key(key)?;
         let span = self.key_span(site)?;
@@ -168,7 +176,7 @@ impl fmt::Display for Refusal {
             Self::NotWritten => out.write_str("This is not written in the job itself"),
             Self::Shared => out.write_str("This is shared through a YAML anchor, so change it in the text"),
             Self::WrongType { found, wanted } => write!(out, "The text has {found} here, not {wanted}"),
-            Self::KeyTaken(key) => write!(out, "The key {key} is already there"),
+            Self::KeyTaken(key) => write!(out, "The key {} is already there", quote(key)),
             Self::KeyTooLong => out.write_str("This is too long for a YAML key"),
             Self::UnusualSyntax => out.write_str("This is written in unusual YAML, so change it in the text"),
         }

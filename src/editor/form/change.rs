@@ -1,0 +1,121 @@
+//! Turns "set this field" into edits.
+
+use super::spots::{Job, Spot};
+use super::{Change, ChangeError, FieldId, FieldKind};
+use crate::diagnostic::Edit;
+use crate::document::edit::{Edits, Refusal, Value};
+use crate::document::{Lookup, Node};
+use crate::kube::{Quantity, resource};
+use crate::workload::Owner;
+
+/// Fields beside a count of replicas that move with it, as long as all of a set are equal to it.
+const TIED_COUNTS: [&[&str]; 2] = [&["completions"], &["minReplicas", "maxReplicas"]];
+
+pub(super) fn edits(job: &Job<'_, '_>, change: &Change) -> Result<Vec<Edit>, ChangeError> {
+    let FieldId { kind, index } = change.field;
+    let is_label = matches!(kind, FieldKind::LabelKey | FieldKind::LabelValue);
+    let value = change.value.as_deref().filter(|value| is_label || !value.is_empty());
+    let spots = job.spots(change.field);
+    let edits = match (kind, value, spots.as_slice()) {
+        (FieldKind::LabelKey, Some(key), []) if job.has_metadata() && index == job.labels().entries().len() => {
+            add_label(job, key)
+        }
+        (_, _, []) => return Err(ChangeError::NoSuchField),
+        (_, _, [Spot { target: Err(refusal), .. }, ..]) => Err(refusal.clone()),
+        (_, None, spots) => unset(job, change.field, spots),
+        (FieldKind::Accelerator, Some(name), [new]) if new.entry().is_none() => add_accelerator(job, new, name),
+        (FieldKind::LabelKey | FieldKind::Accelerator, Some(key), spots) => rename(job, kind, spots, key),
+        (FieldKind::Replicas, Some(count), [spot, ..]) => set_replicas(job, index, spot, count),
+        (FieldKind::Cpu | FieldKind::Memory, Some(amount), [request, limit]) if stays_below(amount, request, limit) => {
+            set_amount(job, request, amount)
+        }
+        (FieldKind::Cpu | FieldKind::Memory | FieldKind::AcceleratorCount, Some(amount), spots) => {
+            together(spots.iter().map(|spot| set_amount(job, spot, amount)))
+        }
+        (_, Some(text), [spot, ..]) => set(job, spot, Value::String(text)),
+    };
+    Ok(edits?)
+}
+
+fn together(edits: impl Iterator<Item = Edits>) -> Edits {
+    Ok(edits.collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+fn set<'a>(job: &Job<'_, 'a>, spot: &Spot<'a>, value: Value<'_>) -> Edits {
+    let (node, keys) = spot.target.clone()?;
+    job.editor.set(node, &keys, value)
+}
+
+/// Anything but a plain whole number stays a string: a custom resource refuses `cpu: 0.5`, and takes `"0.5"`.
+fn number(text: &str) -> Value<'_> {
+    text.parse().ok().filter(|number: &i64| number.to_string() == text).map_or(Value::String(text), Value::Int)
+}
+
+fn set_amount<'a>(job: &Job<'_, 'a>, spot: &Spot<'a>, amount: &str) -> Edits {
+    let is_quoted = spot.entry().is_some_and(|entry| entry.span().of(job.text).starts_with(['"', '\'']));
+    set(job, spot, if is_quoted { Value::String(amount) } else { number(amount) })
+}
+
+/// A limit follows its request if the two were equal, or if the request would pass it.
+fn stays_below(amount: &str, request: &Spot<'_>, limit: &Spot<'_>) -> bool {
+    let [request, limit] = [request, limit].map(|spot| spot.value.and_then(Quantity::from_node));
+    request != limit && Quantity::parse(amount) <= limit
+}
+
+fn set_replicas<'a>(job: &Job<'_, 'a>, role: usize, spot: &Spot<'a>, count: &str) -> Edits {
+    let holder = job.groups.get(role).map(|group| match group.owner {
+        Owner::Job(spec) => spec,
+        _ => group.node,
+    });
+    let holder = holder.and_then(|holder| job.editor.written(holder).ok());
+    let is_beside_it =
+        spot.entry().is_some_and(|entry| holder.entry(entry.key()).map(Node::span) == Some(entry.span()));
+    let is_tied = |keys: &&[&str]| {
+        is_beside_it && keys.iter().all(|key| holder.get(key).is_some_and(|tied| tied.int() == spot.value.int()))
+    };
+    let tied = TIED_COUNTS.into_iter().filter(is_tied).flatten().filter_map(|key| holder.get(key));
+    together(tied.map(|tied| job.editor.set(tied, &[], number(count))).chain([set(job, spot, number(count))]))
+}
+
+fn add_label(job: &Job<'_, '_>, key: &str) -> Edits {
+    match job.labels().entry(key) {
+        Some(_) => Err(Refusal::KeyTaken(key.to_owned())),
+        None => job.editor.set(job.object.root, &["metadata", "labels", key], Value::String("")),
+    }
+}
+
+fn add_accelerator<'a>(job: &Job<'_, 'a>, spot: &Spot<'a>, name: &str) -> Edits {
+    let (node, keys) = spot.target.clone()?;
+    let keys: Vec<&str> =
+        keys.split_last().map_or(&[][..], |(_, holder)| holder).iter().copied().chain([name]).collect();
+    job.editor.set(node, &keys, Value::Int(1))
+}
+
+fn rename<'a>(job: &Job<'_, 'a>, kind: FieldKind, spots: &[Spot<'a>], key: &str) -> Edits {
+    // Where an operator derives the resource from other fields, no key in the text is its name.
+    let is_its_name = |entry: &Node<'_>| kind == FieldKind::LabelKey || resource::is_accelerator(entry.key());
+    together(
+        spots.iter().map(|spot| job.editor.rename(spot.entry().filter(is_its_name).ok_or(Refusal::NotWritten)?, key)),
+    )
+}
+
+/// Takes out a field's entries, and with them the maps that held nothing else.
+fn unset<'a>(job: &Job<'_, 'a>, id: FieldId, spots: &[Spot<'a>]) -> Edits {
+    let resources = job.resources(id.index);
+    let holders = match id.kind {
+        FieldKind::LabelKey | FieldKind::LabelValue => vec![job.labels()],
+        FieldKind::MachineType => vec![job.groups.get(id.index).and_then(|group| group.pod.get("nodeSelector"))],
+        FieldKind::Name | FieldKind::Namespace | FieldKind::Image | FieldKind::Replicas => Vec::new(),
+        _ => vec![resources.get("requests"), resources.get("limits"), resources],
+    };
+    let mut doomed: Vec<_> = spots.iter().filter_map(Spot::entry).collect();
+    for holder in holders.into_iter().flatten().filter_map(|holder| job.editor.written(holder).ok()) {
+        let is_in = |nodes: &[Node<'_>], node: Node<'_>| nodes.iter().any(|other| other.key_span() == node.key_span());
+        let entries: Vec<_> = holder.entries().collect();
+        if !entries.is_empty() && entries.iter().all(|&entry| is_in(&doomed, entry)) {
+            doomed.retain(|&node| !is_in(&entries, node));
+            doomed.push(holder);
+        }
+    }
+    together(doomed.into_iter().map(|node| job.editor.remove(node)))
+}

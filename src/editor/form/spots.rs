@@ -1,0 +1,146 @@
+//! Where each field stands in a job's text. Reading and changing both go by this.
+
+use super::{FieldId, FieldKind};
+use crate::cluster::labels::{INSTANCE_TYPE, OLD_INSTANCE_TYPE};
+use crate::document::edit::{Editor, Refusal};
+use crate::document::{Lookup, Node, Path};
+use crate::kube::{Kind, Object, resource};
+use crate::workload::{Group, Owner, Workload};
+
+pub(super) struct Job<'j, 'a> {
+    pub text: &'j str,
+    pub object: Object<'a>,
+    pub groups: &'j [Group<'a>],
+    pub editor: Editor<'j, 'a>,
+}
+
+/// One place that holds a field's value, or would.
+pub(super) struct Spot<'a> {
+    /// What the field shows.
+    pub value: Option<Node<'a>>,
+    /// The nearest written node, and the keys that lead on from it.
+    pub target: Result<(Node<'a>, Vec<&'a str>), Refusal>,
+}
+
+impl<'a> Spot<'a> {
+    pub fn entry(&self) -> Option<Node<'a>> {
+        self.target.as_ref().ok().filter(|(_, keys)| keys.is_empty()).map(|&(entry, _)| entry)
+    }
+
+    pub fn path(&self) -> Option<Path<'a>> {
+        match &self.target {
+            Ok((node, keys)) => Some(keys.iter().fold(node.path(), |path, key| path.join(key))),
+            Err(_) => self.value.filter(|value| value.is_written()).map(Node::path),
+        }
+    }
+}
+
+impl<'j, 'a> Job<'j, 'a> {
+    pub fn new(text: &'j str, object: Object<'a>, workload: Option<&'j Workload<'a>>) -> Self {
+        let groups = workload.map_or(&[][..], |workload| &workload.groups);
+        Self { text, object, groups, editor: Editor::new(text, object.root) }
+    }
+
+    /// TorchX's AppDef is no Kubernetes object.
+    pub fn has_metadata(&self) -> bool {
+        !self.object.is(Kind::TorchxApp)
+    }
+
+    pub fn labels(&self) -> Option<Node<'a>> {
+        self.object.metadata().get("labels").filter(|_| self.has_metadata())
+    }
+
+    /// The first gives the field's value. There is none if the job has no such field.
+    pub fn spots(&self, id: FieldId) -> Vec<Spot<'a>> {
+        let (root, group) = (self.object.root, self.groups.get(id.index));
+        let spot = match id.kind {
+            FieldKind::Name => Some(match self.object.name_node() {
+                Some(name) => self.spot(name, &[]),
+                None => self.spot(root, &["metadata", "name"]),
+            }),
+            FieldKind::Namespace => self.has_metadata().then(|| self.spot(root, &["metadata", "namespace"])),
+            FieldKind::LabelKey | FieldKind::LabelValue => {
+                self.labels().entries().nth(id.index).map(|label| self.spot(label, &[]))
+            }
+            FieldKind::Image => group.and_then(Group::main_container).map(|main| self.spot(main.node, &["image"])),
+            FieldKind::Replicas => group.and_then(|group| self.replicas(group)),
+            FieldKind::MachineType => group.map(|group| self.machine_type(group)),
+            FieldKind::Cpu => return self.amounts(group, resource::CPU),
+            FieldKind::Memory => return self.amounts(group, resource::MEMORY),
+            FieldKind::Accelerator | FieldKind::AcceleratorCount => {
+                return self.amounts(group, self.accelerator(id.index).unwrap_or(resource::NVIDIA_GPU));
+            }
+        };
+        spot.into_iter().collect()
+    }
+
+    /// The first that a role's main container asks for.
+    pub fn accelerator(&self, role: usize) -> Option<&'a str> {
+        let resources = self.resources(role);
+        let stated = resources.get("limits").entries().chain(resources.get("requests").entries());
+        stated.map(Node::key).find(|name| resource::is_accelerator(name))
+    }
+
+    pub fn resources(&self, role: usize) -> Option<Node<'a>> {
+        self.groups.get(role)?.main_container()?.get("resources")
+    }
+
+    /// The request and the limit, as far as they are stated. A new amount is a limit, which serves as both.
+    fn amounts(&self, group: Option<&Group<'a>>, name: &'a str) -> Vec<Spot<'a>> {
+        let Some(main) = group.and_then(Group::main_container) else { return Vec::new() };
+        let [request, limit] = ["requests", "limits"].map(|side| self.spot(main.node, &["resources", side, name]));
+        match (request.entry().is_some(), limit.entry().is_some()) {
+            (true, true) => vec![request, limit],
+            (false, false) if limit.value.is_none() && request.value.is_some() => vec![request],
+            (true, false) => vec![request],
+            (false, _) => vec![limit],
+        }
+    }
+
+    fn machine_type(&self, group: &Group<'a>) -> Spot<'a> {
+        let selector = group.pod.get("nodeSelector");
+        let is_old = selector.has(OLD_INSTANCE_TYPE) && !selector.has(INSTANCE_TYPE);
+        self.spot(group.pod.template, &["spec", "nodeSelector", if is_old { OLD_INSTANCE_TYPE } else { INSTANCE_TYPE }])
+    }
+
+    fn replicas(&self, group: &Group<'a>) -> Option<Spot<'a>> {
+        // The count of pods can come from a bound, but the field is what the user asked for.
+        let is_bound =
+            |node: &Node<'_>| matches!(node.key(), "completions" | "minReplicas" | "maxReplicas" | "suspend");
+        if let Some(count) = group.replicas.node.filter(|node| !is_bound(node)) {
+            return Some(self.spot(count, &[]));
+        }
+        let counts_in_role = match self.object.group {
+            "kubeflow.org" | "batch.volcano.sh" => true,
+            "ray.io" => !group.is_chief,
+            _ => false,
+        };
+        match group.owner {
+            _ if group.is_auxiliary => None,
+            _ if counts_in_role => Some(self.spot(group.node, &["replicas"])),
+            Owner::Job(spec) => Some(self.spot(spec, &["parallelism"])),
+            Owner::ReplicaSet | Owner::StatefulSet => Some(self.spot(group.node, &["replicas"])),
+            Owner::Nobody | Owner::DaemonSet | Owner::Operator => None,
+        }
+    }
+
+    /// Follows `keys` through the pod as its operator builds it, then goes back to the nearest thing the user wrote.
+    fn spot(&self, from: Node<'a>, keys: &[&'a str]) -> Spot<'a> {
+        let mut trail = vec![from];
+        trail.extend(keys.iter().scan(from, |node, key| node.entry(key).inspect(|&child| *node = child)));
+        let value = trail.get(keys.len()).copied();
+        let is_scalar = |node: &Node<'_>| !node.is_map() && !node.is_list();
+        let target = match trail.iter().enumerate().rfind(|(_, node)| node.is_written()) {
+            Some((depth, &node)) => {
+                self.editor.written(node).map(|node| (node, keys.iter().skip(depth).copied().collect()))
+            }
+            None => {
+                // Spark's `cores` is the only source of its pod's CPU, so the field stands for that.
+                let source = value.and_then(|value| self.editor.origin(value).ok()).filter(is_scalar);
+                let target = source.map(|source| (source, Vec::new())).ok_or(Refusal::NotWritten);
+                return Spot { value: source.or(value), target };
+            }
+        };
+        Spot { value, target }
+    }
+}
