@@ -1,0 +1,57 @@
+// Findings in the editor: the text underlined, and the message below its line.
+import { StateEffect, StateField, type Text } from "@codemirror/state";
+import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";
+import type { Diagnostic } from "willrun";
+import { capitalised, splitAtCode } from "../words.js";
+import { spanOf } from "./positions.js";
+
+const MOST_FINDINGS = 200;
+
+export const showFindings = StateEffect.define<Diagnostic[]>();
+
+export const findingDecorations = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update(decorations, transaction) {
+    const shown = transaction.effects.findLast((effect) => effect.is(showFindings));
+    return shown ? decorate(transaction.newDoc, shown.value) : decorations.map(transaction.changes);
+  },
+  provide: (field) => EditorView.decorations.from(field),
+});
+
+function decorate(doc: Text, findings: Diagnostic[]): DecorationSet {
+  const decorations = findings.slice(0, MOST_FINDINGS).flatMap((finding) => {
+    const { from, to } = spanOf(doc, finding.range);
+    const lineEnd = doc.lineAt(from).to;
+    const message = Decoration.widget({ widget: new Message(finding), block: true, side: 1 }).range(lineEnd);
+    // A finding about a whole block would bury it in underlines.
+    const end = Math.min(to, lineEnd);
+    return from < end
+      ? [Decoration.mark({ class: `cm-marked ${finding.severity}` }).range(from, end), message]
+      : message;
+  });
+  return Decoration.set(decorations, true);
+}
+
+class Message extends WidgetType {
+  constructor(readonly finding: Diagnostic) {
+    super();
+  }
+
+  override eq({ finding }: Message): boolean {
+    return finding.message === this.finding.message && finding.severity === this.finding.severity;
+  }
+
+  toDOM(): HTMLElement {
+    const { severity, message } = this.finding;
+    const pieces = splitAtCode(message).map((piece, index) => (index % 2 ? element("code", piece) : piece));
+    const dom = element("div", element("strong", `${capitalised(severity)} `), ...pieces);
+    dom.className = `cm-finding ${severity}`;
+    return dom;
+  }
+}
+
+function element(tag: string, ...children: (Node | string)[]): HTMLElement {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+}

@@ -1,0 +1,25 @@
+import type { Summary } from "willrun";
+
+/** "1 pod", "2 pods" */
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** "2 errors, 1 warning" */
+export function tally({ errors, warnings, infos }: Summary): string {
+  const counts = Object.entries({ error: errors, warning: warnings, note: infos }).filter(([, number]) => number > 0);
+  return counts.map(([noun, number]) => count(number, noun)).join(", ") || "No findings";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The core's sentences have code in backticks. The pieces alternate, and the first is prose. */
+export function splitAtCode(sentence: string): string[] {
+  return sentence.split(/`([^`]+)`/);
+}
