@@ -1,6 +1,13 @@
 export type * from "./bindings/types.js";
 export { clusterPaths } from "./config.js";
-export { type CheckOptions, createEngine, type Engine, type EngineOptions, type FormOptions, type PlanOptions } from "./engine.js";
+export {
+  type CheckOptions,
+  createEngine,
+  type Engine,
+  type EngineOptions,
+  type FormOptions,
+  type PlanOptions,
+} from "./engine.js";
 export { EditError, LoadError, ReviewError, SetupError, TrapError } from "./errors.js";
 export type { Content, Inputs, NamedContent } from "./input.js";
 export type { WasmSource } from "./load.js";
