@@ -18,12 +18,14 @@ pub struct Store(BTreeMap<Kind, BTreeMap<Box<str>, Vec<Entry>>>);
 
 impl Store {
     pub fn keeps(kind: Kind) -> bool {
-        matches!(kind.role(), Role::Fact | Role::Context) && kind != Kind::CustomResourceDefinition
+        matches!(kind.role(), Role::Fact | Role::Context)
     }
 
     pub fn add(&mut self, object: &Object<'_>, file: usize) {
         let Some(kind) = object.kind.filter(|&kind| Self::keeps(kind)) else { return };
-        let entry = Entry { namespace: scope(kind, object.namespace()).into(), file, tree: Stored::new(object.root) };
+        // A CRD can be a megabyte, and only its name is asked for.
+        let kept = object.name_node().filter(|_| kind == Kind::CustomResourceDefinition).unwrap_or(object.root);
+        let entry = Entry { namespace: scope(kind, object.namespace()).into(), file, tree: Stored::new(kept) };
         self.0.entry(kind).or_default().entry(object.name().into()).or_default().push(entry);
     }
 

@@ -16,6 +16,7 @@ pub(super) fn settle(report: Reporter<'_>) -> Settled {
     if findings.len() > 1 {
         drop_where(&mut findings, follows_from_schema_fault);
         drop_where(&mut findings, repeats_earlier);
+        drop_where(&mut findings, is_spoken_for);
     }
     Settled { findings, unchecked }
 }
@@ -60,6 +61,17 @@ fn repeats_earlier(findings: &[Finding]) -> Vec<bool> {
         is_echo || is_outspoken
     });
     repeats.collect()
+}
+
+/// An operator's rule has faulted a value, and a pod rule faults what was derived from it.
+fn is_spoken_for(findings: &[Finding]) -> Vec<bool> {
+    let speakers = findings.iter().filter(|finding| finding.speaks_for_derived);
+    let severities: BTreeMap<_, _> = speakers.map(|finding| (finding.span, finding.severity)).collect();
+    let is_covered = |finding: &Finding| {
+        let is_derived = finding.target == Target::Implied && !finding.speaks_for_derived;
+        is_derived && severities.get(&finding.span) >= Some(&finding.severity)
+    };
+    findings.iter().map(is_covered).collect()
 }
 
 pub(super) fn into_diagnostic(

@@ -17,6 +17,7 @@ pub struct Finding {
     pub(crate) fixes: Vec<Fix>,
     /// Paths at which other findings would only be this one's consequence.
     pub(crate) explained_paths: Vec<String>,
+    pub(crate) speaks_for_derived: bool,
     /// The cause and its help, which outrank the rule's own.
     pub(crate) suspect: Option<(String, String)>,
 }
@@ -91,6 +92,23 @@ impl Finding {
         if node.is_written() && !node.is_shared() && !node.span().is_empty() {
             self.fixes.push(Fix { title: title.into(), is_safe, edits: vec![Edit { span: node.span(), text }] });
         }
+        self
+    }
+
+    /// Offers to write `name` in place of an entry's key, inside any quotes that it has in `source`.
+    pub fn renaming(&mut self, entry: Node<'_>, name: &str, source: &str) -> &mut Self {
+        let is_editable = entry.is_written() && !entry.is_shared();
+        if let Some(offset) = entry.key_span().of(source).find(entry.key()).filter(|_| is_editable) {
+            let start = entry.key_span().start() + offset;
+            let edit = Edit { span: Span::new(start, start + entry.key().len()), text: name.to_owned() };
+            self.fixes.push(Fix { title: format!("Write `{name}`"), is_safe: false, edits: vec![edit] });
+        }
+        self
+    }
+
+    /// Keeps other rules from faulting, at this place, what an adapter made of it, unless they are more severe.
+    pub fn speaks_for_derived(&mut self) -> &mut Self {
+        self.speaks_for_derived = true;
         self
     }
 

@@ -70,7 +70,7 @@ impl<'t> Reporter<'t> {
 
     fn push(&mut self, span: Span, path: Path<'_>, target: Target, message: String) -> &mut Finding {
         let (rule, path) = (self.rule, self.show(path));
-        let (help, related, fixes, explained_paths, suspect) = Default::default();
+        let (help, related, fixes, explained_paths, speaks_for_derived, suspect) = Default::default();
         let severity = rule.severity;
         self.findings.push_mut(Finding {
             rule,
@@ -83,6 +83,7 @@ impl<'t> Reporter<'t> {
             related,
             fixes,
             explained_paths,
+            speaks_for_derived,
             suspect,
         })
     }

@@ -8,11 +8,13 @@ mod memory;
 mod name;
 mod pod_options;
 mod reserved_conf;
+mod schedule;
 
 use crate::kube::Kind;
 
 pub(super) static RULES: &[&super::Rule] = &[
     &name::RULE,
+    &schedule::RULE,
     &reserved_conf::RULE,
     &pod_options::RULE,
     &ingress::RULE,
