@@ -1,7 +1,169 @@
-use super::Workload;
-use crate::cluster::Facts;
-use crate::kube::Object;
+//! JobSet: several Jobs that start and end as one. A TrainJob becomes one too.
 
-pub(super) fn adapt<'a>(_object: Object<'a>, _facts: Facts<'a>) -> Option<Workload<'a>> {
-    None
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::amend::Draft;
+use super::builtin::job_replicas;
+use super::{Gang, Group, Owner, Replicas, Workload, count};
+use crate::cluster::Facts;
+use crate::document::{Arena, Lookup, Node};
+use crate::kube::{Kind, Object};
+
+pub(super) const NAME_LABEL: &str = "jobset.sigs.k8s.io/jobset-name";
+pub(super) const JOB_LABEL: &str = "jobset.sigs.k8s.io/replicatedjob-name";
+
+/// An entry of `replicatedJobs`.
+#[derive(Clone, Copy)]
+pub struct ReplicatedJob<'a> {
+    pub node: Node<'a>,
+    pub name: &'a str,
+}
+
+impl<'a> ReplicatedJob<'a> {
+    pub fn new(node: Node<'a>) -> Self {
+        Self { node, name: node.get("name").str().unwrap_or_default() }
+    }
+
+    /// Those of a JobSet's `spec`.
+    pub fn all(spec: Option<Node<'a>>) -> impl Iterator<Item = Self> + Clone {
+        spec.get("replicatedJobs").items().filter(|node| node.is_map()).map(Self::new)
+    }
+
+    /// How many Jobs it makes.
+    pub fn replicas(self) -> i64 {
+        self.node.get("replicas").int().unwrap_or(1)
+    }
+
+    pub fn job_spec(self) -> Option<Node<'a>> {
+        self.node.at(&["template", "spec"])
+    }
+
+    pub fn pod_spec(self) -> Option<Node<'a>> {
+        self.job_spec().at(&["template", "spec"])
+    }
+
+    pub fn is_indexed(self) -> bool {
+        self.job_spec().get("completionMode").str().is_none_or(|mode| mode == "Indexed")
+    }
+
+    /// Init containers too.
+    pub fn containers(self) -> impl Iterator<Item = Node<'a>> {
+        all_containers(self.pod_spec())
+    }
+
+    /// The names of the volumes that its containers mount.
+    pub fn mounted_volumes(self) -> impl Iterator<Item = &'a str> {
+        mounted_volumes(self.pod_spec())
+    }
+}
+
+/// The JobSet `spec` that a workload is, or holds, or becomes.
+pub fn spec_of<'a>(workload: &Workload<'a>) -> Option<Node<'a>> {
+    match workload.object.kind? {
+        Kind::JobSet => workload.object.spec(),
+        Kind::TrainJob => workload.base?.merged.get("spec"),
+        Kind::TrainingRuntime | Kind::ClusterTrainingRuntime => workload.object.spec().at(&["template", "spec"]),
+        _ => None,
+    }
+}
+
+/// The claims of every `volumeClaimPolicies` entry.
+pub fn claim_templates(spec: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>> {
+    spec.get("volumeClaimPolicies").items().flat_map(|policy| policy.get("templates").items())
+}
+
+pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
+    let mut workload = of_jobset(object, object.root, facts.arena);
+    workload.gangs = gangs(&workload);
+    Some(workload)
+}
+
+/// The groups of `jobset`, which has `metadata` and `spec`, as the workload of `object`. It has no gangs yet.
+pub(super) fn of_jobset<'a>(object: Object<'a>, jobset: Node<'a>, arena: Arena<'a>) -> Workload<'a> {
+    let spec = jobset.get("spec");
+    let name = arena.keep(&object.stored_name());
+    let claims: BTreeSet<_> = claim_templates(spec).filter_map(|claim| claim.at(&["metadata", "name"]).str()).collect();
+    let coordinator = spec.at(&["coordinator", "replicatedJob"]).str();
+    let sets_subdomain = spec.at(&["network", "enableDNSHostnames"]).bool() != Some(false);
+    let keeps_nodes = reserves_nodes(jobset);
+
+    let group = |job: ReplicatedJob<'a>| {
+        let mut job_spec = Draft::new(arena, job.job_spec().filter(|_| job.pod_spec().is_some())?);
+        if !job_spec.node.has("completionMode") {
+            job_spec = job_spec.set_text(&["completionMode"], "Indexed");
+        }
+        let job_spec = job_spec.edit(&["template", "spec"], |mut pod| {
+            if pod.node.get("restartPolicy").is_none_or(|policy| policy.str() == Some("")) {
+                pod = pod.set_text(&["restartPolicy"], "OnFailure");
+            }
+            if sets_subdomain {
+                pod = pod.remove("subdomain");
+            }
+            if keeps_nodes || job.node.get("template").is_some_and(reserves_nodes) {
+                let taint = ("key", "alpha.jobset.sigs.k8s.io/no-schedule");
+                pod = pod.add("tolerations", &[pod.record(&[taint, ("operator", "Exists"), ("effect", "NoSchedule")])]);
+            }
+            with_claims(pod, &claims, name)
+        });
+        let mut group = Group::new(job.name, job.node, job_spec.node.get("template")?, replicas(job))
+            .owned_by(Owner::Job(job_spec.node))
+            .chief_if(coordinator == Some(job.name));
+        let group_name = job.node.get("groupName").str().unwrap_or("default");
+        group.added_labels =
+            vec![(NAME_LABEL, name), (JOB_LABEL, job.name), ("jobset.sigs.k8s.io/group-name", group_name)];
+        Some(group)
+    };
+    let mut workload = Workload::new(object, ReplicatedJob::all(spec).filter_map(group).collect());
+    let children = ReplicatedJob::all(spec).filter_map(|job| job.node.get("template")).chain(claim_templates(spec));
+    workload.child_metadata.extend(children.filter_map(|child| child.get("metadata")));
+    workload
+}
+
+/// Entries that wait for the same others start together. Under `InOrder` each waits for the one before it.
+pub(super) fn gangs(workload: &Workload<'_>) -> Vec<Gang> {
+    let is_in_order = spec_of(workload).at(&["startupPolicy", "startupPolicyOrder"]).str() == Some("InOrder");
+    let mut stages = BTreeMap::<_, Vec<_>>::new();
+    for (index, group) in workload.groups.iter().enumerate().filter(|(_, group)| needs_all_pods(group)) {
+        let waits_for: BTreeSet<_> = group.node.get("dependsOn").items().map(|other| other.get("name").str()).collect();
+        stages.entry((is_in_order.then_some(index), waits_for)).or_default().push((index, group));
+    }
+    stages.into_values().map(Gang::of_all).collect()
+}
+
+/// A Job with more completions than pods works through them in turn, with however many pods it gets.
+fn needs_all_pods(group: &Group<'_>) -> bool {
+    let spec = ReplicatedJob::new(group.node).job_spec();
+    !group.is_auxiliary && count(spec.get("completions")).is_none_or(|all| all <= job_replicas(spec).now)
+}
+
+fn replicas(job: ReplicatedJob<'_>) -> Replicas<'_> {
+    let (jobs, each) = (Replicas::written(job.node.get("replicas"), 1), job_replicas(job.job_spec()));
+    let written = if jobs.now > each.now { jobs.node.or(each.node) } else { each.node.or(jobs.node) };
+    Replicas::fixed(jobs.now.saturating_mul(each.now), written)
+}
+
+/// With these annotations each Job has nodes to itself, which a taint keeps free.
+fn reserves_nodes(holder: Node<'_>) -> bool {
+    let annotations = holder.at(&["metadata", "annotations"]);
+    annotations.has("alpha.jobset.sigs.k8s.io/exclusive-topology")
+        && annotations.has("alpha.jobset.sigs.k8s.io/node-selector")
+}
+
+/// Adds a volume for each of the JobSet's claims that the pod mounts.
+fn with_claims<'a>(pod: Draft<'a>, claims: &BTreeSet<&str>, jobset: &str) -> Draft<'a> {
+    if claims.is_empty() {
+        return pod;
+    }
+    let mounted: BTreeSet<_> = mounted_volumes(Some(pod.node)).filter(|name| claims.contains(name)).collect();
+    let volume = |name| pod.volume(name, "persistentVolumeClaim", &[("claimName", &format!("{name}-{jobset:.63}"))]);
+    pod.upsert("volumes", "name", &mounted.into_iter().map(volume).collect::<Vec<_>>())
+}
+
+fn all_containers(pod: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>> {
+    pod.get("initContainers").items().chain(pod.get("containers").items())
+}
+
+fn mounted_volumes(pod: Option<Node<'_>>) -> impl Iterator<Item = &str> {
+    let mounts = all_containers(pod).flat_map(|container| container.get("volumeMounts").items());
+    mounts.filter_map(|mount| mount.get("name").str())
 }

@@ -1,21 +1,24 @@
-//! Kubeflow's training jobs.
+//! Kubeflow's training jobs, and the kinds that only Arena sends.
 
-use super::{Gang, Group, Replicas, Workload};
+pub mod arena;
+mod chief;
+mod dialect;
+mod elastic;
+mod mpi;
+mod roles;
+
+pub use chief::LivePods;
+pub use dialect::{Dialect, Role};
+pub use roles::elastic_range;
+
+use super::Workload;
 use crate::cluster::Facts;
-use crate::document::Lookup;
 use crate::kube::{Kind, Object};
 
-pub(super) fn adapt<'a>(object: Object<'a>, _facts: Facts<'a>) -> Option<Workload<'a>> {
-    let (roles, container) = match object.kind? {
-        Kind::TfJob => ("tfReplicaSpecs", "tensorflow"),
-        Kind::PyTorchJob => ("pytorchReplicaSpecs", "pytorch"),
-        _ => return None,
-    };
-    let groups = object.spec().get(roles).entries().filter_map(|role| {
-        let group = Group::new(role.key(), role, role.get("template")?, Replicas::written(role.get("replicas"), 1));
-        Some(group.with_main_container(container))
-    });
-    let mut workload = Workload::new(object, groups.collect());
-    workload.gangs.push(Gang::of_all(workload.groups.iter().enumerate()));
-    Some(workload)
+pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
+    Some(match Dialect::of(&object) {
+        Some(dialect) => roles::adapt(object, dialect, facts.arena),
+        None if object.is(Kind::MpiJob) => mpi::adapt_flat(object, facts.arena),
+        None => elastic::adapt(object),
+    })
 }
