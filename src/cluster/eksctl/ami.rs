@@ -1,5 +1,7 @@
 //! The families of node images that eksctl knows.
 
+use std::fmt;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AmiFamily {
     AmazonLinux2023,
@@ -39,5 +41,17 @@ impl AmiFamily {
     /// It comes in builds with the drivers for NVIDIA and Neuron devices.
     pub fn has_drivers(self) -> bool {
         !matches!(self, Self::Ubuntu | Self::Windows)
+    }
+}
+
+impl fmt::Display for AmiFamily {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::AmazonLinux2023 => "Amazon Linux 2023",
+            Self::AmazonLinux2 => "Amazon Linux 2",
+            Self::Bottlerocket => "Bottlerocket",
+            Self::Ubuntu => "Ubuntu",
+            Self::Windows => "Windows",
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! A node group as eksctl reads it, with its defaults. The pools and the `eks` rules both look through this.
 
-use super::AmiFamily;
+use super::{AmiFamily, WrittenTaint};
 use crate::catalog::{self, Machine, Provider};
 use crate::document::{Lookup, Node};
 
@@ -23,15 +23,6 @@ pub struct Sizes {
     pub min: i64,
     pub max: i64,
     pub desired: Option<i64>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct GroupTaint<'a> {
-    /// A `{key, value, effect}`, or an entry `key: "value:Effect"`.
-    pub node: Node<'a>,
-    pub key: &'a str,
-    pub value: &'a str,
-    pub effect: &'a str,
 }
 
 impl<'a> Lookup<'a> for NodeGroup<'a> {
@@ -112,15 +103,8 @@ impl<'a> NodeGroup<'a> {
         is_linux && !has_own_image && !has_own_commands && !has_own_settings
     }
 
-    pub fn taints(self) -> impl Iterator<Item = GroupTaint<'a>> {
-        let listed = self.get("taints").items().filter(|node| node.is_map()).map(|node| {
-            let [key, value, effect] = ["key", "value", "effect"].map(|field| node.get(field).map_or("", Node::text));
-            GroupTaint { node, key, value, effect }
-        });
-        let mapped = self.get("taints").entries().map(|node| {
-            let (value, effect) = node.text().split_once(':').unwrap_or(("", node.text()));
-            GroupTaint { node, key: node.key(), value, effect }
-        });
-        listed.chain(mapped)
+    pub fn taints(self) -> impl Iterator<Item = WrittenTaint<'a>> {
+        let listed = self.get("taints").items().filter(|node| node.is_map()).map(WrittenTaint::listed);
+        listed.chain(self.get("taints").entries().map(WrittenTaint::mapped))
     }
 }

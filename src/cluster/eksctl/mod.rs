@@ -2,20 +2,21 @@
 
 mod ami;
 mod group;
+mod names;
 mod shapes;
 pub(super) mod strict;
+mod taint;
 
 pub use ami::{AMI_FAMILIES, AmiFamily};
-pub use group::{GroupTaint, NodeGroup, Sizes};
+pub use group::{NodeGroup, Sizes};
+pub use names::{
+    CAPACITY_TYPE_LABEL, CLUSTER_NAME_LABEL, GROUP_NAME_LABEL, MANAGED_GROUP_LABEL, is_region, is_reserved_label,
+};
+pub use taint::WrittenTaint;
 
-use super::{Effect, Fleet, Kubelet, Label, Labels, Origin, Pool, Provider, Taint};
+use super::{Fleet, Kubelet, Label, Labels, Origin, Pool, Provider};
 use crate::document::{Lookup, Node, Unreadable};
 use crate::kube::Object;
-
-pub const GROUP_NAME_LABEL: &str = "alpha.eksctl.io/nodegroup-name";
-pub const CLUSTER_NAME_LABEL: &str = "alpha.eksctl.io/cluster-name";
-pub const MANAGED_GROUP_LABEL: &str = "eks.amazonaws.com/nodegroup";
-pub const CAPACITY_TYPE_LABEL: &str = "eks.amazonaws.com/capacityType";
 
 pub(super) fn read(object: &Object<'_>, fleet: &mut Fleet) -> Result<(), Unreadable> {
     let config = object.root;
@@ -59,9 +60,6 @@ fn pool(group: NodeGroup<'_>) -> Result<Pool, Unreadable> {
     let settings = group.get("kubeletExtraConfig").map(Kubelet::read).transpose()?;
     let bottlerocket = group.at(&["bottlerocket", "settings", "kubernetes"]).and_then(Kubelet::of_bottlerocket);
     let kubelet = settings.or(bottlerocket).map(|kubelet| kubelet.over_node_image(!group.has_stock_bootstrap()));
-    let taint = |taint: GroupTaint<'_>| {
-        Some(Taint { key: taint.key.to_owned(), value: taint.value.to_owned(), effect: Effect::parse(taint.effect)? })
-    };
     let count = |size: i64| u64::try_from(size).unwrap_or(0);
     Ok(Pool {
         name: group.name().to_owned(),
@@ -70,7 +68,7 @@ fn pool(group: NodeGroup<'_>) -> Result<Pool, Unreadable> {
         // Sizes at odds with each other are a finding of their own, and should not fault the jobs too.
         max_nodes: Some(count(max.max(min).max(desired.unwrap_or(0)))),
         labels: labels(group),
-        taints: group.taints().filter_map(taint).collect(),
+        taints: group.taints().filter_map(WrittenTaint::read).collect(),
         shapes: shapes::of_group(group, kubelet.as_ref()),
         kubelet,
         ..Pool::default()

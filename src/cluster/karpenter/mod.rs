@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 
 pub use requirement::{OPERATORS, Requirement};
 
-use super::eksctl::strict;
+use super::eksctl::{WrittenTaint, strict};
 use super::labels::INSTANCE_TYPE;
-use super::{Effect, Fleet, Label, Labels, Origin, Pool, Provider, Shape, Taint};
+use super::{Fleet, Label, Labels, Origin, Pool, Provider, Shape};
 use crate::catalog::{self, Machine};
 use crate::document::{Lookup, Node, Unreadable};
 use crate::kube::resource::{CPU, MEMORY};
@@ -110,7 +110,8 @@ impl<'a> NodeTemplate<'a> {
         free.map(|requirement| (requirement.key.to_owned(), self.label(requirement.key))).collect()
     }
 
-    fn label(&self, key: &str) -> Label {
+    /// What all its requirements on one key leave open.
+    pub fn label(&self, key: &str) -> Label {
         let on_key = || self.requirements.iter().filter(|requirement| requirement.key == key);
         let with = |operator: &'static str| on_key().filter(move |requirement| requirement.operator == operator);
         let owned = |value: &&str| (*value).to_owned();
@@ -125,7 +126,8 @@ impl<'a> NodeTemplate<'a> {
     }
 }
 
-fn capacity(machine: &Machine, resource: &str) -> Option<Quantity> {
+/// How much of a resource a machine counts for against a pool's limits.
+pub fn capacity(machine: &Machine, resource: &str) -> Option<Quantity> {
     match resource {
         CPU => Some(machine.cpu()),
         // Karpenter counts its estimate of what the kernel sees.
@@ -159,15 +161,14 @@ pub(super) fn read(object: &Object<'_>, fleet: &mut Fleet) -> Result<(), Unreada
         min_nodes: replicas.unwrap_or(0),
         max_nodes: replicas.into_iter().chain(node_limit).min(),
         labels,
-        taints: strict::list(template.spec.get("taints"))?.items().filter_map(taint).collect(),
+        taints: strict::list(template.spec.get("taints"))?
+            .items()
+            .map(WrittenTaint::listed)
+            .filter_map(WrittenTaint::read)
+            .collect(),
         shapes: template.shapes(&limits),
         limits,
         kubelet: None,
     });
     Ok(())
-}
-
-fn taint(node: Node<'_>) -> Option<Taint> {
-    let [key, value, effect] = ["key", "value", "effect"].map(|field| node.get(field).map_or("", Node::text));
-    Some(Taint { key: key.to_owned(), value: value.to_owned(), effect: Effect::parse(effect)? })
 }

@@ -1,0 +1,122 @@
+use super::{CLUSTER_CONFIG, NODE_POOL, groups};
+use crate::catalog::{self, Machine, Provider};
+use crate::cluster::karpenter::NodeTemplate;
+use crate::cluster::labels::INSTANCE_TYPE;
+use crate::diagnostic::words::{closest, quote};
+use crate::document::{Lookup, Node};
+use crate::rules::{Context, Reporter};
+
+rule! {
+    /// An instance type is unknown to willrun or to eksctl, or AWS has retired it.
+    ///
+    /// A new type is no fault: it gives a note that jobs are not held against its size. A size that its family lacks is
+    /// most likely a slip, and gives a warning. For a few types with accelerators, eksctl picks the plain image and
+    /// installs no device plugin, without saying so.
+    ///
+    /// ```yaml fails
+    /// apiVersion: eksctl.io/v1alpha5
+    /// kind: ClusterConfig
+    /// metadata: {name: ml, region: us-west-2}
+    /// managedNodeGroups:
+    /// - {name: gpu, instanceType: g5.3xlarge}
+    /// ```
+    /// ```yaml passes
+    /// apiVersion: eksctl.io/v1alpha5
+    /// kind: ClusterConfig
+    /// metadata: {name: ml, region: us-west-2}
+    /// managedNodeGroups:
+    /// - {name: gpu, instanceType: g5.2xlarge}
+    /// ```
+    id: "eks/unlisted-type",
+    severity: Warning,
+    follows: "eksctl 0.230 and EC2's instance types",
+    checks: [Kinds(CLUSTER_CONFIG, check_groups), Kinds(NODE_POOL, check_pool)],
+}
+
+/// A slip is looked for among 1,400 names, so a long list gets no more than this many findings.
+const MOST_REPORTED: usize = 20;
+
+fn check_groups(cx: &Context, report: &mut Reporter) {
+    let unknown = groups(cx).flat_map(|group| group.written_types()).filter(|name| is_unknown(name.text()));
+    unknown.filter(|name| name.str().is_some()).take(MOST_REPORTED).for_each(|name| report_type(name, report));
+    for (name, machine) in
+        groups(cx).filter(|group| group.has_stock_bootstrap()).filter_map(|group| group.leading_machine())
+    {
+        if is_plain_to_eksctl(&machine) {
+            let retired = if machine.is_retired { ", which AWS has retired," } else { "" };
+            let message = format!(
+                "{}{retired} is not an accelerator type to eksctl, so it may install no driver and no device plugin",
+                machine.name
+            );
+            report
+                .at(name, message)
+                .help("Install both yourself, or choose a current type; `willrun machines` lists them")
+                .info();
+        }
+    }
+}
+
+fn is_unknown(name: &str) -> bool {
+    catalog::find(name).is_none_or(|machine| machine.provider != Provider::Aws)
+}
+
+fn is_plain_to_eksctl(machine: &Machine) -> bool {
+    matches!(machine.family(), "p2" | "p3" | "g3" | "g3s" | "trn3")
+        || matches!(machine.name, "g4dn.metal" | "g5g.metal" | "trn2.3xlarge")
+}
+
+fn check_pool(cx: &Context, report: &mut Reporter) {
+    let template = NodeTemplate::new(&cx.object);
+    for requirement in template.requirements.iter().filter(|_| template.aws_domain().is_some()) {
+        let unknown = requirement.unknown_values();
+        let values =
+            requirement.node.get("values").items().filter(|value| unknown.binary_search(&value.text()).is_ok());
+        for value in values.take(MOST_REPORTED) {
+            if requirement.key == INSTANCE_TYPE {
+                report_type(value, report);
+                continue;
+            }
+            let known = requirement.known_values();
+            let respelt = known.iter().find(|known| known.eq_ignore_ascii_case(value.text()));
+            let help = match respelt
+                .map(|known| &**known)
+                .or_else(|| closest(value.text(), known.iter().map(|known| &**known)))
+            {
+                Some(meant) => format!("If it is not new, did you mean `{meant}`?"),
+                None => "Check its spelling; `willrun machines` lists the known types".to_owned(),
+            };
+            let message =
+                format!("No known machine has {} as {}, {UNCHECKED}", value.describe(), quote(requirement.key));
+            let finding = report.at(value, message).help(help);
+            if respelt.is_none() {
+                finding.info();
+            }
+        }
+    }
+}
+
+const UNCHECKED: &str = "so jobs are not held against its size";
+
+fn report_type(name: Node, report: &mut Reporter) {
+    let family = name.text().split_once('.').map(|(family, _)| family.to_ascii_lowercase());
+    let may_be_new =
+        family.is_some_and(|family| catalog::of_provider(Provider::Aws).all(|known| known.family() != family));
+    if may_be_new {
+        report
+            .at(name, format!("{} is not in willrun's catalog, {UNCHECKED}", name.describe()))
+            .help("Check its spelling; `willrun machines` lists the known types")
+            .info();
+        return;
+    }
+    let finding =
+        report.at(name, format!("{} is not a known instance type, so AWS will probably refuse it", name.describe()));
+    match catalog::closest(name.text()).filter(|meant| !is_unknown(meant)) {
+        Some(meant) => finding.help(format!("Did you mean `{meant}`?")).replacement(
+            format!("Write `{meant}`"),
+            false,
+            name,
+            meant.to_owned(),
+        ),
+        None => finding.help("Write a type such as `g5.2xlarge`; `willrun machines` lists them"),
+    };
+}
