@@ -37,8 +37,8 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         return;
     }
     let Some(container) = group.main_container() else { return };
-    match RayCluster::of(cx.object) {
-        Some(cluster) => check_ray(RayGroup { node: group.node, is_head: group.is_chief }, cluster, report),
+    match RayGroup::behind(group).zip(RayCluster::of(cx.object)) {
+        Some((group, cluster)) => check_ray(group, cluster, report),
         None => check_other(group, container, cx, report),
     }
 }

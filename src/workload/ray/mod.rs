@@ -1,18 +1,23 @@
 //! KubeRay's kinds: RayCluster, RayJob, RayService and RayCronJob.
 
 pub mod added;
+mod autoscaler;
 mod command;
 mod pod;
+pub mod python;
+mod resources;
 mod spec;
 
+pub use autoscaler::{autoscaler_config, has_worker_list};
 pub use command::Startup;
-pub use pod::{SHARED_MEMORY_PATH, SHARED_MEMORY_VOLUME, mount_at};
-pub use spec::{HEAD_GROUP, KINDS, RayCluster, RayGroup, RayJob, SubmissionMode, named};
+pub use pod::{SHARED_MEMORY_PATH, mount_at};
+pub use resources::{Raise, is_mig_slice, node_resources, offers_tpus, start_option};
+pub use spec::{HEAD_GROUP, KINDS, RayCluster, RayGroup, RayJob, SubmissionMode, generated_suffix, named};
 
 use super::{Gang, Group, Member, Owner, Replicas, Workload, count};
 use crate::cluster::Facts;
 use crate::document::{Arena, Lookup};
-use crate::kube::{Kind, Object};
+use crate::kube::Object;
 
 /// A suspended cluster or job is modelled as it will run, since a queue resumes it unchanged.
 pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
@@ -34,8 +39,7 @@ pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload
 }
 
 fn add_groups<'a>(workload: &mut Workload<'a>, cluster: RayCluster<'a>, arena: Arena<'a>) {
-    let name = cluster.object.stored_name();
-    let name = if cluster.object.is(Kind::RayCluster) { arena.keep(&name) } else { arena.keep(&(name + "-xxxxx")) };
+    let name = arena.keep(&cluster.name());
     for written in cluster.groups() {
         let Some(template) = pod::template(written, cluster, arena) else { continue };
         let (role, node_type, replicas) = match written.is_head {
@@ -91,9 +95,4 @@ fn submitter<'a>(job: RayJob<'a>, cluster: Option<RayCluster<'a>>, arena: Arena<
     let retries = job.get("submitterConfig").get("backoffLimit").map(|limit| ("backoffLimit", limit));
     let owner = Owner::Job(arena.map(template, retries.into_iter().chain([("template", template)])));
     Some(Group::new("submitter", template, template, Replicas::fixed(1, None)).owned_by(owner).auxiliary_if(true))
-}
-
-/// The config that Ray's autoscaler derives. `None` for other kinds, and where Ray would raise.
-pub fn autoscaler_config(_workload: &Workload<'_>) -> Option<serde_json::Value> {
-    None
 }

@@ -12,7 +12,7 @@ use crate::kube::resource::MEMORY;
 /// A template cannot override these.
 pub(super) const OWN_LABELS: [&str; 3] = ["ray.io/cluster", "ray.io/node-type", "ray.io/group"];
 pub const SHARED_MEMORY_PATH: &str = "/dev/shm";
-pub const SHARED_MEMORY_VOLUME: &str = "shared-mem";
+const SHARED_MEMORY_VOLUME: &str = "shared-mem";
 const METRICS_PORT: i64 = 8080;
 
 pub(super) fn template<'a>(group: RayGroup<'a>, cluster: RayCluster<'a>, arena: Arena<'a>) -> Option<Node<'a>> {

@@ -3,6 +3,7 @@
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::{Kind, Object};
+use crate::workload::Group;
 
 pub const KINDS: &[Kind] = &[Kind::RayCluster, Kind::RayJob, Kind::RayService, Kind::RayCronJob];
 
@@ -93,6 +94,11 @@ impl<'a> RayCluster<'a> {
         self.node.get(key)
     }
 
+    /// With `x` for each character that is generated.
+    pub fn name(self) -> String {
+        self.object.stored_name().into_owned() + generated_suffix(self.object)
+    }
+
     /// A RayCronJob's annotations do not reach its clusters.
     pub fn annotation(self, key: &str) -> Option<Node<'a>> {
         self.object.annotation(key).filter(|_| !self.object.is(Kind::RayCronJob))
@@ -138,6 +144,11 @@ impl<'a> RayCluster<'a> {
 }
 
 impl<'a> RayGroup<'a> {
+    /// What a group of a Ray workload was built from. Absent for the submitter.
+    pub fn behind(group: &Group<'a>) -> Option<Self> {
+        (!group.is_auxiliary).then_some(Self { node: group.node, is_head: group.is_chief })
+    }
+
     pub fn get(self, key: &str) -> Option<Node<'a>> {
         self.node.get(key)
     }
@@ -200,6 +211,15 @@ impl<'a> RayGroup<'a> {
 
     fn int32(self, key: &str, default: i32) -> i64 {
         self.get(key).int().map_or(default.into(), |value| value.clamp(i32::MIN.into(), i32::MAX.into()))
+    }
+}
+
+/// What KubeRay adds to an object's name to name its cluster.
+pub fn generated_suffix(object: Object<'_>) -> &'static str {
+    match object.kind {
+        Some(Kind::RayCronJob) => "-xxxxxxxxxx-xxxxx",
+        Some(Kind::RayJob | Kind::RayService) => "-xxxxx",
+        _ => "",
     }
 }
 
