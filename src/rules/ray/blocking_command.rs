@@ -1,0 +1,47 @@
+use crate::rules::{Context, Reporter};
+use crate::workload::ray::{KINDS, RayCluster, Startup};
+
+rule! {
+    /// The Ray container's own command never ends, so `ray start` is never reached.
+    ///
+    /// KubeRay joins `command` and `args` with spaces, and runs that line before `ray start`. It leaves them alone only
+    /// if they contain `ray start`, or the annotation `ray.io/overwrite-container-cmd` is `"true"`.
+    ///
+    /// ```yaml fails RayCluster
+    /// headGroupSpec: {template: {spec: {containers: [{name: ray, image: ray, command: [sleep, infinity]}]}}}
+    /// ```
+    /// ```yaml passes RayCluster
+    /// headGroupSpec: {template: {spec: {containers: [{name: ray, image: ray, command: [pip, install, emoji]}]}}}
+    /// ```
+    id: "ray/blocking-command",
+    severity: Error,
+    follows: "KubeRay 1.7",
+    checks: [Kinds(KINDS, check)],
+}
+
+const ENDLESS: [&str; 4] = ["sleep infinity", "sleep inf", "tail -f /dev/null", "while true"];
+
+fn check(cx: &Context, report: &mut Reporter) {
+    let Some(cluster) = RayCluster::started_by(cx.object) else { return };
+    for group in cluster.groups() {
+        let Startup::After { prelude, origin } = Startup::of(group, cluster) else { continue };
+        let line = prelude.replace("&&", ";").replace('\n', ";");
+        // Something is sent to the background, or is left early.
+        if line.contains('&') || line.contains("break") {
+            continue;
+        }
+        let commands: Vec<_> =
+            line.split(';').map(|words| words.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+        let Some(endless) = ENDLESS.iter().find(|endless| commands.iter().any(|c| c.contains(*endless))) else {
+            continue;
+        };
+        let is_plain =
+            !line.contains(['\'', '"', '(', '{', '|', '<']) && !commands.iter().any(|c| c.starts_with("if "));
+        let is_sure = is_plain && commands.iter().any(|command| command == endless);
+        let outcome = if is_sure { "never starts" } else { "may never start" };
+        report
+            .at(origin, format!("KubeRay runs `{endless}` before `ray start`, so Ray {outcome} in {}", group.title()))
+            .help("Remove the command: `ray start` keeps the container running")
+            .warning_if(!is_sure);
+    }
+}

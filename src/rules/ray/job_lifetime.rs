@@ -1,0 +1,40 @@
+use super::wording::{is_off, refuse, refuse_below};
+use crate::document::Lookup;
+use crate::rules::{Context, Reporter};
+use crate::workload::ray::{KINDS, RayJob};
+
+rule! {
+    /// A RayJob's TTL, deadline, retries or suspension cannot work.
+    ///
+    /// A TTL and `suspend` both delete the cluster, so they need `shutdownAfterJobFinishes`. A deadline is positive,
+    /// and a TTL or a `backoffLimit` is not negative.
+    ///
+    /// ```yaml fails RayJob
+    /// {ttlSecondsAfterFinished: 600, shutdownAfterJobFinishes: false}
+    /// ```
+    /// ```yaml passes RayJob
+    /// {ttlSecondsAfterFinished: 600, shutdownAfterJobFinishes: true}
+    /// ```
+    id: "ray/job-lifetime",
+    severity: Error,
+    follows: "KubeRay 1.7",
+    checks: [Kinds(KINDS, check)],
+}
+
+fn check(cx: &Context, report: &mut Reporter) {
+    let Some(job) = RayJob::of(cx.object) else { return };
+    for (field, least) in [("ttlSecondsAfterFinished", 0), ("backoffLimit", 0), ("activeDeadlineSeconds", 1)] {
+        refuse_below(least, job.get(field), cx, report);
+    }
+    let ttl = job.get("ttlSecondsAfterFinished").filter(|seconds| seconds.int() > Some(0));
+    // With a selector, `suspend` is at fault whatever else is set.
+    let suspend = job.get("suspend").filter(|suspend| suspend.is_true() && job.selector().is_none());
+    if let Some(field) = ttl.or(suspend).filter(|_| is_off(job.get("shutdownAfterJobFinishes"))) {
+        let problem = format!("`{}` is {} without `shutdownAfterJobFinishes`", field.key(), field.text());
+        let help = match job.get("deletionStrategy").has("deletionRules") {
+            true => format!("Remove `{}`: it does not go with `deletionRules`", field.key()),
+            false => "Set `shutdownAfterJobFinishes: true`".to_owned(),
+        };
+        refuse(field, &problem, cx, report).help(help);
+    }
+}
