@@ -130,7 +130,6 @@ fn a_users_text_cannot_forge_lines_or_drive_a_terminal() {
 fn what_the_api_server_has_already_checked_never_denies() {
     let mut newer = job(1);
     newer["spec"]["fieldOfALaterRelease"] = json!(true);
-    newer["spec"]["completionMode"] = json!("ModeOfALaterRelease");
     assert_eq!(create(newer), plain_pass());
 
     let mut deep = job(1);

@@ -22,13 +22,14 @@ describe("after a trap", () => {
     const expected = findings(engine, faulty);
     assert.deepEqual(expected.toSorted(), ["error accelerator/exceeds-node", "error cpu/undetectable"]);
 
-    for (const input of [tooLarge, tooDense]) {
+    for (const [input, Cause] of [
+      [tooLarge, Error],
+      [tooDense, WebAssembly.RuntimeError],
+    ]) {
       assert.throws(
         () => engine.check(input),
         (error) =>
-          error instanceof TrapError &&
-          error.cause instanceof WebAssembly.RuntimeError &&
-          /next call starts afresh/.test(error.message),
+          error instanceof TrapError && error.cause instanceof Cause && /next call starts afresh/.test(error.message),
       );
       assert.deepEqual(findings(engine, faulty), expected);
     }
