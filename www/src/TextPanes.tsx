@@ -4,7 +4,7 @@ import { CLUSTERS } from "./examples.js";
 import { Icon, IconButton } from "./Icon.js";
 import { Sentence } from "./Prose.js";
 import { ExamplePicker, OpenFile } from "./Sources.js";
-import type { PaneProps } from "./workbench.js";
+import type { PaneProps, Workbench } from "./workbench.js";
 
 export function JobPane({ workbench }: PaneProps): JSX.Element {
   const editor = workbench.editors.job;
@@ -39,16 +39,27 @@ export function ClusterPane({ workbench, state: { clusterError, isClusterOpen } 
         </button>
         <OpenFile workbench={workbench} pane="cluster" label="Open a cluster's file" />
       </div>
-      {clusterError && (
-        <div class="notice error" role="alert">
-          <Icon name="error" />
-          <p>
-            <strong>This cluster cannot be used, so the job is checked without it.</strong>{" "}
-            <Sentence text={clusterError} />
-          </p>
-        </div>
-      )}
+      {clusterError && <ClusterError workbench={workbench} error={clusterError} />}
       {isClusterOpen && <EditorBox editor={editor} />}
     </section>
+  );
+}
+
+function ClusterError({ workbench, error }: { workbench: Workbench; error: string }): JSX.Element {
+  const [place = "", line, column] = /^cluster:(\d+):(\d+): /.exec(error) ?? [];
+  const start = { line: Number(line), column: Number(column) };
+  return (
+    <div class="notice error" role="alert">
+      <Icon name="error" />
+      <p>
+        <strong>This cluster cannot be used, so the job is checked without it.</strong>{" "}
+        <Sentence text={error.slice(place.length)} />.{" "}
+        {place && (
+          <button type="button" class="link" onClick={() => workbench.reveal("cluster", { start, end: start })}>
+            Go to line {line}
+          </button>
+        )}
+      </p>
+    </div>
   );
 }

@@ -87,10 +87,8 @@ export class Workbench {
   /** Replaces a pane's text, in a step that can be undone. */
   load(pane: Pane, text: string): void {
     if (pane === "job") this.#jobIndex = 0;
-    this.#update({
-      problem: undefined,
-      job: pane === "job" && text !== this.editors.job.text ? undefined : this.state.job,
-    });
+    // Should the new text be broken, the form must not go on showing the old job.
+    this.#update(pane === "job" ? { problem: undefined, job: undefined } : { problem: undefined });
     this.editors[pane].load(text);
   }
 
@@ -139,8 +137,7 @@ export class Workbench {
     if (!this.#waiting.has(pane)) this.editors[pane].apply(fix.edits);
   }
 
-  reveal(finding: Diagnostic, range: Range = finding.range): void {
-    const pane = paneOf(finding);
+  reveal(pane: Pane, range: Range): void {
     if (pane === "cluster") this.showCluster(true);
     // The pane must be on screen before it can take the focus.
     requestAnimationFrame(() => this.editors[pane].reveal(range));

@@ -57,11 +57,6 @@ impl<'t, 'a> Editor<'t, 'a> {
         self.site(node).map(|site| site.node)
     }
 
-    /// As `written`, but for a node that an adapter worked out it gives what that was worked out from.
-    pub fn origin(&self, node: Node<'a>) -> Result<Node<'a>, Refusal> {
-        if node.is_inherited() { Err(Refusal::NotWritten) } else { self.site_at_path_of(node).map(|site| site.node) }
-    }
-
     /// Puts `value` at the end of `keys`, in place of a scalar or as a new entry. Missing maps on the way are made.
     pub fn set(&self, node: Node<'a>, keys: &[&str], value: Value<'_>) -> Edits {
         let site = self.site(node)?;
@@ -173,7 +168,7 @@ impl Refusal {
 impl fmt::Display for Refusal {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NotWritten => out.write_str("This is not written in the job itself"),
+            Self::NotWritten => out.write_str("This comes from elsewhere, so it cannot be changed here"),
             Self::Shared => out.write_str("This is shared through a YAML anchor, so change it in the text"),
             Self::WrongType { found, wanted } => write!(out, "The text has {found} here, not {wanted}"),
             Self::KeyTaken(key) => write!(out, "The key {} is already there", quote(key)),

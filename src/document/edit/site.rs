@@ -17,10 +17,9 @@ pub(super) struct Site<'a> {
 
 impl<'a> Editor<'_, 'a> {
     pub(super) fn site(&self, node: Node<'a>) -> Result<Site<'a>, Refusal> {
-        if node.is_written() { self.site_at_path_of(node) } else { Err(Refusal::NotWritten) }
-    }
-
-    pub(super) fn site_at_path_of(&self, node: Node<'a>) -> Result<Site<'a>, Refusal> {
+        if !node.is_written() {
+            return Err(Refusal::NotWritten);
+        }
         let own_place = node.0.own_place();
         let places = std::iter::successors(Some(&own_place), |place| place.parent);
         let steps: Vec<_> = places.map(|place| place.step).filter(|&step| step != Step::Stay).collect();

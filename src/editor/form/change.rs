@@ -5,7 +5,7 @@ use super::{Change, ChangeError, FieldId, FieldKind};
 use crate::diagnostic::Edit;
 use crate::document::edit::{Edits, Refusal, Value};
 use crate::document::{Lookup, Node};
-use crate::kube::{Quantity, resource};
+use crate::kube::Quantity;
 use crate::workload::Owner;
 
 /// Fields beside a count of replicas that move with it, as long as all of a set are equal to it.
@@ -15,6 +15,9 @@ pub(super) fn edits(job: &Job<'_, '_>, change: &Change) -> Result<Vec<Edit>, Cha
     let FieldId { kind, index } = change.field;
     let is_label = matches!(kind, FieldKind::LabelKey | FieldKind::LabelValue);
     let value = change.value.as_deref().filter(|value| is_label || !value.is_empty());
+    if let Some(edits) = job.change_spark_gpu(change.field, value.map(number)) {
+        return Ok(edits?);
+    }
     let spots = job.spots(change.field);
     let edits = match (kind, value, spots.as_slice()) {
         (FieldKind::LabelKey, Some(key), []) if job.has_metadata() && index == job.labels().entries().len() => {
@@ -24,7 +27,7 @@ pub(super) fn edits(job: &Job<'_, '_>, change: &Change) -> Result<Vec<Edit>, Cha
         (_, _, [Spot { target: Err(refusal), .. }, ..]) => Err(refusal.clone()),
         (_, None, spots) => unset(job, change.field, spots),
         (FieldKind::Accelerator, Some(name), [new]) if new.entry().is_none() => add_accelerator(job, new, name),
-        (FieldKind::LabelKey | FieldKind::Accelerator, Some(key), spots) => rename(job, kind, spots, key),
+        (FieldKind::LabelKey | FieldKind::Accelerator, Some(key), spots) => rename(job, spots, key),
         (FieldKind::Replicas, Some(count), [spot, ..]) => set_replicas(job, index, spot, count),
         (FieldKind::Cpu | FieldKind::Memory, Some(amount), [request, limit]) if stays_below(amount, request, limit) => {
             set_amount(job, request, amount)
@@ -91,12 +94,8 @@ fn add_accelerator<'a>(job: &Job<'_, 'a>, spot: &Spot<'a>, name: &str) -> Edits 
     job.editor.set(node, &keys, Value::Int(1))
 }
 
-fn rename<'a>(job: &Job<'_, 'a>, kind: FieldKind, spots: &[Spot<'a>], key: &str) -> Edits {
-    // Where an operator derives the resource from other fields, no key in the text is its name.
-    let is_its_name = |entry: &Node<'_>| kind == FieldKind::LabelKey || resource::is_accelerator(entry.key());
-    together(
-        spots.iter().map(|spot| job.editor.rename(spot.entry().filter(is_its_name).ok_or(Refusal::NotWritten)?, key)),
-    )
+fn rename<'a>(job: &Job<'_, 'a>, spots: &[Spot<'a>], key: &str) -> Edits {
+    together(spots.iter().filter_map(Spot::entry).map(|entry| job.editor.rename(entry, key)))
 }
 
 /// Takes out a field's entries, and with them the maps that held nothing else.

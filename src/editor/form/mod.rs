@@ -3,6 +3,7 @@
 
 mod change;
 mod model;
+mod own_fields;
 mod spots;
 mod view;
 
@@ -66,8 +67,6 @@ pub fn change(engine: &Engine, source: Source<'_>, change: &Change) -> Result<Ve
     });
     let (mut edits, lines) = (edits?, LineIndex::new(&text));
     edits.sort_by_key(|edit| edit.span);
-    // An operator can derive both a request and a limit from one written value.
-    edits.dedup();
     Ok(edits.into_iter().map(|edit| TextEdit { range: lines.range(edit.span), text: edit.text }).collect())
 }
 

@@ -52,26 +52,53 @@ impl<'j, 'a> Job<'j, 'a> {
 
     /// The first gives the field's value. There is none if the job has no such field.
     pub fn spots(&self, id: FieldId) -> Vec<Spot<'a>> {
-        let (root, group) = (self.object.root, self.groups.get(id.index));
+        let root = self.object.root;
         let spot = match id.kind {
             FieldKind::Name => Some(match self.object.name_node() {
                 Some(name) => self.spot(name, &[]),
-                None => self.spot(root, &["metadata", "name"]),
+                None if self.has_metadata() => self.spot(root, &["metadata", "name"]),
+                None => self.spot(root, &["name"]),
             }),
             FieldKind::Namespace => self.has_metadata().then(|| self.spot(root, &["metadata", "namespace"])),
             FieldKind::LabelKey | FieldKind::LabelValue => {
                 self.labels().entries().nth(id.index).map(|label| self.spot(label, &[]))
             }
-            FieldKind::Image => group.and_then(Group::main_container).map(|main| self.spot(main.node, &["image"])),
-            FieldKind::Replicas => group.and_then(|group| self.replicas(group)),
-            FieldKind::MachineType => group.map(|group| self.machine_type(group)),
-            FieldKind::Cpu => return self.amounts(group, resource::CPU),
-            FieldKind::Memory => return self.amounts(group, resource::MEMORY),
-            FieldKind::Accelerator | FieldKind::AcceleratorCount => {
-                return self.amounts(group, self.accelerator(id.index).unwrap_or(resource::NVIDIA_GPU));
-            }
+            _ => return self.of_role(id),
         };
         spot.into_iter().collect()
+    }
+
+    fn of_role(&self, id: FieldId) -> Vec<Spot<'a>> {
+        let in_pod = self.in_pod(id).unwrap_or_default();
+        let Some(mut own) = self.own_spots(id) else { return in_pod };
+        // What a runtime gives is shown until the job says otherwise.
+        let inherited = in_pod.first().and_then(|spot| spot.value).filter(|value| value.is_inherited());
+        own.iter_mut().for_each(|spot| spot.value = spot.value.or(inherited));
+        own
+    }
+
+    fn in_pod(&self, id: FieldId) -> Option<Vec<Spot<'a>>> {
+        let group = self.groups.get(id.index)?;
+        Some(match id.kind {
+            FieldKind::Image => vec![self.spot(group.main_container()?.node, &["image"])],
+            FieldKind::Replicas => vec![self.replicas(group)?],
+            FieldKind::MachineType => {
+                vec![self.spot(group.pod.template, &["spec", "nodeSelector", Self::machine_type_key(group)])]
+            }
+            _ => self.amounts(group.main_container()?.node, &["resources"], self.resource(id)?),
+        })
+    }
+
+    /// The resource that a field is an amount of.
+    pub fn resource(&self, id: FieldId) -> Option<&'a str> {
+        match id.kind {
+            FieldKind::Cpu => Some(resource::CPU),
+            FieldKind::Memory => Some(resource::MEMORY),
+            FieldKind::Accelerator | FieldKind::AcceleratorCount => {
+                Some(self.accelerator(id.index).unwrap_or(resource::NVIDIA_GPU))
+            }
+            _ => None,
+        }
     }
 
     /// The first that a role's main container asks for.
@@ -86,9 +113,9 @@ impl<'j, 'a> Job<'j, 'a> {
     }
 
     /// The request and the limit, as far as they are stated. A new amount is a limit, which serves as both.
-    fn amounts(&self, group: Option<&Group<'a>>, name: &'a str) -> Vec<Spot<'a>> {
-        let Some(main) = group.and_then(Group::main_container) else { return Vec::new() };
-        let [request, limit] = ["requests", "limits"].map(|side| self.spot(main.node, &["resources", side, name]));
+    pub fn amounts(&self, holder: Node<'a>, resources: &[&'a str], name: &'a str) -> Vec<Spot<'a>> {
+        let [request, limit] =
+            ["requests", "limits"].map(|side| self.spot(holder, &[resources, &[side, name]].concat()));
         match (request.entry().is_some(), limit.entry().is_some()) {
             (true, true) => vec![request, limit],
             (false, false) if limit.value.is_none() && request.value.is_some() => vec![request],
@@ -97,17 +124,18 @@ impl<'j, 'a> Job<'j, 'a> {
         }
     }
 
-    fn machine_type(&self, group: &Group<'a>) -> Spot<'a> {
+    pub fn machine_type_key(group: &Group<'a>) -> &'static str {
         let selector = group.pod.get("nodeSelector");
-        let is_old = selector.has(OLD_INSTANCE_TYPE) && !selector.has(INSTANCE_TYPE);
-        self.spot(group.pod.template, &["spec", "nodeSelector", if is_old { OLD_INSTANCE_TYPE } else { INSTANCE_TYPE }])
+        if selector.has(OLD_INSTANCE_TYPE) && !selector.has(INSTANCE_TYPE) { OLD_INSTANCE_TYPE } else { INSTANCE_TYPE }
     }
 
     fn replicas(&self, group: &Group<'a>) -> Option<Spot<'a>> {
         // The count of pods can come from a bound, but the field is what the user asked for.
         let is_bound =
             |node: &Node<'_>| matches!(node.key(), "completions" | "minReplicas" | "maxReplicas" | "suspend");
-        if let Some(count) = group.replicas.node.filter(|node| !is_bound(node)) {
+        let parallelism = if let Owner::Job(spec) = group.owner { spec.get("parallelism") } else { None };
+        let mut counts = [parallelism, group.replicas.node].into_iter().flatten();
+        if let Some(count) = counts.find(|count| count.is_written() && !is_bound(count)) {
             return Some(self.spot(count, &[]));
         }
         let counts_in_role = match self.object.group {
@@ -125,22 +153,13 @@ impl<'j, 'a> Job<'j, 'a> {
     }
 
     /// Follows `keys` through the pod as its operator builds it, then goes back to the nearest thing the user wrote.
-    fn spot(&self, from: Node<'a>, keys: &[&'a str]) -> Spot<'a> {
+    pub fn spot(&self, from: Node<'a>, keys: &[&'a str]) -> Spot<'a> {
         let mut trail = vec![from];
         trail.extend(keys.iter().scan(from, |node, key| node.entry(key).inspect(|&child| *node = child)));
         let value = trail.get(keys.len()).copied();
-        let is_scalar = |node: &Node<'_>| !node.is_map() && !node.is_list();
-        let target = match trail.iter().enumerate().rfind(|(_, node)| node.is_written()) {
-            Some((depth, &node)) => {
-                self.editor.written(node).map(|node| (node, keys.iter().skip(depth).copied().collect()))
-            }
-            None => {
-                // Spark's `cores` is the only source of its pod's CPU, so the field stands for that.
-                let source = value.and_then(|value| self.editor.origin(value).ok()).filter(is_scalar);
-                let target = source.map(|source| (source, Vec::new())).ok_or(Refusal::NotWritten);
-                return Spot { value: source.or(value), target };
-            }
-        };
+        let nearest = trail.iter().enumerate().rfind(|(_, node)| node.is_written()).ok_or(Refusal::NotWritten);
+        let target = nearest
+            .and_then(|(depth, &node)| Ok((self.editor.written(node)?, keys.iter().skip(depth).copied().collect())));
         Spot { value, target }
     }
 }

@@ -25,6 +25,7 @@ import type { Diagnostic, Range, TextEdit } from "willrun";
 import { findingDecorations, showFindings } from "./findings.js";
 import { spanOf } from "./positions.js";
 import { theme } from "./theme.js";
+import { wrapping } from "./wrapping.js";
 
 export interface TextEditorOptions {
   label: string;
@@ -40,6 +41,9 @@ interface Revision {
   /** Leads from the present text back to `base`. Absent until something has changed. */
   back?: ChangeSet;
 }
+
+/** Room for the finding below the line that is being typed. */
+const SCROLL_MARGINS = { bottom: 56 };
 
 const revising = Annotation.define<boolean>();
 
@@ -58,7 +62,13 @@ export class TextEditor {
       doc: options.text,
       extensions: [
         [yaml(), theme, findingDecorations, history(), placeholder(options.placeholder)],
-        [lineNumbers(), highlightActiveLine(), highlightSpecialChars(), EditorView.lineWrapping],
+        [
+          lineNumbers(),
+          highlightActiveLine(),
+          highlightSpecialChars(),
+          wrapping,
+          EditorView.scrollMargins.of(() => SCROLL_MARGINS),
+        ],
         keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
         EditorView.contentAttributes.of({ "aria-label": options.label, tabindex: "0" }),
         EditorView.updateListener.of((update) => {
@@ -100,7 +110,9 @@ export class TextEditor {
   }
 
   apply(edits: TextEdit[]): void {
-    this.#view.dispatch({ changes: changesOf(this.#view.state.doc, edits), annotations: isolateHistory.of("full") });
+    const changes = changesOf(this.#view.state.doc, edits);
+    this.#view.dispatch({ changes, annotations: isolateHistory.of("full") });
+    this.#follow(changes);
   }
 
   /**
@@ -116,6 +128,7 @@ export class TextEditor {
     // The history joins a composition's changes into one step, however far apart in time.
     const step = back ? { userEvent: "input.type.compose" } : { annotations: isolateHistory.of("before") };
     this.#view.dispatch({ changes, annotations: revising.of(true) }, step);
+    this.#follow(forth);
   }
 
   endRevision(): void {
@@ -132,6 +145,16 @@ export class TextEditor {
     this.#view.dispatch({
       selection: { anchor: from, head: to },
       effects: EditorView.scrollIntoView(from, { y: "center" }),
+    });
+  }
+
+  /** Brings a change into the editor's view. CodeMirror's own way would scroll the page, away from the form. */
+  #follow(changes: ChangeSet): void {
+    changes.iterChangedRanges((_fromBefore, _toBefore, _from, to) => {
+      const { top } = this.#view.lineBlockAt(to);
+      const scroller = this.#view.scrollDOM;
+      const room = scroller.clientHeight - SCROLL_MARGINS.bottom;
+      if (top < scroller.scrollTop || top > scroller.scrollTop + room) scroller.scrollTop = top - room / 2;
     });
   }
 

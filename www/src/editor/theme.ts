@@ -16,7 +16,7 @@ const layout = EditorView.theme({
   "&.cm-focused": { outline: "none" },
   ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.65" },
   ".cm-content": { padding: "10px 0", caretColor: "var(--text)" },
-  ".cm-line": { padding: "0 12px 0 8px" },
+  ".cm-line": { padding: "0 12px 0 calc(8px + var(--hang, 0px))", textIndent: "calc(-1 * var(--hang, 0px))" },
   ".cm-gutters": { background: "var(--surface)", color: "var(--muted)", border: "none" },
   ".cm-lineNumbers .cm-gutterElement": { minWidth: "40px", padding: "0 8px" },
   ".cm-activeLine": { background: "none" },

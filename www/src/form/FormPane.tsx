@@ -91,7 +91,7 @@ function Waiting({ workbench, cause }: { workbench: Workbench; cause: Diagnostic
       <Icon name="warning" />
       <p>
         <strong>The form waits until the text can be read.</strong> <Sentence text={cause.message} />.{" "}
-        <button type="button" class="link" onClick={() => workbench.reveal(cause)}>
+        <button type="button" class="link" onClick={() => workbench.reveal("job", cause.range)}>
           Go to line {cause.range.start.line}
         </button>
       </p>

@@ -16,7 +16,7 @@ export function Finding({ workbench, finding }: { workbench: Workbench; finding:
   );
   return (
     <li class={`finding ${severity}`}>
-      <button type="button" class="finding-place" onClick={() => workbench.reveal(finding)}>
+      <button type="button" class="finding-place" onClick={() => workbench.reveal(paneOf(finding), range)}>
         <span class="finding-head">
           <Icon name={severity} /> <strong>{capitalised(severity)}</strong>{" "}
           <span class="aside">
@@ -32,7 +32,7 @@ export function Finding({ workbench, finding }: { workbench: Workbench; finding:
       </p>
       {related.map((other, index) => (
         <p key={index} class="help">
-          <button type="button" class="link" onClick={() => workbench.reveal(finding, other.range)}>
+          <button type="button" class="link" onClick={() => workbench.reveal(paneOf(finding), other.range)}>
             Line {other.range.start.line}
           </button>
           : <Sentence text={other.message} />

@@ -22,7 +22,7 @@ export function Totals({ workload: { kind, name, totals, placement } }: { worklo
         {[...NAMES.keys(), ...others].map((resource) => (
           <div key={resource}>
             <dt>{NAMES.get(resource) ?? resource}</dt>
-            <dd>{totals[resource] ?? 0}</dd>
+            <dd>{readable(String(totals[resource] ?? 0))}</dd>
           </div>
         ))}
       </dl>
@@ -33,4 +33,12 @@ export function Totals({ workload: { kind, name, totals, placement } }: { worklo
       )}
     </div>
   );
+}
+
+/** The core's quantities are exact, which makes 8.5Gi `8704Mi` and 2.5 CPUs `2500m`. */
+function readable(quantity: string): string {
+  const [, digits, unit] = /^(\d+)(m|Mi)$/.exec(quantity) ?? [];
+  const amount = Number(digits);
+  if (unit === "m") return String(amount / 1000);
+  return unit === "Mi" && amount >= 1024 ? `${Number((amount / 1024).toFixed(2))}Gi` : quantity;
 }

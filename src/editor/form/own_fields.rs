@@ -1,0 +1,83 @@
+//! The kinds that have no pod template to edit, and state the same things in fields of their own.
+
+use super::spots::{Job, Spot};
+use super::{FieldId, FieldKind};
+use crate::document::edit::{Edits, Value};
+use crate::document::{Lookup, Node};
+use crate::kube::{Kind, resource};
+use crate::workload::{Group, spark};
+
+/// The replicated job of a runtime that a TrainJob's `trainer` speaks for.
+const TRAINER_ROLE: &str = "node";
+
+impl<'a> Job<'_, 'a> {
+    /// `None` leaves the field to the role's pod.
+    pub(super) fn own_spots(&self, id: FieldId) -> Option<Vec<Spot<'a>>> {
+        let group = self.groups.get(id.index)?;
+        if let Some(role) = self.spark_role(group) {
+            return self.in_spark(role, group, id.kind).map(|spot| vec![spot]);
+        }
+        let keys: &[&str] = match (self.object.kind?, id.kind) {
+            (Kind::TrainJob, _) if group.role == TRAINER_ROLE => return self.in_trainer(id),
+            (Kind::TorchxApp, FieldKind::Image) => &["image"],
+            (Kind::TorchxApp, FieldKind::Replicas) => &["num_replicas"],
+            (Kind::TorchxApp, FieldKind::Cpu) => &["resource", "cpu"],
+            (Kind::TorchxApp, FieldKind::Memory) => &["resource", "memMB"],
+            (Kind::TorchxApp, FieldKind::AcceleratorCount) => &["resource", "gpu"],
+            _ => return None,
+        };
+        Some(vec![self.spot(group.node, keys)])
+    }
+
+    /// Spark's `gpu` needs both a name and a quantity, so they come and go together.
+    pub(super) fn change_spark_gpu(&self, id: FieldId, value: Option<Value<'_>>) -> Option<Edits> {
+        let role = self.spark_role(self.groups.get(id.index)?)?.node;
+        let (key, companion) = match id.kind {
+            FieldKind::Accelerator => ("name", ("quantity", Value::Int(1))),
+            FieldKind::AcceleratorCount => ("quantity", ("name", Value::String(resource::NVIDIA_GPU))),
+            _ => return None,
+        };
+        Some(match (role.get("gpu"), value) {
+            (Some(gpu), Some(value)) => self.editor.set(gpu, &[key], value),
+            (None, Some(value)) => self.editor.set(role, &["gpu"], Value::Map(vec![(key, value), companion])),
+            (Some(gpu), None) => self.editor.remove(gpu),
+            (None, None) => Ok(Vec::new()),
+        })
+    }
+
+    fn spark_role(&self, group: &Group<'a>) -> Option<spark::Role<'a>> {
+        let is_spark = matches!(self.object.kind?, Kind::SparkApplication | Kind::ScheduledSparkApplication);
+        spark::Application::of(&self.object).filter(|_| is_spark)?.roles().find(|role| role.name() == group.role)
+    }
+
+    fn in_spark(&self, role: spark::Role<'a>, group: &Group<'a>, kind: FieldKind) -> Option<Spot<'a>> {
+        let (stated, keys): (Option<Node<'a>>, &[&str]) = match kind {
+            FieldKind::Image => (role.image(), &["image"]),
+            FieldKind::Replicas if !role.is_driver() => (None, &["instances"]),
+            FieldKind::Cpu => (role.cpu_request(), &["cores"]),
+            FieldKind::Memory => (role.heap(), &["memory"]),
+            FieldKind::Accelerator => (None, &["gpu", "name"]),
+            FieldKind::AcceleratorCount => (None, &["gpu", "quantity"]),
+            FieldKind::MachineType if group.pod.get("nodeSelector").is_none() => {
+                return Some(self.spot(role.node, &["nodeSelector", Self::machine_type_key(group)]));
+            }
+            _ => return None,
+        };
+        Some(stated.map_or_else(|| self.spot(role.node, keys), |stated| self.spot(stated, &[])))
+    }
+
+    fn in_trainer(&self, id: FieldId) -> Option<Vec<Spot<'a>>> {
+        let key = match id.kind {
+            FieldKind::Image => "image",
+            FieldKind::Replicas => "numNodes",
+            _ => {
+                return Some(self.amounts(
+                    self.object.root,
+                    &["spec", "trainer", "resourcesPerNode"],
+                    self.resource(id)?,
+                ));
+            }
+        };
+        Some(vec![self.spot(self.object.root, &["spec", "trainer", key])])
+    }
+}
