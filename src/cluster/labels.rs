@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 pub const HOSTNAME: &str = "kubernetes.io/hostname";
 pub const INSTANCE_TYPE: &str = "node.kubernetes.io/instance-type";
 pub const OLD_INSTANCE_TYPE: &str = "beta.kubernetes.io/instance-type";
+/// Stands for a Node's name among its labels. No real key has a space.
+pub const NODE_NAME: &str = "node name";
 
 /// A key that is not listed is unknown: an add-on may set it.
 pub type Labels = BTreeMap<String, Label>;

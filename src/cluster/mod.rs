@@ -1,5 +1,6 @@
 //! What is known of the cluster. Any part may be unknown, and unknown is not empty.
 
+pub mod declared;
 pub mod eksctl;
 mod facts;
 mod fleet;
@@ -7,8 +8,10 @@ pub mod karpenter;
 pub mod kubelet;
 pub mod labels;
 pub mod machine;
+mod nodes;
 mod pool;
 mod store;
+mod values;
 
 use std::collections::BTreeSet;
 
@@ -16,7 +19,8 @@ pub use facts::{Facts, Found, Listed};
 pub use fleet::Fleet;
 pub use kubelet::Kubelet;
 pub use labels::{Label, Labels};
-pub use pool::{Coverage, Effect, Origin, Pool, Provider, Shape, Supply, Taint};
+pub use nodes::CORDON;
+pub use pool::{Coverage, Effect, Origin, OwnKey, Pool, Provider, Roster, Shape, Supply, Taint};
 pub use store::Store;
 
 use crate::document::Unreadable;
@@ -43,12 +47,25 @@ pub struct Cluster {
     listed: BTreeSet<Kind>,
     /// Kinds that came in a `List`.
     listed_whole: BTreeSet<Kind>,
+    /// Kinds of which a ClusterFacts says that all were given.
+    declared_complete: BTreeSet<Kind>,
+    /// They become pools in `finish`.
+    nodes: nodes::Nodes,
 }
 
 impl Cluster {
     pub fn new(version: KubernetesVersion, assumptions: Assumptions) -> Self {
-        let (fleet, objects, listed, listed_whole) = Default::default();
-        Self { schemas: Schemas::new(version), assumptions, fleet, objects, listed, listed_whole }
+        let (fleet, objects, listed, listed_whole, declared_complete, nodes) = Default::default();
+        Self {
+            schemas: Schemas::new(version),
+            assumptions,
+            fleet,
+            objects,
+            listed,
+            listed_whole,
+            declared_complete,
+            nodes,
+        }
     }
 
     pub fn add(&mut self, object: &Object<'_>, is_in_list: bool) -> Result<(), Unreadable> {
@@ -59,6 +76,8 @@ impl Cluster {
         }
         match kind {
             Kind::CustomResourceDefinition => self.schemas.add_definition(object)?,
+            Kind::Node => self.nodes.read(object, &mut self.fleet)?,
+            Kind::ClusterFacts => self.declare(declared::read(object)?),
             Kind::EksctlCluster => eksctl::read(object, &mut self.fleet)?,
             Kind::KarpenterNodePool => karpenter::read(object, &mut self.fleet)?,
             Kind::KubeletConfiguration => kubelet::read(object, &mut self.fleet)?,
@@ -67,8 +86,22 @@ impl Cluster {
         Ok(())
     }
 
+    fn declare(&mut self, facts: declared::Declared) {
+        self.fleet.pools.extend(facts.pools);
+        self.fleet.provider = facts.provider.or(self.fleet.provider);
+        self.fleet.has_unseen_nodes |= facts.is_snapshot;
+        self.listed.extend(facts.complete.iter().chain(&facts.partial));
+        self.declared_complete.extend(facts.complete);
+        self.assumptions.partial.extend(facts.partial);
+    }
+
     /// Called once, after the last `add`.
-    pub fn finish(&mut self) {}
+    pub fn finish(&mut self) {
+        self.fleet.add_existing(std::mem::take(&mut self.nodes).into_pools());
+        let Assumptions { partial, is_fixed_size, .. } = &self.assumptions;
+        self.fleet.has_unseen_nodes = (self.fleet.has_unseen_nodes && !is_fixed_size)
+            || [Kind::Node, Kind::KarpenterNodePool].iter().any(|kind| partial.contains(kind));
+    }
 
     /// Whether an object of this kind that we were not given does not exist.
     pub fn is_complete(&self, kind: Kind) -> bool {
@@ -84,6 +117,6 @@ impl Cluster {
             Kind::CustomResourceDefinition => self.listed_whole.contains(&kind),
             _ => false,
         };
-        is_whole && !self.assumptions.partial.contains(&kind)
+        (is_whole || self.declared_complete.contains(&kind)) && !self.assumptions.partial.contains(&kind)
     }
 }

@@ -1,6 +1,7 @@
 //! Node pools: the one model that Nodes, node groups and provisioners are turned into.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use super::Kubelet;
 use super::labels::Labels;
@@ -24,6 +25,24 @@ pub struct Pool {
     pub limits: BTreeMap<String, Quantity>,
     /// Its own settings, which outrank the fleet's.
     pub kubelet: Option<Kubelet>,
+    /// Empty unless its origin is `Nodes`.
+    pub roster: Roster,
+}
+
+/// The labels that tell a pool's Nodes apart: names, hostnames, racks.
+#[derive(Clone, Debug, Default)]
+pub struct Roster {
+    /// Ordered by key.
+    pub keys: Vec<OwnKey>,
+    /// One for each Node, with a value for each key.
+    pub rows: Vec<Vec<String>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct OwnKey {
+    pub key: String,
+    /// No two nodes of the cluster have the same value.
+    pub is_unique: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -91,6 +110,25 @@ pub enum Provider {
     Aks,
 }
 
+impl Roster {
+    /// A Node's value for a key, and whether that key's values are unique.
+    pub fn label(&self, row: usize, key: &str) -> Option<(&str, bool)> {
+        let column = self.keys.binary_search_by(|own| own.key.as_str().cmp(key)).ok()?;
+        Some((self.rows.get(row)?.get(column)?, self.keys.get(column)?.is_unique))
+    }
+}
+
+impl Provider {
+    pub fn parse(text: &str) -> Option<Self> {
+        match text {
+            "eks" => Some(Self::Eks),
+            "gke" => Some(Self::Gke),
+            "aks" => Some(Self::Aks),
+            _ => None,
+        }
+    }
+}
+
 impl Supply {
     pub const NONE: Self = Self::exactly(Quantity::ZERO);
     pub const UNKNOWN: Self = Self::exactly(Quantity::MAX);
@@ -115,6 +153,14 @@ impl Shape {
             Coverage::Devices => name == EFA || resource::is_accelerator(name),
         };
         if is_lacking { Supply::NONE } else { Supply::UNKNOWN }
+    }
+}
+
+/// As `kubectl taint` takes it: `key=value:NoSchedule`.
+impl fmt::Display for Taint {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let equals = if self.value.is_empty() { "" } else { "=" };
+        write!(out, "{}{equals}{}:{}", self.key, self.value, self.effect.name())
     }
 }
 

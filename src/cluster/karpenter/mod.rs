@@ -168,7 +168,7 @@ pub(super) fn read(object: &Object<'_>, fleet: &mut Fleet) -> Result<(), Unreada
             .collect(),
         shapes: template.shapes(&limits),
         limits,
-        kubelet: None,
+        ..Pool::default()
     });
     Ok(())
 }

@@ -1,1 +1,22 @@
-pub(super) static RULES: &[&super::Rule] = &[];
+//! Whether the cluster has nodes for a job's pods. `placement` decides; these rules put it into words.
+
+mod gang_too_large;
+pub(super) mod misfit;
+mod no_matching_node;
+mod partial_fit;
+mod pod_too_large;
+mod tight_fit;
+mod unreachable_maximum;
+mod unreadable_facts;
+mod untolerated_taint;
+
+pub(super) static RULES: &[&super::Rule] = &[
+    &unreadable_facts::RULE,
+    &no_matching_node::RULE,
+    &untolerated_taint::RULE,
+    &pod_too_large::RULE,
+    &tight_fit::RULE,
+    &gang_too_large::RULE,
+    &partial_fit::RULE,
+    &unreachable_maximum::RULE,
+];

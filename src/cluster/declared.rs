@@ -1,0 +1,127 @@
+//! `kind: ClusterFacts`, our own format for what no Kubernetes object says. See `docs/cluster-facts.md`.
+
+use std::collections::BTreeSet;
+
+use super::values::{Flaw, Reader, Strictness};
+use super::{Coverage, Label, Labels, Pool, Provider, Shape, Supply};
+use crate::diagnostic::words::quote;
+use crate::document::{Lookup, Node, Unreadable};
+use crate::kube::{Kind, Object, Role, label};
+
+const KEYS: [&str; 7] = ["apiVersion", "kind", "metadata", "provider", "snapshot", "lists", "pools"];
+const POOL_KEYS: [&str; 7] = ["name", "machineType", "allocatable", "minNodes", "maxNodes", "labels", "taints"];
+
+#[derive(Default)]
+pub(super) struct Declared {
+    pub provider: Option<Provider>,
+    /// The Nodes are those of one moment, so an autoscaler may add others.
+    pub is_snapshot: bool,
+    pub complete: Vec<Kind>,
+    pub partial: Vec<Kind>,
+    pub pools: Vec<Pool>,
+}
+
+pub(super) fn read(object: &Object<'_>) -> Result<Declared, Unreadable> {
+    let mut reader = Reader::new(Strictness::RefuseUnknownKeys);
+    let declared = read_with(object, &mut reader);
+    reader.finish().map(|()| declared)
+}
+
+/// All that keeps a ClusterFacts from being read.
+pub fn flaws<'a>(object: &Object<'a>) -> Vec<Flaw<'a>> {
+    let mut reader = Reader::new(Strictness::RefuseUnknownKeys);
+    read_with(object, &mut reader);
+    reader.flaws
+}
+
+fn read_with<'a>(object: &Object<'a>, reader: &mut Reader<'a>) -> Declared {
+    let is_first_version = |_| (object.version == "v1").then_some(());
+    if reader.expect(object.root.get("apiVersion"), "`willrun/v1`", is_first_version).is_none() {
+        return Declared::default();
+    }
+    let root = reader.record(Some(object.root), &KEYS);
+    reader.record(root.get("metadata"), &["name", "labels", "annotations"]);
+    let lists = reader.record(root.get("lists"), &["complete", "partial"]);
+    let mut names = BTreeSet::new();
+    Declared {
+        provider: reader.expect(root.get("provider"), "eks, gke or aks", |name| Provider::parse(name.text())),
+        is_snapshot: reader.boolean(root.get("snapshot")),
+        complete: kinds(lists.get("complete"), reader),
+        partial: kinds(lists.get("partial"), reader),
+        pools: reader.list(root.get("pools")).filter_map(|item| pool(item, &mut names, reader)).collect(),
+    }
+}
+
+fn kinds<'a>(list: Option<Node<'a>>, reader: &mut Reader<'a>) -> Vec<Kind> {
+    let find = |name: Node<'_>| {
+        Kind::ALL.iter().copied().find(|kind| kind.role() != Role::Workload && kind.name() == name.text())
+    };
+    let names = reader.list(list);
+    names.filter_map(|name| reader.expect(Some(name), "a kind such as Node or ResourceQuota", find)).collect()
+}
+
+fn pool<'a>(item: Node<'a>, names: &mut BTreeSet<&'a str>, reader: &mut Reader<'a>) -> Option<Pool> {
+    let earlier_flaws = reader.flaws.len();
+    let pool = reader.record(Some(item), &POOL_KEYS)?;
+    // A misspelt key is one mistake, though it also leaves a field missing.
+    if reader.flaws.len() == earlier_flaws {
+        if !pool.has("name") {
+            reader.refuse(pool, "a pool needs a `name`");
+        } else if !pool.has("machineType") && !pool.has("allocatable") {
+            reader.refuse(pool, "a pool needs a `machineType`, an `allocatable` or both");
+        }
+    }
+    let name = reader.expect(pool.get("name"), "a name", Lookup::filled);
+    if let Some((name, node)) = name.zip(pool.get("name")).filter(|&(name, _)| !names.insert(name)) {
+        reader.refuse(node, format!("two pools are named {}", quote(name)));
+    }
+    let [min_nodes, max_nodes] = ["minNodes", "maxNodes"]
+        .map(|key| reader.expect(pool.get(key), "a count of nodes", |count| u64::try_from(count.int()?).ok()));
+    if let Some(((min, max), node)) = min_nodes.zip(max_nodes).filter(|(min, max)| min > max).zip(pool.get("minNodes"))
+    {
+        reader.refuse(node, format!("`minNodes` is {min}, above the `maxNodes` of {max}"));
+    }
+    Some(Pool {
+        labels: labels(pool.get("labels"), reader),
+        taints: reader.taints(pool.get("taints")),
+        shapes: shapes(pool, reader),
+        name: name?.to_owned(),
+        min_nodes: min_nodes.unwrap_or_default(),
+        max_nodes,
+        ..Pool::default()
+    })
+}
+
+/// What is stated outranks the catalog.
+fn shapes<'a>(pool: Node<'a>, reader: &mut Reader<'a>) -> Vec<Shape> {
+    let mut shapes: Vec<_> = match pool.get("machineType") {
+        Some(types) => one_or_more(types, reader).iter().map(|name| Shape::of_type(name)).collect(),
+        None => vec![Shape { coverage: Coverage::Devices, ..Shape::default() }],
+    };
+    let stated = reader.amounts(pool.get("allocatable"));
+    for shape in &mut shapes {
+        shape.allocatable.extend(stated.iter().map(|(name, &amount)| (name.clone(), Supply::exactly(amount))));
+    }
+    shapes
+}
+
+fn labels<'a>(map: Option<Node<'a>>, reader: &mut Reader<'a>) -> Labels {
+    let mut labels = Labels::new();
+    for entry in reader.map(map).entries() {
+        if let Err(fault) = label::check_key(entry.key()) {
+            reader.refuse_key(entry, format!("the label key {} {fault}", quote(entry.key())));
+        }
+        let mut values = one_or_more(entry, reader);
+        if let Some((value, fault)) = values.iter().find_map(|value| Some((value, label::check_value(value).err()?))) {
+            reader.refuse(entry, format!("the label value {} {fault}", quote(value)));
+        }
+        let label = if values.len() == 1 { Label::Is(values.remove(0)) } else { Label::OneOf(values) };
+        labels.insert(entry.key().to_owned(), label);
+    }
+    labels
+}
+
+/// A string, or a list of the strings that a node may have one of.
+fn one_or_more<'a>(node: Node<'a>, reader: &mut Reader<'a>) -> Vec<String> {
+    if node.items().is_empty() { vec![reader.text(node)] } else { node.items().map(|item| reader.text(item)).collect() }
+}

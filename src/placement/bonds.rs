@@ -1,0 +1,197 @@
+//! What a workload's pods ask of each other: required pod affinity, anti-affinity and topology spread.
+//!
+//! A term that we cannot be sure of is left out, which can only let more pods fit.
+
+use std::collections::BTreeMap;
+
+use super::needs::Needs;
+use crate::document::{Lookup, Node};
+use crate::kube::selector::requirement_holds;
+use crate::workload::{Group, Owner, Workload};
+
+const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+/// Controllers set these to one value on all pods of a group, though we do not know which.
+const SAME_IN_GROUP: [&str; 4] =
+    ["pod-template-hash", "controller-revision-hash", "controller-uid", "batch.kubernetes.io/controller-uid"];
+/// Each term is held against every group, so their product is capped.
+const MOST_COMPARISONS: usize = 4_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Tie {
+    /// An owner and a selected pod never share a domain.
+    Apart,
+    /// Owners and selected pods all lie in one domain.
+    Together,
+    Spread(Spread),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Spread {
+    pub max_skew: u64,
+    pub min_domains: u64,
+    /// Nodes that the pod does not select are no domain.
+    pub honors_selection: bool,
+    pub honors_taints: bool,
+}
+
+/// One term, however many groups state it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Term<'a> {
+    pub tie: Tie,
+    /// The topology key.
+    pub key: &'a str,
+    /// By group.
+    pub selects: Vec<bool>,
+    /// Pods of other workloads cannot loosen it.
+    pub is_sure: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Bond<'a> {
+    pub term: Term<'a>,
+    /// The groups that state it, in order.
+    pub owners: Vec<usize>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Bonds<'a> {
+    pub list: Vec<Bond<'a>>,
+    /// Some term was left out.
+    pub is_incomplete: bool,
+}
+
+impl Bond<'_> {
+    pub fn is_owned_by(&self, group: usize) -> bool {
+        self.owners.binary_search(&group).is_ok()
+    }
+
+    pub fn selects(&self, group: usize) -> bool {
+        self.term.selects.get(group) == Some(&true)
+    }
+
+    pub fn involves(&self, group: usize) -> bool {
+        self.is_owned_by(group) || self.selects(group)
+    }
+
+    /// Affinity gathers pods in one domain only if the first of them has nowhere else to turn: to other pods.
+    fn has_one_anchor(&self, groups: &[Group<'_>]) -> bool {
+        let selected = || groups.iter().enumerate().filter(|&(index, _)| self.selects(index));
+        let pods = selected().fold(0_u64, |sum, (_, group)| sum.saturating_add(group.replicas.now));
+        pods == 1 || (pods > 1 && selected().all(|(index, _)| self.is_owned_by(index)))
+    }
+}
+
+impl<'a> Bonds<'a> {
+    /// Also tells each pod's needs of the topology keys that its node must have.
+    pub fn read(workload: &Workload<'a>, needs: &mut [Needs<'a>]) -> Self {
+        let (mut owners, mut is_incomplete) = (BTreeMap::<Term<'a>, Vec<usize>>::new(), false);
+        let mut comparisons = 0_usize;
+        for (index, (group, needs)) in workload.groups.iter().zip(needs).enumerate().filter(|(_, (_, n))| !n.is_bound) {
+            for (tie, stated) in stated_terms(group) {
+                let Some(key) = stated.get("topologyKey").filled() else { continue };
+                match tie {
+                    Tie::Apart => {}
+                    Tie::Together => needs.selection.need_key(key, "affinity"),
+                    Tie::Spread(_) => needs.selection.need_key(key, "topologySpreadConstraints"),
+                }
+                comparisons = comparisons.saturating_add(workload.groups.len());
+                match (comparisons <= MOST_COMPARISONS).then(|| read_term(workload, index, tie, key, stated)).flatten()
+                {
+                    Some(term) => owners.entry(term).or_default().push(index),
+                    None => is_incomplete = true,
+                }
+            }
+        }
+        let mut list: Vec<_> = owners.into_iter().map(|(term, owners)| Bond { term, owners }).collect();
+        let stated = list.len();
+        list.retain(|bond| bond.term.tie != Tie::Together || bond.has_one_anchor(&workload.groups));
+        Self { is_incomplete: is_incomplete || list.len() < stated, list }
+    }
+}
+
+fn stated_terms<'a>(group: &Group<'a>) -> impl Iterator<Item = (Tie, Node<'a>)> + use<'a> {
+    let affinity = group.pod.get("affinity");
+    let required = move |field, tie| affinity.at(&[field, REQUIRED]).items().map(move |term| (tie, term));
+    let spread = group.pod.get("topologySpreadConstraints").items().filter_map(|constraint| {
+        let count = |key| constraint.get(key).int().and_then(|count| u64::try_from(count).ok()).filter(|&n| n > 0);
+        let spread = Spread {
+            max_skew: count("maxSkew")?,
+            min_domains: count("minDomains").unwrap_or(1),
+            honors_selection: constraint.get("nodeAffinityPolicy").str() != Some("Ignore"),
+            honors_taints: constraint.get("nodeTaintsPolicy").str() == Some("Honor"),
+        };
+        (constraint.get("whenUnsatisfiable").str() == Some("DoNotSchedule"))
+            .then_some((Tie::Spread(spread), constraint))
+    });
+    required("podAntiAffinity", Tie::Apart).chain(required("podAffinity", Tie::Together)).chain(spread)
+}
+
+fn read_term<'a>(workload: &Workload<'a>, owner: usize, tie: Tie, key: &'a str, stated: Node<'a>) -> Option<Term<'a>> {
+    let own = workload.groups.get(owner)?;
+    let selector = stated.get("labelSelector");
+    let is_in_reach = selector.is_some() && covers_namespace(stated, workload.object.namespace())?;
+    let judge = |(index, group)| match selects(stated, own, group, index == owner) {
+        _ if !is_in_reach => Some(false),
+        None if tie == Tie::Apart && index != owner => Some(false),
+        verdict => verdict,
+    };
+    let selects = workload.groups.iter().enumerate().map(judge).collect::<Option<_>>()?;
+    // The controller's label that holds this job's name is on no other job's pods.
+    let is_job_name = |key: &str, value: &str| {
+        value == workload.object.name() && own.added_labels.iter().any(|&(added, name)| added == key && name == value)
+    };
+    let names_job = selector.get("matchLabels").entries().any(|label| is_job_name(label.key(), label.text()))
+        || selector.get("matchExpressions").items().any(|expression| {
+            let key = expression.get("key").str().unwrap_or_default();
+            expression.get("operator").str() == Some("In")
+                && expression.get("values").items().all(|value| is_job_name(key, value.text()))
+        });
+    Some(Term { tie, key, selects, is_sure: tie == Tie::Apart || names_job })
+}
+
+fn covers_namespace(term: Node<'_>, namespace: Option<&str>) -> Option<bool> {
+    let mut listed = term.get("namespaces").items();
+    match term.get("namespaceSelector") {
+        Some(selector) if selector.entries().all(|part| part.entries().is_empty() && part.items().is_empty()) => {
+            Some(true)
+        }
+        None if listed.is_empty() => Some(true),
+        _ if listed.any(|name| name.str().is_some() && name.str() == namespace) => Some(true),
+        None if namespace.is_some() => Some(false),
+        _ => None,
+    }
+}
+
+/// Whether a term of `own` selects the pods of `other`; `None` if that rests on labels that we do not know.
+fn selects(term: Node<'_>, own: &Group<'_>, other: &Group<'_>, is_same: bool) -> Option<bool> {
+    let selector = term.get("labelSelector");
+    let by_label = selector.get("matchLabels").entries().map(|it| Some(label(other, it.key())? == Some(it.text())));
+    let by_expression = selector
+        .get("matchExpressions")
+        .items()
+        .map(|it| Some(requirement_holds(it, label(other, it.get("key").str()?)?)));
+    let by_own_value = |field, must_match: bool| {
+        term.get(field).items().map(move |key| match label(own, key.text()) {
+            Some(None) => Some(true),
+            Some(value) => Some((label(other, key.text())? == value) == must_match),
+            None => (is_same && SAME_IN_GROUP.contains(&key.text())).then_some(must_match),
+        })
+    };
+    let by_own_values = by_own_value("matchLabelKeys", true).chain(by_own_value("mismatchLabelKeys", false));
+    let mut is_known = true;
+    for verdict in by_label.chain(by_expression).chain(by_own_values) {
+        match verdict {
+            Some(false) => return Some(false),
+            _ => is_known &= verdict.is_some(),
+        }
+    }
+    is_known.then_some(true)
+}
+
+/// A label of a group's pods, which may be absent; `None` if their controller may set it to what we do not know.
+fn label<'a>(group: &Group<'a>, key: &str) -> Option<Option<&'a str>> {
+    let added = group.added_labels.iter().find(|&&(added, _)| added == key).map(|&(_, value)| value);
+    let value = added.or_else(|| group.pod.label(key).map(Node::text));
+    let is_controllers = key.contains('/') || key.contains('-');
+    (value.is_some() || !is_controllers || matches!(group.owner, Owner::Nobody)).then_some(value)
+}

@@ -1,0 +1,192 @@
+//! What one pod needs of a node, after the API server's admission plugins have added to it.
+
+use super::host::{Host, Outlook, as_scheduled};
+use super::selection::Selection;
+use crate::cluster::{CORDON, Effect, Facts, Found, Origin, Provider, Taint};
+use crate::document::{Lookup, Node};
+use crate::kube::resource::{self, PODS};
+use crate::kube::{Amounts, Kind, Object, Phase, Pod, Quantity};
+use crate::workload::{Group, Owner};
+
+pub(super) const KUEUE_QUEUE: &str = "kueue.x-k8s.io/queue-name";
+const ANY_ADDRESS: &str = "0.0.0.0";
+/// Every pod tolerates these for five minutes, which is enough to be placed.
+const TOLERATED_BY_ALL: [&str; 2] = ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"];
+const TOLERATED_BY_DAEMONS: [&str; 5] = [
+    CORDON,
+    "node.kubernetes.io/disk-pressure",
+    "node.kubernetes.io/memory-pressure",
+    "node.kubernetes.io/pid-pressure",
+    "node.kubernetes.io/network-unavailable",
+];
+/// HAMi's and Volcano's GPU sharing reads these from the pod; no Node lists them.
+const COUNTED_BY_EXTENDERS: [&str; 5] = [
+    "nvidia.com/gpumem",
+    "nvidia.com/gpumem-percentage",
+    "nvidia.com/gpucores",
+    "nvidia.com/priority",
+    "volcano.sh/vgpu-memory-percentage",
+];
+
+/// Amounts by resource, ordered by name.
+pub(super) type Requests<'a> = Vec<(&'a str, Quantity)>;
+
+#[derive(Debug)]
+pub(super) struct Needs<'a> {
+    /// All are above zero, and one is the pod's own slot.
+    pub requests: Requests<'a>,
+    pub selection: Selection<'a>,
+    pub ports: Vec<Port<'a>>,
+    /// It names its node, and so skips the scheduler; only the kubelet's own checks apply.
+    pub is_bound: bool,
+    tolerations: Vec<Node<'a>>,
+    /// Kueue, or a RuntimeClass that we were not given, may add any toleration.
+    may_gain_tolerations: bool,
+    is_daemon: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Port<'a> {
+    pub number: i64,
+    protocol: &'a str,
+    address: &'a str,
+}
+
+impl<'a> Needs<'a> {
+    pub fn new(group: &Group<'a>, object: &Object<'a>, facts: Facts<'a>) -> Self {
+        let pod = &group.pod;
+        let class_name = pod.get("runtimeClassName").filter(|name| name.filled().is_some());
+        let class = class_name.and_then(|name| match facts.find(Kind::RuntimeClass, name.text(), name) {
+            Found::Listed(listed) if !listed.is_in_other_file => Some(listed.root),
+            _ => None,
+        });
+        let mut tolerations: Vec<_> = pod.get("tolerations").items().collect();
+        tolerations.extend(class.at(&["scheduling", "tolerations"]).items());
+        let queue = object.label(KUEUE_QUEUE).or(pod.label(KUEUE_QUEUE));
+        for flavor in queue.into_iter().flat_map(|queue| facts.all(Kind::ResourceFlavor, queue)) {
+            tolerations.extend(flavor.root.at(&["spec", "tolerations"]).items());
+        }
+        Self {
+            requests: requests(pod, class.at(&["overhead", "podFixed"])),
+            selection: Selection::read(pod, class.at(&["scheduling", "nodeSelector"])),
+            ports: host_ports(pod),
+            is_bound: pod.get("nodeName").filled().is_some(),
+            tolerations,
+            may_gain_tolerations: queue.is_some() || (class_name.is_some() && class.is_none()),
+            is_daemon: matches!(group.owner, Owner::DaemonSet),
+        }
+    }
+
+    pub fn request(&self, name: &str) -> Quantity {
+        amount_of(&self.requests, name)
+    }
+
+    /// How many such pods one empty node takes, if each were alone in the world but for its ports.
+    pub fn per_node(&self, host: &Host<'_>, outlook: Outlook) -> u64 {
+        if self.selection.unmet(host, outlook).is_some() || self.untolerated(host, outlook).is_some() {
+            return 0;
+        }
+        let by_room = self.requests.iter().map(|&(name, amount)| host.room(name, outlook).holds(amount)).min();
+        let by_ports = if self.ports.is_empty() { u64::MAX } else { 1 };
+        let can_be_launched = host.nodes_within_limits(|_| Quantity::ZERO) > 0;
+        if can_be_launched { by_room.unwrap_or(u64::MAX).min(by_ports) } else { 0 }
+    }
+
+    pub fn untolerated<'s>(&self, host: &Host<'s>, outlook: Outlook) -> Option<&'s Taint> {
+        let blocks = |taint: &Taint| match taint.effect {
+            Effect::NoExecute => true,
+            Effect::NoSchedule => !self.is_bound,
+            Effect::PreferNoSchedule => false,
+        };
+        let is_tolerated = |taint: &Taint| {
+            self.tolerations.iter().any(|&toleration| tolerates(toleration, taint))
+                || self.is_given_toleration(taint, host)
+                || (outlook == Outlook::Best && self.may_be_given_toleration(taint, host))
+        };
+        host.pool.taints.iter().find(|taint| blocks(taint) && !is_tolerated(taint))
+    }
+
+    fn is_given_toleration(&self, taint: &Taint, host: &Host<'_>) -> bool {
+        let key = taint.key.as_str();
+        match taint.effect {
+            Effect::NoExecute => TOLERATED_BY_ALL.contains(&key),
+            _ if self.is_daemon && TOLERATED_BY_DAEMONS.contains(&key) => true,
+            _ => host.provider.is_some() && self.asks_for_device_of(taint),
+        }
+    }
+
+    fn may_be_given_toleration(&self, taint: &Taint, host: &Host<'_>) -> bool {
+        // GKE taints its Arm nodes and compute classes, and adds the toleration to a pod that selects them.
+        let is_gke_own = taint.key == "kubernetes.io/arch" || taint.key.starts_with("cloud.google.com/");
+        self.may_gain_tolerations
+            || (host.provider == Some(Provider::Gke) && is_gke_own && self.selection.mentions(&taint.key))
+            || (host.pool.origin != Origin::Nodes && self.asks_for_device_of(taint))
+    }
+
+    /// Whether the `ExtendedResourceToleration` plugin, where it is on, covers a taint.
+    fn asks_for_device_of(&self, taint: &Taint) -> bool {
+        taint.effect == Effect::NoSchedule
+            && resource::is_extended(&taint.key)
+            && self.request(&taint.key).is_positive()
+    }
+
+    pub fn shares_port_with(&self, other: &Self) -> bool {
+        self.ports.iter().any(|port| {
+            let same_number = &other.ports[other.ports.partition_point(|theirs| theirs.number < port.number)..];
+            same_number.iter().take_while(|theirs| theirs.number == port.number).any(|theirs| port.clashes_with(theirs))
+        })
+    }
+}
+
+impl Port<'_> {
+    fn clashes_with(&self, other: &Self) -> bool {
+        let shares_address = self.address == other.address || [self.address, other.address].contains(&ANY_ADDRESS);
+        self.protocol == other.protocol && shares_address
+    }
+}
+
+pub(super) fn amount_of(requests: &[(&str, Quantity)], name: &str) -> Quantity {
+    requests.binary_search_by_key(&name, |&(name, _)| name).map_or(Quantity::ZERO, |index| requests[index].1)
+}
+
+fn requests<'a>(pod: &Pod<'a>, overhead: Option<Node<'a>>) -> Requests<'a> {
+    let mut requests = pod.requests();
+    for amount in Amounts::new(overhead.filter(|_| pod.get("overhead").is_none())).iter() {
+        *requests.entry(amount.name).or_default() += amount.quantity;
+    }
+    requests.insert(PODS, Quantity::units(1));
+    // Any other name is refused by the API server, which another rule says.
+    let is_counted = |name: &str| {
+        matches!(name, resource::CPU | resource::MEMORY | resource::EPHEMERAL_STORAGE | PODS)
+            || resource::is_huge_pages(name)
+            || (name.contains('/') && !COUNTED_BY_EXTENDERS.contains(&name))
+    };
+    let counted = requests.into_iter().filter(|&(name, amount)| amount.is_positive() && is_counted(name));
+    counted.map(|(name, amount)| (name, as_scheduled(name, amount))).collect()
+}
+
+/// Ordered by number. An init container's ports are free again before the pod runs.
+fn host_ports<'a>(pod: &Pod<'a>) -> Vec<Port<'a>> {
+    let is_on_host = pod.get("hostNetwork").is_true();
+    let running = pod.containers.iter().filter(|container| container.phase != Phase::Init);
+    let read = |port: Node<'a>| {
+        let number = |key| port.get(key).int().filter(|&number| number > 0);
+        Some(Port {
+            number: number("hostPort").or_else(|| number("containerPort").filter(|_| is_on_host))?,
+            protocol: port.get("protocol").filled().unwrap_or("TCP"),
+            address: port.get("hostIP").filled().unwrap_or(ANY_ADDRESS),
+        })
+    };
+    let mut ports: Vec<_> = running.flat_map(|container| container.get("ports").items()).filter_map(read).collect();
+    ports.sort_unstable();
+    ports
+}
+
+fn tolerates(toleration: Node<'_>, taint: &Taint) -> bool {
+    let field = |key| toleration.get(key).map_or("", Node::text);
+    let is_any_or = |key, wanted: &str| field(key).is_empty() || field(key) == wanted;
+    // A misspelt effect or operator is the API server's to refuse, so it does not count against the pod here.
+    let has_effect = Effect::parse(field("effect")).is_none_or(|effect| effect == taint.effect);
+    let has_value = !matches!(field("operator"), "" | "Equal") || field("value") == taint.value;
+    has_effect && is_any_or("key", &taint.key) && has_value
+}

@@ -1,0 +1,1 @@
+//! Which containers get CPUs of their own.

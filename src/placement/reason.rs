@@ -1,0 +1,223 @@
+//! Why a pod fits on no node: what stands in its way in each pool, the nearest miss first.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::fmt;
+
+use super::host::{Host, Outlook, Seen};
+use super::needs::Needs;
+use super::problem::Problem;
+use super::selection::{Clause, Requirement};
+use super::words::{amount, plain};
+use crate::cluster::{CORDON, Supply, Taint};
+use crate::diagnostic::words::{or_list, quote};
+use crate::kube::{Quantity, resource};
+
+const MOST_REASONS_SHOWN: usize = 5;
+
+#[derive(Clone, Debug)]
+pub struct Reasons {
+    pub nearest: Reason,
+    others: Vec<Reason>,
+    left_out: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reason {
+    /// For nodes in no pool that we know, their machine type.
+    pub pool: String,
+    pub machine: Option<String>,
+    pub obstacle: Obstacle,
+    /// The extended resources that it does offer.
+    pub devices: Vec<(String, Quantity)>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Obstacle {
+    Label(Mismatch),
+    Taint(Taint),
+    Short(Shortage),
+    /// The pool's limits do not allow even one node that is large enough.
+    Limits,
+}
+
+#[derive(Clone, Debug)]
+pub struct Mismatch {
+    pub clause: Clause,
+    pub key: String,
+    /// The first of the values that the pod allows, if it lists them.
+    pub value: Option<String>,
+    /// To follow "needs".
+    pub wanted: String,
+    /// What the nodes have instead, to follow a pool's name.
+    pub found: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Shortage {
+    pub resource: String,
+    pub needed: Quantity,
+    pub supply: Supply,
+}
+
+/// An obstacle before it is put into words.
+#[derive(Clone, Copy)]
+enum Miss<'s> {
+    Label(&'s Requirement<'s>),
+    Taint(&'s Taint),
+    Short(&'s str, Quantity),
+    Limits,
+}
+
+/// How far a pod gets on a host. It settles which of several faults is taken for the mistake.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Progress {
+    NotSelected,
+    LacksDevice,
+    TaintedAndShortOfDevices,
+    Tainted,
+    ShortOfDevices,
+    Short,
+    BeyondLimits,
+}
+
+impl Problem<'_> {
+    /// For a group that fits nowhere. `None` when there are no nodes at all.
+    pub(super) fn reasons(&self, group: usize) -> Option<Reasons> {
+        let needs = &self.scene.needs[group];
+        let hosts = self.scene.hosts.iter().filter(|host| self.counts_on(host));
+        let mut misses: Vec<_> = hosts.map(|host| (miss(needs, host, self.outlook), host)).collect();
+        misses.sort_by_key(|&((progress, share, _), host)| (Reverse((progress, share)), host.is_unseen));
+        let mut named = BTreeSet::new();
+        misses.retain(|&((progress, ..), host)| {
+            let is_of_interest = named.is_empty() || !host.is_unseen || progress > Progress::NotSelected;
+            is_of_interest && named.insert(name_of(host))
+        });
+        let mut reasons = misses.iter().map(|&((.., miss), host)| Reason::new(miss, host, self.outlook));
+        Some(Reasons {
+            nearest: reasons.next()?,
+            others: reasons.take(MOST_REASONS_SHOWN - 1).collect(),
+            left_out: misses.len().saturating_sub(MOST_REASONS_SHOWN),
+        })
+    }
+}
+
+pub(super) fn name_of<'s>(host: &Host<'s>) -> &'s str {
+    if host.is_unseen { host.shape.machine.as_deref().unwrap_or_default() } else { &host.pool.name }
+}
+
+/// With how near it came: the millionths that the host has of what the pod lacks most.
+fn miss<'s>(needs: &'s Needs<'s>, host: &Host<'s>, outlook: Outlook) -> (Progress, u64, Miss<'s>) {
+    let shortest = |is_meant: fn(&str) -> bool| {
+        let short =
+            needs.requests.iter().filter(|&&(name, needed)| is_meant(name) && host.room(name, outlook) < needed);
+        let share = |&(name, needed)| ((host.room(name, outlook) * 1_000_000).holds(needed), Miss::Short(name, needed));
+        short.map(share).min_by_key(|&(share, _)| share)
+    };
+    let of_devices = shortest(resource::is_accelerator).or_else(|| shortest(resource::is_extended));
+    let of_any = of_devices.or_else(|| shortest(|_| true));
+    let share = of_any.map_or(u64::MAX, |(share, _)| share);
+    let (progress, miss) = match (needs.selection.unmet(host, outlook), needs.untolerated(host, outlook), of_devices) {
+        (Some(requirement), ..) => (Progress::NotSelected, Miss::Label(requirement)),
+        (_, _, Some((0, miss))) => (Progress::LacksDevice, miss),
+        (_, Some(_), Some((_, miss))) => (Progress::TaintedAndShortOfDevices, miss),
+        (_, Some(taint), None) => (Progress::Tainted, Miss::Taint(taint)),
+        (_, None, Some((_, miss))) => (Progress::ShortOfDevices, miss),
+        _ => of_any.map_or((Progress::BeyondLimits, Miss::Limits), |(_, miss)| (Progress::Short, miss)),
+    };
+    // Of nodes that lack the device, one with another vendor's shows the mistake best.
+    let has_other_device = progress == Progress::LacksDevice && host.accelerators().next().is_some();
+    (progress, share.max(has_other_device.into()), miss)
+}
+
+impl Reason {
+    fn new(miss: Miss<'_>, host: &Host<'_>, outlook: Outlook) -> Self {
+        let obstacle = match miss {
+            Miss::Label(requirement) => Obstacle::Label(Mismatch::new(requirement, host, outlook)),
+            Miss::Taint(taint) => Obstacle::Taint(taint.clone()),
+            Miss::Short(name, needed) => {
+                Obstacle::Short(Shortage { resource: name.to_owned(), needed, supply: host.supply(name) })
+            }
+            Miss::Limits => Obstacle::Limits,
+        };
+        let offered = host.shape.allocatable.iter().map(|(name, supply)| (name.clone(), supply.most));
+        let devices = offered.filter(|(name, amount)| resource::is_extended(name) && amount.is_positive()).collect();
+        Self { pool: name_of(host).to_owned(), machine: host.shape.machine.clone(), obstacle, devices }
+    }
+}
+
+impl Mismatch {
+    fn new(requirement: &Requirement<'_>, host: &Host<'_>, outlook: Outlook) -> Self {
+        let is_one_of_many = host.pool.shapes.len() > 1 || host.pool.roster.rows.len() > 1;
+        let found = match host.label(requirement.key, outlook) {
+            Seen::Is(_) if is_one_of_many && !host.pool.labels.contains_key(requirement.key) => {
+                "has no such node".to_owned()
+            }
+            Seen::Is(value) => format!("has {}", quote(value)),
+            Seen::OneOf(values) => format!("has {}", or_list(values.iter().map(|value| quote(value)))),
+            Seen::Absent => "lacks that label".to_owned(),
+            Seen::AnyBut(_) | Seen::Unknown => "has no such node".to_owned(),
+        };
+        Self {
+            clause: requirement.clause,
+            key: requirement.key.to_owned(),
+            value: requirement.values().next().filter(|_| requirement.is_closed()).map(str::to_owned),
+            wanted: requirement.describe(),
+            found,
+        }
+    }
+}
+
+impl Reasons {
+    /// The pools but the nearest, in brackets after a blank; nothing if there are none.
+    pub fn elsewhere(&self) -> String {
+        if self.others.is_empty() { String::new() } else { format!(" ({})", self.list(self.others.iter())) }
+    }
+
+    fn list<'r>(&self, reasons: impl Iterator<Item = &'r Reason>) -> String {
+        let more = (self.left_out > 0).then(|| format!("and {} more", self.left_out));
+        reasons.map(Reason::to_string).chain(more).collect::<Vec<_>>().join("; ")
+    }
+}
+
+impl fmt::Display for Reasons {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.list([&self.nearest].into_iter().chain(&self.others)))
+    }
+}
+
+/// "gpu-a100: needs 96 CPUs, 95.69 are allocatable"
+impl fmt::Display for Reason {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}: ", if self.pool.is_empty() { "any node".to_owned() } else { plain(&self.pool) })?;
+        match &self.obstacle {
+            Obstacle::Label(Mismatch { wanted, found, .. }) => write!(out, "needs {wanted}, {found}"),
+            Obstacle::Taint(taint) if taint.key == CORDON => write!(out, "is cordoned"),
+            Obstacle::Taint(taint) => write!(out, "has the taint {}", quote(&taint.to_string())),
+            Obstacle::Short(shortage) => write!(out, "{shortage}"),
+            Obstacle::Limits => write!(out, "its limits are below any machine that is large enough"),
+        }
+    }
+}
+
+impl fmt::Display for Shortage {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { resource: name, needed, supply: Supply { most, likely } } = self;
+        if most.is_zero() {
+            let lacking = if name == resource::PODS { "pod slots".to_owned() } else { plain(name) };
+            return write!(out, "has no {lacking}");
+        }
+        // Nominal memory is no figure to aim for, so the estimate is given even where the bound is the proof.
+        let (hedge, room) = match () {
+            () if most == likely => ("", *most),
+            () if needed > most && name != resource::MEMORY => ("at most ", *most),
+            () => ("about ", *likely),
+        };
+        let mut shown = resource::show(name, room);
+        if shown == resource::show(name, *needed) {
+            shown = room.canonical(true);
+        }
+        let verb = if room == Quantity::units(1) || resource::is_bytes(name) { "is" } else { "are" };
+        write!(out, "needs {}, {hedge}{shown} {verb} allocatable", amount(name, *needed))
+    }
+}

@@ -1,0 +1,240 @@
+//! Which nodes a pod selects: `nodeName`, `nodeSelector` and required node affinity.
+
+use super::host::{Host, Outlook, Seen};
+use crate::cluster::labels::NODE_NAME;
+use crate::diagnostic::words::{or_list, quote};
+use crate::document::{Lookup, Node};
+use crate::kube::selector::requirement_holds;
+use crate::kube::{Pod, label};
+
+const TERMS: [&str; 4] =
+    ["affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"];
+
+/// Where in a pod something is asked of its node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clause {
+    /// A field of the pod's `spec`.
+    Field(&'static str),
+    /// An entry of `nodeSelector`.
+    Selector(usize),
+    /// An item of a list in a term of node affinity.
+    Affinity { term: usize, list: &'static str, item: usize },
+    /// A term of node affinity that has no requirement.
+    EmptyTerm(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Requirement<'a> {
+    pub key: &'a str,
+    pub test: Test<'a>,
+    pub clause: Clause,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Test<'a> {
+    Equals(&'a str),
+    Exists,
+    /// `{operator, values}`
+    Expression(Node<'a>),
+    Never,
+}
+
+/// Each list is ordered by key.
+#[derive(Debug, Default)]
+pub(super) struct Selection<'a> {
+    always: Vec<Requirement<'a>>,
+    /// One of these must hold too, if there are any.
+    terms: Vec<Vec<Requirement<'a>>>,
+    /// Topology keys: a node that lacks one takes no pod, yet it is not deselected.
+    needed_keys: Vec<Requirement<'a>>,
+}
+
+impl Clause {
+    pub fn node<'a>(self, pod: &Pod<'a>) -> Option<Node<'a>> {
+        let term = |index| pod.spec.at(&TERMS).items().nth(index);
+        match self {
+            Self::Field(key) => pod.get(key),
+            Self::Selector(index) => pod.get("nodeSelector").entries().nth(index),
+            Self::Affinity { term: index, list, item } => term(index).get(list).items().nth(item),
+            Self::EmptyTerm(index) => term(index),
+        }
+    }
+}
+
+impl<'a> Selection<'a> {
+    /// What the API server would refuse is left out: that is another rule's finding.
+    pub fn read(pod: &Pod<'a>, of_runtime_class: Option<Node<'a>>) -> Self {
+        let equals =
+            |entry: Node<'a>, clause| Requirement { key: entry.key(), test: Test::Equals(entry.text()), clause };
+        let own = pod.get("nodeSelector").entries().enumerate().map(|(at, entry)| equals(entry, Clause::Selector(at)));
+        let added = of_runtime_class.entries().map(|entry| equals(entry, Clause::Field("runtimeClassName")));
+        let name = pod.get("nodeName").filled();
+        let name = name.map(|name| Requirement {
+            key: NODE_NAME,
+            test: Test::Equals(name),
+            clause: Clause::Field("nodeName"),
+        });
+        Self {
+            always: by_key(own.chain(added).filter(Requirement::is_valid).chain(name).collect()),
+            terms: pod.spec.at(&TERMS).items().enumerate().map(|(index, term)| read_term(term, index)).collect(),
+            needed_keys: Vec::new(),
+        }
+    }
+
+    pub fn need_key(&mut self, key: &'a str, field: &'static str) {
+        self.needed_keys.push(Requirement { key, test: Test::Exists, clause: Clause::Field(field) });
+    }
+
+    pub fn requirements(&self) -> impl Iterator<Item = &Requirement<'a>> {
+        self.always.iter().chain(self.terms.iter().flatten())
+    }
+
+    pub fn mentions(&self, key: &str) -> bool {
+        self.requirements().any(|requirement| requirement.key == key)
+    }
+
+    /// The requirement that a host fails. Where it fails every term of the affinity, that of the first.
+    pub fn unmet(&self, host: &Host<'_>, outlook: Outlook) -> Option<&Requirement<'a>> {
+        self.unmet_selector(host, outlook).or_else(|| self.unmet_key(host, outlook))
+    }
+
+    pub fn unmet_key(&self, host: &Host<'_>, outlook: Outlook) -> Option<&Requirement<'a>> {
+        self.needed_keys.iter().find(|needed| matches!(host.label(needed.key, outlook), Seen::Absent))
+    }
+
+    pub fn unmet_selector(&self, host: &Host<'_>, outlook: Outlook) -> Option<&Requirement<'a>> {
+        unmet_in(&self.always, &[], host, outlook).or_else(|| {
+            let mut of_terms = self.terms.iter().map(|term| unmet_in(term, &self.always, host, outlook));
+            of_terms.next()?.filter(|_| of_terms.all(|unmet| unmet.is_some()))
+        })
+    }
+}
+
+fn by_key(mut requirements: Vec<Requirement<'_>>) -> Vec<Requirement<'_>> {
+    requirements.sort_by_key(|requirement| requirement.key);
+    requirements
+}
+
+fn read_term(term: Node<'_>, index: usize) -> Vec<Requirement<'_>> {
+    let mut requirements = Vec::new();
+    for list in ["matchExpressions", "matchFields"] {
+        requirements.extend(term.get(list).items().enumerate().map(|(item, expression)| {
+            let key = expression.get("key").str().unwrap_or_default();
+            let key = if list == "matchExpressions" {
+                key
+            } else if key == "metadata.name" {
+                NODE_NAME
+            } else {
+                ""
+            };
+            Requirement {
+                key,
+                test: Test::Expression(expression),
+                clause: Clause::Affinity { term: index, list, item },
+            }
+        }));
+    }
+    let has_only_empty_lists = term.is_map() && term.entries().all(|list| list.is_null() || list.is_list());
+    if requirements.is_empty() && has_only_empty_lists {
+        return vec![Requirement { key: "", test: Test::Never, clause: Clause::EmptyTerm(index) }];
+    }
+    requirements.retain(Requirement::is_valid);
+    by_key(requirements)
+}
+
+/// Requirements on one key must hold of one value, so they are tested together, with those of `beside`.
+fn unmet_in<'r, 'a>(
+    requirements: &'r [Requirement<'a>],
+    beside: &[Requirement<'a>],
+    host: &Host<'_>,
+    outlook: Outlook,
+) -> Option<&'r Requirement<'a>> {
+    requirements.chunk_by(|a, b| a.key == b.key).find_map(|of_key| {
+        let key = of_key.first()?.key;
+        let seen = host.label(key, outlook);
+        let others =
+            beside[beside.partition_point(|other| other.key < key)..].iter().take_while(|other| other.key == key);
+        if can_hold(of_key.iter().chain(others), seen) {
+            return None;
+        }
+        of_key.iter().find(|&requirement| !can_hold(std::iter::once(requirement), seen)).or(of_key.last())
+    })
+}
+
+fn can_hold<'r, 'a: 'r>(requirements: impl Iterator<Item = &'r Requirement<'a>> + Clone, seen: Seen<'_>) -> bool {
+    let all_hold = |value: Option<&str>| requirements.clone().all(|requirement| requirement.holds(value));
+    let some_value_holds = |excluded: &[String]| match requirements.clone().find(|one| one.is_closed()) {
+        Some(closed) => closed.values().any(|value| !excluded.iter().any(|not| not == value) && all_hold(Some(value))),
+        None => true,
+    };
+    match seen {
+        Seen::Is(value) => all_hold(Some(value)),
+        Seen::OneOf(values) => values.iter().any(|value| all_hold(Some(value))),
+        Seen::AnyBut(excluded) => some_value_holds(excluded),
+        Seen::Absent => all_hold(None),
+        Seen::Unknown => all_hold(None) || some_value_holds(&[]),
+    }
+}
+
+impl<'a> Requirement<'a> {
+    fn operator(&self) -> &'a str {
+        match self.test {
+            Test::Equals(_) => "In",
+            Test::Exists => "Exists",
+            Test::Expression(expression) => expression.get("operator").str().unwrap_or_default(),
+            Test::Never => "",
+        }
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let (one, several) = match self.test {
+            Test::Equals(value) => (Some(value), None),
+            Test::Expression(expression) => (None, expression.get("values")),
+            Test::Exists | Test::Never => (None, None),
+        };
+        one.into_iter().chain(several.items().map(Node::text))
+    }
+
+    /// It allows no value but those that it lists.
+    pub fn is_closed(&self) -> bool {
+        matches!(self.operator(), "In" | "DoesNotExist" | "")
+    }
+
+    /// It can tell apart values that it does not list.
+    pub fn compares(&self) -> bool {
+        matches!(self.operator(), "Gt" | "Lt")
+    }
+
+    fn holds(&self, label: Option<&str>) -> bool {
+        match self.test {
+            Test::Equals(value) => label == Some(value),
+            Test::Exists => label.is_some(),
+            Test::Expression(expression) => requirement_holds(expression, label),
+            Test::Never => false,
+        }
+    }
+
+    fn is_valid(&self) -> bool {
+        let has_right_values = matches!(
+            (self.operator(), self.values().count()),
+            ("In" | "NotIn", 1..) | ("Exists" | "DoesNotExist", 0) | ("Gt" | "Lt", 1)
+        );
+        let is_label = || label::check_key(self.key).is_ok() && self.values().all(|v| label::check_value(v).is_ok());
+        has_right_values && (self.key == NODE_NAME || is_label())
+    }
+
+    /// What a node must have, to follow "needs": "`zone` to be `a` or `b`".
+    pub fn describe(&self) -> String {
+        let key = if self.key == NODE_NAME { "the node's name".to_owned() } else { quote(self.key) };
+        let values = or_list(self.values().map(quote));
+        match self.operator() {
+            "In" => format!("{key} to be {values}"),
+            "NotIn" => format!("{key} not to be {values}"),
+            "Exists" => format!("the label {key}"),
+            "DoesNotExist" => format!("a node without {key}"),
+            "Gt" => format!("{key} to be above {values}"),
+            "Lt" => format!("{key} to be below {values}"),
+            _ => "a match for an empty affinity term".to_owned(),
+        }
+    }
+}

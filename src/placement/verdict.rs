@@ -1,0 +1,178 @@
+//! What the rules are told. A sound job takes one pass under the likely outlook; proofs are sought only after.
+
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
+use super::crowding::Crowding;
+use super::host::Outlook;
+use super::problem::{Problem, Want, total};
+use super::reason::Reasons;
+use super::scene::Scene;
+use crate::cluster::Coverage;
+use crate::document::Lookup;
+use crate::workload::{Gang, Group, Owner, Workload};
+
+/// Packing takes time in the square of the sorts of pod.
+const MOST_SORTS: usize = 100;
+/// What people write for "no ceiling".
+const NO_MAXIMUM: u64 = i32::MAX as u64;
+
+/// It refers to groups by index, and borrows nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Placement {
+    /// Groups whose pod fits on no node.
+    pub misfits: Vec<Misfit>,
+    /// A gang that does not fit, and whether that is proved.
+    pub broken_gang: Option<(Crowding, bool)>,
+    /// Only some of the pods fit, and those can work.
+    pub partial: Option<Crowding>,
+    /// Groups that cannot grow to their maximum.
+    pub stunted: Vec<Crowding>,
+    /// What could not be checked.
+    pub gaps: Vec<&'static str>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Misfit {
+    pub group: usize,
+    /// It fits nowhere even if every doubt goes its way.
+    pub is_proved: bool,
+    pub reasons: Reasons,
+}
+
+/// Whether a group's pods will be made. Only a pod that is due can be an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Due,
+    AtZero,
+    Suspended,
+    /// Its controller makes a pod for each node that suits, which may be none.
+    Daemon,
+    /// We know its template, but not what its operator does with it.
+    OfUnknownKind,
+}
+
+impl Standing {
+    pub fn of(group: &Group<'_>, workload: &Workload<'_>) -> Self {
+        let (object, spec) = (workload.object, workload.object.spec());
+        // Kueue holds every job suspended until it admits it.
+        let is_suspended = (spec.get("suspend").is_true() || spec.at(&["runPolicy", "suspend"]).is_true())
+            && object.label(super::needs::KUEUE_QUEUE).is_none();
+        match group.owner {
+            _ if object.kind.is_none() => Self::OfUnknownKind,
+            Owner::DaemonSet => Self::Daemon,
+            _ if is_suspended => Self::Suspended,
+            _ if group.replicas.now == 0 => Self::AtZero,
+            _ => Self::Due,
+        }
+    }
+}
+
+impl Placement {
+    pub(super) fn new<'s>(workload: &Workload<'_>, scene: &'s Scene<'s>) -> Self {
+        let likely = Problem::new(scene, Outlook::Likely);
+        let best = LazyCell::new(|| Problem::new(scene, Outlook::Best));
+        let misfit = |group| {
+            let is_proved = !best.fits_somewhere(group);
+            Some(Misfit { group, is_proved, reasons: if is_proved { &*best } else { &likely }.reasons(group)? })
+        };
+        let homeless = (0..workload.groups.len()).filter(|&group| !likely.fits_somewhere(group));
+        let mut placement =
+            Self { misfits: homeless.filter_map(misfit).collect(), gaps: gaps(workload, &likely), ..Self::default() };
+
+        let mut wanted_misfits =
+            placement.misfits.iter().filter(|misfit| workload.groups[misfit.group].replicas.now > 0);
+        let (has_misfit, has_proved_misfit) =
+            (wanted_misfits.clone().next().is_some(), wanted_misfits.any(|it| it.is_proved));
+        if has_proved_misfit || workload.object.kind.is_none() || likely.sorts.len() > MOST_SORTS {
+            return placement;
+        }
+        let now: Vec<_> = workload.groups.iter().map(|group| group.replicas.now).enumerate().collect();
+        let partial = shortfall(&likely, &now, workload.total_pods());
+        let is_within_now = |gang: &&Gang| gang.members.iter().all(|m| now.get(m.group).is_some_and(|n| m.pods <= n.1));
+        let in_doubt =
+            workload.gangs.iter().filter(|gang| gang.copies > 0 && (partial.is_some() || !is_within_now(gang)));
+        placement.broken_gang =
+            broken_gang(in_doubt, &likely, || &*best).filter(|&(_, is_proved)| is_proved || !has_misfit);
+        if !has_misfit && placement.broken_gang.is_none() {
+            placement.stunted = if partial.is_none() { stunted(workload, &likely) } else { Vec::new() };
+            placement.partial = partial;
+        }
+        placement
+    }
+}
+
+/// What is missing, if no packing was found for `needed` of these pods.
+fn shortfall(problem: &Problem<'_>, by_group: &[(usize, u64)], needed: u64) -> Option<Crowding> {
+    let packing = problem.pack(&problem.wants(by_group.iter().copied()), needed);
+    (packing.total() < needed).then(|| problem.crowding(by_group, &packing.placed, needed, packing.total()))?
+}
+
+/// The first that is proved not to fit, or else the first for which no packing was found.
+fn broken_gang<'g, 'p, 's: 'p>(
+    gangs: impl Iterator<Item = &'g Gang>,
+    likely: &Problem<'s>,
+    best: impl Fn() -> &'p Problem<'s>,
+) -> Option<(Crowding, bool)> {
+    let (mut tried, mut unproved) = (BTreeSet::new(), None);
+    for gang in gangs {
+        let members: Vec<_> = gang.members.iter().map(|member| (member.group, member.pods)).collect();
+        let needed = gang.needed.min(total(members.iter().map(|&(_, pods)| pods)));
+        // A lone pod that does not fit is a misfit.
+        if needed < 2 || !tried.insert((likely.wants(members.iter().copied()), needed)) {
+            continue;
+        }
+        let Some(crowding) = shortfall(likely, &members, needed) else { continue };
+        let room = best().most_placed(&best().wants(members.iter().copied()));
+        if room < needed {
+            return Some((Crowding { room, ..shortfall(best(), &members, needed).unwrap_or(crowding) }, true));
+        }
+        unproved.get_or_insert((crowding, false));
+    }
+    unproved
+}
+
+/// Each group is given the whole cluster, since an autoscaler may shrink the others.
+fn stunted(workload: &Workload<'_>, likely: &Problem<'_>) -> Vec<Crowding> {
+    if likely.scene.hosts.iter().any(|host| host.is_unseen) {
+        return Vec::new();
+    }
+    let of_group = |(group, Group { replicas, .. }): (usize, &Group<'_>)| {
+        let has_stated_maximum = replicas.max_node.int().is_some_and(|max| (max as u64) < NO_MAXIMUM);
+        if !has_stated_maximum || replicas.max <= replicas.now || !likely.fits_somewhere(group) {
+            return None;
+        }
+        let want = Want { sort: likely.sort_of[group], pods: replicas.max };
+        let room = likely.most_alone(want);
+        (room < want.pods).then(|| Crowding {
+            group,
+            wanted: want.pods,
+            room,
+            why: likely.why_crowded(want.sort, &[want]),
+        })
+    };
+    workload.groups.iter().enumerate().filter_map(of_group).collect()
+}
+
+fn gaps(workload: &Workload<'_>, likely: &Problem<'_>) -> Vec<&'static str> {
+    let scene = likely.scene;
+    let rests_on_unknown_machine = likely.sorts.iter().any(|sort| {
+        let mut usable = scene.hosts.iter().zip(&sort.per_node).filter(|&(_, &pods)| pods > 0).peekable();
+        usable.peek().is_some() && usable.all(|(host, _)| host.shape.coverage == Coverage::Nothing)
+    });
+    let has_claims = workload.groups.iter().any(|group| !group.pod.get("resourceClaims").items().is_empty());
+    let gaps = [
+        (!scene.has_known_pools, super::NO_NODES),
+        (
+            scene.has_known_pools && rests_on_unknown_machine,
+            "whether pods fit on a machine type that the catalog lacks",
+        ),
+        (
+            scene.has_known_pools && scene.bonds.is_incomplete,
+            "pod affinity that rests on other pods, or on labels set later",
+        ),
+        (has_claims, "whether nodes can serve the pods' resourceClaims"),
+        (likely.sorts.len() > MOST_SORTS, "whether a job with more than 100 unlike groups fits as a whole"),
+    ];
+    gaps.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect()
+}

@@ -1,0 +1,70 @@
+//! Which hardware an image was built for, going by the words of its name and tag.
+
+use crate::catalog::Vendor;
+use crate::document::Node;
+use crate::kube::image::Image;
+use crate::kube::{Container, resource};
+use crate::rules::capacity::misfit::asked_at;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Build {
+    Cpu,
+    Cuda,
+    Rocm,
+    Neuron,
+}
+
+/// A container whose image names one build, and that asks for an accelerator.
+pub(super) struct Pairing<'a> {
+    pub image: Node<'a>,
+    pub build: Build,
+    /// The word stands where publishers put the build, and cannot be part of a project's name.
+    pub is_plain: bool,
+    pub resource: &'a str,
+    pub vendor: Vendor,
+    pub request: Node<'a>,
+}
+
+impl Build {
+    fn of_token(token: &str) -> Option<Self> {
+        let is_versioned =
+            |stem| token.strip_prefix(stem).is_some_and(|rest: &str| rest.bytes().all(|b| b.is_ascii_digit()));
+        match token {
+            "cpu" => Some(Self::Cpu),
+            "neuron" | "neuronx" => Some(Self::Neuron),
+            _ if token == "gpu" || is_versioned("cuda") || (is_versioned("cu") && token.len() > 3) => Some(Self::Cuda),
+            _ => is_versioned("rocm").then_some(Self::Rocm),
+        }
+    }
+}
+
+impl<'a> Pairing<'a> {
+    pub fn of(container: &Container<'a>) -> Option<Self> {
+        let asked =
+            container.effective_requests().filter(|it| it.quantity.is_positive() && resource::is_accelerator(it.name));
+        let (resource, vendor) = asked.filter_map(|it| Some((it.name, Vendor::of_resource(it.name)?))).next()?;
+        let image = container.image()?;
+        // A `gpu` build may be for any vendor of GPUs.
+        let is_telling = |token: &&str| *token != "gpu" || vendor == Vendor::Aws;
+        let mut builds = image.tokens().filter_map(Build::of_token);
+        let build = builds.next().filter(|&first| builds.all(|other| other == first))?;
+        let word = image.tokens().filter(is_telling).find(|token| Build::of_token(token).is_some())?;
+        Some(Self {
+            image: container.get("image")?,
+            build,
+            is_plain: is_plain(image, word),
+            resource,
+            vendor,
+            request: asked_at(container, resource)?.0,
+        })
+    }
+}
+
+/// `neuron` is also a simulator's name and `gpu` part of many a tool's, so in a name they need a framework beside them.
+fn is_plain(image: Image<'_>, word: &str) -> bool {
+    let is_framework =
+        |token: &str| ["pytorch", "torch", "tensorflow", "tf", "mxnet", "jax"].iter().any(|it| token.starts_with(it));
+    !matches!(word, "neuron" | "gpu")
+        || image.tokens().any(is_framework)
+        || Image { path: "", ..image }.tokens().any(|token| Build::of_token(token).is_some())
+}

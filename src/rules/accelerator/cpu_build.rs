@@ -1,0 +1,37 @@
+use super::build::{Build, Pairing};
+use crate::diagnostic::words::quote;
+use crate::kube::resource::is_gpu;
+use crate::placement::words::plain;
+use crate::rules::{Context, Reporter};
+use crate::workload::Group;
+
+rule! {
+    /// An image that is built for CPUs alone asks for a GPU.
+    ///
+    /// The job runs, slowly, and holds a GPU that nobody else can use.
+    ///
+    /// ```yaml fails container
+    /// image: pytorch-training:2.5.1-cpu-py311
+    /// resources: {limits: {nvidia.com/gpu: 1}}
+    /// ```
+    /// ```yaml passes container
+    /// image: pytorch-training:2.5.1-gpu-py311
+    /// resources: {limits: {nvidia.com/gpu: 1}}
+    /// ```
+    id: "accelerator/cpu-build",
+    severity: Warning,
+    follows: "the image names of AWS Deep Learning Containers and Ray",
+    checks: [Pod(check)],
+}
+
+fn check(group: &Group, _: &Context, report: &mut Reporter) {
+    let pairings = group.pod.containers.iter().filter_map(Pairing::of);
+    for Pairing { image, resource, request, .. } in pairings.filter(|it| it.build == Build::Cpu && is_gpu(it.resource))
+    {
+        let (name, resource) = (quote(image.text()), plain(resource));
+        report
+            .at(request, format!("{name} is a CPU build, but asks for {resource}, so the GPU would stay idle"))
+            .help("Use the image's GPU build, or drop the request")
+            .related(image, "a CPU build");
+    }
+}

@@ -1,0 +1,90 @@
+use super::old_neuron_name;
+use crate::catalog::Vendor;
+use crate::diagnostic::words::and_list;
+use crate::kube::{Quantity, resource};
+use crate::placement::words::{amount, plain};
+use crate::placement::{Reason, Shortage};
+use crate::rules::capacity::misfit::{self, Stuck};
+use crate::rules::{Context, Finding, Reporter};
+use crate::workload::Workload;
+
+rule! {
+    /// A pod asks for more GPUs, Neuron devices or cores, or TPU chips than any node it may use has.
+    ///
+    /// A pod runs on one node, so it stays Pending however many nodes there are. The same goes for a device of
+    /// another vendor, and for whole GPUs on nodes that offer only MIG slices or shares.
+    ///
+    /// The nodes come from the cluster facts. With none, they come from the machine type that the pod selects, in
+    /// `nodeSelector` or required node affinity. A site that shares its GPUs can set `assume: {sharedGpus: true}`.
+    ///
+    /// ```yaml fails pod
+    /// nodeSelector: {node.kubernetes.io/instance-type: g5.16xlarge}
+    /// containers: [{name: main, image: train:1, resources: {limits: {cpu: 8, nvidia.com/gpu: 4}}}]
+    /// ```
+    /// ```yaml passes pod
+    /// nodeSelector: {node.kubernetes.io/instance-type: g5.16xlarge}
+    /// containers: [{name: main, image: train:1, resources: {limits: {cpu: 8, nvidia.com/gpu: 1}}}]
+    /// ```
+    id: "accelerator/exceeds-node",
+    severity: Error,
+    follows: "kube-scheduler 1.34, NodeResourcesFit",
+    checks: [Workload(check)],
+}
+
+fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
+    for stuck in misfit::all(workload, cx) {
+        let is_ours = |it: &&Shortage| resource::is_accelerator(&it.resource) && !old_neuron_name::explains(&stuck);
+        let Some(shortage @ Shortage { resource: name, supply, .. }) = stuck.shortage().filter(is_ours) else {
+            continue;
+        };
+        let finding = stuck.report_request(report, name, message(&stuck, shortage));
+        if supply.most.is_positive() {
+            finding.help(format!("Ask for {} or fewer in each pod, and add replicas", supply.most));
+            stuck.offer_amount(finding, name, supply.most);
+        } else {
+            suggest_other_device(&stuck, shortage, finding);
+        }
+    }
+}
+
+/// "Worker asks for 9 nvidia.com/gpu, but p3.16xlarge has 8, so it would stay Pending"
+pub(super) fn message(stuck: &Stuck, Shortage { resource: name, needed, supply }: &Shortage) -> String {
+    let Reason { pool, machine, .. } = stuck.nearest();
+    let who = if stuck.group.role == "main" { stuck.group.pod_noun() } else { plain(stuck.group.role) };
+    let has = match accelerators(stuck.nearest()).next() {
+        _ if supply.most.is_positive() => supply.most.to_string(),
+        Some(_) if resource::is_accelerator(name) => {
+            format!("only {}", and_list(accelerators(stuck.nearest()).map(|(name, _)| plain(name))))
+        }
+        _ => "none".to_owned(),
+    };
+    let (node, asked) = (plain(machine.as_ref().unwrap_or(pool)), amount(name, *needed));
+    format!("{who} asks for {asked}, but {node} has {has}, so {}{}", stuck.outcome(), stuck.reasons.elsewhere())
+}
+
+fn accelerators(reason: &Reason) -> impl Iterator<Item = &(String, Quantity)> {
+    reason.devices.iter().filter(|(name, _)| resource::is_accelerator(name))
+}
+
+fn suggest_other_device(stuck: &Stuck, shortage: &Shortage, finding: &mut Finding) {
+    let name = &shortage.resource;
+    let is_same_vendor = |other: &str| Vendor::of_resource(other) == Vendor::of_resource(name);
+    match accelerators(stuck.nearest()).min_by_key(|(other, _)| !is_same_vendor(other)) {
+        Some((other, offered)) if is_same_vendor(other) => {
+            finding.help(format!("Ask for {}, which is how those nodes offer their devices", plain(other)));
+            if *offered >= shortage.needed {
+                stuck.offer_name(finding, name, other);
+            }
+        }
+        Some((other, _)) => {
+            finding.help(format!(
+                "Use nodes with {}, or ask for {} with an image built for it",
+                plain(name),
+                plain(other)
+            ));
+        }
+        None => {
+            finding.help(format!("Use nodes with {} and its device plugin, or drop the request", plain(name)));
+        }
+    }
+}

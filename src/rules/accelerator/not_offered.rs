@@ -1,0 +1,80 @@
+use super::exceeds_node;
+use crate::diagnostic::words::closest;
+use crate::document::Lookup;
+use crate::kube::resource::{self, AMD_GPU, EFA, GAUDI, NEURON_CORE, NEURON_DEVICE, NVIDIA_GPU, TPU};
+use crate::placement::words::plain;
+use crate::rules::capacity::misfit::{self, asked_at, offer_renaming};
+use crate::rules::{Context, Reporter};
+use crate::workload::{Group, Workload};
+
+rule! {
+    /// A pod asks for an extended resource that no node offers enough of, or whose name looks misspelt.
+    ///
+    /// The API server takes any name with a prefix, and the scheduler then waits for a node that lists it. A pod with
+    /// a scheduler of its own gets a warning, since that may count the resource itself.
+    ///
+    /// ```yaml fails container
+    /// resources: {limits: {nvidia.com/gpus: 1}}
+    /// ```
+    /// ```yaml passes container
+    /// resources: {limits: {nvidia.com/gpu: 1}}
+    /// ```
+    id: "accelerator/not-offered",
+    severity: Error,
+    follows: "kube-scheduler 1.34, NodeResourcesFit",
+    checks: [Workload(check_against_nodes), Pod(check_spelling)],
+}
+
+const WELL_KNOWN: [&str; 7] = [NVIDIA_GPU, AMD_GPU, NEURON_DEVICE, NEURON_CORE, TPU, GAUDI, EFA];
+/// Real names that lie within a slip of a well-known one.
+const LOOK_ALIKES: [&str; 4] = ["nvidia.com/vgpu", "nvidia.com/pgpu", "nvidia.com/igpu", "amd.com/npu"];
+
+fn check_against_nodes(workload: &Workload, cx: &Context, report: &mut Reporter) {
+    for stuck in misfit::all(workload, cx) {
+        let is_ours = |name: &str| resource::is_extended(name) && !resource::is_accelerator(name) && name != EFA;
+        let Some(shortage) = stuck.shortage().filter(|shortage| is_ours(&shortage.resource)) else { continue };
+        let (name, most) = (&shortage.resource, shortage.supply.most);
+        let has_own_scheduler =
+            stuck.group.pod.get("schedulerName").filled().is_some_and(|it| it != "default-scheduler");
+        let finding = stuck.report_request(report, name, exceeds_node::message(&stuck, shortage));
+        finding.warning_if(has_own_scheduler && most.is_zero());
+        let offered = stuck.nearest().devices.iter().map(|(name, _)| name.as_str());
+        match closest(name, offered).or_else(|| meant_by(name)) {
+            _ if most.is_positive() => stuck.offer_amount(finding.help(format!("Ask for {most} or fewer")), name, most),
+            Some(near) => stuck.offer_name(finding.help(format!("Did you mean {}?", plain(near))), name, near),
+            None => drop(finding.help("Use nodes whose device plugin offers it, or drop the request")),
+        }
+    }
+}
+
+fn check_spelling(group: &Group, cx: &Context, report: &mut Reporter) {
+    let fleet = &cx.facts.cluster.fleet;
+    let is_offered =
+        |name| fleet.pools.iter().flat_map(|pool| &pool.shapes).any(|it| it.allocatable.contains_key(name));
+    let is_reported = |name| {
+        let mut stuck = cx.workload.into_iter().flat_map(|workload| misfit::all(workload, cx));
+        stuck.any(|stuck| stuck.shortage().is_some_and(|shortage| shortage.resource == name))
+    };
+    for container in &group.pod.containers {
+        for name in container.effective_requests().map(|amount| amount.name) {
+            let Some(meant) = meant_by(name).filter(|_| !is_offered(name) && !is_reported(name)) else { continue };
+            let Some((node, _)) = asked_at(container, name) else { continue };
+            let message =
+                format!("{} looks like a slip for {meant}, so the pod would probably stay Pending", plain(name));
+            let finding = report.at_key(node, message).warning().help(format!("Ask for `{meant}`"));
+            offer_renaming(finding, std::slice::from_ref(container), name, meant);
+        }
+    }
+}
+
+fn meant_by(name: &str) -> Option<&'static str> {
+    let is_real = WELL_KNOWN.contains(&name) || LOOK_ALIKES.contains(&name) || name == resource::OLD_NEURON_DEVICE;
+    if is_real || !resource::is_extended(name) {
+        return None;
+    }
+    // Real names differ in few letters, so only the nearest slips count.
+    let is_slip = |known: &&str| {
+        strsim::osa_distance(&name.to_ascii_lowercase(), known) <= 1 || known.replace(".com", "") == name
+    };
+    WELL_KNOWN.into_iter().find(is_slip)
+}
