@@ -22,7 +22,7 @@ export interface CheckOptions {
   file?: string;
   /** Files beside it. They give context, such as a runtime, and are not checked themselves. */
   siblings?: Inputs;
-  /** Who submits the job. No built-in rule depends on it. */
+  /** Who submits the job, for namespaces that isolate users. A plan lists only what that user may operate. */
   user?: string;
 }
 
@@ -81,17 +81,18 @@ export class Engine {
   check(input: Inputs, options: CheckOptions = {}): Report {
     checkOptions(options, CHECK_OPTIONS);
     const [inputs, siblings] = inputsAndSiblings(input, options);
+    const { user } = options;
     const handle = this.#liveHandle();
-    return guarded(Error, () => handle.check(inputs, siblings));
+    return guarded(Error, () => handle.check(inputs, siblings, user));
   }
 
   /** The pods that each job becomes, and where they fit. It leaves out what cannot be read; `check` says why. */
   plan(input: Inputs, options: PlanOptions = {}): Plan {
     checkOptions(options, { ...CHECK_OPTIONS, sort: "string" });
     const [inputs, siblings] = inputsAndSiblings(input, options);
-    const { sort } = options;
+    const { user, sort } = options;
     const handle = this.#liveHandle();
-    return guarded(TypeError, () => handle.plan(inputs, siblings, sort));
+    return guarded(TypeError, () => handle.plan(inputs, siblings, user, sort));
   }
 
   /** Answers an AdmissionReview v1 request with the JSON text of its response. */

@@ -49,9 +49,16 @@ impl EngineHandle {
     }
 
     #[wasm_bindgen(unchecked_return_type = "Report")]
-    pub fn check(&self, inputs: Vec<JsSource>, siblings: Vec<JsSource>) -> Result<JsValue, String> {
+    pub fn check(
+        &self,
+        inputs: Vec<JsSource>,
+        siblings: Vec<JsSource>,
+        user: Option<String>,
+    ) -> Result<JsValue, String> {
         let (inputs, siblings) = (copy_all(&inputs), copy_all(&siblings));
-        to_plain(&self.0.check(&sources(&inputs), &CheckOptions { siblings: &sources(&siblings) }))
+        to_plain(
+            &self.0.check(&sources(&inputs), &CheckOptions { siblings: &sources(&siblings), user: user.as_deref() }),
+        )
     }
 
     #[wasm_bindgen(unchecked_return_type = "Plan")]
@@ -59,12 +66,17 @@ impl EngineHandle {
         &self,
         inputs: Vec<JsSource>,
         siblings: Vec<JsSource>,
+        user: Option<String>,
         #[wasm_bindgen(unchecked_param_type = "PlanOrder | undefined")] order: JsValue,
     ) -> Result<JsValue, String> {
         let order: Option<PlanOrder> =
             serde_wasm_bindgen::from_value(order).map_err(|error| format!("sort is not usable: {error}"))?;
         let (inputs, siblings) = (copy_all(&inputs), copy_all(&siblings));
-        to_plain(&self.0.plan(&sources(&inputs), &PlanOptions { siblings: &sources(&siblings), order }))
+        to_plain(
+            &self
+                .0
+                .plan(&sources(&inputs), &PlanOptions { siblings: &sources(&siblings), user: user.as_deref(), order }),
+        )
     }
 
     #[wasm_bindgen(unchecked_return_type = "Form")]
@@ -128,7 +140,7 @@ impl File {
     }
 
     fn source(&self) -> Source<'_> {
-        Source { name: &self.name, bytes: &self.bytes, is_discovered: self.is_discovered }
+        Source { is_discovered: self.is_discovered, ..Source::new(&self.name, &self.bytes) }
     }
 }
 

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 use support::{Site, container, example, pod, with_spec};
 use willrun::rules::{self, Example, ExampleKind};
 
-/// Their failing examples would be megabytes long; `limits.rs` builds them.
-const LIMITS: [&str; 3] = ["yaml/too-large", "yaml/too-deep", "yaml/alias-expansion"];
+/// What trips these is megabytes long (see `limits.rs`), or is not a file (see `ownership.rs`).
+const WITHOUT_EXAMPLES: [&str; 4] = ["yaml/too-large", "yaml/too-deep", "yaml/alias-expansion", "owner/not-owner"];
 
 fn whole_manifest(Example { part_of, text, .. }: &Example) -> String {
     match *part_of {
@@ -52,7 +52,11 @@ fn every_rule_has_a_summary_and_both_kinds_of_example() {
     for rule in rules::all() {
         assert!(rule.summary().ends_with('.'), "{}: the first line must be a whole sentence", rule.id);
         let has = |kind| rule.examples().iter().any(|example| example.kind == kind);
-        assert!(LIMITS.contains(&rule.id) || has(ExampleKind::Fails) && has(ExampleKind::Passes), "{}", rule.id);
+        assert!(
+            WITHOUT_EXAMPLES.contains(&rule.id) || has(ExampleKind::Fails) && has(ExampleKind::Passes),
+            "{}",
+            rule.id
+        );
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::request::Request;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::engine::{Engine, Siblings, Source};
+use crate::engine::{Batch, Engine, Source};
 
 #[derive(Default)]
 pub(super) struct Verdict {
@@ -19,7 +19,7 @@ impl Verdict {
         let Some(change) = &request.change else { return Self::default() };
         // Not `check`, which would add the findings in the cluster's own files: those are not the submitter's doing.
         let judge = |object: &str| {
-            Self::of_findings(engine.check_file(&Source::new("", object), 0, &Siblings::default()).diagnostics)
+            Self::of_findings(engine.check_file(&Source::new("", object), 0, &Batch::default()).diagnostics)
         };
 
         let mut verdict = judge(change.new);

@@ -17,12 +17,18 @@ pub(super) struct Entry {
 pub struct Store(BTreeMap<Kind, BTreeMap<Box<str>, Vec<Entry>>>);
 
 impl Store {
+    /// The one ConfigMap that is of use: it names Arena's admins.
+    pub const ARENA_CONFIG: &str = "arena-config";
+
     pub fn keeps(kind: Kind) -> bool {
         matches!(kind.role(), Role::Fact | Role::Context)
     }
 
     pub fn add(&mut self, object: &Object<'_>, file: usize) {
         let Some(kind) = object.kind.filter(|&kind| Self::keeps(kind)) else { return };
+        if kind == Kind::ConfigMap && object.name() != Self::ARENA_CONFIG {
+            return;
+        }
         // A CRD can be a megabyte, and only its name is asked for.
         let kept = object.name_node().filter(|_| kind == Kind::CustomResourceDefinition).unwrap_or(object.root);
         let entry = Entry { namespace: scope(kind, object.namespace()).into(), file, tree: Stored::new(kept) };

@@ -11,6 +11,8 @@ pub struct Document<'a> {
     /// Absent when the document cannot be read; `faults` then says why.
     pub root: Option<Node<'a>>,
     pub faults: Vec<Fault<'a>>,
+    /// Its text, with its comments and any `---` line before it.
+    pub span: Span,
     /// For nodes derived from this document. They are freed with it.
     pub arena: Arena<'a>,
 }
@@ -24,14 +26,20 @@ fn read_each(text: &str, visit: &mut dyn FnMut(Document<'_>)) {
     // A tree takes about five times the bytes of its text.
     let mut arena = Bump::with_capacity((text.len() * 6).min(1 << 16));
     let mut cursor = Cursor { text, at: 0, may_be_json: true };
+    let mut separator = None;
     while cursor.at < text.len() {
         arena.reset();
-        let document = cursor.next_document(&arena);
-        if document.root.is_some() || !document.faults.is_empty() {
-            visit(document);
+        let start = cursor.at;
+        let (root, faults) = cursor.next_document(&arena);
+        if root.is_some() || !faults.is_empty() {
+            let span = Span::new(separator.unwrap_or(start), cursor.at);
+            visit(Document { root, faults, span, arena: Arena(&arena) });
         }
+        separator = text[start..].starts_with("---").then_some(start);
     }
 }
+
+type Contents<'a> = (Option<Node<'a>>, Vec<Fault<'a>>);
 
 struct Cursor<'t> {
     text: &'t str,
@@ -41,14 +49,14 @@ struct Cursor<'t> {
 
 impl<'t: 'a, 'a> Cursor<'t> {
     /// Like kubectl, reads JSON values for as long as that works, and the rest as YAML.
-    fn next_document(&mut self, arena: &'a Bump) -> Document<'a> {
+    fn next_document(&mut self, arena: &'a Bump) -> Contents<'a> {
         let mut json_fault = None;
         if self.may_be_json && self.text[self.at..].trim_ascii_start().starts_with('{') {
             let mut builder = Builder::new(arena, self.at);
             match json::parse(self.text, self.at, &mut builder) {
                 Ok(end) => {
                     self.at = end;
-                    return conclude(builder, Ok(()), arena);
+                    return conclude(builder, Ok(()));
                 }
                 Err(fault) => json_fault = Some(fault),
             }
@@ -64,7 +72,7 @@ impl<'t: 'a, 'a> Cursor<'t> {
                 json_fault.filter(|_| has_quoted_key).unwrap_or(yaml_fault)
             }),
         };
-        conclude(builder, outcome, arena)
+        conclude(builder, outcome)
     }
 
     /// Moves past the text up to the next `---` line, or past that line if it comes first.
@@ -96,10 +104,9 @@ fn is_too_large(document: &[u8]) -> bool {
     !may_be_list || document.chunks_exact(MAX_DOCUMENT_BYTES).any(is_one_line)
 }
 
-fn conclude<'a>(mut builder: Builder<'a>, outcome: Result<(), Fatal<'a>>, arena: &'a Bump) -> Document<'a> {
-    let (root, faults) = match outcome {
+fn conclude<'a>(mut builder: Builder<'a>, outcome: Result<(), Fatal<'a>>) -> Contents<'a> {
+    match outcome {
         Ok(()) => (builder.finish().filter(|root| !root.is_null()), builder.warnings),
         Err(fault) => (None, vec![*fault]),
-    };
-    Document { root, faults, arena: Arena(arena) }
+    }
 }

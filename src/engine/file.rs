@@ -2,64 +2,83 @@
 
 use std::cell::OnceCell;
 
+use super::inspect::Setting;
 use super::settle::{Settled, into_diagnostic};
-use super::{Engine, Siblings, Source};
+use super::suppress::suppress;
+use super::{Batch, Engine, Source};
 use crate::diagnostic::{Diagnostic, LineIndex, Report};
-use crate::document::{self, Arena, Document, Lookup, suspects};
+use crate::document::{self, Arena, Document, Lookup, Node, suspects};
 use crate::kube::{Kind, NotAnObject, Object};
-use crate::rules::FileFault;
+use crate::policy::{Request, ignores_in};
+use crate::rules::{self, FileFault};
 
 /// One file's report while it is being made.
 pub(super) struct FileCheck<'f> {
     engine: &'f Engine,
     source: &'f Source<'f>,
+    /// Its position in the batch.
+    index: usize,
+    batch: &'f Batch<'f>,
     text: &'f str,
     /// Built only once there is a finding.
     lines: OnceCell<LineIndex<'f>>,
     has_type_words: OnceCell<bool>,
+    /// Those of the current document, which a comment may yet hide.
+    pending: Vec<Diagnostic>,
     report: Report,
 }
 
 impl Engine {
-    /// `index` is the file's position among those that `siblings` were gathered from.
-    pub fn check_file(&self, source: &Source<'_>, index: usize, siblings: &Siblings) -> Report {
+    /// `index` is the file's position among those that `batch` was made from.
+    pub fn check_file(&self, source: &Source<'_>, index: usize, batch: &Batch<'_>) -> Report {
         let decoded = document::decode(source.bytes);
-        let mut file = FileCheck::new(self, source, decoded.as_ref().map_or("", |text| &text.content));
+        let mut file = FileCheck::new(self, source, index, batch, decoded.as_ref().map_or("", |text| &text.content));
         match &decoded {
-            Ok(_) => file.check_text(index, siblings),
+            Ok(_) => file.check_text(),
             Err(fault) => file.add_fault(&FileFault::Document(fault), None),
         }
         file.finish()
     }
 
-    /// Checks an object that a caller has already found in `text`, such as that of an AdmissionReview.
-    pub fn check_object<'a>(&'a self, object: Object<'a>, arena: Arena<'a>, name: &str, text: &str) -> Vec<Diagnostic> {
-        let source = Source::new(name, text);
-        let mut file = FileCheck::new(self, &source, text);
-        file.add_object(object, arena, 0, &Siblings::default());
+    /// Checks an object that the caller has found in `text`, such as that of an AdmissionReview. No comment counts.
+    pub fn check_object<'a>(
+        &self,
+        object: Object<'a>,
+        arena: Arena<'a>,
+        text: &str,
+        request: Request<'a>,
+    ) -> Vec<Diagnostic> {
+        let (source, batch) = (Source::new("", text), Batch::default());
+        let mut file = FileCheck::new(self, &source, 0, &batch, text);
+        file.add_request(object, arena, request);
         file.finish().diagnostics
     }
 }
 
 impl<'f> FileCheck<'f> {
-    pub(super) fn new(engine: &'f Engine, source: &'f Source<'f>, text: &'f str) -> Self {
-        Self {
-            engine,
-            source,
-            text,
-            lines: OnceCell::new(),
-            has_type_words: OnceCell::new(),
-            report: Report::default(),
-        }
+    pub(super) fn new(
+        engine: &'f Engine,
+        source: &'f Source<'f>,
+        index: usize,
+        batch: &'f Batch<'f>,
+        text: &'f str,
+    ) -> Self {
+        let (lines, has_type_words, pending, report) = Default::default();
+        Self { engine, source, index, batch, text, lines, has_type_words, pending, report }
     }
 
     pub(super) fn finish(mut self) -> Report {
+        self.close_document();
         self.report.summary.files = 1;
-        self.report.diagnostics.sort_by_key(|diagnostic| diagnostic.range.start);
         self.report
     }
 
-    fn check_text(&mut self, index: usize, siblings: &Siblings) {
+    fn close_document(&mut self) {
+        self.pending.sort_by_key(|diagnostic| diagnostic.range.start);
+        self.pending.drain(..).for_each(|diagnostic| self.report.add(diagnostic));
+    }
+
+    fn check_text(&mut self) {
         if let Some(span) = suspects::chart_template(self.source.name, self.text) {
             return self.replace_all_with(&FileFault::Template(span));
         }
@@ -67,7 +86,8 @@ impl<'f> FileCheck<'f> {
         document::read(self.text, |document| {
             is_empty = false;
             is_broken |= document.root.is_none();
-            self.check_document(&document, index, siblings);
+            self.check_document(&document);
+            self.close_document();
         });
         if let Some(span) = is_broken.then(|| suspects::control_block(self.text)).flatten() {
             self.replace_all_with(&FileFault::Template(span));
@@ -76,22 +96,37 @@ impl<'f> FileCheck<'f> {
         }
     }
 
-    fn check_document(&mut self, document: &Document<'_>, index: usize, siblings: &Siblings) {
+    fn check_document(&mut self, document: &Document<'_>) {
         let contents = document.root.map(Object::all_in).unwrap_or_default();
         let objects: Vec<_> = contents.iter().flatten().copied().collect();
-        if !objects.is_empty() || (document.root.is_none() && self.is_meant_for_us()) || !self.source.is_discovered {
-            for fault in &document.faults {
-                let before = objects.partition_point(|object| object.root.span().start() <= fault.span.start());
-                let holder = before.checked_sub(1).map(|last| objects[last]);
-                let holder = holder.filter(|object| fault.span.start() < object.root.span().end());
-                self.add_fault(&FileFault::Document(fault), holder);
-            }
+        let is_ours =
+            !objects.is_empty() || !self.source.is_discovered || (document.root.is_none() && self.is_meant_for_us());
+        for fault in document.faults.iter().filter(|_| is_ours) {
+            let before = objects.partition_point(|object| object.root.span().start() <= fault.span.start());
+            let holder = before.checked_sub(1).map(|last| objects[last]);
+            self.add_fault(&FileFault::Document(fault), holder.filter(|it| fault.span.start() < it.root.span().end()));
         }
         for content in contents {
             match content {
-                Ok(object) => self.add_object(object, document.arena, index, siblings),
+                Ok(object) => self.add_object(object, document.arena),
                 Err(other) if self.source.is_discovered && !resembles_object(other) => {}
                 Err(other) => self.add_fault(&FileFault::NotAnObject(other), None),
+            }
+        }
+        if let Some(root) = document.root.filter(|_| is_ours) {
+            self.apply_ignores(document, root);
+        }
+    }
+
+    fn apply_ignores(&mut self, document: &Document<'_>, root: Node<'_>) {
+        let ignores = ignores_in(self.text, document.span, root);
+        if ignores.is_empty() {
+            return;
+        }
+        let lines = self.lines.get_or_init(|| LineIndex::new(self.text));
+        for unused in suppress(&mut self.pending, &ignores, lines) {
+            if self.engine.has_cluster_facts || !rules::may_need_cluster_facts(unused.rule) {
+                self.add_fault(&FileFault::UnusedIgnore(unused), None);
             }
         }
     }
@@ -110,13 +145,18 @@ impl<'f> FileCheck<'f> {
     }
 
     pub(super) fn add_fault(&mut self, fault: &FileFault<'_, '_>, holder: Option<Object<'_>>) {
-        let depth = holder.map_or(0, |object| object.root.path().depth());
-        self.add(self.engine.word_fault(fault, self.text, depth), holder);
+        self.add(self.engine.word_fault(fault, Setting::new(self.text, self.source.path_in_project(), holder)), holder);
     }
 
-    pub(super) fn add_object(&mut self, object: Object<'_>, arena: Arena<'_>, index: usize, siblings: &Siblings) {
+    pub(super) fn add_object(&mut self, object: Object<'_>, arena: Arena<'_>) {
+        self.add_request(object, arena, Request { user: self.batch.user, ..Request::default() });
+    }
+
+    fn add_request(&mut self, object: Object<'_>, arena: Arena<'_>, request: Request<'_>) {
         self.report.summary.objects += 1;
-        match self.engine.inspect(object, self.engine.facts(&object, arena, index, siblings), self.text) {
+        let facts = self.engine.facts(&object, arena, self.index, self.batch);
+        let setting = Setting::new(self.text, self.source.path_in_project(), Some(object));
+        match self.engine.inspect(object, facts, request, setting) {
             Some(settled) => self.add(settled, Some(object)),
             None => self.report.summary.skipped += 1,
         }
@@ -126,7 +166,7 @@ impl<'f> FileCheck<'f> {
         settled.unchecked.iter().for_each(|note| self.report.note_unchecked(note));
         for finding in settled.findings {
             let lines = self.lines.get_or_init(|| LineIndex::new(self.text));
-            self.report.add(into_diagnostic(finding, self.source.name, object.map(|object| object.id()), lines));
+            self.pending.push(into_diagnostic(finding, self.source.name, object.map(|object| object.id()), lines));
         }
     }
 }

@@ -4,14 +4,30 @@ use std::collections::BTreeSet;
 
 use super::settle::{Settled, settle};
 use super::source::each_object;
-use super::{Engine, Siblings, Source};
+use super::{Batch, CheckOptions, Engine, Source};
 use crate::cluster::Facts;
 use crate::document::Arena;
 use crate::kube::{Object, Role};
-use crate::policy::Level;
+use crate::policy::{Operation, Request, Scope};
 use crate::rules::{Check, Context, FileFault, Reporter};
 use crate::schema::Inspection;
 use crate::workload::{self, Workload};
+
+/// Where the thing being checked stands.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'s> {
+    text: &'s str,
+    /// How deep the object lies in its document.
+    depth: usize,
+    scope: Scope<'s>,
+}
+
+impl<'s> Setting<'s> {
+    pub fn new(text: &'s str, file: Option<&'s str>, object: Option<Object<'s>>) -> Self {
+        let (kind, namespace) = (object.map(|it| it.kind_name), object.and_then(|it| it.namespace()));
+        Self { text, depth: object.map_or(0, |it| it.root.path().depth()), scope: Scope { file, kind, namespace } }
+    }
+}
 
 impl Engine {
     pub(super) fn facts<'a>(
@@ -19,9 +35,9 @@ impl Engine {
         object: &Object<'a>,
         arena: Arena<'a>,
         file: usize,
-        siblings: &'a Siblings,
+        batch: &'a Batch<'a>,
     ) -> Facts<'a> {
-        Facts { cluster: &self.cluster, siblings: &siblings.0, arena, file, namespace: object.namespace() }
+        Facts { cluster: &self.cluster, siblings: &batch.siblings, arena, file, namespace: object.namespace() }
     }
 
     /// What the schema says of an object, and what it becomes.
@@ -36,16 +52,23 @@ impl Engine {
     }
 
     /// `None` when the object is of a kind that we do not check.
-    pub(super) fn inspect(&self, object: Object<'_>, facts: Facts<'_>, text: &str) -> Option<Settled> {
+    pub(super) fn inspect(
+        &self,
+        object: Object<'_>,
+        facts: Facts<'_>,
+        request: Request<'_>,
+        setting: Setting<'_>,
+    ) -> Option<Settled> {
         let (inspection, workload) = Self::model(object, facts);
         if inspection.is_none() && object.kind.is_none_or(|kind| kind.role() == Role::Context) {
             return None;
         }
         let (faults, is_served) = inspection.as_ref().map_or((&[][..], true), |found| (&found.faults, found.is_served));
         let groups = workload.as_ref().map_or(&[][..], |workload| &workload.groups);
-        let cx = Context::new(object, workload.as_ref(), facts, &self.config);
+        let cx = Context::new(object, workload.as_ref(), facts, &self.config, request);
 
-        let mut settled = self.run(Reporter::new(text, object.root.path().depth()), |check, report| match *check {
+        let mut settled = self.run(setting, |check, report| match *check {
+            _ if matches!(request.operation, Operation::Delete) && report.rule.family() != "owner" => {}
             Check::Schema(check) => faults.iter().for_each(|fault| check(fault, &cx, report)),
             _ if !is_served => {}
             Check::Object(check) => check(&cx, report),
@@ -55,18 +78,26 @@ impl Engine {
             Check::Kinds(..) | Check::File(_) => {}
         });
         if let Some(workload) = workload.as_ref().filter(|_| !settled.findings.is_empty()) {
-            self.allow_for_other_half(workload, facts, text, &mut settled);
+            self.allow_for_other_half(workload, facts, setting, &mut settled);
         }
         Some(settled)
     }
 
     /// A TrainJob and its runtime each hold half of a pod.
-    fn allow_for_other_half(&self, workload: &Workload<'_>, facts: Facts<'_>, text: &str, settled: &mut Settled) {
+    fn allow_for_other_half(
+        &self,
+        workload: &Workload<'_>,
+        facts: Facts<'_>,
+        setting: Setting<'_>,
+        settled: &mut Settled,
+    ) {
         // A runtime among the files speaks for itself. All its nodes have the span of the job's reference to it.
         let base = workload.base.filter(|base| base.listed.is_sibling);
-        if let Some(own) = base.and_then(|base| self.inspect(Object::new(base.listed.root).ok()?, facts, text)) {
-            let said: BTreeSet<_> = own.findings.iter().map(|f| (f.rule.id, f.span, f.severity)).collect();
-            settled.findings.retain(|f| !said.contains(&(f.rule.id, f.span, f.severity)));
+        if let Some(own) =
+            base.and_then(|base| self.inspect(Object::new(base.listed.root).ok()?, facts, Request::default(), setting))
+        {
+            let said: BTreeSet<_> = own.findings.iter().map(|f| (f.id(), f.span, f.severity)).collect();
+            settled.findings.retain(|f| !said.contains(&(f.id(), f.span, f.severity)));
         }
         // What is unknown may hold the toleration, the smaller request or the limit that these miss.
         if workload.groups.iter().any(|group| group.is_partial) {
@@ -78,10 +109,10 @@ impl Engine {
 
     /// Hands each job in `text` to `visit`, with what it becomes if that can be worked out.
     pub fn each_job(&self, text: &str, visit: &mut dyn for<'a> FnMut(Object<'a>, Option<&Workload<'a>>)) {
-        let siblings = Siblings::gather([&Source::new("", text)]);
+        let batch = Batch::new(&[Source::new("", text)], &CheckOptions::default());
         each_object(text, |object, arena| {
             if object.kind.is_none_or(|kind| kind.role() == Role::Workload) {
-                let (_, workload) = Self::model(object, self.facts(&object, arena, 0, &siblings));
+                let (_, workload) = Self::model(object, self.facts(&object, arena, 0, &batch));
                 if object.kind.is_some() || workload.is_some() {
                     visit(object, workload.as_ref());
                 }
@@ -89,23 +120,21 @@ impl Engine {
         });
     }
 
-    pub(super) fn word_fault(&self, fault: &FileFault<'_, '_>, text: &str, depth: usize) -> Settled {
-        self.run(Reporter::new(text, depth), |check, report| {
+    pub(super) fn word_fault(&self, fault: &FileFault<'_, '_>, setting: Setting<'_>) -> Settled {
+        self.run(setting, |check, report| {
             if let Check::File(check) = check {
                 check(fault, report);
             }
         })
     }
 
-    fn run(&self, mut report: Reporter<'_>, mut call: impl FnMut(&Check, &mut Reporter<'_>)) -> Settled {
-        for &(rule, level) in &self.rules {
-            let earlier = report.findings.len();
+    /// Rules that are off run too: what they find may explain, and so hide, another's finding.
+    fn run(&self, setting: Setting<'_>, mut call: impl FnMut(&Check, &mut Reporter<'_>)) -> Settled {
+        let mut report = Reporter::new(setting.text, setting.depth);
+        for &rule in &self.rules {
             report.rule = rule;
             rule.checks.iter().for_each(|check| call(check, &mut report));
-            if let Level::Fixed(severity) = level {
-                report.findings[earlier..].iter_mut().for_each(|finding| finding.set_by_site(severity));
-            }
         }
-        settle(report)
+        settle(report, |id| self.config.level(id, setting.scope))
     }
 }

@@ -7,22 +7,24 @@ pub mod recipe;
 mod settle;
 mod setup;
 mod source;
+mod suppress;
 
 pub use plan::{GroupPlan, Plan, PlanOptions, PlanOrder, Totals, WorkloadPlan};
 pub use setup::{Setup, SetupError};
-pub use source::{Siblings, Source};
+pub use source::{Batch, Source};
 
 use crate::cluster::Cluster;
 use crate::diagnostic::{Diagnostic, Report};
-use crate::policy::{Config, Level};
+use crate::policy::Config;
 use crate::rules::Rule;
 
 /// The cluster facts and the config, prepared once. It never changes, and threads may share it.
 pub struct Engine {
     cluster: Cluster,
     config: Config,
-    /// The rules that are not off, those that speak first at the front.
-    rules: Vec<(&'static Rule, Level)>,
+    /// Those that speak first stand at the front.
+    rules: Vec<&'static Rule>,
+    has_cluster_facts: bool,
     cluster_findings: Vec<Diagnostic>,
 }
 
@@ -30,15 +32,17 @@ pub struct Engine {
 pub struct CheckOptions<'s> {
     /// Files beside the checked ones. They give context, such as a runtime, and are not checked themselves.
     pub siblings: &'s [Source<'s>],
+    /// Who submits the jobs, as the API server would name them.
+    pub user: Option<&'s str>,
 }
 
 impl Engine {
     /// The report begins with the findings in the cluster's own files.
     pub fn check(&self, sources: &[Source<'_>], options: &CheckOptions<'_>) -> Report {
-        let siblings = Siblings::gather(sources.iter().chain(options.siblings));
+        let batch = Batch::new(sources, options);
         let mut report = self.cluster_report(sources);
         for (index, source) in sources.iter().enumerate() {
-            report.absorb(self.check_file(source, index, &siblings));
+            report.absorb(self.check_file(source, index, &batch));
         }
         report
     }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::source::each_object;
-use super::{Engine, Siblings, Source};
+use super::{Batch, CheckOptions, Engine, Source};
 use crate::cluster::Facts;
 use crate::document::{self, Lookup};
 use crate::kube::{QosClass, Quantity, Role, resource};
@@ -17,6 +17,8 @@ use crate::workload::{Workload, ray};
 pub struct PlanOptions<'s> {
     /// Files that only give context, such as a runtime.
     pub siblings: &'s [Source<'s>],
+    /// Lists only the jobs that this user may operate.
+    pub user: Option<&'s str>,
     /// As written, if absent.
     pub order: Option<PlanOrder>,
 }
@@ -96,13 +98,14 @@ const LARGEST_COUNT: u64 = (1 << 53) - 1;
 impl Engine {
     /// Leaves out what cannot be read; `check` says why.
     pub fn plan(&self, sources: &[Source<'_>], options: &PlanOptions<'_>) -> Plan {
-        let siblings = Siblings::gather(sources.iter().chain(options.siblings));
+        let batch = Batch::new(sources, &CheckOptions { siblings: options.siblings, user: options.user });
         let mut plan = Plan::default();
         for (index, source) in sources.iter().enumerate() {
             let Ok(text) = document::decode(source.bytes) else { continue };
             each_object(&text.content, |object, arena| {
-                let facts = self.facts(&object, arena, index, &siblings);
-                if object.kind.is_none_or(|kind| kind.role() == Role::Workload) {
+                let facts = self.facts(&object, arena, index, &batch);
+                let is_theirs = || options.user.is_none_or(|user| self.config.users.may_operate(user, &object, facts));
+                if object.kind.is_none_or(|kind| kind.role() == Role::Workload) && is_theirs() {
                     let (_, workload) = Self::model(object, facts);
                     plan.workloads.extend(workload.map(|workload| describe(&workload, facts, source.name)));
                 }

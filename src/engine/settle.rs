@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::words::printable;
 use crate::diagnostic::{Diagnostic, Fix, LineIndex, ObjectId, Related, Severity, TextEdit};
+use crate::policy::Level;
 use crate::rules::{Finding, Reporter, Target};
 
 pub(super) struct Settled {
@@ -11,10 +12,20 @@ pub(super) struct Settled {
     pub unchecked: Vec<&'static str>,
 }
 
-pub(super) fn settle(report: Reporter<'_>) -> Settled {
+/// `level_of` gives what the site has made of a rule.
+pub(super) fn settle(report: Reporter<'_>, level_of: impl Fn(&str) -> Option<Level>) -> Settled {
     let Reporter { mut findings, unchecked, .. } = report;
-    if findings.len() > 1 {
+    let unchecked = unchecked.into_iter().filter(|(rule, _)| level_of(rule.id) != Some(Level::Off));
+    let unchecked = unchecked.map(|(_, note)| note).collect();
+    if !findings.is_empty() {
         drop_where(&mut findings, follows_from_schema_fault);
+        findings.retain_mut(|finding| {
+            let level = level_of(finding.id());
+            if let Some(Level::Fixed(severity)) = level {
+                finding.set_by_site(severity);
+            }
+            level != Some(Level::Off)
+        });
         drop_where(&mut findings, repeats_earlier);
         drop_where(&mut findings, is_spoken_for);
     }
@@ -36,7 +47,8 @@ fn follows_from_schema_fault(findings: &[Finding]) -> Vec<bool> {
     let follows = |finding: &Finding| {
         let lies_in = |paths: &BTreeSet<&str>| prefixes(&finding.path).any(|prefix| paths.contains(prefix));
         let holds_fault = finding.target == Target::Collection && holders.contains(&*finding.path);
-        lies_in(&explained) || (!is_schema(finding) && (lies_in(&faulty) || holds_fault))
+        let is_consequence = lies_in(&explained) || (!is_schema(finding) && (lies_in(&faulty) || holds_fault));
+        is_consequence && !finding.rule.is_the_sites()
     };
     findings.iter().map(follows).collect()
 }
@@ -53,8 +65,8 @@ fn prefixes(path: &str) -> impl Iterator<Item = &str> {
 fn repeats_earlier(findings: &[Finding]) -> Vec<bool> {
     let (mut said, mut speakers) = (BTreeSet::new(), BTreeMap::new());
     let repeats = findings.iter().map(|finding| {
-        let is_echo = !said.insert((finding.span, finding.rule.id, &*finding.message));
-        let is_outspoken = finding.target == Target::Written && {
+        let is_echo = !said.insert((finding.span, finding.id(), &*finding.message));
+        let is_outspoken = finding.target == Target::Written && !finding.rule.is_the_sites() && {
             let &mut (rule, severity) = speakers.entry(finding.span).or_insert((finding.rule.id, finding.severity));
             rule != finding.rule.id && severity >= finding.severity
         };
@@ -80,6 +92,7 @@ pub(super) fn into_diagnostic(
     object: Option<ObjectId>,
     lines: &LineIndex<'_>,
 ) -> Diagnostic {
+    let rule = finding.id().to_owned();
     let (message, help) = match finding.suspect {
         Some((cause, help)) if finding.severity == Severity::Error => (format!("{}: {cause}", finding.message), help),
         _ => (finding.message, finding.help),
@@ -94,7 +107,7 @@ pub(super) fn into_diagnostic(
         edits: fix.edits.into_iter().map(|edit| TextEdit { range: lines.range(edit.span), text: edit.text }).collect(),
     });
     Diagnostic {
-        rule: finding.rule.id.to_owned(),
+        rule,
         severity: finding.severity,
         message: sentence(&message, true),
         help: sentence(&help, true),

@@ -3,14 +3,15 @@
 use std::fmt;
 
 use super::file::FileCheck;
-use super::{Engine, Siblings, Source};
+use super::inspect::Setting;
+use super::{Batch, Engine, Source};
 use crate::cluster::Cluster;
 use crate::diagnostic::words::{closest, printable, quote};
-use crate::diagnostic::{Diagnostic, LineIndex, Position, Severity, Span};
+use crate::diagnostic::{Diagnostic, LineIndex, Position, Span};
 use crate::document::{self, Document, Unreadable};
 use crate::kube::{Kind, KubernetesVersion, Object, Role};
-use crate::policy::{Config, Level, RuleSetting};
-use crate::rules::{self, FileFault, Rule};
+use crate::policy::{Config, RuleSetting};
+use crate::rules::{self, FileFault};
 use crate::schema::{NEWEST_KUBERNETES, OLDEST_KUBERNETES};
 
 #[derive(Clone, Copy, Default)]
@@ -58,16 +59,16 @@ impl Engine {
             read_cluster_file(source, &mut engine.cluster)?;
         }
         engine.cluster.finish();
+        engine.has_cluster_facts = !setup.cluster.is_empty();
         engine.cluster_findings = setup.cluster.iter().flat_map(|source| engine.check_cluster_file(source)).collect();
         Ok(engine)
     }
 
     fn without_facts(version: KubernetesVersion, config: Config) -> Self {
-        let with_levels = rules::all().map(|rule| (rule, level_of(rule, &config.rules)));
-        let (mut rules, others): (Vec<_>, Vec<_>) =
-            with_levels.filter(|&(_, level)| level != Level::Off).partition(|(rule, _)| rule.is_headline());
-        rules.extend(others);
-        Self { cluster: Cluster::new(version, config.assumptions.clone()), config, rules, cluster_findings: Vec::new() }
+        let headlines = rules::all().filter(|rule| rule.is_headline());
+        let rules = headlines.chain(rules::all().filter(|rule| !rule.is_headline())).collect();
+        let cluster = Cluster::new(version, config.assumptions.clone());
+        Self { cluster, config, rules, has_cluster_facts: false, cluster_findings: Vec::new() }
     }
 
     /// Jobs that happen to lie among the facts are not ours to judge, and neither is a runtime until it is used.
@@ -77,28 +78,19 @@ impl Engine {
             matches!(kind.role(), Role::Machines | Role::Fact)
                 && !matches!(kind, Kind::TrainingRuntime | Kind::ClusterTrainingRuntime)
         };
-        let mut file = FileCheck::new(self, source, &text.content);
+        let batch = Batch::default();
+        let mut file = FileCheck::new(self, source, 0, &batch, &text.content);
         document::read(&text.content, |document| {
             let objects: Vec<_> = document.root.into_iter().flat_map(Object::all_in).flatten().collect();
             for fault in document.faults.iter().filter(|_| !objects.is_empty()) {
                 file.add_fault(&FileFault::Document(fault), None);
             }
             for object in objects.into_iter().filter(|object| object.kind.is_some_and(is_ours)) {
-                file.add_object(object, document.arena, 0, &Siblings::default());
+                file.add_object(object, document.arena);
             }
         });
         file.finish().diagnostics
     }
-}
-
-/// A rule's own setting outranks its family's.
-fn level_of(rule: &Rule, settings: &[RuleSetting]) -> Level {
-    let matching = settings.iter().filter(|setting| covers(&setting.pattern, rule));
-    matching.max_by_key(|setting| setting.pattern == rule.id).map_or(Level::Default, |setting| setting.level)
-}
-
-fn covers(pattern: &str, rule: &Rule) -> bool {
-    pattern == rule.id || pattern.strip_suffix("/*") == Some(rule.family())
 }
 
 fn supported_version(text: &str) -> Result<KubernetesVersion, String> {
@@ -119,8 +111,9 @@ impl Refusal<'_, '_> {
         let (span, message) = match self {
             Self::Value(Unreadable { span, message }) => (span, message),
             Self::Fault(fault) => {
-                let worded = Engine::without_facts(NEWEST_KUBERNETES, Config::default()).word_fault(&fault, text, 0);
-                let first = worded.findings.into_iter().find(|finding| finding.severity == Severity::Error);
+                let worded = Engine::without_facts(NEWEST_KUBERNETES, Config::default())
+                    .word_fault(&fault, Setting::new(text, None, None));
+                let first = worded.findings.into_iter().next();
                 first.map_or_else(Default::default, |found| (found.span, format!("{}. {}", found.message, found.help)))
             }
         };
@@ -131,6 +124,7 @@ impl Refusal<'_, '_> {
 /// Calls `visit` on each document, and stops at the first that cannot be used. Gives the number of documents.
 fn read_strictly(
     source: &Source<'_>,
+    may_lose_keys: bool,
     mut visit: impl for<'a> FnMut(document::Node<'a>) -> Result<(), Refusal<'a, 'a>>,
 ) -> Result<usize, SetupError> {
     let decoded = document::decode(source.bytes);
@@ -139,8 +133,8 @@ fn read_strictly(
     document::read(&text, |Document { root, faults, .. }| {
         let Ok(count) = outcome else { return };
         let step = match (root, faults.first()) {
-            (Some(root), _) => visit(root),
-            (None, fault) => fault.map_or(Ok(()), |fault| Err(Refusal::Fault(FileFault::Document(fault)))),
+            (Some(root), fault) if may_lose_keys || fault.is_none() => visit(root),
+            (_, fault) => fault.map_or(Ok(()), |fault| Err(Refusal::Fault(FileFault::Document(fault)))),
         };
         outcome = step.map(|()| count + 1).map_err(|refusal| refusal.locate(source, &text));
     });
@@ -148,7 +142,7 @@ fn read_strictly(
 }
 
 fn read_cluster_file(source: &Source<'_>, cluster: &mut Cluster) -> Result<(), SetupError> {
-    let documents = read_strictly(source, |root| {
+    let documents = read_strictly(source, true, |root| {
         Object::all_in(root).into_iter().try_for_each(|content| match content {
             Ok(object) => cluster.add(&object, object.root.span() != root.span()).map_err(Refusal::Value),
             Err(other) if source.is_discovered && !super::file::resembles_object(other) => Ok(()),
@@ -164,7 +158,7 @@ fn read_cluster_file(source: &Source<'_>, cluster: &mut Cluster) -> Result<(), S
 
 fn read_config(source: &Source<'_>) -> Result<Config, SetupError> {
     let mut config = None;
-    read_strictly(source, |root| {
+    read_strictly(source, false, |root| {
         let read = match config {
             None => Config::read(root).and_then(held_against_registry),
             Some(_) => Err(Unreadable::at(root, "a config is one document, and this is a second")),
@@ -179,9 +173,10 @@ fn held_against_registry(config: Config) -> Result<Config, Unreadable> {
     if let Some((version, span)) = config.kubernetes_version {
         supported_version(&version.to_string()).map_err(|message| Unreadable { span, message })?;
     }
-    let is_unknown = |setting: &&RuleSetting| !rules::all().any(|rule| covers(&setting.pattern, rule));
-    let Some(RuleSetting { pattern, span, .. }) = config.rules.iter().find(is_unknown) else { return Ok(config) };
-    let hint = match closest(pattern, rules::all().map(|rule| rule.id)) {
+    let is_unknown = |setting: &&RuleSetting| !rules::all().any(|rule| RuleSetting::covers(&setting.pattern, rule.id));
+    let Some(RuleSetting { pattern, span, .. }) = config.rule_settings().find(is_unknown) else { return Ok(config) };
+    let families: Vec<_> = rules::all().map(|rule| format!("{}/*", rule.family())).collect();
+    let hint = match closest(pattern, rules::all().map(|rule| rule.id).chain(families.iter().map(String::as_str))) {
         Some(id) => format!("did you mean `{id}`?"),
         None => "`willrun rules` lists them".to_owned(),
     };

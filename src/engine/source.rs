@@ -1,7 +1,10 @@
 //! The files that a host hands in.
 
+use std::cell::LazyCell;
+
 use memchr::memmem;
 
+use super::CheckOptions;
 use crate::cluster::Store;
 use crate::document::{self, Arena};
 use crate::kube::{Kind, Object};
@@ -14,36 +17,48 @@ pub struct Source<'s> {
     pub bytes: &'s [u8],
     /// It was come across in a folder, so it need not be Kubernetes at all.
     pub is_discovered: bool,
+    /// Its path from the config's folder, which overrides match, where that is not `name`.
+    pub project_path: Option<&'s str>,
 }
 
 impl<'s> Source<'s> {
     pub fn new(name: &'s str, content: &'s (impl AsRef<[u8]> + ?Sized)) -> Self {
-        Self { name, bytes: content.as_ref(), is_discovered: false }
+        Self { name, bytes: content.as_ref(), is_discovered: false, project_path: None }
+    }
+
+    pub(super) fn path_in_project(&self) -> Option<&'s str> {
+        self.project_path.or(Some(self.name)).filter(|path| !path.is_empty())
     }
 }
 
-/// The objects in a run's files that others may refer to.
+/// What the files of one run have in common.
 #[derive(Default)]
-pub struct Siblings(pub(crate) Store);
+pub struct Batch<'s> {
+    /// The objects in them that others may refer to.
+    pub(super) siblings: Store,
+    pub(super) user: Option<&'s str>,
+}
 
-impl Siblings {
+impl<'s> Batch<'s> {
     /// A file's position among `sources` is the index by which it is checked later.
-    pub fn gather<'s>(sources: impl IntoIterator<Item = &'s Source<'s>>) -> Self {
-        let mut store = Store::default();
-        for (index, source) in sources.into_iter().enumerate() {
+    pub fn new(sources: &[Source<'_>], options: &CheckOptions<'s>) -> Self {
+        let mut siblings = Store::default();
+        for (index, source) in sources.iter().chain(options.siblings).enumerate() {
             if let Some(text) = document::decode(source.bytes).ok().filter(|text| may_hold_context(&text.content)) {
-                each_object(&text.content, |object, _| store.add(&object, index));
+                each_object(&text.content, |object, _| siblings.add(&object, index));
             }
         }
-        Self(store)
+        Self { siblings, user: options.user }
     }
 }
 
 /// Spares most files a second parse.
 fn may_hold_context(text: &str) -> bool {
+    let names_arena_config = LazyCell::new(|| text.contains(Store::ARENA_CONFIG));
     memmem::find_iter(text.as_bytes(), b"kind").any(|at| {
         let value = text[at + "kind".len()..].trim_start_matches(['"', '\'', ':', ' ', '\t', '\r', '\n']);
         Kind::ALL.iter().any(|&kind| Store::keeps(kind) && value.starts_with(kind.name()))
+            && (!value.starts_with(Kind::ConfigMap.name()) || *names_arena_config)
     })
 }
 

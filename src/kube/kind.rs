@@ -101,6 +101,7 @@ kinds! {
     AdmissionCheck: "kueue.x-k8s.io" "AdmissionCheck", Context, Global;
     PriorityClass: "scheduling.k8s.io" "PriorityClass", Context, Global;
     RuntimeClass: "node.k8s.io" "RuntimeClass", Context, Global;
+    ConfigMap: "" "ConfigMap", Context, Namespaced;
     Service: "" "Service", Context, Namespaced;
     PersistentVolumeClaim: "" "PersistentVolumeClaim", Context, Namespaced;
     CustomResourceDefinition: "apiextensions.k8s.io" "CustomResourceDefinition", Context, Global;

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use crate::cluster::Facts;
 use crate::kube::{KubernetesVersion, Object, Role};
 use crate::placement::{self, Placement};
-use crate::policy::Config;
+use crate::policy::{Config, Request};
 use crate::workload::Workload;
 
 pub struct Context<'a> {
@@ -13,12 +13,19 @@ pub struct Context<'a> {
     pub workload: Option<&'a Workload<'a>>,
     pub facts: Facts<'a>,
     pub config: &'a Config,
+    pub request: Request<'a>,
     placement: OnceCell<Option<Placement>>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(object: Object<'a>, workload: Option<&'a Workload<'a>>, facts: Facts<'a>, config: &'a Config) -> Self {
-        Self { object, workload, facts, config, placement: OnceCell::new() }
+    pub fn new(
+        object: Object<'a>,
+        workload: Option<&'a Workload<'a>>,
+        facts: Facts<'a>,
+        config: &'a Config,
+        request: Request<'a>,
+    ) -> Self {
+        Self { object, workload, facts, config, request, placement: OnceCell::new() }
     }
 
     pub fn kubernetes(&self) -> KubernetesVersion {

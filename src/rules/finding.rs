@@ -7,6 +7,8 @@ use crate::document::suspects::Suspect;
 
 pub struct Finding {
     pub(crate) rule: &'static Rule,
+    /// For a rule that stands for many, as the site's policies do.
+    pub(crate) own_id: Option<String>,
     pub(crate) severity: Severity,
     pub(crate) message: String,
     pub(crate) help: String,
@@ -40,6 +42,16 @@ pub(crate) struct Fix {
 }
 
 impl Finding {
+    pub(crate) fn id(&self) -> &str {
+        self.own_id.as_deref().unwrap_or(self.rule.id)
+    }
+
+    /// Reports it under an id of its own, such as `policy/gpu-ceiling`.
+    pub fn named(&mut self, id: String) -> &mut Self {
+        self.own_id = Some(id);
+        self
+    }
+
     /// How to mend it. Every finding has this.
     pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
         self.help = help.into();

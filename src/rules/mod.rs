@@ -44,6 +44,7 @@ mod kueue;
 mod label;
 mod lws;
 mod operator;
+mod owner;
 mod ray;
 mod schema;
 mod spark;
@@ -72,6 +73,7 @@ static FAMILIES: &[&[&Rule]] = &[
     kueue::RULES,
     framework::RULES,
     cpu::RULES,
+    owner::RULES,
 ];
 
 /// These speak before any other.
@@ -83,6 +85,15 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 
 pub fn find(id: &str) -> Option<&'static Rule> {
     all().find(|rule| rule.id == id)
+}
+
+/// Whether an id, or `family/*`, may stand for a rule that is silent only for want of cluster facts.
+pub fn may_need_cluster_facts(pattern: &str) -> bool {
+    let (family, name) = pattern.split_once('/').unwrap_or_default();
+    let is_of_such_family = matches!(family, "accelerator" | "capacity" | "kueue" | "operator" | "owner" | "policy");
+    let shows_cluster = |rule: &Rule| rule.examples().iter().any(|example| example.kind == ExampleKind::Cluster);
+    is_of_such_family
+        || all().any(|rule| (rule.id == pattern || (name == "*" && rule.family() == family)) && shows_cluster(rule))
 }
 
 pub struct Rule {
@@ -105,6 +116,11 @@ impl Rule {
         HEADLINES.contains(&self.id)
     }
 
+    /// It enforces a choice of the site's, so no other finding may stand in for it.
+    pub fn is_the_sites(&self) -> bool {
+        matches!(self.family(), "owner" | "policy")
+    }
+
     /// An error of this rule means exactly that the API server refuses the object, or one made from it.
     pub fn speaks_for_api_server(&self) -> bool {
         matches!(self.family(), "yaml" | "schema" | "label" | "k8s")
@@ -116,6 +132,7 @@ pub enum FileFault<'f, 'a> {
     Document(&'f crate::document::Fault<'a>),
     NotAnObject(NotAnObject<'a>),
     NoObject,
+    UnusedIgnore(crate::policy::Ignore<'f>),
     /// The file is a template; the span shows what gave it away.
     Template(crate::diagnostic::Span),
 }

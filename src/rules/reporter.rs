@@ -12,7 +12,7 @@ pub struct Reporter<'t> {
     /// How deep the object lies in its document. Paths start from the object.
     depth: usize,
     pub(crate) findings: Vec<Finding>,
-    pub(crate) unchecked: Vec<&'static str>,
+    pub(crate) unchecked: Vec<(&'static Rule, &'static str)>,
 }
 
 impl<'t> Reporter<'t> {
@@ -47,9 +47,7 @@ impl<'t> Reporter<'t> {
 
     /// Says in the summary that a check could not be made, and why.
     pub fn unchecked(&mut self, note: &'static str) {
-        if !self.unchecked.contains(&note) {
-            self.unchecked.push(note);
-        }
+        self.unchecked.push((self.rule, note));
     }
 
     /// A path as findings give it.
@@ -70,10 +68,11 @@ impl<'t> Reporter<'t> {
 
     fn push(&mut self, span: Span, path: Path<'_>, target: Target, message: String) -> &mut Finding {
         let (rule, path) = (self.rule, self.show(path));
-        let (help, related, fixes, explained_paths, speaks_for_derived, suspect) = Default::default();
+        let (own_id, help, related, fixes, explained_paths, speaks_for_derived, suspect) = Default::default();
         let severity = rule.severity;
         self.findings.push_mut(Finding {
             rule,
+            own_id,
             severity,
             message,
             help,

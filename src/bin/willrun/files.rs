@@ -19,23 +19,32 @@ pub struct File {
     pub name: String,
     pub bytes: Vec<u8>,
     is_discovered: bool,
+    /// Its path from the config's folder.
+    pub project_path: Option<String>,
 }
 
 impl File {
     pub fn read(path: &Path) -> Result<Self, Failure> {
         if path == Path::new(STANDARD_INPUT) {
             let bytes = read_bounded(io::stdin().lock(), 0).map_err(|error| Failure::unreadable(path, &error))?;
-            return Ok(Self { path: None, name: "<stdin>".to_owned(), bytes, is_discovered: false });
+            return Ok(Self {
+                path: None,
+                name: "<stdin>".to_owned(),
+                bytes,
+                is_discovered: false,
+                project_path: None,
+            });
         }
         let bytes = std::fs::File::open(path)
             .and_then(|file| read_bounded(&file, file.metadata()?.len()))
             .map_err(|error| Failure::unreadable(path, &error))?;
         let name = path.strip_prefix(".").unwrap_or(path).to_string_lossy().into_owned();
-        Ok(Self { path: Some(path.to_owned()), name, bytes, is_discovered: false })
+        Ok(Self { path: Some(path.to_owned()), name, bytes, is_discovered: false, project_path: None })
     }
 
     pub fn source(&self) -> Source<'_> {
-        Source { name: &self.name, bytes: &self.bytes, is_discovered: self.is_discovered }
+        let (is_discovered, project_path) = (self.is_discovered, self.project_path.as_deref());
+        Source { name: &self.name, bytes: &self.bytes, is_discovered, project_path }
     }
 }
 

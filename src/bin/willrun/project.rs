@@ -46,7 +46,7 @@ pub fn load(inputs: &Inputs) -> Result<Vec<Project>, Failure> {
 
 fn open(
     config: Option<&Path>,
-    files: Vec<File>,
+    mut files: Vec<File>,
     mut cluster_files: Vec<File>,
     inputs: &Inputs,
 ) -> Result<Project, Failure> {
@@ -56,6 +56,7 @@ fn open(
         let is_given = |file: &File, given: &[File]| given.iter().any(|other| other.bytes == file.bytes);
         let more: Vec<_> = read_cluster(&paths)?.into_iter().filter(|file| !is_given(file, &cluster_files)).collect();
         cluster_files.extend(more);
+        files.iter_mut().for_each(|file| file.project_path = path_from_config(path, file));
     }
     let engine = Engine::new(&Setup {
         cluster: &files::sources(&cluster_files),
@@ -63,6 +64,13 @@ fn open(
         kubernetes_version: inputs.kubernetes_version.as_deref(),
     })?;
     Ok(Project { engine, files, cluster_files })
+}
+
+fn path_from_config(config: &Path, file: &File) -> Option<String> {
+    let real_folder = |path: &Path| Path::new(".").join(path).parent()?.canonicalize().ok();
+    let path = file.path.as_ref()?;
+    let inside = real_folder(path)?.strip_prefix(real_folder(config)?).ok()?.join(path.file_name()?);
+    Some(inside.to_string_lossy().into_owned())
 }
 
 fn read_cluster(paths: &[PathBuf]) -> Result<Vec<File>, Failure> {

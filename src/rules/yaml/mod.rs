@@ -8,6 +8,7 @@ pub(super) mod syntax;
 mod template;
 mod too_deep;
 mod too_large;
+mod unused_ignore;
 
 pub(super) static RULES: &[&super::Rule] = &[
     &syntax::RULE,
@@ -15,6 +16,7 @@ pub(super) static RULES: &[&super::Rule] = &[
     &duplicate_key::RULE,
     &missing_separator::RULE,
     &template::RULE,
+    &unused_ignore::RULE,
     &too_large::RULE,
     &too_deep::RULE,
     &alias_expansion::RULE,

@@ -13,6 +13,9 @@ use crate::{Verdict, files, output, project};
 pub struct Arguments {
     #[command(flatten)]
     inputs: Inputs,
+    /// Who submits the jobs, for namespaces that isolate users
+    #[arg(long = "as", value_name = "USER")]
+    user: Option<String>,
     /// How to print the findings
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -29,9 +32,10 @@ enum FailOn {
 
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failure> {
     let projects = project::load(&arguments.inputs)?;
+    let options = CheckOptions { user: arguments.user.as_deref(), ..CheckOptions::default() };
     let mut report = Report::default();
     for project in &projects {
-        report.absorb(project.engine.check(&files::sources(&project.files), &CheckOptions::default()));
+        report.absorb(project.engine.check(&files::sources(&project.files), &options));
     }
     match arguments.format {
         Format::Json => output::json(&report, out)?,

@@ -14,6 +14,9 @@ use crate::{Verdict, files, output, project};
 pub struct Arguments {
     #[command(flatten)]
     inputs: Inputs,
+    /// List only the jobs that this user may operate
+    #[arg(long = "as", value_name = "USER")]
+    user: Option<String>,
     /// How to print the plan
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -31,9 +34,10 @@ enum Sort {
 }
 
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failure> {
+    let options = PlanOptions { user: arguments.user.as_deref(), ..PlanOptions::default() };
     let mut plan = Plan::default();
     for project in project::load(&arguments.inputs)? {
-        plan.workloads.extend(project.engine.plan(&files::sources(&project.files), &PlanOptions::default()).workloads);
+        plan.workloads.extend(project.engine.plan(&files::sources(&project.files), &options).workloads);
     }
     plan.sort(arguments.sort.map(|sort| match sort {
         Sort::Gpu => PlanOrder::Gpu,

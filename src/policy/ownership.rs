@@ -1,0 +1,102 @@
+//! Whose a job is, in Arena's terms, and who else may touch it.
+
+use super::pattern::Pattern;
+use crate::cluster::{Facts, Store};
+use crate::document::{Lookup, Node};
+use crate::kube::{Kind, Object, Role};
+
+pub const ID_LABEL: &str = "arena.kubeflow.org/uid";
+pub const NAME_ANNOTATION: &str = "arena.kubeflow.org/username";
+const ISOLATION_LABEL: &str = "arena.kubeflow.org/isolate-user";
+const SERVICE_ACCOUNT: &str = "system:serviceaccount:";
+
+/// Where each operator's own manifests or chart put it. No namespace is a wildcard, since whoever may create a
+/// service account could then pass for an operator.
+const OPERATOR_ACCOUNTS: &[(&str, &[&str])] = &[
+    ("arena-system", &["et-operator", "mpi-operator", "pytorch-operator", "tf-job-operator"]),
+    ("jobset-system", &["jobset-controller-manager"]),
+    ("kubeflow", &["mpi-operator", "spark-operator-controller", "training-operator"]),
+    ("kubeflow-system", &["jobset-controller", "jobset-controller-manager", "kubeflow-trainer-controller-manager"]),
+    ("kuberay-operator", &["kuberay-operator"]),
+    ("kuberay-system", &["kuberay-operator"]),
+    ("kueue-system", &["kueue-controller-manager"]),
+    ("lws-system", &["lws-controller-manager"]),
+    ("mpi-operator", &["mpi-operator"]),
+    ("ray-system", &["kuberay-operator"]),
+    ("spark-operator", &["spark-operator-controller"]),
+    ("volcano-system", &["volcano-controllers", "volcano-scheduler"]),
+];
+
+/// The users that the config sets apart.
+#[derive(Clone, Debug, Default)]
+pub struct Users {
+    pub(super) admins: Vec<String>,
+    /// Beside the default ones.
+    pub(super) controllers: Vec<Pattern>,
+    pub(super) arena_namespace: Option<String>,
+}
+
+pub fn id_of(user: &str) -> String {
+    format!("{:x}", md5::compute(user))
+}
+
+impl Users {
+    /// Kubernetes itself, or an operator.
+    pub fn is_controller(&self, user: &str) -> bool {
+        let is_default = match user.strip_prefix(SERVICE_ACCOUNT).and_then(|account| account.split_once(':')) {
+            Some(("kube-system", _)) => true,
+            Some((namespace, name)) => {
+                OPERATOR_ACCOUNTS.iter().any(|(at, names)| *at == namespace && names.contains(&name))
+            }
+            None => {
+                matches!(user, "system:kube-controller-manager" | "system:kube-scheduler")
+                    || user.starts_with("system:node:")
+            }
+        };
+        is_default || self.controllers.iter().any(|pattern| pattern.matches_name(user))
+    }
+
+    pub fn is_admin<'a>(&self, user: &str, object: &Object<'a>, facts: Facts<'a>) -> bool {
+        let namespace = facts.arena.keep(self.arena_namespace.as_deref().unwrap_or("arena-system"));
+        let arena_config =
+            Facts { namespace: Some(namespace), ..facts }.find(Kind::ConfigMap, Store::ARENA_CONFIG, object.root);
+        let listed = arena_config.root().at(&["data", "adminUsers"]).str().unwrap_or_default();
+        self.admins
+            .iter()
+            .map(|admin| &**admin)
+            .chain(listed.split(',').map(str::trim))
+            .any(|admin| !admin.is_empty() && admin == user)
+    }
+
+    /// Whether `user` may list, change and delete a stored object.
+    pub fn may_operate<'a>(&self, user: &str, object: &Object<'a>, facts: Facts<'a>) -> bool {
+        !is_protected(object, facts)
+            || object.label(ID_LABEL).str() == Some(&id_of(user))
+            || self.is_controller(user)
+            || is_own_account(user, object)
+            || self.is_admin(user, object, facts)
+    }
+}
+
+/// A job in a namespace with isolation on. A pod that a controller made counts only if it carries an id, since its
+/// job's owner must be able to delete it.
+pub fn is_protected<'a>(object: &Object<'a>, facts: Facts<'a>) -> bool {
+    let is_job = object.kind.is_some_and(|kind| kind.role() == Role::Workload && !kind.is_file_only());
+    let is_made = || object.metadata().get("ownerReferences").items().any(|owner| owner.get("controller").is_true());
+    let is_isolated = || {
+        let namespace = facts.find(Kind::Namespace, object.namespace()?, object.root).root();
+        Some(namespace.at(&["metadata", "labels", ISOLATION_LABEL]).str() == Some("true"))
+    };
+    let is_unclaimed_child =
+        || matches!(object.kind, Some(Kind::Pod | Kind::ReplicaSet)) && object.label(ID_LABEL).is_none() && is_made();
+    is_job && is_isolated() == Some(true) && !is_unclaimed_child()
+}
+
+/// Ray's autoscaler changes its own RayCluster, under the head pod's account.
+fn is_own_account(user: &str, object: &Object<'_>) -> bool {
+    let stated: Option<Node<'_>> = object.spec().at(&["headGroupSpec", "template", "spec", "serviceAccountName"]);
+    let account = user.strip_prefix(SERVICE_ACCOUNT).and_then(|account| account.split_once(':'));
+    object.is(Kind::RayCluster)
+        && object.spec().get("enableInTreeAutoscaling").is_true()
+        && account == object.namespace().zip(Some(stated.filled().unwrap_or(object.name())))
+}

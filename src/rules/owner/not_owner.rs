@@ -1,0 +1,33 @@
+use crate::diagnostic::words::quote;
+use crate::document::Lookup;
+use crate::policy::Operation;
+use crate::policy::ownership::ID_LABEL;
+use crate::rules::{Context, Reporter};
+
+rule! {
+    /// Someone other than its owner or an admin changes or deletes a job in an isolated namespace.
+    ///
+    /// Only the webhook sees changes and deletions. Admins are the config's `admins`, and the `adminUsers` of Arena's
+    /// ConfigMap. A job with no id is left to them. Kubernetes' own controllers and the operators are exempt, and the
+    /// config's `controllers` adds to those.
+    id: "owner/not-owner",
+    severity: Error,
+    follows: "Arena 0.15, whose command line applies this rule, but only to itself",
+    checks: [Object(check)],
+}
+
+fn check(cx: &Context, report: &mut Reporter) {
+    let (stored, action) = match cx.request.operation {
+        Operation::Create => return,
+        Operation::Update { old } => (old, "change"),
+        Operation::Delete => (cx.object, "delete"),
+    };
+    let Some(user) = cx.request.user.filter(|user| !cx.config.users.may_operate(user, &stored, cx.facts)) else {
+        return;
+    };
+    let (whose, help) = match stored.label(ID_LABEL).filled() {
+        Some(_) => ("belongs to another user", "Ask its owner or an admin"),
+        None => ("has no owner, and is left to admins", "Ask an admin"),
+    };
+    super::id::at_label(cx, format!("The job {whose}, so {} may not {action} it", quote(user)), report).help(help);
+}
