@@ -37,8 +37,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
             continue;
         }
         if let Some(image) = server.field(container, "image").required_or_added(is_partial).sound() {
-            let padded = |image: &str| (image.trim() != image).then_some("starts or ends with a blank");
-            server.later("pods").value(image).passes(padded, "Remove the blank");
+            server.later("pods").value(image).passes(super::syntax::padding, "Remove the blank");
         }
         server.field(container, "imagePullPolicy").unless_empty().one_of(&PULL_POLICIES);
         server.field(container, "terminationMessagePolicy").unless_empty().one_of(&["File", "FallbackToLogsOnError"]);

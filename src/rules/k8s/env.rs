@@ -64,9 +64,8 @@ fn check_name(name: Option<Node>, server: &mut Server) {
         server.value(node).fail(&"is not all printable ASCII", "Use letters, digits and `_`");
     } else if text.len() <= 253 {
         let fault = format_args!("{} is not a plain name for a variable", node.describe());
-        if let Some(finding) = server.refuse_unless(Gate::RELAXED_ENV_NAMES, node, fault) {
-            finding.help("Use letters, digits, `_`, `-` and `.`, and start with no digit");
-        }
+        let help = "Use letters, digits, `_`, `-` and `.`, and start with no digit";
+        server.refuse_unless(Gate::RELAXED_ENV_NAMES, node, fault, help);
     }
 }
 
@@ -80,7 +79,7 @@ fn check_source<'a>(variable: Node<'a>, from: Node<'a>, server: &mut Server) -> 
     let sources = if server.has(Gate::ENV_FILES) { &SOURCES[..] } else { &SOURCES[..4] };
     if let Some(file) = from.get("fileKeyRef").filter(|_| !sources.iter().any(|source| from.has(source))) {
         let fault = "`fileKeyRef` is dropped, which leaves the variable no source";
-        server.refuse_unless(Gate::ENV_FILES, file, fault)?.help("Read the file in the container's command");
+        server.refuse_unless(Gate::ENV_FILES, file, fault, "Read the file in the container's command");
         return None;
     }
     let source = server.exactly_one(from, sources)?;

@@ -23,7 +23,7 @@ const NOT_YET: u8 = u8::MAX;
 
 impl Gate {
     pub(super) const CLUSTER_TRUST_BUNDLES: Self = Self::new("ClusterTrustBundleProjection", 29, NOT_YET);
-    pub(super) const CROSS_NAMESPACE_SOURCES: Self = Self::new("CrossNamespaceVolumeDataSource", 26, NOT_YET);
+
     pub(super) const DYNAMIC_RESOURCES: Self = Self::new("DynamicResourceAllocation", 26, 34);
     pub(super) const ENV_FILES: Self = Self::new("EnvFiles", 34, 35);
     pub(super) const HOSTNAME_OVERRIDE: Self = Self::new("HostnameOverride", 34, 35);
@@ -42,6 +42,7 @@ impl Gate {
     pub(super) const STATEFUL_MAX_UNAVAILABLE: Self = Self::new("MaxUnavailableStatefulSet", 24, NOT_YET);
     pub(super) const STOP_SIGNALS: Self = Self::new("ContainerStopSignals", 33, NOT_YET);
     pub(super) const SUPPLEMENTAL_GROUPS_POLICY: Self = Self::new("SupplementalGroupsPolicy", 31, 33);
+    pub(super) const USERS_ON_HOST_NETWORK: Self = Self::new("UserNamespacesHostNetworkSupport", 35, NOT_YET);
     pub(super) const USER_NAMESPACES: Self = Self::new("UserNamespacesSupport", 25, 33);
     pub(super) const VOLUME_ATTRIBUTES: Self = Self::new("VolumeAttributesClass", 29, 34);
     pub(super) const ZERO_SLEEP: Self = Self::new("PodLifecycleSleepActionAllowZero", 32, 33);

@@ -3,36 +3,60 @@
 //! A rule asks `Server` for a `Field` and chains its demands on that. The other files without a `RULE` hold checks
 //! that several rules share.
 
+mod affinity;
 mod annotation;
 pub(super) mod claim;
 mod container;
 pub(super) mod cron;
 mod cron_job;
+mod deprecated;
 mod device_limit;
+mod dns;
 mod downward;
+mod dropped_field;
 mod duplicate_name;
 mod env;
+mod failure_policy;
 mod field;
 mod fractional_bytes;
 mod gates;
 mod host_name;
 mod job;
+mod label_keys;
+mod limit_range;
+mod missing_template;
 mod mount;
+mod no_effect;
 mod object_name;
+mod ownership;
+mod pod_resources;
+mod pod_spec;
 mod port;
+mod probe;
+mod profiles;
+mod quota;
+mod repeated_entry;
 mod request_above_limit;
 mod resource_amount;
+mod resource_claim;
 mod resource_name;
 mod restart_policy;
+mod rollout;
+mod security_context;
 mod seen;
 mod selector;
 pub(super) mod server;
+mod success_policy;
 mod syntax;
+mod taint;
 pub(super) mod terms;
+mod toleration;
+mod topology_spread;
 mod unknown_volume;
 mod volume;
 mod volume_files;
 mod volume_sources;
+mod windows;
 
 use seen::Seen;
 use server::Server;
@@ -45,24 +69,46 @@ use crate::workload::Group;
 pub(super) static RULES: &[&Rule] = &[
     &object_name::RULE,
     &annotation::RULE,
+    &ownership::RULE,
+    &missing_template::RULE,
     &selector::RULE,
+    &rollout::RULE,
     &job::RULE,
+    &failure_policy::RULE,
+    &success_policy::RULE,
     &cron_job::RULE,
     &restart_policy::RULE,
+    &pod_spec::RULE,
     &container::RULE,
     &resource_name::RULE,
     &resource_amount::RULE,
     &request_above_limit::RULE,
     &device_limit::RULE,
+    &pod_resources::RULE,
+    &resource_claim::RULE,
     &env::RULE,
     &port::RULE,
+    &probe::RULE,
     &volume::RULE,
     &claim::RULE,
     &mount::RULE,
     &unknown_volume::RULE,
     &duplicate_name::RULE,
+    &toleration::RULE,
+    &affinity::RULE,
+    &topology_spread::RULE,
+    &security_context::RULE,
+    &windows::RULE,
+    &dns::RULE,
+    &quota::RULE,
+    &limit_range::RULE,
+    &taint::RULE,
     &host_name::RULE,
     &fractional_bytes::RULE,
+    &repeated_entry::RULE,
+    &no_effect::RULE,
+    &deprecated::RULE,
+    &dropped_field::RULE,
 ];
 
 /// What a workload's `child_metadata` belongs to.

@@ -29,11 +29,11 @@ const QUOTA_PREFIX: &str = "requests.";
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let server = &mut Server::of_pod(cx, report);
-    for list in super::resource_lists(&group.pod) {
-        for entry in list.entries().filter(|entry| !is_valid(entry.key())) {
-            refuse(entry, server);
-        }
-    }
+    super::resource_lists(&group.pod).for_each(|list| check_names(list, server));
+}
+
+pub(super) fn check_names(list: Node, server: &mut Server) {
+    list.entries().filter(|entry| !is_valid(entry.key())).for_each(|entry| refuse(entry, server));
 }
 
 /// Other rules pass over a resource whose name is refused.

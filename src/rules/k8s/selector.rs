@@ -30,7 +30,7 @@ rule! {
     ],
 }
 
-const OPERATORS: [&str; 6] = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"];
+pub(super) const OPERATORS: [&str; 6] = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"];
 const NAME_LABELS: [&str; 2] = ["job-name", "batch.kubernetes.io/job-name"];
 const UID_LABELS: [&str; 2] = ["controller-uid", "batch.kubernetes.io/controller-uid"];
 
@@ -46,9 +46,11 @@ pub(super) fn check_node_requirement(requirement: Node, server: &mut Server) {
 
 /// Whether `{key, operator, values}` is well formed.
 pub(super) fn check_requirement(requirement: Node, operators: &[&str], server: &mut Server) -> bool {
-    if server.field(requirement, "key").required().sound().is_none() && !requirement.has("operator") {
-        return false;
-    }
+    let has_key = server.field(requirement, "key").required().sound().is_some();
+    check_operator(requirement, operators, server) && has_key
+}
+
+pub(super) fn check_operator(requirement: Node, operators: &[&str], server: &mut Server) -> bool {
     let Some(operator) = server.field(requirement, "operator").required().one_of(operators).sound().str() else {
         return false;
     };
@@ -56,7 +58,7 @@ pub(super) fn check_requirement(requirement: Node, operators: &[&str], server: &
         ("In" | "NotIn", 0) => ("needs values", "List them under `values`, or use `Exists`"),
         ("Exists" | "DoesNotExist", 1..) => ("takes no values", "Remove `values`, or use `In`"),
         ("Gt" | "Lt", 0 | 2..) => ("needs exactly one value", "Put one number under `values`"),
-        _ => return requirement.get("key").filled().is_some(),
+        _ => return true,
     };
     let fault = format_args!("the operator `{operator}` of {} {fault}", name_of(requirement));
     server.refuse_field(requirement, "values", fault).help(help);

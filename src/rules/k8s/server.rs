@@ -96,16 +96,19 @@ impl<'s, 't> Server<'s, 't> {
         self.report.at_field(parent, key, message)
     }
 
-    /// Refuses what a feature gate would allow. Unless the site has said that the gate is off, that is a warning.
-    pub fn refuse_unless(&mut self, gate: Gate, node: Node<'_>, fault: impl Display) -> Option<&mut Finding> {
-        match gate.state(self.cx) {
-            GateState::On => None,
-            GateState::Off => Some(self.refuse(node, fault)),
+    /// Refuses what a feature gate would allow, and says whether it did. Unless the site has said that the gate is
+    /// off, that is a warning.
+    pub fn refuse_unless(&mut self, gate: Gate, node: Node<'_>, fault: impl Display, help: &str) -> bool {
+        let state = gate.state(self.cx);
+        match state {
+            GateState::On => {}
+            GateState::Off => drop(self.refuse(node, fault).help(help)),
             GateState::OffByDefault => {
-                let message = format!("{} unless its feature gate {} is on", self.sentence(&fault), gate.name);
-                Some(self.report.at(node, message).warning())
+                let message = format!("{} unless the feature gate {} is on", self.sentence(&fault), gate.name);
+                self.report.at(node, message).warning().help(help);
             }
         }
+        state != GateState::On
     }
 
     pub fn has(&self, gate: Gate) -> bool {

@@ -66,3 +66,7 @@ pub(super) fn is_snake_word(word: &str) -> bool {
     let is_edge = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
     word.starts_with(is_edge) && word.ends_with(is_edge) && word.chars().all(|c| is_edge(c) || c == '-' || c == '_')
 }
+
+pub(super) fn padding(text: &str) -> Option<&'static str> {
+    (text.trim() != text).then_some("starts or ends with a blank")
+}
