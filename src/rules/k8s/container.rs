@@ -1,6 +1,6 @@
 use super::gates::Gate;
 use super::seen::Seen;
-use super::{Server, all_containers};
+use super::{Server, all_containers, syntax};
 use crate::document::Lookup;
 use crate::kube::{Container, Kind};
 use crate::rules::{Context, Reporter};
@@ -28,17 +28,17 @@ pub(super) const PULL_POLICIES: [&str; 3] = ["Always", "IfNotPresent", "Never"];
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let (pod, server) = (&group.pod, &mut Server::of_pod(cx, report));
-    let is_partial = server.may_be_completed();
-    server.field(pod.template, "spec").required_or_added(is_partial);
-    server.field(pod.spec, "containers").required_or_added(is_partial);
+    let may_be_added = server.may_be_completed();
+    if !group.is_partial {
+        server.field(pod.template, "spec").required_or_added(may_be_added);
+        server.field(pod.spec, "containers").required_or_added(may_be_added);
+    }
     for container in all_containers(pod) {
-        server.field(container, "name").required_or_added(is_partial).dns_label();
-        if container.is_null() {
-            continue;
+        server.field(container, "name").required_or_added(may_be_added).dns_label();
+        if !group.is_partial && !container.is_null() {
+            server.field(container, "image").required_or_added(may_be_added);
         }
-        if let Some(image) = server.field(container, "image").required_or_added(is_partial).sound() {
-            server.later("pods").value(image).passes(super::syntax::padding, "Remove the blank");
-        }
+        server.later("pods").field(container, "image").passes(syntax::padding, "Remove the blank");
         server.field(container, "imagePullPolicy").unless_empty().one_of(&PULL_POLICIES);
         server.field(container, "terminationMessagePolicy").unless_empty().one_of(&["File", "FallbackToLogsOnError"]);
     }

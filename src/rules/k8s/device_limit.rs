@@ -25,6 +25,9 @@ rule! {
 }
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
+    if group.is_partial {
+        return;
+    }
     let server = &mut Server::of_pod(cx, report);
     group.pod.containers.iter().for_each(|container| check_container(container, server));
 }

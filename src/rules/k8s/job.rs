@@ -112,9 +112,12 @@ fn check_indexed(job: Job, server: &mut Server) {
     let spec = job.spec;
     let Some(completions) = job.completions() else {
         if !spec.has("completions") {
-            server
-                .refuse_field(spec, "completions", "the Job is indexed and has no `completions`")
-                .help("Set `completions`");
+            let is_chosen = spec.get("completionMode").is_some_and(Node::is_written);
+            let fault = format_args!(
+                "the Job is indexed{} and has no `completions`",
+                if is_chosen { "" } else { " by default," }
+            );
+            server.refuse_field(spec, "completions", fault).help("Set `completions`");
         }
         return;
     };

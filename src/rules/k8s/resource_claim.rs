@@ -36,7 +36,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         }
     }
     let known = Seen::by("name", claims);
-    uses().for_each(|list| check_uses(list, &known, server));
+    uses().filter(|_| !group.is_partial).for_each(|list| check_uses(list, &known, server));
 }
 
 fn check_uses<'a>(list: Node<'a>, known: &Seen<'a>, server: &mut Server) {

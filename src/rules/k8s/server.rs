@@ -6,7 +6,7 @@ use super::field::Field;
 use super::gates::{Gate, GateState};
 use crate::diagnostic::words::{or_list, quote};
 use crate::document::{Lookup, Node};
-use crate::kube::{Kind, Role};
+use crate::kube::Kind;
 use crate::rules::{Context, Finding, Reporter};
 
 pub(in crate::rules) struct Server<'s, 't> {
@@ -142,9 +142,9 @@ impl<'s, 't> Server<'s, 't> {
             .help("Change or remove one of them")
     }
 
-    /// Something that we cannot see may still add to its pods: an unknown operator, or the job that uses a runtime.
+    /// An operator that we do not know may add to its pods what their template lacks.
     pub fn may_be_completed(&self) -> bool {
-        self.cx.object.kind.is_none_or(|kind| kind.role() != Role::Workload)
+        self.cx.object.kind.is_none()
     }
 
     /// The object has been through the server, which has added to it: it was read back, or is under admission.

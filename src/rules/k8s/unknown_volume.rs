@@ -40,6 +40,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
                 known.get_or_insert_with(|| (Seen::by("name", pod.get("volumes").items()), stateful_claims(group, cx)));
             match volumes.get(text) {
                 _ if claims.get(text).is_some() => {}
+                None if group.is_partial => {}
                 None => refuse(name, pod, server),
                 Some(volume) if user.has("devicePath") => {
                     if !matches!(source_of(volume), "persistentVolumeClaim" | "ephemeral") {

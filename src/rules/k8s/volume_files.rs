@@ -16,7 +16,10 @@ const FULL_ACCESS: i64 = 0o777;
 pub(super) fn check(source: Node, server: &mut Server) {
     check_mode(source.get("defaultMode"), server);
     if source.key() != "projected" {
-        return source.get("items").items().for_each(|item| drop(check_item(item, source.key(), server)));
+        for item in source.get("items").items() {
+            check_item(item, source.key(), server);
+        }
+        return;
     }
     let mut paths = Seen::default();
     let is_kept = |key: &&str| match *key {
