@@ -22,7 +22,9 @@ function decorate(doc: Text, findings: Diagnostic[]): DecorationSet {
   const decorations = findings.slice(0, MOST_FINDINGS).flatMap((finding) => {
     const { from, to } = spanOf(doc, finding.range);
     const lineEnd = doc.lineAt(from).to;
-    const message = Decoration.widget({ widget: new Message(finding), block: true, side: 1 }).range(lineEnd);
+    // It hangs above the next line: after a widget at a line's end, CodeMirror loses the line break while one types.
+    const [at, side] = lineEnd < doc.length ? [lineEnd + 1, -1] : [lineEnd, 1];
+    const message = Decoration.widget({ widget: new Message(finding), block: true, side }).range(at);
     // A finding about a whole block would bury it in underlines.
     const end = Math.min(to, lineEnd);
     return from < end
