@@ -93,6 +93,7 @@ impl SchemaReader {
             default: schema.get("default").map(|default| default.text().into()),
             is_nullable: schema.get("nullable").is_true(),
             is_open: self.is_open(Some(schema)),
+            has_format: schema.get("format").filled().is_some(),
         };
         read_limits(schema, &mut shape)?;
         Ok(shape)

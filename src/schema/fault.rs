@@ -59,6 +59,7 @@ pub enum Problem<'a> {
         actual: f64,
     },
     Pattern(&'a Pattern),
+    /// `first` is the earlier item's first key, or that item itself.
     Duplicate {
         first: Node<'a>,
         keys: &'a [Box<str>],
@@ -89,6 +90,8 @@ pub enum Doubt {
 pub enum Hint<'a> {
     /// A slip for this field of the same map.
     Spelling { holder: Node<'a>, field: &'a Field },
+    /// This field and its value, with no space after the `:`.
+    RunTogether { holder: Node<'a>, field: &'a Field },
     /// It is a field of what lies at `way` from `start`, a map around it.
     Place { start: Node<'a>, way: Vec<&'a Field> },
 }

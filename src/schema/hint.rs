@@ -10,6 +10,8 @@ use crate::kube::{KubernetesVersion, Quantity};
 /// How many maps out, and then how many in, a misplaced field is looked for.
 const FARTHEST_OUT: usize = 4;
 const FARTHEST_IN: usize = 3;
+const LEAST_LIKENESS: usize = 60;
+const MOST_RELATIVES: usize = 8;
 
 /// A place where the field would be known, and how unlikely it is that it was meant for there.
 struct Candidate<'a> {
@@ -24,13 +26,29 @@ pub(super) fn find<'a>(
     entry: Node<'a>,
     release: KubernetesVersion,
 ) -> Option<Hint<'a>> {
-    let fields = record.fields().iter().filter(|field| (field.since..=field.until).contains(&release.0));
-    let slip = closest(entry.key(), fields.map(|field| &*field.name)).and_then(|name| record.field(name));
-    let spelling = slip.map(|field| Hint::Spelling { holder: holder.node, field });
-    if slip.is_some_and(|field| holder.node.entry(&field.name).is_none() && suits(entry, &field.shape)) {
-        return spelling;
+    if let Some(field) = entry.key().split_once(':').and_then(|(name, _)| record.field(name)) {
+        return Some(Hint::RunTogether { holder: holder.node, field });
     }
-    place(holder, entry).or(spelling).or_else(|| map_beside(holder.node, record, entry))
+    let fields = || record.fields().iter().filter(|field| (field.since..=field.until).contains(&release.0));
+    let is_vacant = |field: &&Field| suits(entry, &field.shape) && holder.node.entry(&field.name).is_none();
+    let spelling = |field| Hint::Spelling { holder: holder.node, field };
+    let slip = closest(entry.key(), fields().map(|field| &*field.name)).and_then(|name| record.field(name));
+    let relative = || {
+        let alike = fields().filter(|field| likeness(entry.key(), &field.name) >= LEAST_LIKENESS);
+        alike.take(MOST_RELATIVES).filter(is_vacant).max_by_key(|field| likeness(entry.key(), &field.name))
+    };
+    (slip.filter(is_vacant).map(spelling))
+        .or_else(|| place(holder, entry))
+        .or_else(|| slip.or_else(relative).map(spelling))
+        .or_else(|| map_beside(holder.node, record, entry))
+}
+
+/// What percentage of the longer name the two share at their ends, as `cohort` and `cohortName` do.
+fn likeness(a: &str, b: &str) -> usize {
+    let is_same = |(a, b): &(u8, u8)| a.eq_ignore_ascii_case(b);
+    let front = a.bytes().zip(b.bytes()).take_while(is_same).count();
+    let back = a.bytes().rev().zip(b.bytes().rev()).take_while(is_same).count();
+    100 * (front + back).min(a.len()).min(b.len()) / a.len().max(b.len()).max(1)
 }
 
 fn place<'a>(holder: &Trail<'_, 'a>, entry: Node<'a>) -> Option<Hint<'a>> {
@@ -38,7 +56,7 @@ fn place<'a>(holder: &Trail<'_, 'a>, entry: Node<'a>) -> Option<Hint<'a>> {
     let records = holder.outwards().filter_map(|trail| Some((trail.node, trail.shape.record()?)));
     for (steps_out, (start, record)) in records.take(FARTHEST_OUT + 1).enumerate() {
         search.start = start;
-        search.look_in(record, Some(start), 2 * steps_out, if steps_out == 0 { FARTHEST_IN } else { 1 });
+        search.look_in(record, Some(start), 2 * steps_out, FARTHEST_IN);
     }
     search.best.map(|Candidate { start, way, .. }| Hint::Place { start, way })
 }
@@ -52,23 +70,23 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// Any more, and a match is likely to be chance.
-    const HIGHEST_COST: usize = 9;
+    const HIGHEST_COST: usize = 10;
 
     /// `written` is what the document has for this record, if anything.
     fn look_in(&mut self, record: &'a Record, written: Option<Node<'a>>, cost: usize, steps_left: usize) {
         if cost >= self.best.as_ref().map_or(Self::HIGHEST_COST + 1, |best| best.cost) {
             return;
         }
-        let is_vacant = |field: &Field| suits(self.entry, &field.shape) && !written.has(&field.name);
-        if record.field(self.entry.key()).is_some_and(is_vacant) {
-            self.best = Some(Candidate { cost, start: self.start, way: self.way.clone() });
+        if let Some(field) = record.field(self.entry.key()).filter(|field| suits(self.entry, &field.shape)) {
+            if !written.has(&field.name) {
+                self.best = Some(Candidate { cost, start: self.start, way: self.way.clone() });
+            }
         } else if steps_left > 0 {
-            for field in record.fields().iter().filter(|field| &*field.name != "status") {
-                let (shape, child) = match &field.shape.form {
-                    Form::List(item) => {
-                        (&**item, written.entry(&field.name).map(|list| list.items().next().unwrap_or(list)))
-                    }
-                    _ => (&field.shape, written.entry(&field.name)),
+            for field in record.fields().iter().filter(|field| &*field.name != "status" && holds_record(&field.shape)) {
+                let (shape, child) = match (&field.shape.form, written.entry(&field.name)) {
+                    (Form::List(_), None) => continue,
+                    (Form::List(item), list) => (&**item, list.items().next().or(list)),
+                    (_, child) => (&field.shape, child),
                 };
                 let Some(inner) = shape.record() else { continue };
                 // A map that is written with nothing in it has probably lost its fields to a slip in indentation.
@@ -92,6 +110,10 @@ fn map_beside<'a>(holder: Node<'a>, record: &'a Record, entry: Node<'a>) -> Opti
         maps().filter(holds_amounts).find(|field| &*field.name == "limits" && Quantity::from_node(entry).is_some())
     };
     left_empty.or_else(of_amounts).map(|field| Hint::Place { start: holder, way: vec![field] })
+}
+
+fn holds_record(shape: &Shape) -> bool {
+    shape.inner().unwrap_or(shape).record().is_some()
 }
 
 /// Whether a value is of roughly the right build: a list, a map or a scalar.

@@ -75,9 +75,10 @@ fn duplicates<'a>(walk: &mut Walk<'a>, list: &Trail<'_, 'a>, keys: &'a [Box<str>
     items.sort_by_key(|&(identity, _)| identity);
     for alike in items.chunk_by(|a, b| a.0 == b.0) {
         let [(_, first), repeats @ ..] = alike else { continue };
+        let first = keys.iter().find_map(|key| first.get(key)).unwrap_or(*first);
         for &(_, node) in repeats {
             let at = Trail { node, shape: item_shape, reader: list.reader, outer: Some(list) };
-            walk.report(&at, Problem::Duplicate { first: *first, keys });
+            walk.report(&at, Problem::Duplicate { first, keys });
         }
     }
 }

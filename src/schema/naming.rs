@@ -42,13 +42,16 @@ pub(super) fn misnamed(object: &Object<'_>) -> Option<(&'static str, Problem<'st
     let namesakes = || kinds().filter(|kind| kind.name() == object.kind_name);
     // `apiVersion: ray.io` has a group where the version should be.
     let group = if object.group.is_empty() && age(object.version).is_none() { object.version } else { object.group };
-    let is_near = |kind: &Kind| strsim::osa_distance(kind.group(), group) <= 1 || kind.group().starts_with(group);
-    let is_ours = kinds().any(|kind| kind.group() == group);
-
-    // The group of a CRD must have a dot, and Kubernetes' own without one are known.
-    let near_group = namesakes().find(|kind| !group.is_empty() && group.len() < 64 && is_near(kind));
-    if let Some(meant) = near_group.or_else(|| namesakes().next().filter(|_| is_ours || !object.group.contains('.'))) {
-        let is_sure = !object.group.contains('.') || meant.is_built_in() && is_ours;
+    let is_near = |kind: &Kind| {
+        let is_part = kind.group().split('.').any(|part| part == group) || kind.group().ends_with(&format!(".{group}"));
+        let is_sibling = domain(group).is_some() && domain(group) == domain(kind.group());
+        is_part || is_sibling || group.len() < 64 && strsim::osa_distance(kind.group(), group) <= 1
+    };
+    // The group of a CRD must have a dot, and Kubernetes' own that have none are known.
+    let cannot_be_anothers = !object.group.contains('.');
+    let meant = namesakes().filter(|_| !group.is_empty()).find(is_near).or(namesakes().find(|_| cannot_be_anothers));
+    if let Some(meant) = meant {
+        let is_sure = cannot_be_anothers || kinds().any(|kind| kind.group() == group);
         return Some(("apiVersion", Problem::ApiVersion { meant, doubt: doubt_unless(is_sure) }));
     }
 
@@ -60,6 +63,13 @@ pub(super) fn misnamed(object: &Object<'_>) -> Option<(&'static str, Problem<'st
     let is_sure =
         edits == 0 || meant.is_built_in() || edits == 1 && (meant.group() != "kubeflow.org" || name.len() > 6);
     Some(("kind", Problem::KindName { meant, doubt: doubt_unless(is_sure) }))
+}
+
+/// `volcano.sh` of `batch.volcano.sh`. Kubernetes' domains are left out, since unrelated projects share them.
+fn domain(group: &str) -> Option<&str> {
+    let (last_but_one, _) = group.rsplit_once('.')?;
+    let start = last_but_one.rfind('.').map_or(0, |dot| dot + 1);
+    group.get(start..).filter(|domain| !domain.ends_with("k8s.io"))
 }
 
 fn doubt_unless(is_sure: bool) -> Doubt {

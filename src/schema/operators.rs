@@ -2,6 +2,7 @@
 
 use super::fault::{Fault, Problem};
 use super::shape::Shape;
+use super::table;
 use crate::document::Lookup;
 use crate::kube::{Kind, Object};
 
@@ -40,11 +41,14 @@ pub(super) fn is_sent_by_arena(object: &Object<'_>) -> bool {
 pub(super) fn run_policy_problem(fault: &Fault<'_>, object: &Object<'_>, root: &Shape) -> Option<Problem<'static>> {
     let is_unknown = matches!(fault.problem, Problem::UnknownField { .. } | Problem::FieldNotInstalled);
     let spec = root.child("spec").filter(|_| is_unknown)?;
+    let has = |key| spec.record().is_some_and(|spec| spec.field(key).is_some());
+    let is_of_run_policy = |key| {
+        let usual = object.kind.and_then(table::versions).and_then(|versions| versions.child(object.version));
+        usual.and_then(|root| root.child("spec")?.child("runPolicy")?.child(key)).is_some()
+    };
     let problem = match fault.key {
-        "runPolicy" if spec.child("cleanPodPolicy").is_some() => Problem::NestedRunPolicy,
-        key if spec.child("runPolicy").and_then(|policy| policy.record()?.field(key)).is_some() => {
-            Problem::FlatRunPolicy
-        }
+        "runPolicy" if has("cleanPodPolicy") => Problem::NestedRunPolicy,
+        key if has("runPolicy") && is_of_run_policy(key) => Problem::FlatRunPolicy,
         _ => return None,
     };
     (fault.node.path() == object.root.path().join("spec").join(fault.key)).then_some(problem)

@@ -14,6 +14,7 @@ pub struct Shape {
     pub is_nullable: bool,
     /// Fields that are not listed are kept, here and in a list's items.
     pub is_open: bool,
+    pub(super) has_format: bool,
 }
 
 #[derive(Default)]

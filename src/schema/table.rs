@@ -164,6 +164,8 @@ mod tests {
                 assert!(limits.all(|limits| limits.choices.is_sorted()), "{}", entry.name);
             }
         }
+        let newest = format!(";since={}", crate::schema::NEWEST_KUBERNETES.0);
+        assert!(KUBERNETES.text.contains(&newest), "the table does not reach the newest release");
         assert!(object_meta().field("labels").is_some() && pod_template().field("spec").is_some());
     }
 }

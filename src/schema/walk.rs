@@ -7,7 +7,7 @@ use crate::document::{Lookup, Node, Type};
 use crate::kube::{KubernetesVersion, Quantity};
 
 /// Looking for what a key was meant to be costs time in the size of the maps around it.
-const MOST_HINTS: usize = 200;
+const MOST_HINTS: usize = 50;
 
 /// A value, and the way by which the walk came to it.
 #[derive(Clone, Copy)]
@@ -26,6 +26,11 @@ impl<'t, 'a> Trail<'t, 'a> {
 
     fn step(&'t self, node: Node<'a>, shape: &'a Shape) -> Self {
         Self { node, shape, reader: self.reader, outer: Some(self) }
+    }
+
+    /// The same value, past the API server.
+    fn in_operator(&self) -> Self {
+        Self { reader: Reader::Operator, ..*self }
     }
 
     /// The shape that another schema for the same kind gives this value.
@@ -66,8 +71,11 @@ impl<'a> Walk<'a> {
             (_, Type::Null) => return self.null(at),
             (Form::Any, _) | (Form::Bool, Type::Bool) | (Form::Number, Type::Number) => {}
             (Form::String | Form::IntOrString, Type::String) => {}
-            (Form::Int32 | Form::Int64 | Form::IntOrString, Type::Number) if self.integer(at) => {}
-            (Form::Int32 | Form::Int64 | Form::IntOrString, Type::Number) => return,
+            (Form::Int32 | Form::Int64 | Form::IntOrString, Type::Number) => {
+                if !self.integer(at) {
+                    return;
+                }
+            }
             (Form::Quantity, Type::String | Type::Number) => return self.quantity(at),
             (Form::Time, Type::String) if pattern::is_time(node.text(), at.reader == Reader::Definition) => {}
             (Form::Time, Type::String) => return self.report(at, Problem::Time),
@@ -77,7 +85,11 @@ impl<'a> Walk<'a> {
             (Form::Record(record), Type::Map) => self.record(at, record),
             (Form::ObjectMeta(name_shape), Type::Map) => self.metadata(at, name_shape.as_deref()),
             (Form::PodTemplate, Type::Map) => {
-                self.record(&Trail { reader: Reader::Operator, ..*at }, super::table::pod_template());
+                self.record(&at.in_operator(), super::table::pod_template());
+            }
+            // The server's check of a string that has a format lets any list through.
+            (Form::String | Form::Time, Type::List) if at.reader == Reader::Definition && (shape.has_format || matches!(shape.form, Form::Time)) => {
+                return self.report(&at.in_operator(), Problem::WrongType(shape));
             }
             _ => return self.report(at, Problem::WrongType(shape)),
         }
@@ -100,7 +112,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Says whether the number is sound.
+    /// Says whether the API server can read the number.
     fn integer(&mut self, at: &Trail<'_, 'a>) -> bool {
         let is_by_definition = at.reader == Reader::Definition;
         let is_narrow = match at.shape.form {
@@ -113,7 +125,7 @@ impl<'a> Walk<'a> {
             Some(value) if !is_narrow || i32::try_from(value).is_ok() => return true,
             // To the API server, a CRD's `int32` is only a remark.
             Some(_) if is_by_definition => {
-                self.report(&Trail { reader: Reader::Operator, ..*at }, overflow);
+                self.report(&at.in_operator(), overflow);
                 return true;
             }
             _ if at.node.float().is_some_and(|value| value.fract() == 0.0) => self.report(at, overflow),
@@ -176,7 +188,7 @@ impl<'a> Walk<'a> {
             if at.reader == Reader::BuiltIn {
                 return self.report(at, problem);
             } else if !at.node.is_null() {
-                self.report(&Trail { reader: Reader::Operator, ..*at }, problem);
+                self.report(&at.in_operator(), problem);
             }
         }
         self.value(at);

@@ -35,6 +35,12 @@ fn check(cx: &Context, report: &mut Reporter) {
         return;
     }
     let (name, group) = (kind.name(), kind.group());
+    // A CRD is named for the plural of its kind, and one among the checked files is about to be applied.
+    let singular = name.to_ascii_lowercase();
+    let defines_it = |crd: &str| crd.split_once('.').is_some_and(|(plural, rest)| rest == group && plural.starts_with(&singular));
+    if cx.facts.names(Kind::CustomResourceDefinition).any(defines_it) {
+        return;
+    }
     let message = format!("The cluster has no CRD for {name} in `{group}`, so the API server refuses the object");
     let help = format!("Install {}, or submit to a cluster that has it", operator_of(kind, object));
     report.at(object.root.get("kind").unwrap_or(object.root), message).help(help);

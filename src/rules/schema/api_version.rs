@@ -1,4 +1,4 @@
-use super::wording::{as_string, current_api_version, outcome};
+use super::wording::{api_version, as_string, current_api_version, outcome};
 use crate::diagnostic::words::quote;
 use crate::kube::Object;
 use crate::rules::{Context, Reporter};
@@ -25,7 +25,7 @@ rule! {
 fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
     let Problem::ApiVersion { meant, doubt } = fault.problem else { return };
     let (kind, current) = (meant.name(), current_api_version(meant));
-    let written = quote(&super::wording::api_version(cx.object.group, cx.object.version));
+    let written = quote(&api_version(cx.object.group, cx.object.version));
     if doubt == Doubt::MayBeNewer {
         let message = format!("{kind} is known in `{current}` but not in {written}, so the object was not checked");
         let help = format!("Write `{current}`, or give the cluster's own CRD with `--cluster`");

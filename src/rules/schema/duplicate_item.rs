@@ -1,6 +1,6 @@
 use super::wording::outcome;
 use crate::diagnostic::words::{and_list, quote};
-use crate::document::{Lookup, Node};
+use crate::document::Lookup;
 use crate::rules::{Context, Reporter};
 use crate::schema::{Fault, Problem};
 
@@ -23,13 +23,13 @@ rule! {
 
 fn check(fault: &Fault, _: &Context, report: &mut Reporter) {
     let Problem::Duplicate { first, keys } = fault.problem else { return };
-    let written = |item| keys.iter().filter_map(move |key| Node::get(item, key));
-    let shown = |item| written(item).next().unwrap_or(item);
-    let repeated = match and_list(written(fault.node).map(|key| format!("{} {}", quote(key.key()), key.describe()))) {
+    let written = || keys.iter().filter_map(|key| fault.node.get(key));
+    let again = written().next().unwrap_or(fault.node);
+    let repeated = match and_list(written().map(|key| format!("{} {}", quote(key.key()), key.describe()))) {
         _ if keys.is_empty() => format!("{} twice", fault.node.describe()),
         same if same.is_empty() => format!("two items with no {}", and_list(keys.iter().map(|key| quote(key)))),
         same => format!("two items with {same}"),
     };
     let message = format!("{} has {repeated}, so {}", quote(fault.key), outcome(fault));
-    report.at(shown(fault.node), message).help("Remove or change one of them").related(shown(first), "the first one");
+    report.at(again, message).help("Remove or change one of them").related(first, "the first one");
 }

@@ -29,7 +29,7 @@ fn check(fault: &Fault, _: &Context, report: &mut Reporter) {
     let message = format!("{holder} {state} the required field {name}, so {}", outcome(fault));
     let help = match field.shape.limits.as_ref().filter(|limits| !limits.choices.is_empty()) {
         Some(limits) => format!("Set {name} to {}", or_list(limits.choices.iter().map(|choice| quote(choice)))),
-        None => format!("Set {name} to {}", field.shape.noun()),
+        None => format!("Add {name}, which takes {}", field.shape.noun()),
     };
     report.at_field(fault.node, &field.name, message).help(help);
 }

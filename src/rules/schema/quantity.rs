@@ -46,12 +46,13 @@ fn respelt(text: &str, resource: &str) -> Option<(String, bool)> {
     let text = Some(text.trim()).filter(|text| text.len() < 40)?;
     let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
     let unit = unit.trim_start();
-    let (suffix, is_sure) = match unit.to_ascii_uppercase().as_bytes() {
-        [] | [b'B'] => (String::new(), true),
-        b"CORE" | b"CORES" | b"CPU" | b"CPUS" | b"VCPU" | b"VCPUS" | b"GPU" | b"GPUS" => (String::new(), true),
-        [b'M'] if resource.ends_with("cpu") => ("m".to_owned(), unit == "m"),
-        &[prefix, b'I'] | &[prefix, b'I', b'B'] => (format!("{}i", char::from(prefix)), true),
-        &[prefix] | &[prefix, b'B'] => (format!("{}i", char::from(prefix)), false),
+    let is_count = resource.ends_with("cpu") || resource.ends_with("gpu");
+    let (suffix, is_sure) = match (is_count, unit.to_ascii_uppercase().as_bytes()) {
+        (_, []) | (false, [b'B']) => (String::new(), true),
+        (true, b"CORE" | b"CORES" | b"CPU" | b"CPUS" | b"VCPU" | b"VCPUS" | b"GPU" | b"GPUS") => (String::new(), true),
+        (true, [b'M', ..]) => ("m".to_owned(), unit == "m"),
+        (false, &[prefix, b'I'] | &[prefix, b'I', b'B']) => (format!("{}i", char::from(prefix)), true),
+        (false, &[prefix @ (b'K' | b'M' | b'G' | b'T')] | &[prefix, b'B']) => (format!("{}i", char::from(prefix)), false),
         _ => return None,
     };
     let meant = format!("{number}{suffix}");

@@ -1,8 +1,7 @@
 use super::wording::outcome;
-use crate::diagnostic::Span;
 use crate::diagnostic::words::{or_list, quote};
 use crate::document::{Lookup, Node};
-use crate::rules::{Context, Finding, Reporter};
+use crate::rules::{Context, Reporter};
 use crate::schema::{Fault, Field, Form, Hint, Problem, Reader, Record};
 
 rule! {
@@ -47,8 +46,11 @@ fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
             let path = report.show(holder.path().join(&field.name));
             (format!("Did you mean {}?", quote(&field.name)), holder.entry(&field.name).is_none().then_some(path))
         }
+        Some(Hint::RunTogether { holder, field }) => {
+            ("Put a space after the `:`".to_owned(), Some(report.show(holder.path().join(&field.name))))
+        }
         Some(Hint::Place { start, way }) => {
-            let (holder, path) = destination(report.show(start.path()), way, entry.key());
+            let (holder, path) = destination(*start, way, entry.key(), report);
             let place = if holder.is_empty() { "to the top level".to_owned() } else { format!("under `{holder}`") };
             (format!("Move it {place}"), Some(path))
         }
@@ -59,40 +61,31 @@ fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
     if let Some(path) = meant_path {
         finding.explains_missing(path);
         if let Some(Hint::Spelling { field, .. }) = hint {
-            offer_spelling(finding, entry, &field.name, source);
+            finding.renaming(entry, &field.name, source);
         }
     }
 }
 
 /// The path of the map that the field belongs in, and the first path on the way that may now be reported missing.
-fn destination(start: String, way: &[&Field], key: &str) -> (String, String) {
+fn destination(start: Node, way: &[&Field], key: &str, report: &Reporter) -> (String, String) {
     let join = |path: &str, key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
-    let holder = way.iter().fold(start, |path, field| {
-        join(&path, &field.name) + if matches!(field.shape.form, Form::List(_)) { "[0]" } else { "" }
-    });
-    let path = join(&holder, key);
-    (holder, path)
-}
-
-fn offer_spelling(finding: &mut Finding, entry: Node, name: &str, source: &str) {
-    let span = entry.key_span();
-    let Some(offset) = span.of(source).find(entry.key()).filter(|_| !entry.is_shared()) else { return };
-    let start = span.start() + offset;
-    let edit = crate::diagnostic::Edit { span: Span::new(start, start + entry.key().len()), text: name.to_owned() };
-    finding.fixes.push(crate::rules::finding::Fix {
-        title: format!("Write `{name}`"),
-        is_safe: false,
-        edits: vec![edit],
-    });
+    let (mut holder, mut written, mut missing) = (report.show(start.path()), Some(start), None);
+    for field in way {
+        (holder, written) = (join(&holder, &field.name), written.get(&field.name));
+        missing = missing.or_else(|| written.is_none().then(|| holder.clone()));
+        if matches!(field.shape.form, Form::List(_)) {
+            (holder, written) = (holder + "[0]", written.items().next());
+        }
+    }
+    let missing = missing.unwrap_or_else(|| join(&holder, key));
+    (holder, missing)
 }
 
 fn general_help(fault: &Fault, record: &Record, cx: &Context) -> String {
     let (entry, object) = (fault.node, &cx.object);
     let is_top_level = entry.path().depth() == object.root.path().depth() + 1;
     let is_by_our_table = !cx.facts.cluster.schemas.is_defined(object.group, object.kind_name);
-    if entry.is_null() && entry.key().split_once(':').is_some_and(|(name, _)| record.field(name).is_some()) {
-        "Put a space after the `:`".to_owned()
-    } else if is_top_level && entry.key().starts_with(['x', '.', '_']) {
+    if is_top_level && entry.key().starts_with(['x', '.', '_']) {
         "Remove it, and put any anchor on the first place where its value is used".to_owned()
     } else if entry.is_null() && fault.reader == Reader::Definition {
         "Remove it; only a client-side `kubectl apply` drops an empty field".to_owned()

@@ -39,6 +39,6 @@ fn check(fault: &Fault, _: &Context, report: &mut Reporter) {
             let finding = finding.help(format!("Did you mean {}?", quote(meant)));
             finding.replacement(title, is_safe, node, as_string(meant, node, source))
         }
-        None => finding.help("Use one of these"),
+        None => finding.help(format!("Write {allowed}")),
     };
 }

@@ -1,7 +1,7 @@
 //! The phrases that findings about a schema share.
 
 use crate::diagnostic::words::quote;
-use crate::document::{Lookup, Node};
+use crate::document::{self, Lookup, Node};
 use crate::kube::Kind;
 use crate::schema::{Fault, Reader, current_version};
 
@@ -31,15 +31,11 @@ pub fn current_api_version(kind: Kind) -> String {
     api_version(kind.group(), current_version(kind).unwrap_or_default())
 }
 
-/// `text` as a string to write in place of `node`: in quotes if that has them, or if it might read as another type.
+/// `text` as a string to write in place of `node`: in quotes if that has them, or if it needs them.
 pub fn as_string(text: &str, node: Node, source: &str) -> String {
-    let was_quoted = node.span().of(source).starts_with(['"', '\'']) || node.str().is_none();
-    let is_plain = text.len() > "false".len() || text.contains(['i', 'G', 'M', 'm', '/', 'v']);
-    let is_word = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"./-".contains(&byte));
-    let has_letter_last = text.ends_with(|c: char| c.is_ascii_alphabetic()) || text.starts_with(char::is_alphabetic);
-    if !was_quoted && is_plain && is_word && has_letter_last {
-        text.to_owned()
-    } else {
-        serde_json::json!(text).to_string()
+    let mut is_plain = false;
+    if !node.span().of(source).starts_with(['"', '\'']) && !text.contains([',', '[', ']', '{', '}']) {
+        document::read(text, |read| is_plain = read.root.str() == Some(text));
     }
+    if is_plain { text.to_owned() } else { serde_json::json!(text).to_string() }
 }

@@ -106,10 +106,11 @@ fn advice(node: Node, shape: &Shape) -> String {
             "Write each entry as an item, `- {name: NAME, value: VALUE}`"
         }
         (Form::List(_), Type::Map) => "Begin each item with `- `",
+        (Form::List(_), Type::String) if node.text().contains('\n') => "Make it the one item of a list, with `- |`",
         (Form::List(_), _) => "Write it as a list: `[first, second]`",
         (Form::String, Type::Map) => "Put the text in quotes, since YAML reads `: ` and `{` as the start of a map",
         (Form::String, Type::List) => "Give one value; if the brackets are part of it, put it in quotes",
-        (Form::Int32 | Form::Int64, Type::String) => "Write a whole number, with no quotes and no unit",
+        (Form::Int32 | Form::Int64, Type::String) => "Write a whole number in digits, with no quotes and no unit",
         (Form::Quantity, _) => "Write an amount such as `2`, `500m` or `16Gi`",
         _ => return format!("Write {}", shape.noun()),
     };
