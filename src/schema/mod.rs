@@ -15,6 +15,7 @@ use std::collections::BTreeMap;
 
 pub use fault::{Doubt, Fault, Hint, Problem, Reader};
 pub use naming::{current_version, newest};
+pub use operators::is_sent_by_arena;
 pub use shape::{Bound, Field, Form, Record, Shape};
 
 use crate::document::{Lookup, Node, Unreadable};
@@ -93,7 +94,7 @@ impl Schemas {
             return Some(not_served(object, "apiVersion", problem));
         };
         let usual = self.walk(object, versions, version, [None; 2]);
-        if usual.faults.is_empty() || !operators::is_sent_by_arena(object) {
+        if usual.faults.is_empty() || !is_sent_by_arena(object) {
             return Some(usual);
         }
         // Arena writes for whichever CRD its cluster has, and we do not know which that is.

@@ -30,7 +30,7 @@ pub(super) fn is_filled_by_webhook(fault: &Fault<'_>, object: &Object<'_>) -> bo
 }
 
 /// Arena's charts label a job with its trainer and its release.
-pub(super) fn is_sent_by_arena(object: &Object<'_>) -> bool {
+pub fn is_sent_by_arena(object: &Object<'_>) -> bool {
     let names_kind = |key| object.label(key).str().is_some_and(|value| value.eq_ignore_ascii_case(object.kind_name));
     names_kind("createdBy")
         || (names_kind("app") && object.label("release").is_some())

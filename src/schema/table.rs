@@ -8,6 +8,7 @@ use crate::kube::Kind;
 
 static KUBERNETES: Table = Table::new(include_str!("../../data/schemas/kubernetes.txt"));
 static OPERATORS: Table = Table::new(include_str!("../../data/schemas/operators.txt"));
+static KARPENTER: Table = Table::new(include_str!("../../data/schemas/karpenter.txt"));
 static EKSCTL: Table = Table::new(include_str!("../../data/schemas/eksctl.txt"));
 
 /// A record whose fields are the kind's versions.
@@ -24,6 +25,7 @@ pub(super) fn arena_versions(kind: Kind) -> Option<&'static Record> {
 fn versions_of_variant(kind: Kind, variant: &str) -> Option<&'static Record> {
     let table = match kind {
         Kind::EksctlCluster => &EKSCTL,
+        Kind::KarpenterNodePool => &KARPENTER,
         _ if kind.is_built_in() => &KUBERNETES,
         _ => &OPERATORS,
     };
@@ -156,7 +158,7 @@ mod tests {
 
     #[test]
     fn every_line_is_in_order_and_can_be_read() {
-        for table in [&KUBERNETES, &OPERATORS, &EKSCTL] {
+        for table in [&KUBERNETES, &OPERATORS, &KARPENTER, &EKSCTL] {
             assert!(table.entries().is_sorted_by(|a, b| a.name < b.name));
             for entry in table.entries() {
                 let fields = entry.fields().unwrap_or_else(|| panic!("cannot read {}", entry.name));

@@ -87,8 +87,7 @@ impl<'a> Walk<'a> {
             (Form::PodTemplate, Type::Map) => {
                 self.record(&at.in_operator(), super::table::pod_template());
             }
-            // The server's check of a string that has a format lets any list through.
-            (Form::String | Form::Time, Type::List) if at.reader == Reader::Definition && (shape.has_format || matches!(shape.form, Form::Time)) => {
+            (Form::String | Form::Time, Type::List) if passes_for_string(at) => {
                 return self.report(&at.in_operator(), Problem::WrongType(shape));
             }
             _ => return self.report(at, Problem::WrongType(shape)),
@@ -219,6 +218,13 @@ impl<'a> Walk<'a> {
             }
         }
     }
+}
+
+/// The server's check of a string that has a format lets a list through, unless there are fields in it to prune.
+fn passes_for_string(list: &Trail<'_, '_>) -> bool {
+    list.reader == Reader::Definition
+        && (list.shape.has_format || matches!(list.shape.form, Form::Time))
+        && list.node.items().all(|item| item.entries().is_empty())
 }
 
 fn is_set(entry: Node<'_>, field: &Field) -> bool {

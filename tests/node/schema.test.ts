@@ -16,7 +16,8 @@ const { SCHEMA_CRDS, SCHEMA_PROBES = "100", SCHEMA_SEED = "1" } = process.env;
 const random = seeded(Number(SCHEMA_SEED));
 
 /** The operators' webhooks fill these in, and none runs here. */
-const FILLED_BY_WEBHOOK = /failurePolicy\.rules\[\d\]\.name|subdomainPolicy|^Spark.* spec\.type|\.(restartPolicy|type): Unsupported value: ""|tasks\[\d\]\.name: Invalid value: ""/;
+const FILLED_BY_WEBHOOK =
+  /failurePolicy\.rules\[\d\]\.name|subdomainPolicy|^Spark.* spec\.type|\.(restartPolicy|type): Unsupported value: ""|tasks\[\d\]\.name: Invalid value: ""/;
 /** A server takes one CRD of each name. */
 const CLASHING = /^(arena\/kubeflow|training-operator\/kubeflow.org_mpijobs)/;
 
@@ -35,14 +36,25 @@ describe("the schema check and the API server", { skip: await skipWithoutControl
   after(() => plane.stop());
 
   /** The probes on which we and the server differ. It refuses with 400 in decoding, and with 422 in validation. */
-  async function disagreements(target: Target, refusals: number[], flags: string[] = [], probes = Number(SCHEMA_PROBES)) {
+  async function disagreements(
+    target: Target,
+    refusals: number[],
+    flags: string[] = [],
+    probes = Number(SCHEMA_PROBES),
+  ) {
     const { apiVersion, kind, url, probe } = target;
-    const objects = Array.from({ length: probes }, (_, n) => ({ apiVersion, kind, metadata: { name: `p${n}` }, ...probe() }));
+    const objects = Array.from({ length: probes }, (_, n) => ({
+      apiVersion,
+      kind,
+      metadata: { name: `p${n}` },
+      ...probe(),
+    }));
     const input = objects.map((object) => JSON.stringify(object)).join("\n");
     const { diagnostics } = willrunJson(["check", "-", "--kubernetes-version", "1.34", ...flags], { input });
     const ours = new Map<number, string>();
     for (const { rule, severity, message, range } of diagnostics) {
-      if (severity === "error" && /^schema\/|run-policy|not-installed/.test(rule)) ours.set(range.start.line - 1, message);
+      if (severity === "error" && /^schema\/|run-policy|not-installed/.test(rule))
+        ours.set(range.start.line - 1, message);
     }
     assert.ok(ours.size > 0, `no probe of ${kind} is faulty`);
 
@@ -69,7 +81,10 @@ describe("the schema check and the API server", { skip: await skipWithoutControl
       url: `/apis/${group}/${name}/${scope === "Namespaced" ? "namespaces/default/" : ""}${names.plural}`,
       probe: () => ({ spec: new Prober(random).probe(schema.openAPIV3Schema.properties?.spec ?? {}, 40) }),
     }));
-    await waitFor(`${names.kind} to be served`, async () => (await plane.request("GET", targets[0].url)).status === 200);
+    await waitFor(
+      `${names.kind} to be served`,
+      async () => (await plane.request("GET", targets[0].url)).status === 200,
+    );
     return targets;
   }
 
@@ -83,7 +98,8 @@ describe("the schema check and the API server", { skip: await skipWithoutControl
     test(`agree on what decodes as a ${kind}`, async () => {
       const base = `${apiVersion === "v1" ? "/api" : "/apis"}/${apiVersion}`;
       const { schemas } = JSON.parse((await plane.request("GET", `/openapi/v3${base}`)).text).components;
-      const { properties } = schemas[`io.k8s.api.${apiVersion === "v1" ? "core.v1" : apiVersion.replace("/", ".")}.${kind}`];
+      const { properties } =
+        schemas[`io.k8s.api.${apiVersion === "v1" ? "core.v1" : apiVersion.replace("/", ".")}.${kind}`];
       const probe = () => {
         const part = random(4) === 0 ? "status" : "spec";
         return { [part]: new Prober(random, schemas).probe(properties[part], 40) };

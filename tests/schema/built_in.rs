@@ -3,7 +3,9 @@ use crate::{fix, pod_with, shape};
 
 #[test]
 fn yaml_surprises_are_explained_and_quoted() {
-    for (written, read_as) in [("on", "boolean true"), ("N", "boolean false"), ("3.10", "number 3.1"), ("0644", "number 420")] {
+    for (written, read_as) in
+        [("on", "boolean true"), ("N", "boolean false"), ("3.10", "number 3.1"), ("0644", "number 420")]
+    {
         let checked = shape(check(pod_with(&format!("env: [{{name: A, value: {written}}}]"))));
         checked.gives(&["error schema/wrong-type spec.containers[0].env[0].value"]).underlines(written).says(read_as);
         assert_eq!(fix(&checked), (&*format!("\"{written}\""), true));
@@ -41,7 +43,8 @@ fn hidden_causes_are_named() {
 
 #[test]
 fn go_reads_null_as_unset_and_whole_floats_as_integers() {
-    shape(check(pod_with("args: [null], env: null, ports: [{containerPort: 8e1}], resources: {limits: {cpu: null}}"))).is_clean();
+    shape(check(pod_with("args: [null], env: null, ports: [{containerPort: 8e1}], resources: {limits: {cpu: null}}")))
+        .is_clean();
 }
 
 #[test]

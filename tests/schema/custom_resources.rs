@@ -53,8 +53,14 @@ fn a_required_field_may_have_a_default_but_may_not_be_null() {
 fn a_field_that_the_webhook_fills_may_be_left_out() {
     for (kind, spec) in [
         ("jobset.x-k8s.io/v1alpha2, kind: JobSet", "failurePolicy: {rules: [{action: FailJobSet}]}"),
-        ("leaderworkerset.x-k8s.io/v1, kind: LeaderWorkerSet", "networkConfig: {}, leaderWorkerTemplate: {workerTemplate: {}}"),
-        ("sparkoperator.k8s.io/v1beta2, kind: SparkApplication", "sparkVersion: '4', mainApplicationFile: a, driver: {}, executor: {}"),
+        (
+            "leaderworkerset.x-k8s.io/v1, kind: LeaderWorkerSet",
+            "networkConfig: {}, leaderWorkerTemplate: {workerTemplate: {}}",
+        ),
+        (
+            "sparkoperator.k8s.io/v1beta2, kind: SparkApplication",
+            "sparkVersion: '4', mainApplicationFile: a, driver: {}, executor: {}",
+        ),
     ] {
         shape(check(format!("{{apiVersion: {kind}, metadata: {{name: a}}, spec: {{{spec}}}}}"))).is_clean();
     }
@@ -86,6 +92,17 @@ fn sparks_pod_template_is_read_as_the_operator_reads_it() {
     with("overhead: {cpu: 0.5}").is_clean();
     with("nodeSelecter: {}").gives(&["warning schema/unknown-field spec.driver.template.spec.nodeSelecter"]);
     with("priority: high").gives(&["error operator/unreadable-value spec.driver.template.spec.priority"]);
+}
+
+#[test]
+fn a_node_pool_is_checked_in_v1_and_taken_as_it_is_in_v1beta1() {
+    let pool = |version: &str| {
+        shape(check(format!(
+            "{{apiVersion: karpenter.sh/{version}, kind: NodePool, metadata: {{name: a}}, spec: {{}}}}"
+        )))
+    };
+    pool("v1").gives(&["error schema/missing-field spec.template"]);
+    pool("v1beta1").gives(&["warning schema/deprecated-version apiVersion"]);
 }
 
 #[test]

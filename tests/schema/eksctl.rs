@@ -2,7 +2,9 @@ use crate::shape;
 use crate::support::{Checked, check};
 
 fn config(fields: &str) -> Checked {
-    shape(check(format!("{{apiVersion: eksctl.io/v1alpha5, kind: ClusterConfig, metadata: {{name: a, region: b}}, {fields}}}")))
+    shape(check(format!(
+        "{{apiVersion: eksctl.io/v1alpha5, kind: ClusterConfig, metadata: {{name: a, region: b}}, {fields}}}"
+    )))
 }
 
 #[test]
@@ -15,7 +17,8 @@ fn findings_speak_of_eksctl() {
 
 #[test]
 fn a_key_in_the_wrong_case_is_ignored() {
-    config("nodeGroups: [{name: a, instancetype: m5.large}]").gives(&["warning schema/unknown-field nodeGroups[0].instancetype"]);
+    config("nodeGroups: [{name: a, instancetype: m5.large}]")
+        .gives(&["warning schema/unknown-field nodeGroups[0].instancetype"]);
 }
 
 #[test]

@@ -15,17 +15,37 @@ fn each_keyword_takes_one_value_and_refuses_another() {
         ("{type: number, minimum: 0, exclusiveMinimum: true}", "0.1", "0", "out-of-range spec"),
         ("{type: string, maxLength: 2}", "éé", "abc", "out-of-range spec"),
         ("{type: array, minItems: 1, items: {type: string}}", "[a]", "[]", "out-of-range spec"),
-        ("{type: object, minProperties: 1, additionalProperties: {type: string}}", "{a: b}", "{a: null}", "out-of-range spec"),
+        (
+            "{type: object, minProperties: 1, additionalProperties: {type: string}}",
+            "{a: b}",
+            "{a: null}",
+            "out-of-range spec",
+        ),
         ("{type: string, pattern: '^a+$'}", "aa", "ab", "wrong-format spec"),
         ("{type: string, format: date-time}", "2024-02-29t00:00:00z", "2026-02-29T00:00:00Z", "wrong-format spec"),
         ("{type: string, format: cidr}", "10.0.0.0/8", "10.0.0.0/33", "wrong-format spec"),
         ("{type: string, format: ipv6}", "'::1'", "10.0.0.1", "wrong-format spec"),
         ("{type: string, format: byte}", "YQ==", "YQ", "wrong-format spec"),
         ("{type: string, format: uuid}", "0123abcd-0000-4000-8000-0123456789ab", "0123abcd", "wrong-format spec"),
-        ("{type: array, x-kubernetes-list-type: set, items: {type: string}}", "[a, b]", "[a, a]", "duplicate-item spec[1]"),
+        (
+            "{type: array, x-kubernetes-list-type: set, items: {type: string}}",
+            "[a, b]",
+            "[a, a]",
+            "duplicate-item spec[1]",
+        ),
         ("{type: object}", "{}", "{a: 1}", "unknown-field spec.a"),
-        ("{type: object, required: [a], x-kubernetes-preserve-unknown-fields: true}", "{a: 1}", "{b: 1}", "missing-field spec.a"),
-        ("{type: object, required: [a], properties: {a: {type: string, nullable: true}}}", "{a: null}", "{}", "missing-field spec.a"),
+        (
+            "{type: object, required: [a], x-kubernetes-preserve-unknown-fields: true}",
+            "{a: 1}",
+            "{b: 1}",
+            "missing-field spec.a",
+        ),
+        (
+            "{type: object, required: [a], properties: {a: {type: string, nullable: true}}}",
+            "{a: null}",
+            "{}",
+            "missing-field spec.a",
+        ),
         (
             "{type: object, x-kubernetes-preserve-unknown-fields: true, properties: {a: {type: object}}}",
             "{b: {c: 1}}",
@@ -59,10 +79,16 @@ fn an_unknown_operator_may_read_a_wide_number() {
 #[test]
 fn only_a_sure_pod_template_gets_the_pod_rules() {
     let with_pod_fields = |fields: &[&str]| {
-        let fields: String = fields.iter().map(|name| format!("{name}: {{x-kubernetes-preserve-unknown-fields: true}}, ")).collect();
+        let fields: String =
+            fields.iter().map(|name| format!("{name}: {{x-kubernetes-preserve-unknown-fields: true}}, ")).collect();
         let metadata = "{type: object, x-kubernetes-preserve-unknown-fields: true}";
-        let schema = format!("{{type: object, properties: {{metadata: {metadata}, spec: {{type: object, properties: {{{fields}}}}}}}}}");
-        widget(&schema, "{metadata: {labels: {team: a b}}, spec: {containers: [{name: a, image: 'a:1', resources: {requests: {cpu: 1}}}]}}")
+        let schema = format!(
+            "{{type: object, properties: {{metadata: {metadata}, spec: {{type: object, properties: {{{fields}}}}}}}}}"
+        );
+        widget(
+            &schema,
+            "{metadata: {labels: {team: a b}}, spec: {containers: [{name: a, image: 'a:1', resources: {requests: {cpu: 1}}}]}}",
+        )
     };
     with_pod_fields(&["containers", "volumes"]).is_clean();
     with_pod_fields(&["containers", "initContainers", "volumes", "restartPolicy", "hostPID", "dnsPolicy"])
@@ -72,9 +98,11 @@ fn only_a_sure_pod_template_gets_the_pod_rules() {
 #[test]
 fn a_crd_replaces_our_table() {
     let cluster = crd("ray.io", "RayCluster", "{type: object, properties: {brandNew: {type: string}}}");
-    let job = |spec: &str| format!("{{apiVersion: ray.io/v1, kind: RayCluster, metadata: {{name: a}}, spec: {{{spec}}}}}");
+    let job =
+        |spec: &str| format!("{{apiVersion: ray.io/v1, kind: RayCluster, metadata: {{name: a}}, spec: {{{spec}}}}}");
     shape(Site::cluster(&cluster).check(job("brandNew: a"))).is_clean();
-    shape(Site::cluster(&cluster).check(job("rayVersion: a"))).gives(&["error operator/field-not-installed spec.rayVersion"]);
+    shape(Site::cluster(&cluster).check(job("rayVersion: a")))
+        .gives(&["error operator/field-not-installed spec.rayVersion"]);
     shape(Site::cluster(&cluster).check(job("brandNwe: a"))).gives(&["error schema/unknown-field spec.brandNwe"]);
 }
 
@@ -85,7 +113,8 @@ fn definition(spec: &str) -> String {
 #[test]
 fn a_crd_without_a_schema_takes_anything() {
     let cluster = definition("group: example.com, names: {kind: Widget}, versions: [{name: v1}]");
-    let checked = Site::cluster(&cluster).check("{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, any: [1]}");
+    let checked =
+        Site::cluster(&cluster).check("{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, any: [1]}");
     assert_eq!(checked.is_clean().report.summary.skipped, 0);
 }
 

@@ -3,7 +3,8 @@ use crate::{fix, pod_with, ray_cluster, shape};
 
 #[test]
 fn a_slip_is_named() {
-    for (written, meant) in [("WorkingDir", "workingDir"), ("working_dir", "workingDir"), ("wrokingDir", "workingDir")] {
+    for (written, meant) in [("WorkingDir", "workingDir"), ("working_dir", "workingDir"), ("wrokingDir", "workingDir")]
+    {
         let checked = shape(check(pod_with(&format!("'{written}': /srv"))));
         checked.says(&format!("Did you mean `{meant}`?"));
         assert_eq!(fix(&checked), (meant, false));
@@ -34,13 +35,16 @@ fn a_field_at_the_wrong_level_is_sent_to_its_place() {
 
 #[test]
 fn a_field_that_lost_its_indentation_is_sent_back() {
-    check("apiVersion: v1\nkind: Namespace\nmetadata:\n  name: a\n  labels:\n  team: nlp\n").says("under `metadata.labels`");
+    check("apiVersion: v1\nkind: Namespace\nmetadata:\n  name: a\n  labels:\n  team: nlp\n")
+        .says("under `metadata.labels`");
 }
 
 #[test]
 fn the_field_that_was_meant_is_not_also_missing() {
     let head = |template: &str| {
-        check(format!("{{apiVersion: ray.io/v1, kind: RayCluster, metadata: {{name: a}}, spec: {{headGroupSpec: {template}}}}}"))
+        check(format!(
+            "{{apiVersion: ray.io/v1, kind: RayCluster, metadata: {{name: a}}, spec: {{headGroupSpec: {template}}}}}"
+        ))
     };
     shape(head("{templte: {}}")).gives(&["error schema/unknown-field spec.headGroupSpec.templte"]);
     shape(head("{spec: {containers: []}}")).gives(&["error schema/unknown-field spec.headGroupSpec.spec"]);

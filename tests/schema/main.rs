@@ -16,7 +16,10 @@ use willrun::diagnostic::LineIndex;
 
 /// Keeps the findings of these two families, so that a test's object need be sound only in its shape.
 fn shape(mut checked: Checked) -> Checked {
-    checked.report.diagnostics.retain(|finding| finding.rule.starts_with("schema/") || finding.rule.starts_with("operator/"));
+    checked
+        .report
+        .diagnostics
+        .retain(|finding| finding.rule.starts_with("schema/") || finding.rule.starts_with("operator/"));
     checked
 }
 
@@ -34,7 +37,9 @@ fn fix(checked: &Checked) -> (&str, bool) {
 
 /// A Pod in YAML, so that its scalars stay as they are written here.
 fn pod_with(container: &str) -> String {
-    format!("apiVersion: v1\nkind: Pod\nmetadata: {{name: a}}\nspec:\n  containers:\n  - {{name: a, image: a, {container}}}\n")
+    format!(
+        "apiVersion: v1\nkind: Pod\nmetadata: {{name: a}}\nspec:\n  containers:\n  - {{name: a, image: a, {container}}}\n"
+    )
 }
 
 fn ray_cluster(container: &str, spec: &str) -> String {

@@ -37,7 +37,8 @@ fn check(cx: &Context, report: &mut Reporter) {
     let (name, group) = (kind.name(), kind.group());
     // A CRD is named for the plural of its kind, and one among the checked files is about to be applied.
     let singular = name.to_ascii_lowercase();
-    let defines_it = |crd: &str| crd.split_once('.').is_some_and(|(plural, rest)| rest == group && plural.starts_with(&singular));
+    let defines_it =
+        |crd: &str| crd.split_once('.').is_some_and(|(plural, rest)| rest == group && plural.starts_with(&singular));
     if cx.facts.names(Kind::CustomResourceDefinition).any(defines_it) {
         return;
     }

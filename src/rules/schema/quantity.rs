@@ -52,7 +52,9 @@ fn respelt(text: &str, resource: &str) -> Option<(String, bool)> {
         (true, b"CORE" | b"CORES" | b"CPU" | b"CPUS" | b"VCPU" | b"VCPUS" | b"GPU" | b"GPUS") => (String::new(), true),
         (true, [b'M', ..]) => ("m".to_owned(), unit == "m"),
         (false, &[prefix, b'I'] | &[prefix, b'I', b'B']) => (format!("{}i", char::from(prefix)), true),
-        (false, &[prefix @ (b'K' | b'M' | b'G' | b'T')] | &[prefix, b'B']) => (format!("{}i", char::from(prefix)), false),
+        (false, &[prefix @ (b'K' | b'M' | b'G' | b'T')] | &[prefix, b'B']) => {
+            (format!("{}i", char::from(prefix)), false)
+        }
         _ => return None,
     };
     let meant = format!("{number}{suffix}");

@@ -40,16 +40,21 @@ export class Prober {
   private leaf(schema: Schema): unknown {
     const sound = this.smallest(schema);
     const twice = schema.items && [this.smallest(schema.items), this.smallest(schema.items)];
-    const near = ["minimum", "maximum"].flatMap((key) => (key in schema ? [-1, 0, 1].map((by) => Number(schema[key]) + by) : []));
+    const near = ["minimum", "maximum"].flatMap((key) =>
+      key in schema ? [-1, 0, 1].map((by) => Number(schema[key]) + by) : [],
+    );
     return this.random(3) === 0 ? this.pick([twice ?? sound, ...near, ...(schema.enum ?? [])]) : this.pick(VALUES);
   }
 
   private smallest(given: Schema): unknown {
     const schema = this.resolve(given);
     if (schema.enum) return schema.enum[0];
-    if (schema.items) return Array.from({ length: Number(schema.minItems ?? 0) }, () => this.smallest(schema.items ?? {}));
+    if (schema.items)
+      return Array.from({ length: Number(schema.minItems ?? 0) }, () => this.smallest(schema.items ?? {}));
     if (schema.type === "object") {
-      return Object.fromEntries((schema.required ?? []).map((name) => [name, this.smallest(schema.properties?.[name] ?? {})]));
+      return Object.fromEntries(
+        (schema.required ?? []).map((name) => [name, this.smallest(schema.properties?.[name] ?? {})]),
+      );
     }
     if (schema.type === "string") return schema.format === "date-time" ? "2026-01-31T09:30:00Z" : "a";
     return schema.type === "boolean" ? true : (schema.minimum ?? 1);
