@@ -42,8 +42,13 @@ fn check(cx: &Context, report: &mut Reporter) {
     // What a container states can only be at fault by the pod's own rules.
     let states_more =
         |group: &RayGroup| group.node.has("resources") || !group.get("rayStartParams").entries().is_empty();
-    for raise in cluster.groups().filter(states_more).filter_map(|group| node_resources(group).err()) {
-        report_raise(raise, report);
+    for group in cluster.groups().filter(states_more) {
+        match node_resources(group) {
+            // A parameter beside the group's `resources` is `ray/resources-twice`, whatever its value.
+            Err(Raise::NotAnInteger(_)) if group.ray_resources().is_some() => {}
+            Err(raise) => report_raise(raise, report),
+            Ok(_) => {}
+        }
     }
 }
 

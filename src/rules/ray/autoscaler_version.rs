@@ -1,4 +1,4 @@
-use super::wording::{if_filled, is_off, refuse};
+use super::wording::{has_readable_names, if_filled, is_off, refuse};
 use crate::document::{Lookup, Node};
 use crate::rules::{Context, Reporter};
 use crate::workload::ray::{KINDS, RayCluster, RayGroup};
@@ -39,7 +39,11 @@ fn check(cx: &Context, report: &mut Reporter) {
             .related(version, "the version");
     }
     let is_v1 = version.is_none_or(|version| version.str() == Some("v1")) && by_variable.is_none();
-    if is_v1 && cluster.head().is_some_and(|head| head.ray_container().is_some()) {
+    let container = cluster.head().and_then(RayGroup::ray_container);
+    let is_readable = cluster.get("autoscalerOptions").is_none_or(Node::is_map)
+        && container.is_some()
+        && has_readable_names(container.get("env"), "name");
+    if is_v1 && is_readable {
         cluster.workers().for_each(|group| check_v2_fields(group, cx, report));
     }
     if let Some(version) = version.filter(|_| cluster.autoscales()) {

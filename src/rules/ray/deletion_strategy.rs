@@ -82,9 +82,9 @@ fn check_policy(policy: Node, job: RayJob, cx: &Context, report: &mut Reporter) 
 
 fn check_rules(rules: Node, job: RayJob, cx: &Context, report: &mut Reporter) {
     if let Some(switch) = shutdown(job) {
-        refuse(switch, "`shutdownAfterJobFinishes` is set beside `deletionRules`", cx, report)
-            .help("Remove it, and add a rule with `DeleteCluster`")
-            .related(rules, "the rules");
+        refuse(rules, "`deletionRules` are set beside `shutdownAfterJobFinishes`", cx, report)
+            .help("Remove `shutdownAfterJobFinishes`, and add a rule with `DeleteCluster`")
+            .related(switch, "set here");
     }
     let mut seen = BTreeMap::new();
     for rule in rules.items() {

@@ -1,4 +1,5 @@
 use super::options;
+use super::wording::has_readable_names;
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
 use crate::rules::{Context, Reporter};
@@ -42,6 +43,9 @@ fn check(cx: &Context, report: &mut Reporter) {
 
     let Some(ports) = head.ray_container().get("ports").filter(|ports| !ports.items().is_empty()) else { return };
     let of_service = head.get("headService").at(&["spec", "ports"]);
+    if !has_readable_names(Some(ports), "name") || !has_readable_names(of_service, "name") {
+        return;
+    }
     let is_serve =
         |port: Node| port.get("name").str().is_some_and(|name| name == "serve" || name.starts_with("serve-"));
     let lacks_dashboard = named(Some(ports), "dashboard").or(named(of_service, "dashboard")).is_none();

@@ -1,4 +1,4 @@
-use super::wording::refuse_field;
+use super::wording::{has_readable_names, refuse_field};
 use crate::diagnostic::words::{and_list, or_list, quote};
 use crate::document::{Lookup, Node};
 use crate::rules::{Context, Reporter};
@@ -40,7 +40,7 @@ fn check(cx: &Context, report: &mut Reporter) {
     if collector.get("image").filled().is_none() {
         refuse_field((collector, "image"), "The history collector has no image", cx, report).help("Set `image`");
     }
-    if let Some(missing) = missing_variables(collector) {
+    if let Some(missing) = missing_variables(collector).filter(|_| has_readable_names(collector.get("env"), "name")) {
         refuse_field((collector, "env"), &format!("The history collector has no value for {missing}"), cx, report)
             .help(format!("Set {missing} in its `env`"));
     }

@@ -4,6 +4,7 @@ mod auth;
 mod autoscaler_config;
 mod autoscaler_version;
 mod blocking_command;
+mod cert_manager;
 mod cluster_selector;
 mod container_order;
 mod custom_resources;
@@ -67,6 +68,7 @@ pub(super) static RULES: &[&super::Rule] = &[
     &network_policy::RULE,
     &history_server::RULE,
     &reserved_name::RULE,
+    &cert_manager::RULE,
     &upgrade_strategy::RULE,
     &head_service::RULE,
     &initializing_timeout::RULE,

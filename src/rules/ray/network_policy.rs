@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use super::wording::refuse;
+use super::wording::{has_readable_names, refuse};
 use crate::diagnostic::words::{or_list, quote};
 use crate::document::{Lookup, Node};
 use crate::kube::name::Shape;
@@ -38,6 +38,10 @@ fn check(cx: &Context, report: &mut Reporter) {
             let problem = format!("The group name {} {fault}, which a NetworkPolicy's may not", name.describe());
             refuse(name, &problem, cx, report).help(Shape::DnsLabel.help());
         }
+    }
+    let listed = cluster.get("workerGroupSpecs");
+    if !has_readable_names(listed, "groupName") || !listed.items().all(|group| group.has("groupName")) {
+        return;
     }
     let groups: BTreeSet<_> = cluster.workers().map(RayGroup::name).collect();
     let help = std::cell::LazyCell::new(|| match groups.is_empty() {

@@ -1,5 +1,5 @@
 use super::version::Version;
-use super::wording::refuse_field;
+use super::wording::refuse;
 use crate::document::{Lookup, Node};
 use crate::rules::{Context, Reporter};
 use crate::workload::ray::{KINDS, RayCluster, RayJob, SubmissionMode};
@@ -41,12 +41,17 @@ pub(super) fn features_in_use(cluster: RayCluster<'_>) -> impl Iterator<Item = (
 fn check(cx: &Context, report: &mut Reporter) {
     let Some(cluster) = RayCluster::of(cx.object) else { return };
     let (written, declared) = (cluster.get("rayVersion"), Version::declared(cluster));
+    if written.is_some_and(|version| version.str().is_none()) {
+        return;
+    }
     let state = || written.map_or("is not set".to_owned(), |version| format!("is {}", version.describe()));
     if let Some((node, feature, least)) = features_in_use(cluster).find(|&(.., least)| declared < Some(least)) {
         let problem = format!("Ray {least} is needed for {feature}, but `rayVersion` {}", state());
-        refuse_field((cluster.node, "rayVersion"), &problem, cx, report)
-            .help(format!("Use Ray {least} or later, and say so in `rayVersion`"))
-            .related(node, "the feature is used here");
+        let finding = refuse(node, &problem, cx, report);
+        finding.help(format!("Use Ray {least} or later, and say so in `rayVersion`"));
+        if let Some(version) = written {
+            finding.related(version, "the version");
+        }
     } else if let Some(version) = written.filter(|version| version.filled().is_some())
         && let Some(metadata) = RayJob::of(cx.object).and_then(submitted_metadata)
         && declared.or_else(|| Version::parse(&format!("{}.0", version.text()))) < Some(JOB_METADATA)

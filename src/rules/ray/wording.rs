@@ -53,6 +53,12 @@ pub fn name_in<'a>(list: Option<Node<'a>>, name: &str) -> Option<Node<'a>> {
     named(list, name).get("name")
 }
 
+/// Whether a name that a list seems to lack is really missing, and not just of the wrong type.
+pub fn has_readable_names(list: Option<Node>, key: &str) -> bool {
+    let is_readable = |item: Node| item.is_map() && item.get(key).is_none_or(|name| name.str().is_some());
+    list.is_none_or(|list| list.is_list() && list.items().all(is_readable))
+}
+
 /// The groups that really start, and whose `rayStartParams` reach `ray start`.
 pub fn groups_with_params<'a>(cx: &Context<'a>) -> impl Iterator<Item = (RayGroup<'a>, Startup<'a>)> {
     let of_cluster = |cluster: RayCluster<'a>| {
