@@ -90,6 +90,10 @@ impl<'t> LineIndex<'t> {
         Range { start: self.position(span.start()), end: self.position(span.end()) }
     }
 
+    pub fn span(&self, range: Range) -> Span {
+        Span::new(self.offset(range.start), self.offset(range.end))
+    }
+
     pub fn position(&self, offset: usize) -> Position {
         let offset = offset.min(self.text.len());
         let line = self.line_starts.partition_point(|&start| start as usize <= offset);

@@ -65,7 +65,7 @@ impl Engine {
         }
         let (faults, is_served) = inspection.as_ref().map_or((&[][..], true), |found| (&found.faults, found.is_served));
         let groups = workload.as_ref().map_or(&[][..], |workload| &workload.groups);
-        let cx = Context::new(object, workload.as_ref(), facts, &self.config, request);
+        let cx = Context::new(object, workload.as_ref(), facts, &self.config, request, setting.text);
 
         let mut settled = self.run(setting, |check, report| match *check {
             _ if matches!(request.operation, Operation::Delete) && report.rule.family() != "owner" => {}

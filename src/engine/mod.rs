@@ -1,6 +1,7 @@
 //! Checks and plans files against one cluster and config. Every host comes in here.
 
 mod file;
+mod fix;
 mod inspect;
 mod plan;
 pub mod recipe;
@@ -9,6 +10,7 @@ mod setup;
 mod source;
 mod suppress;
 
+pub use fix::{Fixed, Fixes};
 pub use plan::{GroupPlan, Plan, PlanOptions, PlanOrder, Totals, WorkloadPlan};
 pub use setup::{Setup, SetupError};
 pub use source::{Batch, Source};

@@ -9,8 +9,9 @@ use super::source::each_object;
 use super::{Batch, CheckOptions, Engine, Source};
 use crate::cluster::Facts;
 use crate::document::{self, Lookup};
-use crate::kube::{QosClass, Quantity, Role, resource};
+use crate::kube::{Kind, Object, QosClass, Quantity, Role, resource};
 use crate::placement::{self, PlacementPlan};
+use crate::workload::kubeflow::LivePods;
 use crate::workload::{Workload, ray};
 
 #[derive(Clone, Copy, Default)]
@@ -100,14 +101,18 @@ impl Engine {
     pub fn plan(&self, sources: &[Source<'_>], options: &PlanOptions<'_>) -> Plan {
         let batch = Batch::new(sources, &CheckOptions { siblings: options.siblings, user: options.user });
         let mut plan = Plan::default();
+        let live_pods = live_pods(sources.iter().chain(options.siblings));
         for (index, source) in sources.iter().enumerate() {
             let Ok(text) = document::decode(source.bytes) else { continue };
             each_object(&text.content, |object, arena| {
                 let facts = self.facts(&object, arena, index, &batch);
                 let is_theirs = || options.user.is_none_or(|user| self.config.users.may_operate(user, &object, facts));
-                if object.kind.is_none_or(|kind| kind.role() == Role::Workload) && is_theirs() {
+                if object.kind.is_none_or(|kind| kind.role() == Role::Workload)
+                    && !is_part_of_job(&object)
+                    && is_theirs()
+                {
                     let (_, workload) = Self::model(object, facts);
-                    plan.workloads.extend(workload.map(|workload| describe(&workload, facts, source.name)));
+                    plan.workloads.extend(workload.map(|workload| describe(&workload, facts, source.name, &live_pods)));
                 }
             });
         }
@@ -130,7 +135,21 @@ impl Plan {
     }
 }
 
-fn describe(workload: &Workload<'_>, facts: Facts<'_>, file: &str) -> WorkloadPlan {
+fn live_pods<'s>(sources: impl Iterator<Item = &'s Source<'s>>) -> LivePods {
+    let mut pods = LivePods::default();
+    let texts = sources.filter_map(|source| document::decode(source.bytes).ok());
+    for text in texts.filter(|text| text.content.contains("Pod")) {
+        each_object(&text.content, |object, _| pods.add(&object));
+    }
+    pods
+}
+
+/// Its job already counts it.
+fn is_part_of_job(object: &Object<'_>) -> bool {
+    object.is(Kind::Pod) && object.has_controller()
+}
+
+fn describe(workload: &Workload<'_>, facts: Facts<'_>, file: &str, live_pods: &LivePods) -> WorkloadPlan {
     let groups = workload.groups.iter().map(|group| GroupPlan {
         role: group.role.to_owned(),
         chief: group.is_chief,
@@ -158,7 +177,7 @@ fn describe(workload: &Workload<'_>, facts: Facts<'_>, file: &str) -> WorkloadPl
             requests: as_text(requests),
         },
         start_time: start_time.map(str::to_owned),
-        chief_pod: None,
+        chief_pod: live_pods.chief_of(workload).map(str::to_owned),
         placement: placement::plan(workload, facts),
         ray_autoscaler: ray::autoscaler_config(workload),
     }

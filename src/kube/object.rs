@@ -99,6 +99,11 @@ impl<'a> Object<'a> {
         self.metadata().get("annotations").get(key)
     }
 
+    /// It says that a controller made it. Anyone may say so.
+    pub fn has_controller(&self) -> bool {
+        self.metadata().get("ownerReferences").items().any(|owner| owner.get("controller").is_true())
+    }
+
     pub fn id(&self) -> ObjectId {
         // Every finding repeats these, so an absurd name must not be carried whole.
         let short = |text: &str| text.chars().take(300).collect();

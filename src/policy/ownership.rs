@@ -82,13 +82,15 @@ impl Users {
 /// job's owner must be able to delete it.
 pub fn is_protected<'a>(object: &Object<'a>, facts: Facts<'a>) -> bool {
     let is_job = object.kind.is_some_and(|kind| kind.role() == Role::Workload && !kind.is_file_only());
-    let is_made = || object.metadata().get("ownerReferences").items().any(|owner| owner.get("controller").is_true());
     let is_isolated = || {
         let namespace = facts.find(Kind::Namespace, object.namespace()?, object.root).root();
         Some(namespace.at(&["metadata", "labels", ISOLATION_LABEL]).str() == Some("true"))
     };
-    let is_unclaimed_child =
-        || matches!(object.kind, Some(Kind::Pod | Kind::ReplicaSet)) && object.label(ID_LABEL).is_none() && is_made();
+    let is_unclaimed_child = || {
+        matches!(object.kind, Some(Kind::Pod | Kind::ReplicaSet))
+            && object.label(ID_LABEL).is_none()
+            && object.has_controller()
+    };
     is_job && is_isolated() == Some(true) && !is_unclaimed_child()
 }
 

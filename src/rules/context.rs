@@ -1,12 +1,17 @@
 //! All that a rule may know about the object being checked.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use crate::cluster::Facts;
+use crate::diagnostic::Edit;
+use crate::document::edit::{Editor, Edits};
 use crate::kube::{KubernetesVersion, Object, Role};
 use crate::placement::{self, Placement};
 use crate::policy::{Config, Request};
 use crate::workload::Workload;
+
+/// Each edit looks its place up anew, which would be quadratic in an object with countless faults.
+const MOST_EDITS: usize = 500;
 
 pub struct Context<'a> {
     pub object: Object<'a>,
@@ -14,6 +19,8 @@ pub struct Context<'a> {
     pub facts: Facts<'a>,
     pub config: &'a Config,
     pub request: Request<'a>,
+    editor: Editor<'a, 'a>,
+    edits_left: Cell<usize>,
     placement: OnceCell<Option<Placement>>,
 }
 
@@ -24,8 +31,16 @@ impl<'a> Context<'a> {
         facts: Facts<'a>,
         config: &'a Config,
         request: Request<'a>,
+        text: &'a str,
     ) -> Self {
-        Self { object, workload, facts, config, request, placement: OnceCell::new() }
+        let (editor, edits_left) = (Editor::new(text, object.root), Cell::new(MOST_EDITS));
+        Self { object, workload, facts, config, request, editor, edits_left, placement: OnceCell::new() }
+    }
+
+    /// The edits for a fix, unless the text there is shared, derived or too unusual to change.
+    pub fn edit(&self, make: impl FnOnce(&Editor<'a, 'a>) -> Edits) -> Option<Vec<Edit>> {
+        self.edits_left.set(self.edits_left.get().checked_sub(1)?);
+        make(&self.editor).ok()
     }
 
     pub fn kubernetes(&self) -> KubernetesVersion {

@@ -99,6 +99,16 @@ impl Finding {
         self
     }
 
+    /// Offers the edits of [`Context::edit`](super::Context::edit). A safe fix keeps the evident meaning of the text.
+    pub fn fix(&mut self, title: impl Into<String>, is_safe: bool, edits: Option<Vec<Edit>>) -> &mut Self {
+        self.fixes.extend(edits.filter(|edits| !edits.is_empty()).map(|edits| Fix {
+            title: title.into(),
+            is_safe,
+            edits,
+        }));
+        self
+    }
+
     /// Offers to write `text` in place of a scalar, unless that would touch an anchor or the user never wrote it.
     pub fn replacement(&mut self, title: impl Into<String>, is_safe: bool, node: Node<'_>, text: String) -> &mut Self {
         if node.is_written() && !node.is_shared() && !node.span().is_empty() {

@@ -3,6 +3,7 @@
 
 #[cfg(feature = "cli")]
 pub mod cli;
+pub mod fixes;
 pub mod mutate;
 
 use std::path::{Path, PathBuf};
@@ -42,11 +43,16 @@ impl<'s> Site<'s> {
 
     pub fn check(self, manifest: impl AsRef<[u8]>) -> Checked {
         let manifest = manifest.as_ref();
-        let report = self.engine().unwrap().check(&[Source::new("job.yaml", manifest)], &CheckOptions::default());
+        let engine = self.engine().unwrap();
+        let report = engine.check(&[Source::new("job.yaml", manifest)], &CheckOptions::default());
+        let text = document::decode(manifest).map(|text| text.content.into_owned()).unwrap_or_default();
         for finding in &report.diagnostics {
             assert!(!finding.help.is_empty(), "{} gives no help with: {}", finding.rule, finding.message);
         }
-        Checked { report, text: document::decode(manifest).map(|text| text.content.into_owned()).unwrap_or_default() }
+        if std::env::var_os("FIXES").is_some() {
+            fixes::assert_sound(&engine, &text, &report.diagnostics);
+        }
+        Checked { report, text }
     }
 
     /// The plan of the first workload, as JSON.
@@ -98,6 +104,12 @@ impl Checked {
         let (lines, range) = (LineIndex::new(&self.text), self.first().range);
         assert_eq!(&self.text[lines.offset(range.start)..lines.offset(range.end)], expected, "\n{}", self.account());
         self
+    }
+
+    /// The text after the first finding's first fix.
+    #[track_caller]
+    pub fn fixed(&self) -> String {
+        fixes::apply(&self.text, self.first().fixes.first().expect("the finding has no fix"))
     }
 
     #[track_caller]

@@ -13,10 +13,10 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub fn unreadable(path: &Path, error: &io::Error) -> Self {
+    pub fn on_file(action: &str, path: &Path, error: &io::Error) -> Self {
         let reason = error.to_string();
         let reason = reason.split(" (os error").next().unwrap_or(&reason).to_lowercase();
-        Self::Input(format!("cannot read {}: {reason}", path.display()))
+        Self::Input(format!("cannot {action} {}: {reason}", path.display()))
     }
 }
 

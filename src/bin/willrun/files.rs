@@ -26,7 +26,7 @@ pub struct File {
 impl File {
     pub fn read(path: &Path) -> Result<Self, Failure> {
         if path == Path::new(STANDARD_INPUT) {
-            let bytes = read_bounded(io::stdin().lock(), 0).map_err(|error| Failure::unreadable(path, &error))?;
+            let bytes = read_bounded(io::stdin().lock(), 0).map_err(|error| Failure::on_file("read", path, &error))?;
             return Ok(Self {
                 path: None,
                 name: "<stdin>".to_owned(),
@@ -37,7 +37,7 @@ impl File {
         }
         let bytes = std::fs::File::open(path)
             .and_then(|file| read_bounded(&file, file.metadata()?.len()))
-            .map_err(|error| Failure::unreadable(path, &error))?;
+            .map_err(|error| Failure::on_file("read", path, &error))?;
         let name = path.strip_prefix(".").unwrap_or(path).to_string_lossy().into_owned();
         Ok(Self { path: Some(path.to_owned()), name, bytes, is_discovered: false, project_path: None })
     }

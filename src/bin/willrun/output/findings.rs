@@ -25,7 +25,8 @@ pub fn print<'f>(report: &Report, files: impl Iterator<Item = &'f File>, out: &m
             writeln!(out, "{}\n", renderer.render(&[frames.describe(diagnostic)]))?;
         }
     }
-    print_summary(&report.summary, out)
+    print_summary(&report.summary, out)?;
+    print_offer(&report.diagnostics, out)
 }
 
 struct Frames<'t> {
@@ -82,6 +83,17 @@ impl<'t> Frames<'t> {
             .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
         let frame = self.lines.line(first).through(self.lines.line(last));
         (1..=LONGEST_FRAME).contains(&(frame.end() - frame.start())).then_some((first, frame))
+    }
+}
+
+fn print_offer(findings: &[Diagnostic], out: &mut dyn Write) -> io::Result<()> {
+    let mendable = findings.iter().filter(|finding| !finding.fixes.is_empty());
+    let safe = mendable.clone().filter(|finding| finding.fixes.iter().any(|fix| fix.safe)).count();
+    match (safe, mendable.count() - safe) {
+        (0, 0) => Ok(()),
+        (safe, 0) => writeln!(out, "`--fix` mends {safe} of them."),
+        (0, others) => writeln!(out, "`--unsafe-fixes` mends {others} of them; `--diff` with it shows how."),
+        (safe, others) => writeln!(out, "`--fix` mends {safe} of them, and `--unsafe-fixes` {others} more."),
     }
 }
 

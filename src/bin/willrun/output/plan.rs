@@ -10,6 +10,8 @@ use willrun::engine::{GroupPlan, WorkloadPlan};
 use willrun::kube::Quantity;
 use willrun::kube::resource::{self, CPU, MEMORY};
 
+use willrun::placement::PlacementPlan;
+
 use super::{BOLD, Table};
 
 const INDENT: &str = "  ";
@@ -24,6 +26,9 @@ pub fn print(plan: &Plan, out: &mut dyn Write) -> io::Result<()> {
         }
         print_heading(workload, out)?;
         print_groups(workload, out)?;
+        if let Some(placement) = &workload.placement {
+            print_placement(placement, workload.totals.pods, out)?;
+        }
         if let Some(config) = &workload.ray_autoscaler {
             print_autoscaler(config, out)?;
         }
@@ -47,7 +52,7 @@ fn print_heading(workload: &WorkloadPlan, out: &mut dyn Write) -> io::Result<()>
 }
 
 /// An exact amount, rounded for reading.
-pub fn amount(resource: &str, exact: Option<&String>) -> String {
+fn amount(resource: &str, exact: Option<&String>) -> String {
     exact.and_then(|text| Quantity::parse(text)).map_or("-".to_owned(), |amount| resource::show(resource, amount))
 }
 
@@ -77,6 +82,31 @@ fn pods(group: &GroupPlan) -> String {
         _ if max_replicas >= i32::MAX as u64 => format!("{replicas} ({min_replicas} or more)"),
         _ => format!("{replicas} ({min_replicas} to {max_replicas})"),
     }
+}
+
+fn print_placement(placement: &PlacementPlan, pods: u64, out: &mut dyn Write) -> io::Result<()> {
+    let verdict = match placement.fits {
+        true => "All its pods fit.".to_owned(),
+        false => format!("Of {}, {} can be placed.", count(pods, "pod"), placement.placed),
+    };
+    let caveat =
+        if !placement.fits && placement.nodes_may_be_added { " An autoscaler may add other nodes." } else { "" };
+    writeln!(out, "\n{INDENT}{verdict}{caveat}")?;
+    let mut table = Table::new(["POOL", "NODES", "PODS", "IDLE ON THOSE NODES"]);
+    for pool in &placement.pools {
+        let nodes =
+            pool.machine_type.as_ref().map_or(pool.nodes.to_string(), |name| format!("{} × {name}", pool.nodes));
+        let pods: Vec<_> = pool.pods.iter().map(|(role, pods)| format!("{pods} {role}")).collect();
+        let idle: Vec<_> =
+            pool.idle.iter().map(|(name, left)| format!("{} {name}", amount(name, Some(left)))).collect();
+        table.row([pool.name.clone(), nodes, pods.join(", "), idle.join(", ")]);
+    }
+    if !placement.pools.is_empty() {
+        table.print(INDENT, out)?;
+    }
+    placement.unplaced.iter().try_for_each(|left| {
+        writeln!(out, "{INDENT}No room for {} {}: {}", left.pods, printable(&left.role), printable(&left.reason))
+    })
 }
 
 fn print_autoscaler(config: &Value, out: &mut dyn Write) -> io::Result<()> {

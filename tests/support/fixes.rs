@@ -1,0 +1,62 @@
+//! What must hold of every fix, whichever rule offers it.
+
+use willrun::diagnostic::{Edit, Fix, LineIndex};
+use willrun::document::edit;
+use willrun::engine::{Batch, Fixes};
+use willrun::{CheckOptions, Diagnostic, Engine, Severity, Source};
+
+fn findings(engine: &Engine, text: &str) -> Vec<Diagnostic> {
+    engine.check(&[Source::new("job.yaml", text)], &CheckOptions::default()).diagnostics
+}
+
+pub fn apply(text: &str, fix: &Fix) -> String {
+    let lines = LineIndex::new(text);
+    let edits: Vec<_> = fix.edits.iter().map(|e| Edit { span: lines.span(e.range), text: e.text.clone() }).collect();
+    edit::apply(text, &edits).unwrap_or_else(|| panic!("the edits of `{}` overlap", fix.title))
+}
+
+/// Each fix leaves readable text, removes its finding and adds no error; and applying all comes to an end.
+#[track_caller]
+pub fn assert_sound(engine: &Engine, text: &str, before: &[Diagnostic]) {
+    let offers =
+        || before.iter().filter(|d| d.file == "job.yaml").flat_map(|d| d.fixes.iter().map(move |fix| (d, fix)));
+    if offers().next().is_none() {
+        return;
+    }
+    let errors = |found: &[Diagnostic]| found.iter().filter(|d| d.severity == Severity::Error).count();
+    for (finding, fix) in offers().take(8) {
+        let mended = apply(text, fix);
+        let after = findings(engine, &mended);
+        let account =
+            || format!("{}, `{}`, leaves {:#?} in:\n{mended:.3000}", finding.rule, fix.title, messages(&after));
+        let is_same =
+            |d: &&Diagnostic| (&d.rule, &d.path, &d.message) == (&finding.rule, &finding.path, &finding.message);
+        assert!(
+            after.iter().filter(is_same).count() < before.iter().filter(is_same).count(),
+            "not removed: {}",
+            account()
+        );
+        assert!(
+            !after.iter().any(|d| d.rule.starts_with("yaml/") && !before.iter().any(|b| b.rule == d.rule)),
+            "{}",
+            account()
+        );
+        assert!(
+            errors(&after) + usize::from(finding.severity == Severity::Error) <= errors(before),
+            "a new error: {}",
+            account()
+        );
+    }
+    let mend = |bytes: &[u8]| {
+        let sources = [Source::new("job.yaml", bytes)];
+        engine.fix(&sources[0], 0, &Batch::new(&sources, &CheckOptions::default()), Fixes::All)
+    };
+    if before.len() <= 50 {
+        let settled = mend(text.as_bytes()).unwrap_or_else(|| panic!("nothing was applied in:\n{text}"));
+        assert!(mend(&settled.bytes).is_none(), "the fixes never settle in:\n{text}");
+    }
+}
+
+fn messages(found: &[Diagnostic]) -> Vec<String> {
+    found.iter().take(10).map(|d| format!("{}: {}", d.rule, d.message)).collect()
+}
