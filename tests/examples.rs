@@ -13,8 +13,10 @@ fn texts(folder: &str) -> Vec<(String, String)> {
 #[test]
 fn jobs_and_clusters_have_no_finding_on_the_oldest_or_newest_kubernetes() {
     for version in [willrun::schema::OLDEST_KUBERNETES, willrun::schema::NEWEST_KUBERNETES] {
+        let version = version.to_string();
+        let site = Site { config: Some("featureGates: {kuberay: {RayCronJob: true}}"), ..Site::version(&version) };
         for (name, text) in [texts("jobs"), texts("clusters")].concat() {
-            let report = Site::version(&version.to_string()).check(text).is_clean().report.clone();
+            let report = site.check(text).is_clean().report.clone();
             assert!(report.summary.objects > report.summary.skipped, "{name}");
         }
     }
