@@ -18,6 +18,8 @@ pub mod document;
 
 pub mod kube;
 
+pub mod cel;
+
 pub mod schema;
 
 pub mod catalog;

@@ -43,9 +43,13 @@ const STAGES: Record<string, (session: Session) => void | Promise<void>> = {
     native(["clippy", "--locked", ...XTASK, ...DENY_WARNINGS], { CARGO_TARGET_DIR: xtaskTargetDir });
   },
 
-  async rust() {
+  async rust({ skipped }) {
     const cargo = await nativeCargo();
-    cargo(["test", "--locked", "--no-fail-fast"]);
+    const lacking = await installTestPrograms([["the comparison with kubectl's reader", ["kubectl"]]]);
+    skipped.push(...lacking);
+    const command = ["test", "--locked", "--no-fail-fast"];
+    if (lacking.length > 0) cargo(command);
+    else cargo([...command, "--", "--include-ignored"], { KUBECTL: await requireProgram("kubectl") });
   },
 
   async tsc({ quick }) {
@@ -58,7 +62,7 @@ const STAGES: Record<string, (session: Session) => void | Promise<void>> = {
     await buildWebhook();
     buildPage();
     const cli = process.env.WILLRUN_BIN ?? (await buildCli("debug"));
-    skipped.push(...(await installTestPrograms()));
+    skipped.push(...(await installTestPrograms(TEST_PROGRAMS)));
     const tests = filesUnder(inRoot("tests/node")).filter((file) => /\.test\.\w+$/.test(basename(file)));
     // One file at a time: several start a control plane or a browser.
     const runner = ["--import", "tsx", "--test", "--test-concurrency=1", "--test-reporter=spec"];
@@ -94,9 +98,9 @@ export default async function test(args: string[]): Promise<void> {
   announce(session.skipped.length > 0 ? "Everything that could run passed" : "Everything passed");
 }
 
-async function installTestPrograms(): Promise<string[]> {
+async function installTestPrograms(needs: typeof TEST_PROGRAMS): Promise<string[]> {
   const skipped: string[] = [];
-  for (const [tests, programs] of TEST_PROGRAMS) {
+  for (const [tests, programs] of needs) {
     try {
       for (const program of programs) await requireProgram(program);
     } catch (error) {

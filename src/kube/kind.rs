@@ -104,6 +104,8 @@ kinds! {
     ConfigMap: "" "ConfigMap", Context, Namespaced;
     Service: "" "Service", Context, Namespaced;
     PersistentVolumeClaim: "" "PersistentVolumeClaim", Context, Namespaced;
+    AdmissionPolicy: "admissionregistration.k8s.io" "ValidatingAdmissionPolicy", Context, Global;
+    AdmissionPolicyBinding: "admissionregistration.k8s.io" "ValidatingAdmissionPolicyBinding", Context, Global;
     CustomResourceDefinition: "apiextensions.k8s.io" "CustomResourceDefinition", Context, Global;
 }
 

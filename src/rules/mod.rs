@@ -45,7 +45,9 @@ mod label;
 mod lws;
 mod operator;
 mod owner;
+mod policy;
 mod ray;
+mod runtime;
 mod schema;
 mod spark;
 mod torchx;
@@ -73,7 +75,9 @@ static FAMILIES: &[&[&Rule]] = &[
     kueue::RULES,
     framework::RULES,
     cpu::RULES,
+    runtime::RULES,
     owner::RULES,
+    policy::RULES,
 ];
 
 /// These speak before any other.

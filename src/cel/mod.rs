@@ -1,0 +1,1 @@
+//! Expressions over a tree, with Kubernetes' functions and a cost bound.
