@@ -14,9 +14,8 @@ fn worker(autoscales: bool, fields: &str) -> String {
 }
 
 fn limit_range(namespace: &str, item: &str) -> String {
-    format!(
-        "{{apiVersion: v1, kind: LimitRange, metadata: {{name: a, namespace: {namespace}}}, spec: {{limits: [{item}]}}}}"
-    )
+    let metadata = format!("{{name: defaults, namespace: {namespace}}}");
+    format!("{{apiVersion: v1, kind: LimitRange, metadata: {metadata}, spec: {{limits: [{item}]}}}}")
 }
 
 #[test]

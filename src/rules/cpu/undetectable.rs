@@ -10,8 +10,8 @@ rule! {
     /// A job's main container states no CPU.
     ///
     /// The scheduler then reserves none, and packs the pod beside others that starve it, while the framework starts
-    /// a thread for every core of the node. That is a warning. Pod-level `resources` and a LimitRange's default count as
-    /// stated, except for Ray, which reads neither.
+    /// a thread for every core of the node. That is a warning. Pod-level `resources` and a LimitRange's default
+    /// count as stated, except for Ray, which reads neither.
     ///
     /// With Ray's autoscaler on it is an error. The autoscaler takes a group's CPUs from its `resources.CPU`, else
     /// from `num-cpus` in `rayStartParams`, else from the first container's limit, else from its request. With none

@@ -28,7 +28,8 @@ rule! {
 /// Images that hold no Ray.
 const SIDECARS: &str = "alloy alpine aws-for-fluent-bit busybox cloud-sql-proxy curl dcgm-exporter envoy filebeat \
                         fluent-bit fluentd git-sync grafana haproxy kube-rbac-proxy nginx node-exporter oauth2-proxy \
-                        opentelemetry-collector opentelemetry-collector-contrib prometheus promtail proxyv2 redis vector";
+                        opentelemetry-collector opentelemetry-collector-contrib prometheus promtail proxyv2 \
+                        redis vector";
 
 fn check(cx: &Context, report: &mut Reporter) {
     let Some(cluster) = RayCluster::started_by(cx.object) else { return };

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use super::options;
 use super::shell::{self, Word};
 use super::wording::{groups_with_params, start_failure};
@@ -72,7 +74,7 @@ fn check_param(param: Node, group: RayGroup, startup: &Startup, report: &mut Rep
     let problem = format!("{} is not a JSON object once bash has read it", param.describe());
     let finding = report.at(param, format!("{problem}, so {}", start_failure(group)));
     finding
-        .help(r#"Wrap the JSON in single quotes inside the string, as in '''{"ssd": 1}''', or use the group's `resources`"#)
+        .help(r#"Wrap the JSON in single quotes inside the string, as in '''{"ssd": 1}'''"#)
         .warning_if(matches!(startup, Startup::Own { .. }));
     if python::json_object(unquoted).is_some() && !unquoted.contains(['\'', '\n']) {
         finding.replacement("Quote the JSON for bash", true, param, format!("'''{unquoted}'''"));
@@ -82,7 +84,7 @@ fn check_param(param: Node, group: RayGroup, startup: &Startup, report: &mut Rep
 /// KubeRay writes the parameter anew, and quotes it well, when it adds the container's TPUs or Neuron cores to it.
 fn is_requoted(json: &str, group: RayGroup) -> bool {
     let limit = |name| group.container_resources("limits").get(name).and_then(Quantity::from_node);
-    let lacks_both = |entries: std::collections::BTreeMap<String, &str>| {
+    let lacks_both = |entries: BTreeMap<String, &str>| {
         entries.iter().all(|(name, amount)| name != "TPU" && name != "neuron_cores" && amount.parse::<f64>().is_ok())
     };
     [TPU, NEURON_CORE].into_iter().any(|name| limit(name).is_some_and(|limit| !limit.is_zero()))

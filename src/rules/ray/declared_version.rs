@@ -1,3 +1,4 @@
+use super::old_version::features_in_use;
 use super::version::{RayImage, Version};
 use crate::rules::{Context, Reporter};
 use crate::workload::ray::{KINDS, RayCluster};
@@ -31,8 +32,7 @@ fn check(cx: &Context, report: &mut Reporter) {
     let Some((node, declared)) = cluster.get("rayVersion").zip(Version::declared(cluster)) else { return };
     let Some(image) = cluster.head().and_then(RayImage::of).filter(|image| image.is_official) else { return };
     let Some(real) = image.version.filter(|&real| real < declared) else { return };
-    let mut features =
-        super::old_version::features_in_use(cluster).filter(|&(.., least)| real < least && least <= declared);
+    let mut features = features_in_use(cluster).filter(|&(.., least)| real < least && least <= declared);
     let outcome = match features.next() {
         _ if real < ONE_HEALTH_ENDPOINT && ONE_HEALTH_ENDPOINT <= declared => {
             "KubeRay probes an endpoint that it may lack, and the pods may never be ready".to_owned()

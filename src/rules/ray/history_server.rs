@@ -19,7 +19,9 @@ rule! {
     /// ```
     /// ```yaml passes RayCluster
     /// historyServerOptions:
-    ///   collectorOptions: {image: collector, env: [{name: STORAGE_BACKEND, value: s3}, {name: S3_REGION, value: eu-west-1}]}
+    ///   collectorOptions:
+    ///     image: collector
+    ///     env: [{name: STORAGE_BACKEND, value: s3}, {name: S3_REGION, value: eu-west-1}]
     /// ```
     id: "ray/history-server",
     severity: Error,

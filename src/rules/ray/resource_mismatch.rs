@@ -52,7 +52,7 @@ fn check_name(entry: Node, group: RayGroup, report: &mut Reporter) {
     };
     if entry.key() != meant && node_resources(group).is_ok() {
         let message = format!(
-            "The nodes offer {} as `{meant}`, but the autoscaler takes it for a custom resource, so it may scale wrongly",
+            "The nodes offer {} as `{meant}`, but the autoscaler does not, so it may start the wrong nodes",
             quote(entry.key()),
         );
         report.at_key(entry, message).help(format!("Write `{meant}`"));

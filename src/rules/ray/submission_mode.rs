@@ -7,9 +7,9 @@ use crate::workload::ray::{KINDS, RayCluster, RayJob, SubmissionMode};
 rule! {
     /// A RayJob's `submissionMode` is unknown, or does not go with its other fields.
     ///
-    /// The modes are `K8sJobMode`, `HTTPMode`, `InteractiveMode` and `SidecarMode`; with any other, a cluster starts and
-    /// nothing is submitted. `InteractiveMode` cannot retry. `SidecarMode` has no submitter pod to configure, and needs
-    /// a head that does not restart.
+    /// The modes are `K8sJobMode`, `HTTPMode`, `InteractiveMode` and `SidecarMode`; with any other, a cluster starts
+    /// and nothing is submitted. `InteractiveMode` cannot retry. `SidecarMode` has no submitter pod to configure, and
+    /// needs a head that does not restart.
     ///
     /// ```yaml fails RayJob
     /// submissionMode: HttpMode

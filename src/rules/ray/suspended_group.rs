@@ -10,11 +10,13 @@ rule! {
     ///
     /// ```yaml fails RayCluster
     /// workerGroupSpecs:
-    /// - {groupName: cpu, suspend: true, resources: {CPU: "4"}, template: {spec: {containers: [{name: ray, image: ray}]}}}
+    /// - {groupName: cpu, suspend: true, resources: {CPU: "4"},
+    ///    template: {spec: {containers: [{name: ray, image: ray}]}}}
     /// ```
     /// ```yaml passes RayCluster
     /// workerGroupSpecs:
-    /// - {groupName: cpu, maxReplicas: 0, resources: {CPU: "4"}, template: {spec: {containers: [{name: ray, image: ray}]}}}
+    /// - {groupName: cpu, maxReplicas: 0, resources: {CPU: "4"},
+    ///    template: {spec: {containers: [{name: ray, image: ray}]}}}
     /// ```
     id: "ray/suspended-group",
     severity: Error,

@@ -17,7 +17,9 @@ rule! {
     ///   numOfHosts: 2
     ///   template:
     ///     spec:
-    ///       nodeSelector: {cloud.google.com/gke-tpu-accelerator: tpu-v6e-slice, cloud.google.com/gke-tpu-topology: 4x4}
+    ///       nodeSelector:
+    ///         cloud.google.com/gke-tpu-accelerator: tpu-v6e-slice
+    ///         cloud.google.com/gke-tpu-topology: 4x4
     ///       containers: [{name: ray, image: ray, resources: {limits: {cpu: 24, google.com/tpu: 4}}}]
     /// ```
     /// ```yaml passes RayCluster
@@ -26,7 +28,9 @@ rule! {
     ///   numOfHosts: 4
     ///   template:
     ///     spec:
-    ///       nodeSelector: {cloud.google.com/gke-tpu-accelerator: tpu-v6e-slice, cloud.google.com/gke-tpu-topology: 4x4}
+    ///       nodeSelector:
+    ///         cloud.google.com/gke-tpu-accelerator: tpu-v6e-slice
+    ///         cloud.google.com/gke-tpu-topology: 4x4
     ///       containers: [{name: ray, image: ray, resources: {limits: {cpu: 24, google.com/tpu: 4}}}]
     /// ```
     id: "ray/tpu-hosts",

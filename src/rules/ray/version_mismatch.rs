@@ -11,11 +11,13 @@ rule! {
     ///
     /// ```yaml fails RayCluster
     /// workerGroupSpecs:  # under a head on 2.56.0
-    /// - {groupName: cpu, resources: {CPU: "4"}, template: {spec: {containers: [{name: ray, image: "rayproject/ray:2.55.1"}]}}}
+    /// - {groupName: cpu, resources: {CPU: "4"},
+    ///    template: {spec: {containers: [{name: ray, image: "rayproject/ray:2.55.1"}]}}}
     /// ```
     /// ```yaml passes RayCluster
     /// workerGroupSpecs:
-    /// - {groupName: cpu, resources: {CPU: "4"}, template: {spec: {containers: [{name: ray, image: "rayproject/ray:2.56.0"}]}}}
+    /// - {groupName: cpu, resources: {CPU: "4"},
+    ///    template: {spec: {containers: [{name: ray, image: "rayproject/ray:2.56.0"}]}}}
     /// ```
     id: "ray/version-mismatch",
     severity: Error,

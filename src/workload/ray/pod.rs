@@ -3,9 +3,12 @@
 //! What it adds that no check could fault (variables, probes, the `ray start` line) is left out. So is what it only
 //! copies from the Ray container into another, as a mistake there is reported where it was written.
 
+use std::collections::BTreeMap;
+
 use super::added::{AUTOSCALER, Added, COLLECTOR, GCS_WAITER, SUBMITTER, TLS_WAITER};
 use super::{RayCluster, RayGroup, RayJob, Startup, SubmissionMode, named};
 use crate::document::{Arena, Lookup, Node};
+use crate::kube::Quantity;
 use crate::kube::label::{check_key, check_value};
 use crate::kube::resource::MEMORY;
 
@@ -38,7 +41,7 @@ fn metadata<'a>(group: RayGroup<'a>, template: Node<'a>, arena: Arena<'a>) -> Op
     // A faulty label of the group is reported as the group's.
     let is_valid = |label: &Node<'_>| check_key(label.key()).is_ok() && label.str().map(check_value) == Some(Ok(()));
     let merged = labels.entries().chain(of_group.entries().filter(is_valid)).filter(|label| !is_own(label));
-    let merged: std::collections::BTreeMap<_, _> = merged.map(|label| (label.key(), label)).collect();
+    let merged: BTreeMap<_, _> = merged.map(|label| (label.key(), label)).collect();
 
     let metadata = written.unwrap_or_else(|| arena.map(template, []));
     let labels = arena.with_entries(labels.unwrap_or_else(|| arena.map(metadata, [])), merged);
@@ -204,7 +207,7 @@ impl<'a> Builder<'a> {
 }
 
 fn is_positive(amount: Node<'_>) -> bool {
-    crate::kube::Quantity::parse(amount.text()).is_some_and(|amount| amount.is_positive())
+    Quantity::parse(amount.text()).is_some_and(|amount| amount.is_positive())
 }
 
 /// The item of a container's `volumeMounts` that has this path.
