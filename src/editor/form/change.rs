@@ -13,8 +13,10 @@ const TIED_COUNTS: [&[&str]; 2] = [&["completions"], &["minReplicas", "maxReplic
 
 pub(super) fn edits(job: &Job<'_, '_>, change: &Change) -> Result<Vec<Edit>, ChangeError> {
     let FieldId { kind, index } = change.field;
-    let is_label = matches!(kind, FieldKind::LabelKey | FieldKind::LabelValue);
-    let value = change.value.as_deref().filter(|value| is_label || !value.is_empty());
+    // A label may be empty, and a TorchX app is known by having a `name`.
+    let stays_when_empty =
+        matches!(kind, FieldKind::LabelKey | FieldKind::LabelValue) || (kind == FieldKind::Name && !job.has_metadata());
+    let value = change.value.as_deref().filter(|value| stays_when_empty || !value.is_empty());
     if let Some(edits) = job.change_spark_gpu(change.field, value.map(number)) {
         return Ok(edits?);
     }

@@ -84,11 +84,12 @@ impl<'a> View<'_, 'a> {
     }
 
     fn roles(&mut self) -> Vec<RoleForm> {
-        let groups = self.job.groups;
-        let mut roles: Vec<_> =
-            groups.iter().take(MOST_ROWS).enumerate().map(|(at, group)| self.role(at, group)).collect();
+        // A helper that the operator makes up, such as a RayJob's submitter, has nothing of its own to edit.
+        let is_users = |(_, group): &(usize, &Group<'_>)| !group.is_auxiliary || group.pod.template.is_written();
+        let groups = self.job.groups.iter().enumerate().take(MOST_ROWS).filter(is_users);
+        let mut roles: Vec<_> = groups.clone().map(|(index, group)| self.role(index, group)).collect();
         // One role can lie inside another's part of the object, so every field has its pick first.
-        for (role, group) in roles.iter_mut().zip(groups) {
+        for (role, (_, group)) in roles.iter_mut().zip(groups) {
             let path = self.show(group.node.path());
             let is_within = |finding: &Diagnostic| {
                 finding.path.strip_prefix(&path).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
