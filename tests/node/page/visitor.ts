@@ -1,0 +1,100 @@
+// What a person can do on the page, and see there.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Locator, Page } from "playwright-core";
+import { inRoot } from "../../../scripts/lib/paths.js";
+
+const PATIENCE_MS = 20_000;
+
+export function example(id: string): string {
+  return readFileSync(inRoot("examples", `${id}.yaml`), "utf8");
+}
+
+/** Waits until `read` gives what is expected: a value, or text that a pattern matches. */
+export async function settles(read: () => Promise<unknown>, expected: unknown): Promise<void> {
+  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(25)) {
+    const actual = await read();
+    try {
+      return expected instanceof RegExp ? assert.match(String(actual), expected) : assert.deepEqual(actual, expected);
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+export class Visitor {
+  constructor(readonly page: Page) {}
+
+  get editor(): Locator {
+    return this.page.getByRole("textbox", { name: "Job manifest" });
+  }
+
+  get findings(): Locator {
+    return this.page.getByRole("region", { name: "Findings" });
+  }
+
+  button(name: string | RegExp): Locator {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  /** `role` tells apart the fields that each role has. */
+  field(label: string, role?: string): Locator {
+    const scope = role ? this.page.getByRole("group", { name: new RegExp(`^${role}`) }) : this.page;
+    return scope.getByLabel(label, { exact: true });
+  }
+
+  /** Replaces a field's value key by key. */
+  async type(field: Locator, value: string): Promise<void> {
+    await field.clear();
+    await field.pressSequentially(value);
+    await field.blur();
+  }
+
+  async paste(text: string, editor = this.editor): Promise<void> {
+    await editor.press("ControlOrMeta+a");
+    await editor.evaluate((target, text) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      target.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    }, text);
+  }
+
+  async drop(target: Locator, name: string, content: string): Promise<void> {
+    const dataTransfer = await this.page.evaluateHandle(
+      ([name, content]) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([content], name));
+        return transfer;
+      },
+      [name, content],
+    );
+    await target.dispatchEvent("drop", { dataTransfer });
+  }
+
+  /** The editor draws only what is near the screen, so this serves for short texts. */
+  async seesText(expected: string): Promise<void> {
+    await settles(async () => (await this.editor.locator(".cm-line").allTextContents()).join("\n"), expected);
+  }
+
+  async seesRules(...expected: string[]): Promise<void> {
+    await settles(() => this.findings.locator(".rule").allTextContents(), expected);
+  }
+
+  /** What a screen reader says of a field after its name. */
+  async seesAt(field: Locator, expected: RegExp): Promise<void> {
+    const description = (input: Element) => document.getElementById(input.getAttribute("aria-describedby")).textContent;
+    await settles(() => field.evaluate(description), expected);
+  }
+
+  async meetsNoBarrier(): Promise<void> {
+    await this.page.evaluate(readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8"));
+    // Its preloading would fetch the style sheet in a way that the page's policy forbids.
+    const { violations } = await this.page.evaluate(() => globalThis.axe.run({ preload: false }));
+    assert.deepEqual(
+      violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`),
+      [],
+    );
+  }
+}
