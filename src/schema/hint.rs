@@ -25,6 +25,7 @@ pub(super) fn find<'a>(
     record: &'a Record,
     entry: Node<'a>,
     release: KubernetesVersion,
+    may_search: bool,
 ) -> Option<Hint<'a>> {
     if let Some(field) = entry.key().split_once(':').and_then(|(name, _)| record.field(name)) {
         return Some(Hint::RunTogether { holder: holder.node, field });
@@ -38,7 +39,7 @@ pub(super) fn find<'a>(
         alike.take(MOST_RELATIVES).filter(is_vacant).max_by_key(|field| likeness(entry.key(), &field.name))
     };
     (slip.filter(is_vacant).map(spelling))
-        .or_else(|| place(holder, entry))
+        .or_else(|| may_search.then(|| place(holder, entry))?)
         .or_else(|| slip.or_else(relative).map(spelling))
         .or_else(|| map_beside(holder.node, record, entry))
 }

@@ -6,8 +6,10 @@ use super::{hint, limits, pattern};
 use crate::document::{Lookup, Node, Type};
 use crate::kube::{KubernetesVersion, Quantity};
 
-/// Looking for what a key was meant to be costs time in the size of the maps around it.
-const MOST_HINTS: usize = 50;
+/// Looking for what a key was meant to be costs time in the size of the maps around it. After this many
+/// searches, only the spelling is looked at, and only in a small map.
+const MOST_SEARCHES: usize = 50;
+const SMALL_MAP: usize = 64;
 
 /// A value, and the way by which the walk came to it.
 #[derive(Clone, Copy)]
@@ -47,7 +49,7 @@ pub(super) struct Walk<'a> {
     release: KubernetesVersion,
     /// Our own shapes for the kind, when a given CRD stands in for them.
     replaced: [Option<&'a Shape>; 2],
-    hints_left: usize,
+    searches_left: usize,
     pub faults: Vec<Fault<'a>>,
     pub pod_templates: Vec<Node<'a>>,
 }
@@ -55,7 +57,7 @@ pub(super) struct Walk<'a> {
 impl<'a> Walk<'a> {
     pub fn through(root: &Trail<'_, 'a>, release: KubernetesVersion, replaced: [Option<&'a Shape>; 2]) -> Self {
         let mut walk =
-            Self { release, replaced, hints_left: MOST_HINTS, faults: Vec::new(), pod_templates: Vec::new() };
+            Self { release, replaced, searches_left: MOST_SEARCHES, faults: Vec::new(), pod_templates: Vec::new() };
         walk.value(root);
         walk
     }
@@ -200,8 +202,10 @@ impl<'a> Walk<'a> {
         let problem = if self.replaced.iter().flatten().any(knows_it) {
             Problem::FieldNotInstalled
         } else {
-            let hint = (self.hints_left > 0).then(|| hint::find(holder, record, entry, self.release)).flatten();
-            self.hints_left = self.hints_left.saturating_sub(1);
+            let may_search = self.searches_left > 0;
+            self.searches_left = self.searches_left.saturating_sub(1);
+            let is_affordable = may_search || holder.node.entries().len() <= SMALL_MAP;
+            let hint = is_affordable.then(|| hint::find(holder, record, entry, self.release, may_search)).flatten();
             Problem::UnknownField { hint, record }
         };
         self.report(&holder.step(entry, holder.shape), problem);

@@ -49,3 +49,9 @@ fn the_field_that_was_meant_is_not_also_missing() {
     shape(head("{templte: {}}")).gives(&["error schema/unknown-field spec.headGroupSpec.templte"]);
     shape(head("{spec: {containers: []}}")).gives(&["error schema/unknown-field spec.headGroupSpec.spec"]);
 }
+
+#[test]
+fn each_of_many_slips_is_one_finding() {
+    let variables = "{nme: A}, ".repeat(500);
+    assert_eq!(shape(check(ray_cluster(&format!("env: [{variables}]"), ""))).report.diagnostics.len(), 500);
+}
