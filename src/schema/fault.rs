@@ -92,6 +92,6 @@ pub enum Hint<'a> {
     Spelling { holder: Node<'a>, field: &'a Field },
     /// This field and its value, with no space after the `:`.
     RunTogether { holder: Node<'a>, field: &'a Field },
-    /// It is a field of what lies at `way` from `start`, a map around it.
-    Place { start: Node<'a>, way: Vec<&'a Field> },
+    /// It is a field of what lies at `way` from `start`, which is `holder` or a map around that.
+    Place { holder: Node<'a>, start: Node<'a>, way: Vec<&'a Field> },
 }

@@ -59,7 +59,13 @@ fn place<'a>(holder: &Trail<'_, 'a>, entry: Node<'a>) -> Option<Hint<'a>> {
         search.start = start;
         search.look_in(record, Some(start), 2 * steps_out, FARTHEST_IN);
     }
-    search.best.map(|Candidate { start, way, .. }| Hint::Place { start, way })
+    // `template.template` would mean that a level of the user's own naming is missing, such as a role.
+    let stutters = |best: &Candidate<'_>| best.way.first().is_some_and(|field| *field.name == *best.start.key());
+    search.best.filter(|best| !stutters(best)).map(|Candidate { start, way, .. }| Hint::Place {
+        holder: holder.node,
+        start,
+        way,
+    })
 }
 
 struct Search<'a> {
@@ -110,7 +116,7 @@ fn map_beside<'a>(holder: Node<'a>, record: &'a Record, entry: Node<'a>) -> Opti
             |field: &&Field| field.shape.inner().is_some_and(|value| matches!(value.form, Form::Quantity));
         maps().filter(holds_amounts).find(|field| &*field.name == "limits" && Quantity::from_node(entry).is_some())
     };
-    left_empty.or_else(of_amounts).map(|field| Hint::Place { start: holder, way: vec![field] })
+    left_empty.or_else(of_amounts).map(|field| Hint::Place { holder, start: holder, way: vec![field] })
 }
 
 fn holds_record(shape: &Shape) -> bool {

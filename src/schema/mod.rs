@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 pub use fault::{Doubt, Fault, Hint, Problem, Reader};
 pub use naming::{current_version, newest};
 pub use operators::is_sent_by_arena;
-pub use shape::{Bound, Field, Form, Record, Shape};
+pub use shape::{Field, Form, Record, Shape};
 
 use crate::document::{Lookup, Node, Unreadable};
 use crate::kube::{Kind, KubernetesVersion, Object};
@@ -56,11 +56,6 @@ impl Schemas {
     /// Whether the user gave a CRD for this kind.
     pub fn is_defined(&self, group: &str, kind: &str) -> bool {
         self.given.get(group).is_some_and(|kinds| kinds.contains_key(kind))
-    }
-
-    /// The shape that `inspect` holds the object against.
-    pub fn shape_of(&self, object: &Object<'_>) -> Option<&Shape> {
-        self.given_versions(object).or_else(|| table::versions(object.kind?))?.child(object.version)
     }
 
     /// `None` when there is no schema for the kind.

@@ -46,8 +46,10 @@ fn the_field_that_was_meant_is_not_also_missing() {
             "{{apiVersion: ray.io/v1, kind: RayCluster, metadata: {{name: a}}, spec: {{headGroupSpec: {template}}}}}"
         ))
     };
-    shape(head("{templte: {}}")).gives(&["error schema/unknown-field spec.headGroupSpec.templte"]);
-    shape(head("{spec: {containers: []}}")).gives(&["error schema/unknown-field spec.headGroupSpec.spec"]);
+    shape(head("{templte: {spec: {containers: [{name: a, image: a}]}}}"))
+        .gives(&["error schema/unknown-field spec.headGroupSpec.templte"]);
+    shape(head("{spec: {containers: [{name: a, image: a}]}}"))
+        .gives(&["error schema/unknown-field spec.headGroupSpec.spec"]);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod custom_resources;
 mod eksctl;
 mod given_crds;
 mod hints;
+mod moves;
 mod operators;
 mod versions;
 

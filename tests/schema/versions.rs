@@ -1,8 +1,14 @@
-use crate::support::{Checked, Site, check, pod};
+use crate::support::{Checked, Site, check, example, patch, pod};
 use crate::{fix, shape};
 
 fn object(api_version: &str, kind: &str) -> Checked {
     check(format!("apiVersion: {api_version}\nkind: {kind}\nmetadata: {{name: a}}\n"))
+}
+
+/// A sound example under another `apiVersion` and `kind`.
+fn renamed(file: &str, api_version: &str, kind: &str) -> Checked {
+    let sound = example(&format!("jobs/{}.yaml", file.to_lowercase()));
+    check(patch(&sound, &format!("{{apiVersion: {api_version}, kind: {kind}}}")))
 }
 
 #[test]
@@ -29,33 +35,40 @@ fn a_wrong_api_version_is_the_only_finding() {
         ("V1", "Pod", "v1"),
         ("v1", "Job", "batch/v1"),
         ("batch/v2", "Job", "batch/v1"),
-        ("app/v1", "Deployment", "apps/v1"),
-        ("extensions/v1beta1", "Deployment", "apps/v1"),
+        ("bacth/v1", "Job", "batch/v1"),
+        ("extensions/v1beta1", "Job", "batch/v1"),
         ("ray.io", "RayJob", "ray.io/v1"),
         ("kubeflow/v1", "TFJob", "kubeflow.org/v1"),
         ("kubeflow.org/v1beta2", "TFJob", "kubeflow.org/v1"),
         ("kubeflow.org/v1", "TrainJob", "trainer.kubeflow.org/v1alpha1"),
-        ("batch.volcano.sh/v1alpha1", "Queue", "scheduling.volcano.sh/v1beta1"),
-        ("volcano/v1alpha1", "Job", "batch.volcano.sh/v1alpha1"),
     ] {
-        assert_eq!(fix(object(written, kind).gives(&["error schema/api-version apiVersion"])).0, meant);
+        assert_eq!(
+            fix(renamed(kind, written, kind).gives(&["error schema/api-version apiVersion"])).0.trim_matches('"'),
+            meant
+        );
     }
-    object("batch/v1beta1", "CronJob").says("Kubernetes 1.25 removed");
+    let schedule = "spec: {schedule: '@daily', jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}}}";
+    check(format!("{{apiVersion: batch/v1beta1, kind: CronJob, metadata: {{name: a}}, {schedule}}}"))
+        .says("Kubernetes 1.25 removed");
+    object("batch.volcano.sh/v1alpha1", "Queue").says("Write `scheduling.volcano.sh/v1beta1`");
 }
 
 #[test]
 fn what_may_be_newer_than_our_tables_is_no_error() {
     object("jobset.x-k8s.io/v1", "JobSet").gives(&["warning schema/api-version apiVersion"]);
-    object("kubeflow.org/v1", "MLJob").gives(&["warning schema/unknown-kind kind"]);
+    renamed("tfjob", "kubeflow.org/v1", "TXJob").gives(&["warning schema/unknown-kind kind"]);
     Site::version("1.37").check("{apiVersion: batch/v2, kind: Job}").gives(&["warning schema/api-version apiVersion"]);
 }
 
 #[test]
 fn a_misspelt_kind_is_named() {
     for (api_version, written, meant) in
-        [("v1", "pod", "Pod"), ("apps/v1", "Deploymnet", "Deployment"), ("kubeflow.org/v1", "PytorchJob", "PyTorchJob")]
+        [("v1", "pod", "Pod"), ("batch/v1", "Jbo", "Job"), ("kubeflow.org/v1", "PytorchJob", "PyTorchJob")]
     {
-        assert_eq!(fix(object(api_version, written).gives(&["error schema/unknown-kind kind"])).0, meant);
+        assert_eq!(
+            fix(renamed(meant, api_version, written).gives(&["error schema/unknown-kind kind"])).0.trim_matches('"'),
+            meant
+        );
     }
 }
 

@@ -1,4 +1,6 @@
 use crate::diagnostic::words::quote;
+use crate::document::Lookup;
+use crate::rules::schema::relocate::{Move, follow};
 use crate::rules::schema::wording::outcome;
 use crate::rules::{Context, Reporter};
 use crate::schema::{Fault, Problem};
@@ -39,5 +41,10 @@ fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
     };
     let key = quote(fault.key);
     let message = format!("{key} is right under `spec`, but {place} has it in `runPolicy`, so {}", outcome(fault));
-    report.at_key(fault.node, message).help(help);
+    let title = "Move it under `spec.runPolicy`";
+    let moved = cx.object.spec().filter(|spec| spec.get("runPolicy").entry(fault.key).is_none()).and_then(|holder| {
+        let (target, new_maps) = follow(holder, &["runPolicy"])?;
+        Move { entry: fault.node, holder, target, new_maps }.edits(title, cx, report)
+    });
+    report.at_key(fault.node, message).help(help).fix(title, false, moved);
 }

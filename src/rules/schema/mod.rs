@@ -7,6 +7,7 @@ mod field_version;
 mod missing_field;
 mod out_of_range;
 pub(super) mod quantity;
+pub(super) mod relocate;
 mod unknown_field;
 mod unknown_kind;
 mod unknown_value;

@@ -1,4 +1,6 @@
+use super::relocate::{Move, follow};
 use super::wording::outcome;
+use crate::diagnostic::Edit;
 use crate::diagnostic::words::{or_list, quote};
 use crate::document::{Lookup, Node};
 use crate::rules::{Context, Reporter};
@@ -49,7 +51,7 @@ fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
         Some(Hint::RunTogether { holder, field }) => {
             ("Put a space after the `:`".to_owned(), Some(report.show(holder.path().join(&field.name))))
         }
-        Some(Hint::Place { start, way }) => {
+        Some(Hint::Place { start, way, .. }) => {
             let (holder, path) = destination(*start, way, entry.key(), report);
             let place = if holder.is_empty() { "to the top level".to_owned() } else { format!("under `{holder}`") };
             (format!("Move it {place}"), Some(path))
@@ -57,13 +59,26 @@ fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
         None => (general_help(fault, record, cx), None),
     };
     let source = report.text;
-    let finding = report.at_key(entry, message).warning_if(ignored_by.is_some()).help(help);
+    let moved = hint.as_ref().and_then(|hint| move_edits(entry, hint, &help, cx, report));
+    let finding = report.at_key(entry, message).warning_if(ignored_by.is_some()).help(&help).fix(help, false, moved);
     if let Some(path) = meant_path {
         finding.explains_missing(path);
         if let Some(Hint::Spelling { field, .. }) = hint {
             finding.renaming(entry, &field.name, source);
         }
     }
+}
+
+fn move_edits(entry: Node, hint: &Hint, title: &str, cx: &Context, report: &Reporter) -> Option<Vec<Edit>> {
+    let Hint::Place { holder, start, way } = hint else { return None };
+    let keys: Vec<_> = way.iter().map(|field| &*field.name).collect();
+    let (target, new_maps) = follow(*start, &keys)?;
+    // An empty list would need an item made, with more in it than this one field.
+    let mut unwritten = way.iter().rev().take(new_maps.len() + usize::from(target.is_null()));
+    if unwritten.any(|field| matches!(field.shape.form, Form::List(_))) {
+        return None;
+    }
+    Move { entry, holder: *holder, target, new_maps }.edits(title, cx, report)
 }
 
 /// The path of the map that the field belongs in, and the first path on the way that may now be reported missing.
