@@ -1,9 +1,10 @@
 //! Any part of a Ray object may be missing, null or of the wrong type.
 
 use serde_json::{Value, json};
+use willrun::{CheckOptions, Diagnostic, Source};
 
-use super::support::{plan, yaml};
-use super::{check, manifest};
+use super::support::{Site, plan, yaml};
+use super::{ALL_GATES, check, manifest};
 
 /// Uses most fields that a rule reads, and is sound.
 fn rich_job() -> Value {
@@ -19,6 +20,12 @@ fn rich_job() -> Value {
             workerGroupSpecs: {0: {minReplicas: 1, maxReplicas: 3, numOfHosts: 2, priority: 1, idleTimeoutSeconds: 5,
                 rayStartParams: {resources: '''{"a": 1}''', object-store-memory: '100000000'}}}}"#;
     yaml(&manifest("rayjob", spec))
+}
+
+/// Without the usual proof of each fix: quoting a nonsense value leaves it nonsense, which the next check reports.
+fn findings(text: &str) -> Vec<Diagnostic> {
+    let engine = Site::config(ALL_GATES).engine().unwrap();
+    engine.check(&[Source::new("job.json", text)], &CheckOptions::default()).diagnostics
 }
 
 fn pointers(value: &Value, at: &str, into: &mut Vec<String>) {
@@ -52,7 +59,7 @@ fn a_part_of_the_wrong_type_gives_one_finding_from_the_schema() {
     check(&rich_job().to_string()).is_clean();
     let mut cascades = Vec::new();
     for (pointer, text) in variants(|part| if part.is_boolean() { json!("true") } else { json!(true) }) {
-        let rules: Vec<_> = check(&text).report.diagnostics.into_iter().map(|finding| finding.rule).collect();
+        let rules: Vec<_> = findings(&text).into_iter().map(|finding| finding.rule).collect();
         if !matches!(&rules[..], [only] if only.starts_with("schema/")) {
             cascades.push(format!("{pointer}: {rules:?}"));
         }
@@ -65,7 +72,7 @@ fn null_empty_and_extreme_parts_still_give_a_plan_and_few_findings() {
     for odd in [json!(null), json!({}), json!([]), json!(""), json!(i32::MAX), json!(i64::MIN)] {
         for (pointer, text) in variants(|_| odd.clone()) {
             assert_eq!(plan(&text)["kind"], "RayJob", "{pointer}: {odd}");
-            let found = check(&text).report.diagnostics;
+            let found = findings(&text);
             // An empty container lacks three things: its name, its image and its CPU.
             assert!(found.len() <= 3, "{pointer}: {odd}: {found:#?}");
         }

@@ -1,6 +1,6 @@
 //! What KubeRay accepts, and `ray start` does not survive.
 
-use super::support::Checked;
+use super::support::yaml;
 use super::{both, check, expect, fixed, head, manifest, pod, ray, worker};
 
 /// A worker's start parameter, with the autoscaler off. `value` is what the YAML string holds.
@@ -15,10 +15,6 @@ fn params(name: &str, value: &str) -> String {
 fn images(of_head: &str, of_worker: &str) -> String {
     let image = |reference: &str| ray(&format!("image: '{reference}'"));
     both("rayVersion: null", both(head(&image(of_head)), worker(&image(of_worker))))
-}
-
-fn fix_of(checked: &Checked) -> &str {
-    &checked.first().fixes[0].edits[0].text
 }
 
 #[test]
@@ -72,8 +68,10 @@ fn each_option_has_a_type() {
 
 #[test]
 fn fixes_give_what_was_meant() {
-    assert_eq!(fix_of(&check(&manifest("raycluster", &param("memory", "2Gi")))), "\"2147483648\"");
-    assert_eq!(fix_of(&check(&manifest("raycluster", &param("resources", r#"{"a": 1}"#)))), r#"'''{"a": 1}'''"#);
+    for (name, value, mended) in [("memory", "2Gi", "2147483648"), ("resources", r#"{"a": 1}"#, r#"'{"a": 1}'"#)] {
+        let checked = check(&manifest("raycluster", &param(name, value)));
+        assert_eq!(yaml(&checked.first().fixes[0].edits[0].text), mended);
+    }
 }
 
 #[test]

@@ -1,4 +1,5 @@
-use super::wording::{has_readable_names, if_filled, is_off, refuse};
+use super::wording::{has_readable_names, if_filled, is_off, refuse, rewrite};
+use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
 use crate::rules::{Context, Reporter};
 use crate::workload::ray::{KINDS, RayCluster, RayGroup};
@@ -60,7 +61,7 @@ fn check_v2_fields(group: RayGroup, cx: &Context, report: &mut Reporter) {
     }
 }
 
-fn check_restart_policy(group: RayGroup, version: Node, cx: &Context, report: &mut Reporter) {
+fn check_restart_policy<'a>(group: RayGroup<'a>, version: Node, cx: &Context<'a>, report: &mut Reporter) {
     let Some(policy) = if_filled(group.pod_spec().get("restartPolicy")).filter(|p| p.text() != "Never") else { return };
     let problem = format!("{} has `restartPolicy` {} under the autoscaler", group.title(), policy.describe());
     let finding = match version.str() {
@@ -70,5 +71,9 @@ fn check_restart_policy(group: RayGroup, version: Node, cx: &Context, report: &m
         }
         _ => return,
     };
-    finding.help("Write `Never`, or leave it out").replacement("Write Never", false, policy, "Never".to_owned());
+    finding.help("Write `Never`, or leave it out").fix(
+        "Write `Never`",
+        false,
+        rewrite(policy, Value::String("Never"), cx),
+    );
 }

@@ -2,8 +2,9 @@ use std::collections::BTreeMap;
 
 use super::options;
 use super::shell::{self, Word};
-use super::wording::{groups_with_params, start_failure};
+use super::wording::{groups_with_params, rewrite, start_failure};
 use crate::diagnostic::words::quote;
+use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
 use crate::kube::Quantity;
 use crate::kube::resource::{NEURON_CORE, TPU};
@@ -37,7 +38,7 @@ fn check(cx: &Context, report: &mut Reporter) {
     for (group, startup) in groups_with_params(cx) {
         match (group.ray_resources(), group.param("resources")) {
             (Some(stated), _) => stated.entries().for_each(|entry| check_stated(entry, group, report)),
-            (None, Some(param)) => check_param(param, group, &startup, report),
+            (None, Some(param)) => check_param(param, group, &startup, cx, report),
             (None, None) => {}
         }
     }
@@ -56,7 +57,7 @@ fn check_stated(entry: Node, group: RayGroup, report: &mut Reporter) {
     }
 }
 
-fn check_param(param: Node, group: RayGroup, startup: &Startup, report: &mut Reporter) {
+fn check_param<'a>(param: Node<'a>, group: RayGroup, startup: &Startup, cx: &Context<'a>, report: &mut Reporter) {
     let Some(value) = param.str().filter(|value| options::as_switch("resources", value) != Some(false)) else { return };
     let unquoted = value.trim_matches(['\'', '"', '`', ' ']);
     let received = match shell::word(value.trim_end_matches('\n')) {
@@ -77,7 +78,7 @@ fn check_param(param: Node, group: RayGroup, startup: &Startup, report: &mut Rep
         .help(r#"Wrap the JSON in single quotes inside the string, as in '''{"ssd": 1}'''"#)
         .warning_if(matches!(startup, Startup::Own { .. }));
     if python::json_object(unquoted).is_some() && !unquoted.contains(['\'', '\n']) {
-        finding.replacement("Quote the JSON for bash", true, param, format!("'''{unquoted}'''"));
+        finding.fix("Quote the JSON for bash", false, rewrite(param, Value::String(&format!("'{unquoted}'")), cx));
     }
 }
 

@@ -1,5 +1,6 @@
 use super::wording::{is_off, refuse, refuse_below};
 use crate::document::Lookup;
+use crate::document::edit::Value;
 use crate::rules::{Context, Reporter};
 use crate::workload::ray::{KINDS, RayJob};
 
@@ -31,10 +32,16 @@ fn check(cx: &Context, report: &mut Reporter) {
     let suspend = job.get("suspend").filter(|suspend| suspend.is_true() && job.selector().is_none());
     if let Some(field) = ttl.or(suspend).filter(|_| is_off(job.get("shutdownAfterJobFinishes"))) {
         let problem = format!("`{}` is {} without `shutdownAfterJobFinishes`", field.key(), field.text());
-        let help = match job.get("deletionStrategy").has("deletionRules") {
-            true => format!("Remove `{}`: it does not go with `deletionRules`", field.key()),
-            false => "Set `shutdownAfterJobFinishes: true`".to_owned(),
-        };
-        refuse(field, &problem, cx, report).help(help);
+        let finding = refuse(field, &problem, cx, report);
+        if job.get("deletionStrategy").has("deletionRules") {
+            finding.help(format!("Remove `{}`: it does not go with `deletionRules`", field.key()));
+        } else {
+            let edits = cx.edit(|editor| editor.set(job.node, &["shutdownAfterJobFinishes"], Value::Bool(true)));
+            finding.help("Set `shutdownAfterJobFinishes: true`").fix(
+                "Shut the cluster down after the job",
+                false,
+                edits,
+            );
+        }
     }
 }

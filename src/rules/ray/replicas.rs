@@ -58,6 +58,10 @@ fn check_bounds(group: RayGroup, cx: &Context, report: &mut Reporter) {
     {
         let (bound, started) = if replicas < min { ("minReplicas", min) } else { ("maxReplicas", max) };
         let message = format!("`replicas` is {replicas}, but `{bound}` is {started}, so KubeRay starts {started}");
-        report.at(node, message).help(format!("Set `replicas` to {started}, or change `{bound}`")).warning();
+        report
+            .at(node, message)
+            .help(format!("Set `replicas` to {started}, or change `{bound}`"))
+            .warning()
+            .replacement(format!("Write {started}"), false, node, started.to_string());
     }
 }

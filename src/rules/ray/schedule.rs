@@ -1,4 +1,5 @@
-use super::wording::{if_filled, refuse};
+use super::wording::{if_filled, refuse, rewrite};
+use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
 use crate::rules::k8s::cron::{check_schedule, is_time_zone, nearest_time_zone};
@@ -38,9 +39,11 @@ fn check(cx: &Context, report: &mut Reporter) {
     if let Some(zone) = if_filled(cx.object.spec().get("timeZone")).filter(is_unknown) {
         let finding = refuse(zone, &format!("{} is no time zone", zone.describe()), cx, report);
         match nearest_time_zone(zone.text()) {
-            Some(meant) => {
-                finding.help(format!("Write `{meant}`")).replacement("Use that zone", false, zone, meant.into())
-            }
+            Some(meant) => finding.help(format!("Write `{meant}`")).fix(
+                "Use that zone",
+                false,
+                rewrite(zone, Value::String(meant), cx),
+            ),
             None => finding.help("Write an IANA name such as `Europe/Lisbon`"),
         };
     }

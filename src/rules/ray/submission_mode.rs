@@ -1,6 +1,7 @@
-use super::wording::{if_filled, refuse};
+use super::wording::{if_filled, refuse, rewrite};
 use crate::diagnostic::words::{closest, or_list, quote};
 use crate::document::Lookup;
+use crate::document::edit::Value;
 use crate::rules::{Context, Reporter};
 use crate::workload::ray::{KINDS, RayCluster, RayJob, SubmissionMode};
 
@@ -41,7 +42,7 @@ fn check(cx: &Context, report: &mut Reporter) {
             let message = format!("{} is no submission mode, so a cluster starts and nothing runs", mode.describe());
             let finding = report.at(mode, message).help(format!("Write {}", or_list(names.map(quote))));
             if let Some(meant) = closest(mode.text(), names) {
-                finding.replacement(format!("Write {meant}"), false, mode, meant.to_owned());
+                finding.fix(format!("Write `{meant}`"), false, rewrite(mode, Value::String(meant), cx));
             }
             return;
         }

@@ -1,6 +1,7 @@
 use crate::catalog::tpu::{self, SUB_SLICE_ANNOTATION, TpuRequest};
 use crate::diagnostic::words::count;
 use crate::document::Lookup;
+use crate::document::edit::Value;
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
 use crate::workload::ray::{KINDS, RayGroup};
@@ -42,12 +43,12 @@ rule! {
 fn check(cx: &Context, report: &mut Reporter) {
     for built in cx.workload.iter().flat_map(|workload| &workload.groups) {
         if let Some(group) = RayGroup::behind(built).filter(|group| !group.is_head) {
-            check_group(group, built, report);
+            check_group(group, built, cx, report);
         }
     }
 }
 
-fn check_group(group: RayGroup, built: &Group, report: &mut Reporter) {
+fn check_group<'a>(group: RayGroup<'a>, built: &Group, cx: &Context<'a>, report: &mut Reporter) {
     let request = TpuRequest(&built.pod);
     let Some(topology) = built.pod.annotation(SUB_SLICE_ANNOTATION).or_else(|| request.topology()) else { return };
     let Some((of_slice, (_, of_pod))) = topology.str().and_then(tpu::chips).zip(request.chips()) else { return };
@@ -68,8 +69,7 @@ fn check_group(group: RayGroup, built: &Group, report: &mut Reporter) {
         );
         let finding = report.at_field(group.node, "numOfHosts", message);
         finding.help(format!("Set `numOfHosts` to {needed}; `replicas` counts slices")).related(topology, "the slice");
-        if let Some(hosts) = group.get("numOfHosts") {
-            finding.replacement(format!("Use {needed}"), false, hosts, needed.to_string());
-        }
+        let edits = cx.edit(|editor| editor.set(group.node, &["numOfHosts"], Value::Int(needed.cast_signed())));
+        finding.fix(format!("Use {needed} hosts"), false, edits.filter(|_| i32::try_from(needed).is_ok()));
     }
 }

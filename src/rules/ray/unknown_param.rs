@@ -46,7 +46,10 @@ fn check(cx: &Context, report: &mut Reporter) {
                 Some(meant) => format!("Write `{meant}`"),
                 None => "Remove it, or see `ray start --help`; names go without the leading `--`".to_owned(),
             };
-            report.at_key(param, message).help(help).warning_if(!is_sure);
+            let finding = report.at_key(param, message).help(help).warning_if(!is_sure);
+            if let Some(meant) = meant.filter(|meant| group.param(meant).is_none()) {
+                finding.fix(format!("Write `{meant}`"), false, cx.edit(|editor| editor.rename(param, meant)));
+            }
         }
     }
 }

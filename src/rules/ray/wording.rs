@@ -1,5 +1,7 @@
 //! What KubeRay's rules share: how a refusal is worded, and which groups a check is about.
 
+use crate::diagnostic::Edit;
+use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
 use crate::rules::{Context, Finding, Reporter};
@@ -72,4 +74,9 @@ pub fn groups_with_params<'a>(cx: &Context<'a>) -> impl Iterator<Item = (RayGrou
 /// What follows "so" when `ray start` fails.
 pub fn start_failure(group: RayGroup) -> String {
     format!("`ray start` exits in {}", group.title())
+}
+
+/// The edits that write `value` in place of a field's, in the file's own style.
+pub fn rewrite<'a>(field: Node<'a>, value: Value, cx: &Context<'a>) -> Option<Vec<Edit>> {
+    cx.edit(|editor| editor.set(field, &[], value))
 }
