@@ -1,0 +1,37 @@
+//! A TorchX AppDef, as the Volcano Job that TorchX's Kubernetes scheduler makes of it.
+
+mod resource;
+mod template;
+
+pub use resource::{Demand, Resource, named_machine};
+
+use super::{Gang, Group, Replicas, Workload, count};
+use crate::cluster::Facts;
+use crate::document::{Lookup, Node};
+use crate::kube::Object;
+
+/// What TorchX puts in a field that was never set.
+pub const MISSING: &str = "<MISSING>";
+
+/// TorchX makes a task of each replica. Those of one role differ only in their names, so they are one group here.
+pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
+    let group = |(index, role): (usize, Node<'a>)| {
+        let all = Replicas::written(role.get("num_replicas"), 1);
+        let replicas = Replicas { min: count(role.get("min_replicas")).map_or(all.now, |min| min.min(all.now)), ..all };
+        let template = template::of_role(object.root, role, facts.arena);
+        Group::new(role.get("name").filled().unwrap_or("main"), role, template, replicas).chief_if(index == 0)
+    };
+    let mut workload = Workload::new(object, roles(&object).enumerate().map(group).collect());
+    workload.gangs.push(Gang::of_all(workload.groups.iter().enumerate()));
+    Some(workload)
+}
+
+pub fn roles<'a>(app: &Object<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
+    app.root.get("roles").items().filter(|role| role.is_map())
+}
+
+/// As TorchX fits a name for Kubernetes: in lower case, and without the characters that a name may not have.
+pub fn normalized(name: &str) -> String {
+    let kept = name.chars().map(|c| c.to_ascii_lowercase()).filter(|&c| c.is_ascii_alphanumeric() || c == '-');
+    kept.skip_while(|&c| c == '-').collect()
+}
