@@ -1,11 +1,8 @@
 //! What a machine type holds.
 
-use serde::Serialize;
-
 use crate::kube::{Quantity, resource};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Provider {
     Aws,
     Google,
@@ -24,8 +21,7 @@ impl Provider {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Architecture {
     Amd64,
     Arm64,
@@ -42,8 +38,7 @@ impl Architecture {
 }
 
 /// Who makes an accelerator.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Vendor {
     Nvidia,
     Amd,
@@ -132,6 +127,11 @@ impl Machine {
 
     pub fn vendor(&self) -> Option<Vendor> {
         self.accelerator.map(|accelerator| accelerator.vendor)
+    }
+
+    /// Whole devices of any make, as far as they are known.
+    pub fn accelerator_count(&self) -> u32 {
+        self.accelerator.and_then(|accelerator| accelerator.count).unwrap_or(0)
     }
 
     /// How many of an extended resource the hardware holds; `None` where the catalog cannot tell.

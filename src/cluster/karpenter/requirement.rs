@@ -1,4 +1,4 @@
-//! One of a NodePool's requirements, and the machines that it lets through.
+//! A requirement on a node's label, and the machines that it lets through.
 
 use std::borrow::Cow;
 
@@ -10,7 +10,7 @@ pub const OPERATORS: [&str; 8] = ["In", "NotIn", "Exists", "DoesNotExist", "Gt",
 
 #[derive(Clone, Debug)]
 pub struct Requirement<'a> {
-    /// A `{key, operator, values}`, or a label of the node template.
+    /// A `{key, operator, values}`, or an entry of a map of labels.
     pub node: Node<'a>,
     pub key: &'a str,
     pub operator: &'a str,
@@ -23,11 +23,11 @@ impl<'a> Requirement<'a> {
         let [key, operator] = ["key", "operator"].map(|field| node.get(field).map_or("", Node::text));
         let mut values: Vec<_> = node.get("values").items().map(Node::text).collect();
         values.sort_unstable();
-        Self { node, key: if key == OLD_INSTANCE_TYPE { INSTANCE_TYPE } else { key }, operator, values }
+        Self { node, key: current(key), operator, values }
     }
 
-    pub(super) fn of_label(label: Node<'a>) -> Self {
-        Self { node: label, key: label.key(), operator: "In", values: vec![label.text()] }
+    pub fn of_label(label: Node<'a>) -> Self {
+        Self { node: label, key: current(label.key()), operator: "In", values: vec![label.text()] }
     }
 
     pub fn is_comparison(&self) -> bool {
@@ -93,4 +93,8 @@ impl<'a> Requirement<'a> {
         values.dedup();
         values
     }
+}
+
+fn current(key: &str) -> &str {
+    if key == OLD_INSTANCE_TYPE { INSTANCE_TYPE } else { key }
 }
