@@ -11,7 +11,7 @@ use crate::kube::Pod;
 const TERMS: [&str; 4] =
     ["affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"];
 
-/// Requirements that together satisfy a pod.
+/// Requirements that together satisfy a pod, ordered by key.
 pub(super) struct Wishes<'a>(Vec<Requirement<'a>>);
 
 impl<'a> Wishes<'a> {
@@ -20,7 +20,10 @@ impl<'a> Wishes<'a> {
         const MOST_TERMS: usize = 16;
         let with = |term| {
             let selected = pod.get("nodeSelector").entries().map(Requirement::of_label);
-            Self(selected.chain(Lookup::get(term, "matchExpressions").items().map(Requirement::new)).collect())
+            let mut wishes: Vec<_> =
+                selected.chain(Lookup::get(term, "matchExpressions").items().map(Requirement::new)).collect();
+            wishes.sort_by_key(|wish| wish.key);
+            Self(wishes)
         };
         let terms = pod.spec.at(&TERMS).items();
         if terms.is_empty() { vec![with(None)] } else { terms.take(MOST_TERMS).map(|term| with(Some(term))).collect() }
@@ -42,8 +45,9 @@ impl<'a> Wishes<'a> {
     /// Gives a group of `machine` the labels that they need. What a group cannot have is left for the check to find.
     pub fn site(&self, machine: Option<&Machine>) -> Site {
         let mut site = Site::default();
-        for wish in &self.0 {
-            let Some(value) = self.value_for(wish, machine) else { continue };
+        for of_key in self.0.chunk_by(|a, b| a.key == b.key) {
+            let Some(wish) = of_key.iter().find(|wish| !wish.allows(None)) else { continue };
+            let Some(value) = value_for(wish, of_key, machine) else { continue };
             match wish.key {
                 GROUP_NAME_LABEL | MANAGED_GROUP_LABEL => site.group_name = Some(value),
                 CAPACITY_TYPE_LABEL => site.is_spot = value == "SPOT",
@@ -60,20 +64,20 @@ impl<'a> Wishes<'a> {
         }
         site
     }
+}
 
-    /// A value that meets a wish, unless no label at all does too.
-    fn value_for(&self, wish: &Requirement<'_>, machine: Option<&Machine>) -> Option<String> {
-        if let Some(catalog::Label::Is(value)) = machine.map(|machine| machine.label(wish.key)) {
-            return Some(value.into_owned());
-        }
-        let suits_all = |value: &&&str| self.0.iter().all(|other| other.key != wish.key || other.allows(Some(value)));
-        match wish.operator {
-            "In" => wish.values.iter().find(suits_all).map(|value| (*value).to_owned()),
-            "Exists" if !wish.key.contains("kubernetes.io/") => Some("true".to_owned()),
-            "Gt" => Some(wish.bound()?.checked_add(1)?.to_string()),
-            "Lt" => Some(wish.bound()?.checked_sub(1)?.to_string()),
-            _ => None,
-        }
+/// A label value that meets a wish, and if it can the others on the same key.
+fn value_for(wish: &Requirement<'_>, of_key: &[Requirement<'_>], machine: Option<&Machine>) -> Option<String> {
+    if let Some(catalog::Label::Is(value)) = machine.map(|machine| machine.label(wish.key)) {
+        return Some(value.into_owned());
+    }
+    let suits_all = |value: &&&str| of_key.iter().all(|other| other.allows(Some(value)));
+    match wish.operator {
+        "In" => wish.values.iter().find(suits_all).map(|value| (*value).to_owned()),
+        "Exists" if !wish.key.contains("kubernetes.io/") => Some("true".to_owned()),
+        "Gt" => Some(wish.bound()?.checked_add(1)?.to_string()),
+        "Lt" => Some(wish.bound()?.checked_sub(1)?.to_string()),
+        _ => None,
     }
 }
 
