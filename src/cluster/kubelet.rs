@@ -1,7 +1,7 @@
 //! The kubelet's settings.
 
-use super::Fleet;
-use super::eksctl::strict;
+use super::values::{Reader, Strictness};
+use super::{Fleet, eksctl};
 use crate::catalog::Reservation;
 use crate::document::{Lookup, Node, Unreadable};
 use crate::kube::resource::{CPU, MEMORY};
@@ -11,6 +11,7 @@ pub const FULL_PCPUS_ONLY: &str = "full-pcpus-only";
 
 pub(super) fn read(object: &Object<'_>, fleet: &mut Fleet) -> Result<(), Unreadable> {
     fleet.kubelet = Some(Kubelet::read(object.root)?);
+    eksctl::apply_common_kubelet(fleet);
     Ok(())
 }
 
@@ -40,31 +41,33 @@ struct Reserved {
 }
 
 impl Reserved {
-    fn read(node: Option<Node<'_>>) -> Result<Self, Unreadable> {
-        let amounts = strict::map(node)?;
-        Ok(Self { cpu: strict::quantity(amounts.get(CPU))?, memory: strict::quantity(amounts.get(MEMORY))? })
+    fn read<'a>(node: Option<Node<'a>>, reader: &mut Reader<'a>) -> Self {
+        let amounts = reader.map(node);
+        let [cpu, memory] =
+            [CPU, MEMORY].map(|name| reader.expect(amounts.get(name), "an amount", Quantity::from_node));
+        Self { cpu, memory }
     }
 }
 
 impl Kubelet {
     /// From the fields of a KubeletConfiguration.
     pub fn read(settings: Node<'_>) -> Result<Self, Unreadable> {
-        let options = strict::map(settings.get("cpuManagerPolicyOptions"))?;
+        let mut reader = Reader::new(Strictness::IgnoreUnknownKeys);
+        let settings = reader.map(Some(settings));
+        let options = reader.map(settings.get("cpuManagerPolicyOptions"));
         let cpu_list = settings.get("reservedSystemCPUs").filter(|list| list.str() != Some(""));
-        let count = |list: Node<'_>| {
-            count_cpus(list.text()).ok_or_else(|| Unreadable::expected(list, "a list of CPUs such as `0-1,8`"))
-        };
-        Ok(Self {
-            pins_cpus: strict::text(settings.get("cpuManagerPolicy"))? == Some("static"),
+        let kubelet = Self {
+            pins_cpus: reader.expect(settings.get("cpuManagerPolicy"), "a string", Lookup::str) == Some("static"),
             needs_whole_cores: options.get(FULL_PCPUS_ONLY).and_then(option_value) == Some(true),
-            max_pods: strict::int(settings.get("maxPods"))?,
-            kube_reserved: Reserved::read(settings.get("kubeReserved"))?,
-            system_reserved: Reserved::read(settings.get("systemReserved"))?,
-            listed_cpus: cpu_list.map(count).transpose()?,
+            max_pods: reader.expect(settings.get("maxPods"), "a whole number", Lookup::int),
+            kube_reserved: Reserved::read(settings.get("kubeReserved"), &mut reader),
+            system_reserved: Reserved::read(settings.get("systemReserved"), &mut reader),
+            listed_cpus: reader.expect(cpu_list, "a list of CPUs such as `0-1,8`", |list| count_cpus(list.text())),
             // A percentage is no quantity, and leaves the usual threshold in place.
             eviction_threshold: settings.at(&["evictionHard", "memory.available"]).and_then(Quantity::from_node),
             ..Self::default()
-        })
+        };
+        reader.finish().map(|()| kubelet)
     }
 
     /// From Bottlerocket's `settings.kubernetes`, if they speak of the CPU manager.

@@ -8,6 +8,8 @@ mod commands;
 mod eksctl;
 mod karpenter;
 mod kubelet;
+mod pinning;
+mod pools;
 mod recipe;
 mod torchx;
 

@@ -4,7 +4,6 @@ mod ami;
 mod group;
 mod names;
 mod shapes;
-pub(super) mod strict;
 mod taint;
 
 pub use ami::{AMI_FAMILIES, AmiFamily};
@@ -14,19 +13,19 @@ pub use names::{
 };
 pub use taint::WrittenTaint;
 
+use super::values::{Reader, Strictness};
 use super::{Fleet, Kubelet, Label, Labels, Origin, Pool, Provider};
+use crate::catalog;
 use crate::document::{Lookup, Node, Unreadable};
 use crate::kube::Object;
 
 pub(super) fn read(object: &Object<'_>, fleet: &mut Fleet) -> Result<(), Unreadable> {
     let config = object.root;
-    for key in [group::MANAGED, group::SELF_MANAGED] {
-        strict::list(config.get(key))?.items().try_for_each(|group| strict::map(Some(group)).map(drop))?;
-    }
+    check_readable(config)?;
     for group in NodeGroup::all(config) {
-        check_readable(group)?;
         fleet.pools.push(pool(group)?);
     }
+    apply_common_kubelet(fleet);
     fleet.provider = Some(Provider::Eks);
     fleet.expects_provisioners |= config.has("karpenter");
     fleet.has_unseen_nodes |= config.at(&["autoModeConfig", "enabled"]).is_true()
@@ -38,21 +37,38 @@ pub(super) fn read(object: &Object<'_>, fleet: &mut Fleet) -> Result<(), Unreada
 }
 
 /// The view of a group reads a wrong type as absent, which would make a pool of eksctl's defaults.
-fn check_readable(group: NodeGroup<'_>) -> Result<(), Unreadable> {
-    for key in ["minSize", "maxSize", "desiredCapacity", "maxPodsPerNode", "volumeSize"] {
-        strict::int(group.get(key))?;
+fn check_readable(config: Node<'_>) -> Result<(), Unreadable> {
+    let mut reader = Reader::new(Strictness::IgnoreUnknownKeys);
+    for list in [group::MANAGED, group::SELF_MANAGED] {
+        reader.list(config.get(list)).for_each(|group| _ = reader.map(Some(group)));
     }
-    for key in ["name", "instanceType", "amiFamily"] {
-        strict::text(group.get(key))?;
+    for group in NodeGroup::all(config) {
+        for key in ["minSize", "maxSize", "desiredCapacity", "maxPodsPerNode", "volumeSize"] {
+            reader.expect(group.get(key), "a whole number", Lookup::int);
+        }
+        let names = ["name", "instanceType", "amiFamily"].into_iter().filter_map(|key| group.get(key));
+        for text in names.chain(reader.list(group.type_list())).chain(reader.map(group.get("labels")).entries()) {
+            // A number or a boolean reads well enough; the schema says that eksctl wants it in quotes.
+            reader.expect(Some(text), "a string", |text| (!text.is_map() && !text.is_list()).then_some(()));
+        }
+        reader.map(group.get("instancesDistribution"));
+        reader.boolean(group.get("efaEnabled"));
+        reader
+            .list(group.get("taints").filter(|taints| !taints.is_map()))
+            .for_each(|taint| _ = reader.map(Some(taint)));
     }
-    for key in ["labels", "instancesDistribution", "kubeletExtraConfig"] {
-        strict::map(group.get(key))?;
+    reader.finish()
+}
+
+/// A KubeletConfiguration holds for every node, so its reservation takes the place of the node image's.
+pub(super) fn apply_common_kubelet(fleet: &mut Fleet) {
+    let Some(kubelet) = fleet.kubelet.as_ref().filter(|kubelet| kubelet.reserves_cpu()) else { return };
+    let is_ours = |pool: &&mut Pool| pool.labels.contains_key(CLUSTER_NAME_LABEL) && pool.kubelet.is_none();
+    for shape in fleet.pools.iter_mut().filter(is_ours).flat_map(|pool| &mut pool.shapes) {
+        if let Some(machine) = shape.machine.as_deref().and_then(catalog::find) {
+            shape.set_cpu_and_memory(machine.allocatable_with(kubelet.reservation(machine.stock_reservation())));
+        }
     }
-    strict::flag(group.get("efaEnabled"))?;
-    let values = strict::list(group.type_list())?.items().chain(group.get("labels").entries());
-    values.into_iter().try_for_each(|value| strict::text(Some(value)).map(drop))?;
-    let taints = strict::list(group.get("taints").filter(|taints| !taints.is_map()))?;
-    taints.items().try_for_each(|taint| strict::map(Some(taint)).map(drop))
 }
 
 fn pool(group: NodeGroup<'_>) -> Result<Pool, Unreadable> {

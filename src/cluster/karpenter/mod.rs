@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 
 pub use requirement::{OPERATORS, Requirement};
 
-use super::eksctl::{WrittenTaint, strict};
+use super::eksctl::WrittenTaint;
 use super::labels::INSTANCE_TYPE;
+use super::values::{Reader, Strictness};
 use super::{Fleet, Label, Labels, Origin, Pool, Provider, Shape};
 use crate::catalog::{self, Machine};
 use crate::document::{Lookup, Node, Unreadable};
@@ -137,19 +138,19 @@ pub fn capacity(machine: &Machine, resource: &str) -> Option<Quantity> {
 }
 
 pub(super) fn read(object: &Object<'_>, fleet: &mut Fleet) -> Result<(), Unreadable> {
-    let spec = strict::map(object.spec())?;
-    strict::map(strict::map(spec.get("template"))?.get("spec"))?;
-    let template = NodeTemplate::new(object);
-    strict::map(template.labels)?;
-    for requirement in strict::list(template.spec.get("requirements"))?.items() {
-        strict::list(strict::map(Some(requirement))?.get("values"))?;
+    let (spec, template) = (object.spec(), NodeTemplate::new(object));
+    let mut reader = Reader::new(Strictness::IgnoreUnknownKeys);
+    let [requirements, taints] = ["requirements", "taints"].map(|key| reader.list(template.spec.get(key)));
+    let items = requirements.clone().chain(taints.clone());
+    for map in [spec, spec.get("template"), template.spec, template.labels].into_iter().chain(items.map(Some)) {
+        reader.map(map);
     }
-    let mut limits = BTreeMap::new();
-    for limit in strict::map(spec.get("limits"))?.entries().filter(|limit| !limit.is_null()) {
-        limits.extend(strict::quantity(Some(limit))?.map(|amount| (limit.key().to_owned(), amount)));
-    }
+    requirements.for_each(|requirement| _ = reader.list(requirement.get("values")));
+    let mut limits = reader.amounts(spec.get("limits"));
+    let replicas = reader.expect(spec.get("replicas"), "a count of nodes", |count| u64::try_from(count.int()?).ok());
+    reader.finish()?;
+
     let node_limit = limits.remove("nodes").map(|nodes| nodes.holds(Quantity::units(1)));
-    let replicas = strict::int(spec.get("replicas"))?.map(|replicas| u64::try_from(replicas).unwrap_or(0));
     let mut labels = template.pool_labels();
     labels.insert(POOL_LABEL.to_owned(), Label::Is(object.name().to_owned()));
     if template.aws_domain().is_some() {
@@ -161,11 +162,7 @@ pub(super) fn read(object: &Object<'_>, fleet: &mut Fleet) -> Result<(), Unreada
         min_nodes: replicas.unwrap_or(0),
         max_nodes: replicas.into_iter().chain(node_limit).min(),
         labels,
-        taints: strict::list(template.spec.get("taints"))?
-            .items()
-            .map(WrittenTaint::listed)
-            .filter_map(WrittenTaint::read)
-            .collect(),
+        taints: taints.map(WrittenTaint::listed).filter_map(WrittenTaint::read).collect(),
         shapes: template.shapes(&limits),
         limits,
         ..Pool::default()

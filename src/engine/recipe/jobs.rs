@@ -10,7 +10,7 @@ use crate::catalog;
 use crate::diagnostic::words::{and_list, count};
 use crate::document;
 use crate::engine::source::each_object;
-use crate::engine::{Engine, Siblings, Source};
+use crate::engine::{Batch, CheckOptions, Engine, Source};
 use crate::kube::{Quantity, Role, resource};
 use crate::workload::{Group, Owner, Workload};
 
@@ -24,14 +24,14 @@ impl Engine {
         options: &ClusterOptions,
         groups: &mut Vec<NodeGroup>,
     ) -> Result<(), RecipeError> {
-        let (siblings, mut alike, mut misfits) = (Siblings::gather(jobs), BTreeMap::new(), Vec::new());
+        let (batch, mut alike, mut misfits) = (Batch::new(jobs, &CheckOptions::default()), BTreeMap::new(), Vec::new());
         for (index, source) in jobs.iter().enumerate() {
             let Ok(text) = document::decode(source.bytes) else { continue };
             each_object(&text.content, |object, arena| {
                 if object.kind.is_some_and(|kind| kind.role() != Role::Workload) {
                     return;
                 }
-                let (_, Some(workload)) = Self::model(object, self.facts(&object, arena, index, &siblings)) else {
+                let (_, Some(workload)) = Self::model(object, self.facts(&object, arena, index, &batch)) else {
                     return;
                 };
                 for pods in workload.groups.iter().filter(|pods| !matches!(pods.owner, Owner::DaemonSet)) {
