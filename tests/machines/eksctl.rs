@@ -301,7 +301,7 @@ fn placement_and_reservations() {
 fn other_options() {
     assert_rows_in_both(
         "maxPodsPerNode: -1 => error eks/group-option maxPodsPerNode
-        ssh: {enableSSM: false} => error eks/group-option ssh.enableSSM",
+        ssh: {enableSsm: false} => error eks/group-option ssh.enableSsm",
     );
     assert_rows(managed, "iam: {instanceProfileARN: a} => error eks/group-option iam.instanceProfileARN");
     assert_rows(

@@ -70,11 +70,11 @@ fn a_resource_at_odds_with_its_machine_gives_one_finding() {
 }
 
 #[test]
-fn the_help_mends_it() {
-    for (field, too_much) in [("cpu", 64), ("memMB", 300_000)] {
-        let help = check(on("g5.12xlarge", &format!("{field}: {too_much}"))).first().help.clone();
-        let most = help.split(' ').find(|word| word.parse::<u64>().is_ok()).unwrap();
-        check(on("g5.12xlarge", &format!("{field}: {most}"))).is_clean();
+fn the_fix_asks_for_what_fits() {
+    for too_much in ["cpu: 64", "memMB: 300000", "gpu: 8"] {
+        let checked = check(on("g5.12xlarge", too_much));
+        let fix = &checked.first().fixes[0].edits[0].text;
+        check(on("g5.12xlarge", &format!("{}: {fix}", too_much.split(':').next().unwrap()))).is_clean();
     }
 }
 
@@ -84,8 +84,6 @@ fn what_the_runner_refuses() {
     for (overlay, field) in [
         ("{entrypoint: ''}", "entrypoint"),
         ("{entrypoint: <MISSING>}", "entrypoint"),
-        ("{image: null}", "image"),
-        ("{image: ''}", "image"),
         ("{num_replicas: -1}", "num_replicas"),
         ("{retry_policy: ROLE}", "retry_policy"),
     ] {
@@ -122,6 +120,7 @@ fn wrong_types_and_misspelt_keys() {
 
 #[test]
 fn pod_rules_point_at_the_users_lines() {
+    check(role("{image: null}")).says("has no `image`");
     check(role("{port_map: {c10d: 70000}}"))
         .gives(&["error k8s/invalid-port roles[0].port_map.c10d"])
         .underlines("70000");

@@ -1,6 +1,7 @@
 use super::settings::{HOLDERS, NO_START, Settings};
 use crate::cluster::kubelet::{FULL_PCPUS_ONLY, option_value};
 use crate::diagnostic::words::{closest, or_list, quote};
+use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
 use crate::rules::{Context, Reporter};
 
@@ -55,7 +56,11 @@ fn check(cx: &Context, report: &mut Reporter) {
             let finding = report.at(policy, format!("`{key}` is {}, which is unknown, {NO_START}", policy.describe()));
             finding.help(format!("Write {}", or_list(known.iter().copied().map(quote))));
             if let Some(meant) = closest(policy.text(), known.iter().copied()) {
-                finding.replacement(format!("Write `{meant}`"), false, policy, meant.to_owned());
+                finding.fix(
+                    format!("Write `{meant}`"),
+                    false,
+                    cx.edit(|editor| editor.set(policy, &[], Value::String(meant))),
+                );
             }
         }
         let Some(options) = fields.get("cpuManagerPolicyOptions") else { continue };

@@ -1,6 +1,7 @@
 use super::settings::{HOLDERS, NO_START, Settings};
 use crate::cluster::Kubelet;
 use crate::document::Lookup;
+use crate::document::edit::Value;
 use crate::rules::{Context, Reporter};
 
 rule! {
@@ -38,6 +39,11 @@ fn check(cx: &Context, report: &mut Reporter) {
                 .help(
                     "Set `kubeReserved.cpu` to `200m` or more. On a node that ran with another policy, \
                      also delete /var/lib/kubelet/cpu_manager_state",
+                )
+                .fix(
+                    "Reserve 200m",
+                    false,
+                    cx.edit(|editor| editor.set(fields, &["kubeReserved", "cpu"], Value::String("200m"))),
                 )
                 .warning_if(group.is_some_and(|group| !group.has_stock_bootstrap()));
         }

@@ -1,4 +1,4 @@
-use super::{CLUSTER_CONFIG, REFUSED, check_choice, groups, refuse, stated};
+use super::{CLUSTER_CONFIG, REFUSED, check_choice, groups, offer_word, refuse, stated};
 use crate::cluster::eksctl::{AMI_FAMILIES, AmiFamily};
 use crate::kube::KubernetesVersion;
 use crate::rules::{Context, Reporter};
@@ -46,9 +46,9 @@ fn check(cx: &Context, report: &mut Reporter) {
                 let problem = format!(
                     "Amazon Linux 2 ends with Kubernetes {LAST_WITH_AMAZON_LINUX_2}, and this cluster has {version}{source}"
                 );
-                refuse(report, family, problem)
-                    .help("Use `AmazonLinux2023`; its bootstrap commands differ")
-                    .replacement("Use `AmazonLinux2023`", false, family, "AmazonLinux2023".to_owned());
+                let finding =
+                    refuse(report, family, problem).help("Use `AmazonLinux2023`; its bootstrap commands differ");
+                offer_word(finding, family, "AmazonLinux2023");
             }
             _ => {}
         }

@@ -33,9 +33,9 @@ rule! {
 fn check(cx: &Context, report: &mut Reporter) {
     for group in groups(cx) {
         check_range(report, group.get("maxPodsPerNode"), 0..=i64::MAX, "");
-        if let Some(ssm) = group.at(&["ssh", "enableSSM"]).filter(|ssm| ssm.bool() == Some(false)) {
+        if let Some(ssm) = group.at(&["ssh", "enableSsm"]).filter(|ssm| ssm.bool() == Some(false)) {
             refuse(report, ssm, "The SSM agent is part of every image and cannot be turned off")
-                .help("Remove `enableSSM`");
+                .help("Remove `enableSsm`");
         }
         if group.is_managed { check_managed(group, report) } else { check_self_managed(group, report) }
     }

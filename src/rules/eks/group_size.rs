@@ -1,5 +1,6 @@
 use super::{CLUSTER_CONFIG, check_exclusive, groups, refuse};
 use crate::cluster::eksctl::{NodeGroup, Sizes};
+use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
 use crate::rules::{Context, Reporter};
 
@@ -39,7 +40,7 @@ fn check(cx: &Context, report: &mut Reporter) {
             let message = format!("`{}` is {}, so AWS refuses the node group", size.key(), size.text());
             report.at(size, message).help("Write 0 or more");
         } else if written().all(|size| size.int().is_some()) {
-            check_order(group, report);
+            check_order(group, cx, report);
             if let Some(update) = group.get("updateConfig").filter(|_| group.is_managed) {
                 check_update(update, group.sizes().max, report);
             }
@@ -47,7 +48,7 @@ fn check(cx: &Context, report: &mut Reporter) {
     }
 }
 
-fn check_order(group: NodeGroup, report: &mut Reporter) {
+fn check_order<'a>(group: NodeGroup<'a>, cx: &Context<'a>, report: &mut Reporter) {
     let Sizes { min, max, desired } = group.sizes();
     match (group.get("desiredCapacity").zip(desired), group.get("maxSize")) {
         (Some((node, desired)), _) if desired < min => {
@@ -61,7 +62,12 @@ fn check_order(group: NodeGroup, report: &mut Reporter) {
         (_, Some(node)) if min > max => {
             let default = if group.has("minSize") { "" } else { "default " };
             refuse(report, node, format_args!("`maxSize` is {max}, below the {default}`minSize` of {min}"))
-                .help(format!("Set `minSize` to {max} or less, or raise `maxSize`"));
+                .help(format!("Set `minSize` to {max} or less, or raise `maxSize`"))
+                .fix(
+                    format!("Set `minSize` to {max}"),
+                    false,
+                    cx.edit(|editor| editor.set(group.node, &["minSize"], Value::Int(max))),
+                );
         }
         (_, Some(node)) if max == 0 && group.is_managed => {
             report

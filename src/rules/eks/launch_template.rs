@@ -54,7 +54,7 @@ fn decided_by_template(group: NodeGroup<'_>) -> impl Iterator<Item = Node<'_>> {
     let ssh = group.get("ssh");
     let has_key = ["publicKey", "publicKeyName", "publicKeyPath"].iter().any(|key| stated(ssh, key).is_some());
     let uses_ssh = ssh.get("allow").bool().unwrap_or(has_key)
-        || ssh.get("enableSSM").is_true()
+        || ssh.get("enableSsm").is_true()
         || stated(ssh, "sourceSecurityGroupIds").is_some();
     group.entries().filter(move |field| match field.key() {
         "instanceType" | "ami" | "preBootstrapCommands" | "instanceName" | "instancePrefix" | "maxPodsPerNode" => {

@@ -1,5 +1,6 @@
 use super::{CLUSTER_CONFIG, refuse_key, stated};
 use crate::document::Lookup;
+use crate::document::edit::Value;
 use crate::rules::{Context, Reporter};
 
 rule! {
@@ -31,6 +32,10 @@ fn check(cx: &Context, report: &mut Reporter) {
     if iam.get("withOIDC").is_none_or(|flag| flag.bool() == Some(false))
         && let Some(user) = cx.object.root.get("karpenter").or(stated(iam, "serviceAccounts"))
     {
-        refuse_key(report, user, "needs an OIDC provider, which is off").help("Set `iam.withOIDC: true`");
+        refuse_key(report, user, "needs an OIDC provider, which is off").help("Set `iam.withOIDC: true`").fix(
+            "Turn it on",
+            false,
+            cx.edit(|editor| editor.set(cx.object.root, &["iam", "withOIDC"], Value::Bool(true))),
+        );
     }
 }

@@ -4,9 +4,7 @@ use crate::cluster::karpenter::{
 };
 use crate::cluster::labels::HOSTNAME;
 use crate::diagnostic::words::{count, quote};
-use crate::document::{Lookup, Node};
-use crate::kube::label::{check_key, check_value};
-use crate::kube::name::Shape;
+use crate::document::Lookup;
 use crate::rules::{Context, Reporter};
 
 rule! {
@@ -50,7 +48,6 @@ fn check(cx: &Context, report: &mut Reporter) {
         if let Some((message, help)) = key_fault(label.key()) {
             report.at_key(label, message).help(help);
         }
-        check_spelling(label, report);
     }
     for node in template.spec.get("requirements").items().filter(|node| node.is_map()) {
         let requirement = Requirement::new(node);
@@ -69,21 +66,15 @@ fn check(cx: &Context, report: &mut Reporter) {
 
 fn key_fault(key: &str) -> Option<(String, &'static str)> {
     let is_of_karpenter = key.split_once('/').is_some_and(|(domain, _)| domain.ends_with("karpenter.sh"));
-    let (problem, help) = match check_key(key) {
-        Err(fault) => (fault.to_string(), fault.help()),
-        Ok(()) if key == HOSTNAME || key == POOL_LABEL => ("is for Karpenter to set".to_owned(), "Remove it"),
-        Ok(()) if is_of_karpenter && key != CAPACITY_TYPE_LABEL => {
-            ("lies in Karpenter's own domain".to_owned(), "Use `karpenter.sh/capacity-type`, or a prefix of your own")
+    let (problem, help) = match key {
+        "" => ("is empty", "Set `key` to the label that the requirement is about"),
+        HOSTNAME | POOL_LABEL => ("is for Karpenter to set", "Remove it"),
+        _ if is_of_karpenter && key != CAPACITY_TYPE_LABEL => {
+            ("lies in Karpenter's own domain", "Use `karpenter.sh/capacity-type`, or a prefix of your own")
         }
-        Ok(()) => return None,
+        _ => return None,
     };
     Some((format!("The key {} {problem}, {NO_NODES}", quote(key)), help))
-}
-
-fn check_spelling(value: Node, report: &mut Reporter) {
-    if let Some(Err(fault)) = value.str().map(check_value) {
-        report.at(value, format!("The value {} {fault}, {NO_NODES}", value.describe())).help(Shape::LabelWord.help());
-    }
 }
 
 fn check_values(requirement: &Requirement, report: &mut Reporter) {
@@ -104,7 +95,5 @@ fn check_values(requirement: &Requirement, report: &mut Reporter) {
         && !values.iter().any(|value| CAPACITY_TYPES.contains(value))
     {
         check_choice(report, node.get("values").items().next(), &CAPACITY_TYPES, NO_NODES);
-    } else {
-        node.get("values").items().for_each(|value| check_spelling(value, report));
     }
 }

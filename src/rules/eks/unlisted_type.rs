@@ -1,4 +1,4 @@
-use super::{CLUSTER_CONFIG, NODE_POOL, groups};
+use super::{CLUSTER_CONFIG, NODE_POOL, groups, offer_word};
 use crate::catalog::{self, Machine, Provider};
 use crate::cluster::karpenter::NodeTemplate;
 use crate::cluster::labels::INSTANCE_TYPE;
@@ -111,12 +111,7 @@ fn report_type(name: Node, report: &mut Reporter) {
     let finding =
         report.at(name, format!("{} is not a known instance type, so AWS will probably refuse it", name.describe()));
     match catalog::closest(name.text()).filter(|meant| !is_unknown(meant)) {
-        Some(meant) => finding.help(format!("Did you mean `{meant}`?")).replacement(
-            format!("Write `{meant}`"),
-            false,
-            name,
-            meant.to_owned(),
-        ),
+        Some(meant) => offer_word(finding.help(format!("Did you mean `{meant}`?")), name, meant),
         None => finding.help("Write a type such as `g5.2xlarge`; `willrun machines` lists them"),
     };
 }

@@ -2,6 +2,7 @@ use super::{CLUSTER_CONFIG, check_choice, check_range, groups, refuse_key, state
 use crate::cluster::eksctl::NodeGroup;
 use crate::diagnostic::words::quote;
 use crate::document::Lookup;
+use crate::document::edit::Value;
 use crate::rules::{Context, Reporter};
 
 rule! {
@@ -38,12 +39,18 @@ fn check(cx: &Context, report: &mut Reporter) {
         check_speed(group, report);
         let (encrypted, key) =
             (group.get("volumeEncrypted").filter(|flag| flag.is_true()), stated(group, "volumeKmsKeyID"));
+        let needs_size =
+            stated(group, "volumeName").or(encrypted).filter(|_| !group.is_managed && !group.has("volumeSize"));
         if let (Some(key), None) = (key, encrypted) {
             refuse_key(report, key, "is set on a volume that is not encrypted").help("Add `volumeEncrypted: true`");
-        }
-        let needs_size = stated(group, "volumeName").or(encrypted).or(key);
-        if let Some(field) = needs_size.filter(|_| !group.is_managed && !group.has("volumeSize")) {
-            refuse_key(report, field, "needs a `volumeSize` in a self-managed group").help("Add `volumeSize: 80`");
+        } else if let Some(field) = needs_size {
+            refuse_key(report, field, "needs a `volumeSize` in a self-managed group")
+                .help("Add `volumeSize: 80`, which is the default")
+                .fix(
+                    "Add `volumeSize: 80`",
+                    true,
+                    cx.edit(|editor| editor.set(group.node, &["volumeSize"], Value::Int(80))),
+                );
         }
     }
 }

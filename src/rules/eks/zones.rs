@@ -1,5 +1,6 @@
 use super::{CLUSTER_CONFIG, REFUSED, check_exclusive, groups, refuse, stated};
 use crate::document::Lookup;
+use crate::document::edit::Value;
 use crate::rules::{Context, Reporter};
 
 rule! {
@@ -50,6 +51,11 @@ fn check(cx: &Context, report: &mut Reporter) {
                     format!("A private cluster has a public node group, {REFUSED}"),
                 )
                 .help("Set `privateNetworking: true`")
+                .fix(
+                    "Make it private",
+                    false,
+                    cx.edit(|editor| editor.set(group.node, &["privateNetworking"], Value::Bool(true))),
+                )
                 .related(private, "the cluster is private");
         }
     }

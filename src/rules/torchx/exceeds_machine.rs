@@ -3,7 +3,7 @@ use crate::catalog::{Band, Machine};
 use crate::diagnostic::words::quote;
 use crate::kube::Quantity;
 use crate::kube::resource::{self, CPU, MEMORY};
-use crate::rules::{Context, Reporter};
+use crate::rules::{Context, Finding, Reporter};
 use crate::workload::torchx::{Demand, Resource, roles};
 
 rule! {
@@ -33,27 +33,21 @@ rule! {
 }
 
 fn check(cx: &Context, report: &mut Reporter) {
-    let fleet = &cx.facts.cluster.fleet;
+    let cluster = cx.facts.cluster;
+    let has_nodes = !cluster.fleet.pools.is_empty();
     for resource in roles(&cx.object).map(|role| Resource::of_role(role, cx.facts.arena)) {
-        let Some(machine) = resource.machine() else { continue };
+        let Some((machine, instance_type)) = resource.machine().zip(resource.instance_type) else { continue };
         for demand in &resource.demands {
-            let is_device = ![CPU, MEMORY].contains(&demand.name);
-            // The cluster's own nodes outrank an estimate, and may offer a GPU several times.
-            let is_for_cluster = |is_beyond_hardware: bool| match is_device {
-                true => {
-                    resource::is_gpu(demand.name)
-                        && (!fleet.pools.is_empty() || cx.facts.cluster.assumptions.shares_gpus)
-                }
-                false => !is_beyond_hardware && !fleet.pools.is_empty(),
-            };
-            let Some(Band { sure, likely }) = room(&machine, demand.name) else { continue };
-            if demand.request > likely && !is_for_cluster(demand.request > sure) {
-                let (message, help) = describe(demand, &machine, demand.request > sure, likely);
-                let finding = report.at(demand.node, message).help(help).warning_if(demand.request <= sure);
-                finding
-                    .speaks_for_derived()
-                    .related(resource.instance_type.unwrap_or(demand.node), "the instance type");
+            let Some(room) = room(&machine, demand.name).filter(|room| demand.request > room.likely) else { continue };
+            let is_sure = demand.request > room.sure;
+            // The cluster's own nodes outrank an estimate, and may offer one GPU several times.
+            let may_be_shared = resource::is_gpu(demand.name) && (has_nodes || cluster.assumptions.shares_gpus);
+            if (has_nodes && !is_sure) || (may_be_shared && room.sure.is_positive()) {
+                continue;
             }
+            let finding = report.at(demand.node, describe(demand, &machine, room)).warning_if(!is_sure);
+            finding.speaks_for_derived().related(instance_type, "the instance type");
+            advise(finding, demand, &machine, room);
         }
     }
 }
@@ -68,25 +62,32 @@ fn room(machine: &Machine, name: &str) -> Option<Band> {
     }
 }
 
-/// The message and the help.
-fn describe(demand: &Demand, machine: &Machine, is_sure: bool, likely: Quantity) -> (String, String) {
-    let (noun, hardware, help) = match demand.name {
-        CPU => {
-            let whole = machine.vcpus.saturating_sub(1).max(1);
-            ("CPUs".to_owned(), machine.cpu(), format!("Set `cpu` to {whole} or less"))
-        }
-        MEMORY => {
-            let mix_up = mix_up_note(demand, machine);
-            let help = format!("Set `memMB` to {} or less{mix_up}", Resource::megabytes_requesting(likely));
-            ("of memory".to_owned(), machine.memory(), help)
-        }
-        name if likely.is_zero() => (quote(name), likely, "Remove it, or choose a type that has it".to_owned()),
-        name => (quote(name), likely, format!("Ask for {likely} or fewer, and add replicas")),
+fn describe(demand: &Demand, machine: &Machine, room: Band) -> String {
+    let (noun, hardware) = match demand.name {
+        CPU => ("CPUs".to_owned(), machine.cpu()),
+        MEMORY => ("of memory".to_owned(), machine.memory()),
+        device => (quote(device), room.sure),
     };
     let show = |amount| resource::show(demand.name, amount);
-    let clash = match is_sure {
+    let clash = match demand.request > room.sure {
         true => format!("has {}, so it would stay Pending", show(hardware)),
-        false => format!("likely leaves {} for pods, so it may stay Pending", show(likely)),
+        false => format!("likely leaves {} for pods, so it may stay Pending", show(room.likely)),
     };
-    (format!("TorchX requests {} {noun} for each replica, but {} {clash}", show(demand.request), machine.name), help)
+    format!("TorchX requests {} {noun} for each replica, but {} {clash}", show(demand.request), machine.name)
+}
+
+fn advise(finding: &mut Finding, demand: &Demand, machine: &Machine, room: Band) {
+    let (field, most, note) = match demand.name {
+        CPU => ("cpu", room.likely.holds(Quantity::units(1)), ""),
+        MEMORY => ("memMB", Resource::megabytes_requesting(room.likely), mix_up_note(demand, machine)),
+        _ => (demand.node.key(), room.likely.holds(Quantity::units(1)), ", and add replicas"),
+    };
+    if most == 0 {
+        finding.help("Choose an instance type that has it; `willrun machines` lists them");
+    } else if demand.node.is_written() {
+        finding.help(format!("Set {} to {most} or less{note}", quote(field)));
+        finding.replacement(format!("Ask for {most}"), false, demand.node, most.to_string());
+    } else {
+        finding.help(format!("Write the resource out, with a {} of {most} or less", quote(field)));
+    }
 }

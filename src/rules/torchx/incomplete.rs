@@ -2,12 +2,12 @@ use super::APP;
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::rules::{Context, Reporter};
-use crate::workload::torchx::{MISSING, roles};
+use crate::workload::torchx::roles;
 
 rule! {
     /// A TorchX AppDef has nothing to run, or asks for retries that Kubernetes cannot give.
     ///
-    /// An app has at least one role, and each role an image, an entrypoint and one replica or more. The retry policy `ROLE`
+    /// An app has at least one role, and each role an entrypoint and one replica or more. The retry policy `ROLE`
     /// has no counterpart in Volcano. A `min_replicas` above `num_replicas` is a warning.
     ///
     /// ```yaml fails
@@ -26,6 +26,8 @@ rule! {
     checks: [Kinds(APP, check)],
 }
 
+/// What TorchX puts in a field that was never set.
+const MISSING: &str = "<MISSING>";
 const REFUSED: &str = "so TorchX refuses the app";
 
 fn check(cx: &Context, report: &mut Reporter) {
@@ -33,12 +35,10 @@ fn check(cx: &Context, report: &mut Reporter) {
         report.at_field(cx.object.root, "roles", format!("The app has no roles, {REFUSED}")).help("Add a role");
     }
     for role in roles(&cx.object) {
-        for field in ["entrypoint", "image"] {
-            if role.get(field).is_none_or(|value| matches!(value.str(), Some("" | MISSING))) {
-                let finding =
-                    report.at_field(role, field, format!("The role has no `{field}`, so it has nothing to run"));
-                finding.help(format!("Set its `{field}`")).speaks_for_derived();
-            }
+        if role.get("entrypoint").is_none_or(|program| matches!(program.str(), Some("" | MISSING))) {
+            report
+                .at_field(role, "entrypoint", "The role has no `entrypoint`, so it has nothing to run")
+                .help("Set it to the program to start, such as `python`");
         }
         check_replicas(role, report);
         let is_unsupported = |policy: &Node| policy.str().is_some_and(|name| name.ends_with("ROLE"));

@@ -10,9 +10,6 @@ use crate::cluster::Facts;
 use crate::document::{Lookup, Node};
 use crate::kube::Object;
 
-/// What TorchX puts in a field that was never set.
-pub const MISSING: &str = "<MISSING>";
-
 /// TorchX makes a task of each replica. Those of one role differ only in their names, so they are one group here.
 pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
     let group = |(index, role): (usize, Node<'a>)| {

@@ -1,7 +1,7 @@
 //! The pod template that TorchX builds for a role's first replica.
 
 use super::resource::Demand;
-use super::{MISSING, Resource, normalized};
+use super::{Resource, normalized};
 use crate::cluster::labels::INSTANCE_TYPE;
 use crate::document::{Arena, Lookup, Node};
 use crate::kube::Quantity;
@@ -58,7 +58,7 @@ fn container<'a>(role: Node<'a>, resource: &Resource<'a>, arena: Arena<'a>) -> N
         ("ports", list_of("port_map", "containerPort")),
         ("resources", arena.map(origin, resources)),
     ];
-    let image = role.get("image").filter(|image| !matches!(image.text(), "" | MISSING));
+    let image = role.get("image");
     arena.map(role, fields.into_iter().chain(image.map(|image| ("image", image))))
 }
 
