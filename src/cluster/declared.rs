@@ -6,13 +6,15 @@ use super::values::{Flaw, Reader, Strictness};
 use super::{Coverage, Label, Labels, Pool, Provider, Shape, Supply};
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node, Unreadable};
-use crate::kube::{Kind, Object, Role, label};
+use crate::kube::{Kind, KubernetesVersion, Object, Role, label};
 
-const KEYS: [&str; 7] = ["apiVersion", "kind", "metadata", "provider", "snapshot", "lists", "pools"];
+const KEYS: [&str; 8] =
+    ["apiVersion", "kind", "metadata", "kubernetesVersion", "provider", "snapshot", "lists", "pools"];
 const POOL_KEYS: [&str; 7] = ["name", "machineType", "allocatable", "minNodes", "maxNodes", "labels", "taints"];
 
 #[derive(Default)]
 pub(super) struct Declared {
+    pub version: Option<KubernetesVersion>,
     pub provider: Option<Provider>,
     /// The Nodes are those of one moment, so an autoscaler may add others.
     pub is_snapshot: bool,
@@ -43,7 +45,9 @@ fn read_with<'a>(object: &Object<'a>, reader: &mut Reader<'a>) -> Declared {
     reader.record(root.get("metadata"), &["name", "labels", "annotations"]);
     let lists = reader.record(root.get("lists"), &["complete", "partial"]);
     let mut names = BTreeSet::new();
+    let read_version = |version: Node<'_>| KubernetesVersion::parse(version.text());
     Declared {
+        version: reader.expect(root.get("kubernetesVersion"), "a version such as \"1.34\"", read_version),
         provider: reader.expect(root.get("provider"), "eks, gke or aks", |name| Provider::parse(name.text())),
         is_snapshot: reader.boolean(root.get("snapshot")),
         complete: kinds(lists.get("complete"), reader),

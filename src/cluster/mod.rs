@@ -42,6 +42,8 @@ pub struct Cluster {
     pub schemas: Schemas,
     pub assumptions: Assumptions,
     pub fleet: Fleet,
+    /// The release that a ClusterFacts names. A flag or the config outranks it.
+    pub declared_version: Option<KubernetesVersion>,
     objects: Store,
     /// Kinds of which any object was given.
     listed: BTreeSet<Kind>,
@@ -60,6 +62,7 @@ impl Cluster {
             schemas: Schemas::new(version),
             assumptions,
             fleet,
+            declared_version: None,
             objects,
             listed,
             listed_whole,
@@ -87,6 +90,7 @@ impl Cluster {
     }
 
     fn declare(&mut self, facts: declared::Declared) {
+        self.declared_version = facts.version.or(self.declared_version);
         self.fleet.pools.extend(facts.pools);
         self.fleet.provider = facts.provider.or(self.fleet.provider);
         self.fleet.has_unseen_nodes |= facts.is_snapshot;
@@ -99,8 +103,8 @@ impl Cluster {
     pub fn finish(&mut self) {
         self.fleet.add_existing(std::mem::take(&mut self.nodes).into_pools());
         let Assumptions { partial, is_fixed_size, .. } = &self.assumptions;
-        self.fleet.has_unseen_nodes = (self.fleet.has_unseen_nodes && !is_fixed_size)
-            || [Kind::Node, Kind::KarpenterNodePool].iter().any(|kind| partial.contains(kind));
+        let may_grow = self.fleet.has_unseen_nodes || partial.contains(&Kind::KarpenterNodePool);
+        self.fleet.has_unseen_nodes = (may_grow && !is_fixed_size) || partial.contains(&Kind::Node);
     }
 
     /// Whether an object of this kind that we were not given does not exist.

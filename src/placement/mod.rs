@@ -40,10 +40,10 @@ pub fn place<'a>(workload: &Workload<'a>, facts: Facts<'a>) -> Option<Placement>
     has_nodes.then(|| with_scene(workload, facts, |scene| Placement::new(workload, scene)))
 }
 
-/// `None` when no nodes are known.
+/// `None` when no nodes are known, or the job has too many unlike groups to pack.
 pub fn plan<'a>(workload: &Workload<'a>, facts: Facts<'a>) -> Option<PlacementPlan> {
     let has_nodes = !facts.cluster.fleet.pools.is_empty();
-    has_nodes.then(|| with_scene(workload, facts, |scene| PlacementPlan::new(workload, scene)))
+    has_nodes.then(|| with_scene(workload, facts, |scene| PlacementPlan::new(workload, scene)))?
 }
 
 /// Visits each sort of node that might take a group's pod.

@@ -10,6 +10,9 @@ use super::problem::{Problem, Want, total};
 use crate::kube::Quantity;
 use crate::kube::resource::{CPU, MEMORY};
 
+/// Packing takes time in the square of the sorts of pod.
+const MOST_SORTS: usize = 100;
+
 /// Nodes of one host that hold the same pods.
 #[derive(Clone, Debug)]
 pub(super) struct Bin {
@@ -33,6 +36,10 @@ impl Packing {
 }
 
 impl Problem<'_> {
+    pub fn can_be_packed(&self) -> bool {
+        self.sorts.len() <= MOST_SORTS
+    }
+
     /// The best of a few orders. It stops at the first that places `enough`.
     pub fn pack(&self, wants: &[Want], enough: u64) -> Packing {
         if wants.len() < 2 {

@@ -62,8 +62,8 @@ struct Ledger {
 }
 
 impl PlacementPlan {
-    pub(super) fn new<'s>(workload: &Workload<'_>, scene: &'s Scene<'s>) -> Self {
-        let problem = Problem::new(scene, Outlook::Likely);
+    pub(super) fn new<'s>(workload: &Workload<'_>, scene: &'s Scene<'s>) -> Option<Self> {
+        let problem = Some(Problem::new(scene, Outlook::Likely)).filter(Problem::can_be_packed)?;
         let mut ledger = Ledger::new(workload, &problem);
         let wants = problem.wants(ledger.waiting.iter().copied().enumerate());
         let packing = problem.pack(&wants, workload.total_pods());
@@ -90,13 +90,13 @@ impl PlacementPlan {
             UnplacedPods { role: workload.groups[group].role.to_owned(), pods: pods.min(LARGEST_COUNT), reason }
         });
         let unplaced: Vec<_> = unplaced.collect();
-        Self {
+        Some(Self {
             fits: unplaced.is_empty(),
             placed: packing.total().min(LARGEST_COUNT),
             pools,
             unplaced,
             nodes_may_be_added: scene.hosts.iter().any(|host| host.is_unseen),
-        }
+        })
     }
 }
 

@@ -93,11 +93,12 @@ impl<'s> Problem<'s> {
 
     /// The most nodes that a host stands for. A provisioner can overrun its limits, so they prove nothing.
     pub fn nodes_of(&self, host: &Host<'_>) -> u64 {
-        let within_limits = match self.outlook {
-            Outlook::Best => u64::MAX,
-            Outlook::Likely => host.nodes_within_limits(|_| Quantity::ZERO),
-        };
-        self.scene.nodes_of(host).min(within_limits)
+        let is_elastic = host.pool.origin == Origin::Provisioner && host.pool.max_nodes != Some(host.pool.min_nodes);
+        match self.outlook {
+            Outlook::Best if is_elastic => u64::MAX,
+            Outlook::Best => self.scene.nodes_of(host),
+            Outlook::Likely => self.scene.nodes_of(host).min(host.nodes_within_limits(|_| Quantity::ZERO)),
+        }
     }
 
     /// The keys of the topologies in whose domains pods of two sorts cannot both lie.
@@ -141,10 +142,11 @@ impl<'s> Problem<'s> {
     /// That is sure only of Nodes, since a pool at zero is no domain yet, and only if the term counts this sort alone.
     fn spread_ceiling(&self, index: usize, bond: &Bond<'_>, spread: Spread) -> Option<u64> {
         let sort = &self.sorts[index];
-        let counts_it_alone = self.sort_of.iter().enumerate().all(|(group, &of)| bond.selects(group) == (of == index));
+        let counts_it_alone =
+            || self.sort_of.iter().enumerate().all(|(group, &of)| bond.selects(group) == (of == index));
         // Groups of one sort may still select different domains.
         let is_in_doubt = self.outlook == Outlook::Best && bond.owners.len() > 1;
-        if !bond.is_owned_by(sort.group) || !counts_it_alone || is_in_doubt {
+        if !bond.is_owned_by(sort.group) || !counts_it_alone() || is_in_doubt {
             return None;
         }
         let (selection, outlook) = (&sort.needs.selection, self.outlook);

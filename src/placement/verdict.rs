@@ -12,8 +12,6 @@ use crate::cluster::Coverage;
 use crate::document::Lookup;
 use crate::workload::{Gang, Group, Owner, Workload};
 
-/// Packing takes time in the square of the sorts of pod.
-const MOST_SORTS: usize = 100;
 /// What people write for "no ceiling".
 const NO_MAXIMUM: u64 = i32::MAX as u64;
 
@@ -84,7 +82,7 @@ impl Placement {
             placement.misfits.iter().filter(|misfit| workload.groups[misfit.group].replicas.now > 0);
         let (has_misfit, has_proved_misfit) =
             (wanted_misfits.clone().next().is_some(), wanted_misfits.any(|it| it.is_proved));
-        if has_proved_misfit || workload.object.kind.is_none() || likely.sorts.len() > MOST_SORTS {
+        if has_proved_misfit || workload.object.kind.is_none() || !likely.can_be_packed() {
             return placement;
         }
         let now: Vec<_> = workload.groups.iter().map(|group| group.replicas.now).enumerate().collect();
@@ -172,7 +170,7 @@ fn gaps(workload: &Workload<'_>, likely: &Problem<'_>) -> Vec<&'static str> {
             "pod affinity that rests on other pods, or on labels set later",
         ),
         (has_claims, "whether nodes can serve the pods' resourceClaims"),
-        (likely.sorts.len() > MOST_SORTS, "whether a job with more than 100 unlike groups fits as a whole"),
+        (!likely.can_be_packed(), "whether a job with more than 100 unlike groups fits as a whole"),
     ];
     gaps.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect()
 }

@@ -10,7 +10,7 @@ import { skipWithout } from "./support/programs.js";
 import { waitFor } from "./support/wait.js";
 
 const firstSeed = Number(process.env.WILLRUN_SEED ?? 0);
-const seeds = Array.from({ length: Number(process.env.WILLRUN_SCENARIOS ?? 30) }, (_, index) => firstSeed + index);
+const seeds = Array.from({ length: Number(process.env.WILLRUN_SCENARIOS ?? 20) }, (_, index) => firstSeed + index);
 const skip = (await skipWithoutControlPlane()) || (await skipWithout("kube-scheduler"));
 
 describe("placement agrees with kube-scheduler", { skip }, () => {

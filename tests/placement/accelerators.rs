@@ -1,8 +1,7 @@
 //! The family `accelerator`.
 
 use crate::build::*;
-use crate::support::{Checked, Site, container, example, pod, with_spec};
-use willrun::diagnostic::LineIndex;
+use crate::support::{Site, container, example, pod, with_spec};
 
 const EXCEEDS: &str = "error accelerator/exceeds-node";
 
@@ -14,17 +13,6 @@ fn running(image: &str, resource: &str) -> String {
     container(&format!("{{image: '{image}', resources: {{limits: {{{resource}: 1}}}}}}"))
 }
 
-/// The text after the first finding's fix.
-fn fixed(checked: &Checked) -> String {
-    let (lines, mut text) = (LineIndex::new(&checked.text), checked.text.clone());
-    let fix = &checked.first().fixes[0];
-    assert!(!fix.safe);
-    for edit in fix.edits.iter().rev() {
-        text.replace_range(lines.offset(edit.range.start)..lines.offset(edit.range.end), &edit.text);
-    }
-    text
-}
-
 #[test]
 fn the_headline_finding_gives_the_values_the_consequence_and_a_fix() {
     let checked = check("", &example("faults/too-many-gpus.yaml"));
@@ -32,14 +20,14 @@ fn the_headline_finding_gives_the_values_the_consequence_and_a_fix() {
     let finding = checked.gives(&[&format!("{EXCEEDS} {path}")]).underlines("9").first();
     assert_eq!(finding.message, "Worker asks for 9 nvidia.com/gpu, but p3.16xlarge has 8, so it would stay Pending");
     assert_eq!(finding.help, "Ask for 8 or fewer in each pod, and add replicas");
-    assert_eq!(finding.fixes[0].title, "Ask for 8");
-    check("", &fixed(&checked)).is_clean();
+    assert_eq!((&*finding.fixes[0].title, finding.fixes[0].safe), ("Ask for 8", false));
+    check("", &checked.fixed()).is_clean();
 }
 
 #[test]
 fn the_fix_changes_the_request_with_the_limit() {
     let both = container("resources: {requests: {nvidia.com/gpu: 9}, limits: {nvidia.com/gpu: '9'}}");
-    Site::cluster(&gpu_nodes("n", 2, 8)).check(fixed(&check(&gpu_nodes("n", 2, 8), &both))).is_clean();
+    Site::cluster(&gpu_nodes("n", 2, 8)).check(check(&gpu_nodes("n", 2, 8), &both).fixed()).is_clean();
 }
 
 #[test]
@@ -98,7 +86,7 @@ fn another_vendor_or_another_name_is_pointed_out() {
     check(&(nodes("cpu", 1, "{}") + &offering("amd.com/gpu: 1")), &one_gpu).only(EXCEEDS).says("has only amd.com/gpu");
     for renamed in ["nvidia.com/gpu.shared: 4", "nvidia.com/mig-1g.5gb: 7"] {
         let cluster = offering(renamed);
-        check(&cluster, &fixed(check(&cluster, &one_gpu).only(EXCEEDS))).is_clean();
+        check(&cluster, &check(&cluster, &one_gpu).only(EXCEEDS).fixed()).is_clean();
     }
 }
 
@@ -121,7 +109,7 @@ fn other_extended_resources_must_be_offered() {
     let with = |limits, spec| check(&cluster, &asking(limits, spec));
     let error = "error accelerator/not-offered";
     with("rdma/hca: 2", "{}").only(error).says("Ask for 1 or fewer");
-    check(&cluster, &fixed(with("nvidia.com/gpus: 1", "{}").only(error))).is_clean();
+    check(&cluster, &with("nvidia.com/gpus: 1", "{}").only(error).fixed()).is_clean();
     with("example.com/fpga: 1", "schedulerName: own").only("warning accelerator/not-offered");
     with("nvidia.com/gpu: 1, nvidia.com/gpumem: 3000", "{}").is_clean();
     check("", &asking("nvidia/gpu: 1", "{}")).only("warning accelerator/not-offered");
@@ -141,7 +129,7 @@ fn the_old_neuron_name_is_judged_by_what_the_nodes_offer() {
     let old = |count| format!("aws.amazon.com/neurondevice: {count}");
     let (one, newer) = (asking(&old(1), "{}"), offering("aws.amazon.com/neuron: 1"));
     check(&offering(&old(1)), &one).is_clean();
-    check(&newer, &fixed(check(&newer, &one).only("error accelerator/old-neuron-name"))).is_clean();
+    check(&newer, &check(&newer, &one).only("error accelerator/old-neuron-name").fixed()).is_clean();
     check("", &on_type("inf2.xlarge", &old(1))).only("warning accelerator/old-neuron-name");
     check("", &on_type("inf2.xlarge", &old(2))).only(EXCEEDS);
 }

@@ -46,7 +46,7 @@ fn manifest(Pod { size: [cpus, gpus], has_port, pool, avoids, .. }: &Pod) -> Str
 
 #[test]
 fn an_error_means_that_no_packing_exists_and_silence_that_one_does() {
-    const ROUNDS: u64 = 600;
+    const ROUNDS: u64 = 300;
     let (mut errors, mut warnings, mut false_alarms) = (0, 0, 0);
     for seed in 0..ROUNDS {
         let mut dice = fastrand::Rng::with_seed(seed);

@@ -72,6 +72,7 @@ fn a_fault_in_cluster_facts_refuses_the_file_and_is_one_finding_under_check() {
         ("apiVersion: willrun/v2", "not `willrun/v1`"),
         ("pool: []", "did you mean `pools`?"),
         ("provider: aws", "not eks, gke or aks"),
+        ("kubernetesVersion: latest", "not a version"),
         ("snapshot: 1", "not true or false"),
         ("lists: {complete: [Nodes]}", "not a kind"),
         ("pools: {a: b}", "not a list"),

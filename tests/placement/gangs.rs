@@ -58,8 +58,8 @@ fn pods_without_gpus_leave_the_gpu_nodes_to_those_with() {
 
 #[test]
 fn a_pod_that_fits_nowhere_is_the_only_finding() {
-    check(&gpu_nodes("gpu", 1, 8), &gang(&[("a", 9, &gpus(1)), ("b", 9, &gpus(9))]))
-        .only("error accelerator/exceeds-node");
+    check(&gpu_nodes("gpu", 1, 8), &gang(&[("a", 9, &gpus(1)), ("b", 9, &pod("nodeSelector: {a: b}"))]))
+        .only("error capacity/no-matching-node");
 }
 
 #[test]
@@ -88,6 +88,7 @@ fn a_node_pools_limits_stop_one_pod_but_only_slow_a_gang() {
     };
     check(&pool(16), &gang(&[("a", 2, &gpus(8))])).is_clean();
     check(&pool(16), &gang(&[("a", 3, &gpus(8))])).only(IN_DOUBT);
+    check(&with_spec(&pool(99), "limits: {nodes: 2}"), &gang(&[("a", 3, &gpus(8))])).only(IN_DOUBT);
     assert_eq!(check(&pool(4), &gpus(8)).first().severity.name(), "error");
     check(&pool(16), &pod("nodeSelector: {team: nlp}")).only("error capacity/no-matching-node");
 }

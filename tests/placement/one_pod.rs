@@ -130,7 +130,7 @@ fn a_selector_and_an_affinity_that_contradict_need_no_cluster() {
 fn what_the_api_server_refuses_is_not_reported_again() {
     let cluster = tainted("{key: team, effect: NoSchedule}");
     let tolerant = "tolerations: [{key: team, operator: exists}]";
-    check(&cluster, &with_spec(&affinity("{matchExpressions: [{key: a, operator: in, values: [b]}]}"), tolerant))
+    check(&cluster, &with_spec(&affinity("{matchExpressions: [{key: a, operator: notin, values: [b]}]}"), tolerant))
         .is_clean();
     check(&cluster, &with_spec(&asking("gpu: 1", "nodeSelector: {'a b': c}"), tolerant)).is_clean();
 }
@@ -145,6 +145,8 @@ fn taints_need_a_toleration_of_their_value_and_effect() {
     for too_little in ["key: team", "key: other, operator: Exists", "operator: Exists, effect: NoSchedule"] {
         with(too_little).only(TAINTED).says("{key: team, value: \"nlp\", effect: NoExecute}");
     }
+    check(&cluster, &with("key: team").fixed()).is_clean();
+    check(&cluster, &check(&cluster, &pod("{}")).fixed()).is_clean();
     check(&tainted("{key: team, effect: PreferNoSchedule}"), &pod("{}")).is_clean();
     check(&tainted("{key: node.kubernetes.io/not-ready, effect: NoExecute}"), &pod("{}")).is_clean();
 }

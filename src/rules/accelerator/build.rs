@@ -4,7 +4,7 @@ use crate::catalog::Vendor;
 use crate::document::Node;
 use crate::kube::image::Image;
 use crate::kube::{Container, resource};
-use crate::rules::capacity::misfit::asked_at;
+use crate::rules::capacity::request::asked_at;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Build {

@@ -40,7 +40,7 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
         let finding = stuck.report_request(report, name, message(&stuck, shortage));
         if supply.most.is_positive() {
             finding.help(format!("Ask for {} or fewer in each pod, and add replicas", supply.most));
-            stuck.offer_amount(finding, name, supply.most);
+            stuck.offer_amount(finding, shortage, supply.most);
         } else {
             suggest_other_device(&stuck, shortage, finding);
         }

@@ -1,7 +1,7 @@
 use crate::catalog;
 use crate::cluster::{Coverage, Shape};
 use crate::placement::words::plain;
-use crate::rules::capacity::misfit::asked_at;
+use crate::rules::capacity::request::asked_at;
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
 

@@ -1,6 +1,7 @@
+use crate::cluster::Shape;
 use crate::kube::Quantity;
 use crate::kube::resource::NEURON_DEVICE;
-use crate::rules::capacity::misfit::asked_at;
+use crate::rules::capacity::request::asked_at;
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
 
@@ -30,8 +31,7 @@ const JOINED_COUNTS: [i64; 4] = [1, 4, 8, 16];
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let requests = group.pod.containers.iter().filter_map(|container| asked_at(container, NEURON_DEVICE));
     let mut odd = requests.filter(|(_, count)| !JOINED_COUNTS.map(Quantity::units).contains(count)).peekable();
-    let is_torus =
-        |shape: &crate::cluster::Shape| shape.machine.as_deref().is_some_and(|it| TORUS_MACHINES.contains(&it));
+    let is_torus = |shape: &Shape| shape.machine.as_deref().is_some_and(|it| TORUS_MACHINES.contains(&it));
     if odd.peek().is_none() || !super::is_true_of_every_host(group, cx, |_, shape| is_torus(shape)) {
         return;
     }

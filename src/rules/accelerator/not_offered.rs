@@ -1,11 +1,14 @@
+use std::collections::BTreeSet;
+
 use super::exceeds_node;
 use crate::diagnostic::words::closest;
 use crate::document::Lookup;
 use crate::kube::resource::{self, AMD_GPU, EFA, GAUDI, NEURON_CORE, NEURON_DEVICE, NVIDIA_GPU, TPU};
 use crate::placement::words::plain;
-use crate::rules::capacity::misfit::{self, asked_at, offer_renaming};
+use crate::rules::capacity::misfit;
+use crate::rules::capacity::request::{asked_at, offer_name};
 use crate::rules::{Context, Reporter};
-use crate::workload::{Group, Workload};
+use crate::workload::Workload;
 
 rule! {
     /// A pod asks for an extended resource that no node offers enough of, or whose name looks misspelt.
@@ -22,7 +25,7 @@ rule! {
     id: "accelerator/not-offered",
     severity: Error,
     follows: "kube-scheduler 1.34, NodeResourcesFit",
-    checks: [Workload(check_against_nodes), Pod(check_spelling)],
+    checks: [Workload(check_against_nodes), Workload(check_spelling)],
 }
 
 const WELL_KNOWN: [&str; 7] = [NVIDIA_GPU, AMD_GPU, NEURON_DEVICE, NEURON_CORE, TPU, GAUDI, EFA];
@@ -40,29 +43,27 @@ fn check_against_nodes(workload: &Workload, cx: &Context, report: &mut Reporter)
         finding.warning_if(has_own_scheduler && most.is_zero());
         let offered = stuck.nearest().devices.iter().map(|(name, _)| name.as_str());
         match closest(name, offered).or_else(|| meant_by(name)) {
-            _ if most.is_positive() => stuck.offer_amount(finding.help(format!("Ask for {most} or fewer")), name, most),
+            _ if most.is_positive() => {
+                stuck.offer_amount(finding.help(format!("Ask for {most} or fewer")), shortage, most)
+            }
             Some(near) => stuck.offer_name(finding.help(format!("Did you mean {}?", plain(near))), name, near),
             None => drop(finding.help("Use nodes whose device plugin offers it, or drop the request")),
         }
     }
 }
 
-fn check_spelling(group: &Group, cx: &Context, report: &mut Reporter) {
-    let fleet = &cx.facts.cluster.fleet;
-    let is_offered =
-        |name| fleet.pools.iter().flat_map(|pool| &pool.shapes).any(|it| it.allocatable.contains_key(name));
-    let is_reported = |name| {
-        let mut stuck = cx.workload.into_iter().flat_map(|workload| misfit::all(workload, cx));
-        stuck.any(|stuck| stuck.shortage().is_some_and(|shortage| shortage.resource == name))
-    };
-    for container in &group.pod.containers {
+fn check_spelling(workload: &Workload, cx: &Context, report: &mut Reporter) {
+    let reported: BTreeSet<_> = misfit::all(workload, cx).filter_map(|it| Some(&*it.shortage()?.resource)).collect();
+    let shapes = || cx.facts.cluster.fleet.pools.iter().flat_map(|pool| &pool.shapes);
+    let is_settled = |name| reported.contains(name) || shapes().any(|shape| shape.allocatable.contains_key(name));
+    for container in workload.groups.iter().flat_map(|group| &group.pod.containers) {
         for name in container.effective_requests().map(|amount| amount.name) {
-            let Some(meant) = meant_by(name).filter(|_| !is_offered(name) && !is_reported(name)) else { continue };
+            let Some(meant) = meant_by(name).filter(|_| !is_settled(name)) else { continue };
             let Some((node, _)) = asked_at(container, name) else { continue };
             let message =
                 format!("{} looks like a slip for {meant}, so the pod would probably stay Pending", plain(name));
             let finding = report.at_key(node, message).warning().help(format!("Ask for `{meant}`"));
-            offer_renaming(finding, std::slice::from_ref(container), name, meant);
+            offer_name(finding, cx, std::slice::from_ref(container), name, meant);
         }
     }
 }

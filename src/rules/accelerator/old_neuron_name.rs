@@ -2,7 +2,8 @@ use super::exceeds_node;
 use crate::cluster::Origin;
 use crate::kube::resource::{NEURON_DEVICE, OLD_NEURON_DEVICE};
 use crate::placement;
-use crate::rules::capacity::misfit::{self, Stuck, asked_at, offer_renaming};
+use crate::rules::capacity::misfit::{self, Stuck};
+use crate::rules::capacity::request::{asked_at, offer_name};
 use crate::rules::{Context, Reporter};
 use crate::workload::{Group, Workload};
 
@@ -53,7 +54,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
                 "Neuron 2.20 dropped the name {OLD_NEURON_DEVICE}, so on newer nodes the pod would stay Pending"
             );
             let finding = report.at(node, message).warning().help(HELP);
-            offer_renaming(finding, std::slice::from_ref(container), OLD_NEURON_DEVICE, NEURON_DEVICE);
+            offer_name(finding, cx, std::slice::from_ref(container), OLD_NEURON_DEVICE, NEURON_DEVICE);
         }
     }
 }

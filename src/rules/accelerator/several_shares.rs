@@ -2,7 +2,7 @@ use crate::cluster::{Label, Pool};
 use crate::document::Lookup;
 use crate::kube::Quantity;
 use crate::kube::resource::NVIDIA_GPU;
-use crate::rules::capacity::misfit::asked_at;
+use crate::rules::capacity::request::asked_at;
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
 

@@ -32,7 +32,7 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
         let machine = stuck.nearest().machine.as_deref().and_then(catalog::find);
         let most = shortage.supply.most;
         if most.is_positive() {
-            stuck.offer_amount(finding.help(format!("Ask for {most} or fewer in each pod")), EFA, most);
+            stuck.offer_amount(finding.help(format!("Ask for {most} or fewer in each pod")), shortage, most);
         } else if machine.is_some_and(|machine| machine.efa_interfaces == 0) {
             finding.help("Use a machine type that has EFA, or drop the request");
         } else {

@@ -5,6 +5,7 @@ pub(super) mod misfit;
 mod no_matching_node;
 mod partial_fit;
 mod pod_too_large;
+pub(super) mod request;
 mod tight_fit;
 mod unreachable_maximum;
 mod unreadable_facts;

@@ -47,7 +47,7 @@ pub(super) fn report_shortage(stuck: &Stuck, shortage: &Shortage, report: &mut R
         _ if name == resource::PODS => finding.help("List `pods` in the nodes' allocatable resources"),
         Quantity::ZERO => finding.help("Drop the request, or use nodes that offer it"),
         room => {
-            stuck.offer_amount(finding, name, room);
+            stuck.offer_amount(finding, shortage, room);
             finding.help(format!("Ask for {} or less in each pod, or use larger nodes", amount(name, room)))
         }
     };

@@ -1,5 +1,7 @@
 use super::misfit;
 use crate::cluster::{CORDON, Taint};
+use crate::diagnostic::words::quote;
+use crate::document::edit::Value;
 use crate::placement::Obstacle;
 use crate::rules::{Context, Reporter};
 use crate::workload::Workload;
@@ -29,16 +31,20 @@ rule! {
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
     for stuck in misfit::all(workload, cx) {
-        if let Obstacle::Taint(taint) = &stuck.nearest().obstacle {
-            stuck.report(report, stuck.group.pod.get("tolerations"), stuck.account()).help(help(taint));
+        let Obstacle::Taint(Taint { key, value, effect }) = &stuck.nearest().obstacle else { continue };
+        let pod = &stuck.group.pod;
+        let finding = stuck.report(report, pod.get("tolerations"), stuck.account());
+        if key == CORDON {
+            finding.help("Uncordon a node that suits it, or select other nodes");
+            continue;
         }
+        let (field, text) = if value.is_empty() { ("operator", "Exists") } else { ("value", value.as_str()) };
+        let effect = effect.name();
+        let fields = [("key", key.as_str()), (field, text), ("effect", effect)];
+        let toleration = Value::Map(fields.map(|(field, text)| (field, Value::String(text))).into());
+        let edits = pod.spec.and_then(|spec| cx.edit(|editor| editor.append(spec, &["tolerations"], toleration)));
+        let written = format!("{{key: {key}, {field}: {text:?}, effect: {effect}}}");
+        finding.help(format!("If those nodes are meant for it, add `{written}` to `tolerations`"));
+        finding.fix(format!("Tolerate {}", quote(key)), false, edits);
     }
-}
-
-fn help(Taint { key, value, effect }: &Taint) -> String {
-    if key == CORDON {
-        return "Uncordon a node that suits it, or select other nodes".to_owned();
-    }
-    let test = if value.is_empty() { "operator: Exists".to_owned() } else { format!("value: {value:?}") };
-    format!("If those nodes are meant for it, add `{{key: {key}, {test}, effect: {}}}` to `tolerations`", effect.name())
 }
