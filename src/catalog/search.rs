@@ -12,7 +12,7 @@ use crate::kube::resource::{EFA, NEURON_CORE};
 /// A machine must meet all that is given.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[serde(default, rename_all = "camelCase")]
 pub struct MachineQuery {
     /// A type, a family such as `g5`, a part of a name, or TorchX's name for a type.
     pub name: Option<String>,

@@ -25,7 +25,7 @@ const LARGEST_SERIAL: u32 = 10_000;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[serde(default, rename_all = "camelCase")]
 pub struct ClusterOptions {
     /// Gives the node group on which AWS tests Deep Learning Containers of these images' framework.
     pub images: Vec<String>,
