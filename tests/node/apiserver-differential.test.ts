@@ -1,6 +1,8 @@
 // Mutates sound workloads, and holds our verdict against a real API server's dry run.
-// DIFFERENTIAL_CASES and DIFFERENTIAL_SEED choose the cases; DIFFERENTIAL_RELEASE has the server emulate an older one.
+// docs/api-server.md describes the DIFFERENTIAL_* variables.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { generate } from "./apiserver-differential/generate.js";
 import { type Answer, ask, prepare } from "./apiserver-differential/oracle.js";
@@ -11,12 +13,14 @@ import { ControlPlane, skipWithoutControlPlane } from "./support/control-plane.j
 const CASES = Number(process.env.DIFFERENTIAL_CASES ?? 600);
 const SEED = Number(process.env.DIFFERENTIAL_SEED ?? 1);
 const RELEASE = process.env.DIFFERENTIAL_RELEASE;
+const GATES = process.env.DIFFERENTIAL_GATES?.split(",") ?? [];
+const AT_ONCE = 8;
 const SPEAKS_FOR_SERVER = /^(yaml|schema|label|k8s)\//;
 
 /** The findings of each object, from one run over a text that has one object on every second line. */
-function check(objects, release) {
+function check(objects, config) {
   const input = objects.map((object) => `${JSON.stringify(object)}\n`).join("---\n");
-  const { diagnostics } = willrunJson(["check", "--kubernetes-version", release, "-"], { input });
+  const { diagnostics } = willrunJson(["check", "--config", config, "-"], { input });
   const findings = objects.map(() => []);
   for (const finding of diagnostics.filter(({ rule }) => SPEAKS_FOR_SERVER.test(rule))) {
     findings[(finding.range.start.line - 1) / 2].push(finding);
@@ -34,22 +38,30 @@ function compare({ refused, warnings }: Answer, findings) {
     return "accepted";
   }
   if (errors.length === 0) {
-    return findings.some(({ message }) => message.includes("refuses")) ? "refused, and we are in doubt" : "MISSED";
+    const doubt = findings.find(({ message }) => message.includes("refuses"));
+    return doubt ? `refused, and ${doubt.rule} is in doubt` : "MISSED";
   }
   const isSaidToBeStored = errors.every(({ message }) => message.includes("is stored, but"));
   return isSaidToBeStored === (refused === "later") ? `refused ${refused}` : "WRONG MOMENT";
 }
 
 test("our verdict is the API server's", { skip: await skipWithoutControlPlane() }, async (t) => {
-  const plane = await ControlPlane.start({ apiServerFlags: RELEASE ? [`--emulated-version=${RELEASE}`] : [] });
+  const apiServerFlags = GATES.map((gate) => `--feature-gates=${gate}=true`);
+  if (RELEASE) apiServerFlags.push(`--emulated-version=${RELEASE}`);
+  const plane = await ControlPlane.start({ apiServerFlags });
   t.after(() => plane.stop());
   await prepare(plane);
   const release = RELEASE ?? JSON.parse((await plane.request("GET", "/version")).text).gitVersion;
+  const config = join(plane.folder, "willrun.json");
+  const kubernetes = Object.fromEntries(GATES.map((gate) => [gate, true]));
+  writeFileSync(config, JSON.stringify({ kubernetesVersion: release, featureGates: { kubernetes } }));
 
   const random = new Random(SEED);
   const objects = Array.from({ length: CASES }, () => generate(random));
   const answers: Answer[] = [];
-  for (const object of objects) answers.push(await ask(plane, object));
+  for (let start = 0; start < CASES; start += AT_ONCE) {
+    answers.push(...(await Promise.all(objects.slice(start, start + AT_ONCE).map((object) => ask(plane, object)))));
+  }
 
   const tally = {};
   const disagreements = [];
@@ -59,13 +71,13 @@ test("our verdict is the API server's", { skip: await skipWithoutControlPlane() 
     const ours = findings.map(({ severity, rule, message }) => `${severity} ${rule}: ${message}`).join(" | ");
     disagreements.push(`${outcome}\n  server: ${reason || warnings}\n  ours: ${ours}\n  ${JSON.stringify(object)}`);
   };
-  for (const [index, findings] of check(objects, release).entries()) {
+  for (const [index, findings] of check(objects, config).entries()) {
     record(compare(answers[index], findings), objects[index], answers[index], findings);
   }
   // What the server would store is what a webhook sees, and what `kubectl get` prints.
   const sound = answers.filter(({ refused }) => refused === "no");
   const stored = sound.map((answer) => answer.stored);
-  for (const [index, findings] of check(stored, release).entries()) {
+  for (const [index, findings] of check(stored, config).entries()) {
     const hasError = findings.some(({ severity }) => severity === "error");
     record(hasError ? "FALSE ERROR WHEN STORED" : "clean when stored", stored[index], sound[index], findings);
   }

@@ -1,3 +1,5 @@
+use std::net::Ipv6Addr;
+
 use super::Server;
 use super::gates::Gate;
 use super::syntax::{self, is_snake_word};
@@ -90,15 +92,18 @@ fn check_search(domain: Node, server: &mut Server) {
 fn check_address(address: Node, server: &mut Server) {
     let help = "Write an address such as `192.0.2.1` or `2001:db8::1`";
     let Some(text) = server.value(address).passes(syntax::ip_address, help).sound().str() else { return };
-    let is_mapped = |parsed: std::net::Ipv6Addr| parsed.to_ipv4_mapped().is_some();
     let is_ambiguous = if text.contains(':') {
-        text.parse().ok().is_none_or(is_mapped)
+        !text.parse().is_ok_and(|parsed: Ipv6Addr| parsed.to_ipv4_mapped().is_none() && parsed.to_string() == text)
     } else {
         text.split('.').any(|octet| octet.len() > 1 && octet.starts_with('0'))
     };
     if is_ambiguous {
         let message =
-            format!("{} is not in standard form, so programs may read it as another address", address.describe());
-        server.report.at(address, message).warning().help("Write an IPv4 address plainly, with no leading zeros");
+            format!("{} is not in standard form, so programs may differ in how they read it", address.describe());
+        server
+            .report
+            .at(address, message)
+            .warning()
+            .help("Write it in its shortest form, in lower case and with no leading zeros");
     }
 }

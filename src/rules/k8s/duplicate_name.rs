@@ -1,6 +1,6 @@
 use super::gates::Gate;
 use super::seen::Seen;
-use super::{Server, all_containers};
+use super::{Server, all_containers, volume};
 use crate::document::{Lookup, Node};
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
@@ -28,9 +28,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     for container in &pod.containers {
         check_names(&mut container.get("ports").items(), "the port name", server);
     }
-    let claims = super::stateful_claims(group, cx);
-    let is_kept = |volume: &Node| volume.get("name").str().is_none_or(|name| claims.get(name).is_none());
-    check_names(&mut pod.get("volumes").items().filter(is_kept), "the volume name", server);
+    check_names(&mut volume::kept(group, cx), "the volume name", server);
     check_names(&mut pod.get("schedulingGates").items(), "the scheduling gate", server);
     if let Some(claims) = pod.get("resourceClaims").filter(|_| server.has(Gate::DYNAMIC_RESOURCES)) {
         check_names(&mut claims.items(), "the resource claim", server);

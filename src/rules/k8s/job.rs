@@ -1,8 +1,9 @@
 use super::Server;
 use super::gates::Gate;
 use crate::document::{Lookup, Node};
-use crate::kube::name::Shape;
+
 use crate::kube::{Kind, Object};
+use crate::rules::jobset::manager_fault;
 use crate::rules::{Context, Reporter};
 use crate::workload::{Group, Owner};
 
@@ -102,9 +103,11 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     if spec.has("podFailurePolicy") && replacement.sound().str() != Some("Failed") {
         replacement.fail(&"clashes with `podFailurePolicy`", "Use `Failed`");
     }
-    if spec.has("managedBy") && server.has(Gate::JOB_MANAGED_BY) {
-        let help = "Write it as `example.com/controller`";
-        server.field(spec, "managedBy").passes(domain_and_path, help).no_longer_than(63);
+    if let Some(manager) = spec.get("managedBy").filter(|_| server.has(Gate::JOB_MANAGED_BY)) {
+        let mut manager = server.value(manager);
+        if let Some(fault) = manager.no_longer_than(63).sound().str().and_then(manager_fault) {
+            manager.fail(&fault, "Write it as `example.com/controller`");
+        }
     }
 }
 
@@ -143,12 +146,4 @@ fn check_indexed(job: Job, server: &mut Server) {
         );
         server.report.at(parallelism, message).warning().help(format!("Use {MOST_AMONG_MANY} or fewer"));
     }
-}
-
-fn domain_and_path(name: &str) -> Option<&'static str> {
-    let is_path =
-        |path: &str| path.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/-._~%!$&'()*+,;=:".contains(&byte));
-    let parts = name.split_once('/').filter(|(_, path)| !path.is_empty());
-    let is_valid = parts.is_some_and(|(domain, path)| Shape::DnsSubdomain.check(domain).is_ok() && is_path(path));
-    (!is_valid).then_some("is not a domain and a path")
 }

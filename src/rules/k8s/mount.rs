@@ -1,6 +1,6 @@
-use super::Server;
 use super::seen::Seen;
 use super::syntax::{self, RELATIVE_PATH_HELP};
+use super::{Server, volume};
 use crate::document::{Lookup, Node};
 use crate::kube::Container;
 use crate::rules::{Context, Reporter};
@@ -27,11 +27,11 @@ rule! {
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let server = &mut Server::of_pod(cx, report);
+    let dropped = Seen::by("name", group.pod.get("volumes").items().filter(|&volume| volume::is_dropped(volume, cx)));
+    let is_kept = |mount: &Node| mount.get("name").str().is_none_or(|name| dropped.get(name).is_none());
     for container in &group.pod.containers {
-        let (mounts, devices) = (container.get("volumeMounts").items(), container.get("volumeDevices").items());
-        if mounts.is_empty() && devices.is_empty() {
-            continue;
-        }
+        let mounts = container.get("volumeMounts").items().filter(is_kept);
+        let devices = container.get("volumeDevices").items();
         let mut paths = Seen::default();
         for mount in mounts.clone() {
             server.field(mount, "name").required();

@@ -1,6 +1,6 @@
 use super::server::{is_struct, name_of};
 use super::terms;
-use crate::document::Lookup;
+use crate::document::{Lookup, Node};
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
 
@@ -8,7 +8,7 @@ rule! {
     /// A setting is accepted, and does nothing as it stands.
     ///
     /// The API server warns of these: an affinity term or a spread constraint with no `labelSelector`, which matches
-    /// no pod; a `hostIP` with no `hostPort`; a pull secret with no name; a negative grace period.
+    /// no pod; a `hostIP` with no `hostPort`; a pull secret with no name; an empty projection; a negative grace period.
     ///
     /// ```yaml fails pod
     /// topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway}]
@@ -47,6 +47,11 @@ fn check(group: &Group, _: &Context, report: &mut Reporter) {
             report
                 .at_field(secret, "name", "The pull secret has no name, so it is ignored")
                 .help("Name it, or remove it");
+        }
+    }
+    for source in pod.get("volumes").items().flat_map(|volume| volume.at(&["projected", "sources"]).items()) {
+        if is_struct(source) && source.entries().all(Node::is_null) {
+            report.at(source, format!("{} is empty, so it projects no file", name_of(source))).help("Remove it");
         }
     }
     let shares_network = pod.get("hostNetwork").is_true();

@@ -35,7 +35,9 @@ fn check(cx: &Context, report: &mut Reporter) {
     }
     let Some(metadata) = object.metadata() else {
         let fault = "the object has no `metadata`, and with that no name";
-        server.refuse_field(object.root, "metadata", fault).help("Add `metadata.name`");
+        if !object.is(Kind::LimitRange) {
+            server.refuse_field(object.root, "metadata", fault).help("Add `metadata.name`");
+        }
         return;
     };
     if object.kind.is_some_and(Kind::is_namespaced) {
@@ -46,6 +48,8 @@ fn check(cx: &Context, report: &mut Reporter) {
     let is_prefix_sound = prefix.is_none_or(|prefix| check_prefix(prefix, shape, object, server));
     let name = match prefix {
         Some(_) if metadata.get("name").filled().is_none() => prefix.filter(|_| is_prefix_sound),
+        // The server names a LimitRange that has no name.
+        _ if object.is(Kind::LimitRange) => server.field(metadata, "name").unless_empty().shaped(shape).sound(),
         _ => server.field(metadata, "name").required().shaped(shape).sound(),
     };
     if let Some(name) = name {

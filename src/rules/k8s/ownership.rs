@@ -1,4 +1,5 @@
 use super::Server;
+use super::seen::Seen;
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
 use crate::rules::{Context, Reporter};
@@ -27,8 +28,14 @@ fn check_object(cx: &Context, report: &mut Reporter) {
         return;
     }
     let (metadata, server) = (cx.object.metadata(), &mut Server::of_object(cx, report));
-    let mut controller = None;
+    let (mut controller, mut uids) = (None, Seen::default());
     for owner in metadata.get("ownerReferences").items() {
+        let same_uid = uids.add(owner.get("uid").str().unwrap_or_default(), owner);
+        if let Some(first) = same_uid.filter(|&first| is_same_reference(first, owner)) {
+            let message = "The owner reference stands twice, so the API server warns and drops one";
+            server.report.at(owner, message).warning().related(first, "it first stands here").help("Remove one");
+            continue;
+        }
         check_owner(owner, server);
         if let Some(flag) = owner.get("controller").filter(|flag| flag.is_true())
             && let Some(first) = controller.replace(flag)
@@ -48,6 +55,11 @@ fn check_template(group: &Group, cx: &Context, report: &mut Reporter) {
     if !matches!(group.owner, Owner::Nobody | Owner::Operator) {
         check_finalizers(group.pod.metadata, true, &mut Server::of_object(cx, report).later("pods"));
     }
+}
+
+fn is_same_reference(one: Node, other: Node) -> bool {
+    let fields = ["apiVersion", "kind", "name", "controller", "blockOwnerDeletion"];
+    fields.iter().all(|key| one.get(key).map(Node::text) == other.get(key).map(Node::text))
 }
 
 fn check_owner(owner: Node, server: &mut Server) {

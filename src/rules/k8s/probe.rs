@@ -41,7 +41,10 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         for entry in container.node.entries().filter(is_checked) {
             match (container.phase, entry.key()) {
                 (Phase::Init, _) => refuse_in_init(entry, container, server),
-                (_, "lifecycle") => check_hooks(entry, grace, server),
+                (_, "lifecycle") => {
+                    check_hooks(entry, grace, server);
+                    check_stop_signal(entry, group.pod.get("os").get("name").str(), server);
+                }
                 _ => check_probe(entry, server),
             }
         }
@@ -83,6 +86,19 @@ fn check_hooks(lifecycle: Node, grace: i64, server: &mut Server) {
             Some(action) => check_action(action, server),
             None => {}
         }
+    }
+}
+
+fn check_stop_signal(lifecycle: Node, system: Option<&str>, server: &mut Server) {
+    if !server.has(Gate::STOP_SIGNALS) {
+        return;
+    }
+    let mut signal = server.field(lifecycle, "stopSignal");
+    match system {
+        None => signal.forbidden("without the pod's `os.name`"),
+        Some("windows") => drop(signal.one_of(&["SIGTERM", "SIGKILL"])),
+        Some(_) if signal.sound().str().is_some_and(|name| name.starts_with("SIG")) => {}
+        Some(_) => signal.fail(&"is no signal", "Write it as `SIGTERM`"),
     }
 }
 

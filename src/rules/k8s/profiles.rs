@@ -7,6 +7,7 @@ use super::{Server, all_containers};
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::Pod;
+use crate::workload::{Group, Owner};
 
 pub(super) const SECCOMP: &str = "seccompProfile";
 pub(super) const APP_ARMOR: &str = "appArmorProfile";
@@ -76,14 +77,19 @@ pub(super) fn check_fields(context: Node, server: &mut Server) {
     }
 }
 
-pub(super) fn check_annotations(pod: &Pod, server: &mut Server) {
-    for stated in annotated(pod) {
+pub(super) fn check_annotations(group: &Group, server: &mut Server) {
+    let of_pod = group.pod.get("securityContext").get(APP_ARMOR);
+    let is_template = !matches!(group.owner, Owner::Nobody | Owner::Operator);
+    for stated in annotated(&group.pod) {
         let Annotated { annotation, field, container, holder, profile } = stated;
         if let Some(name) = container.filter(|_| holder.is_none() && field == APP_ARMOR) {
             let fault = format_args!("the annotation is for a container {} that the pod does not have", quote(name));
             server.refuse_key(annotation, fault).help("Name one of the pod's containers, or remove it");
             continue;
         }
+        // In a Pod, the server first copies a usable annotation into the container's own field.
+        let is_copied = !is_template && !matches!(annotation.text(), "" | "localhost/");
+        let profile = profile.or(of_pod.filter(|_| field == APP_ARMOR && !is_copied));
         let mut value = server.value(annotation);
         let help = "Use `runtime/default`, `unconfined` or `localhost/<profile>`";
         value.passes(if field == SECCOMP { seccomp_value } else { app_armor_value }, help);

@@ -42,7 +42,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         check_container_context(context, has_own_users, server);
     }
     check_host_namespaces(pod, has_own_users, server);
-    profiles::check_annotations(pod, server);
+    profiles::check_annotations(group, server);
 }
 
 fn check_shared_fields(context: Node, server: &mut Server) {

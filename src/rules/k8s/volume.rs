@@ -1,4 +1,4 @@
-use super::gates::Gate;
+use super::gates::{Gate, GateState};
 use super::seen::Seen;
 use super::{Server, stateful_claims, volume_sources};
 use crate::document::{Lookup, Node};
@@ -27,16 +27,9 @@ rule! {
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let Some(volumes) = group.pod.get("volumes") else { return };
-    let (server, claims) = (&mut Server::of_pod(cx, report), stateful_claims(group, cx));
-    for volume in volumes.items() {
-        // A StatefulSet's claim takes the place of the volume of its name.
-        if volume.get("name").str().is_some_and(|name| claims.get(name).is_some()) {
-            continue;
-        }
+    let server = &mut Server::of_pod(cx, report);
+    for volume in kept(group, cx) {
         server.field(volume, "name").required().dns_label();
-        if volume.has("image") && !server.has(Gate::IMAGE_VOLUME) {
-            continue;
-        }
         if let Some(source) = server.at_most_one(volume, &volume_sources::NAMES).filter(|source| source.is_map()) {
             volume_sources::check(source, server);
         }
@@ -44,6 +37,18 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     if cx.object.is(Kind::Pod) {
         check_claim_names(volumes, &cx.object.stored_name(), server);
     }
+}
+
+/// The volumes that the server looks at. A StatefulSet's claim takes the place of the volume of its name.
+pub(super) fn kept<'a>(group: &Group<'a>, cx: &'a Context<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
+    let claims = stateful_claims(group, cx);
+    let is_replaced = move |volume: Node<'a>| volume.get("name").str().is_some_and(|name| claims.get(name).is_some());
+    group.pod.get("volumes").items().filter(move |&volume| !is_replaced(volume) && !is_dropped(volume, cx))
+}
+
+/// The server drops such a volume together with its mounts.
+pub(super) fn is_dropped(volume: Node, cx: &Context) -> bool {
+    volume.has("image") && Gate::IMAGE_VOLUME.state(cx) != GateState::On
 }
 
 /// The key of a volume's source. One that has none is an `emptyDir`.

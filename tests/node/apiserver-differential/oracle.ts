@@ -1,4 +1,5 @@
 // What a real API server says of an object, and of what the controllers would make from it.
+import assert from "node:assert/strict";
 import type { ControlPlane } from "../support/control-plane.js";
 
 export interface Answer {
@@ -26,7 +27,15 @@ export async function prepare(plane: ControlPlane): Promise<void> {
 export async function ask(plane: ControlPlane, object): Promise<Answer> {
   const group = object.apiVersion === "v1" ? "api" : "apis";
   const path = `/${group}/${object.apiVersion}/namespaces/default/${object.kind.toLowerCase()}s`;
-  const reply = await plane.request("POST", `${path}?dryRun=All&fieldValidation=Strict`, object);
+  const post = () => plane.request("POST", `${path}?dryRun=All&fieldValidation=Strict`, object);
+  // An idle connection may close just as it is used again. If a new one closes too, the server's validation panicked.
+  const reply = await post()
+    .catch(post)
+    .catch(() => undefined);
+  if (!reply) {
+    assert.equal((await plane.request("GET", "/livez")).status, 200, "the API server has gone");
+    return { refused: "at once", reason: "the server dropped the connection", warnings: "" };
+  }
   const body = JSON.parse(reply.text);
   if (reply.status !== 201) {
     return { refused: HANGS_ON_CLUSTER.test(body.message) ? "unknown" : "at once", reason: body.message, warnings: "" };

@@ -1,4 +1,4 @@
-# Parts that are sound on their own. A case lays a few over a plain object, where they may clash.
+# Parts that are mostly sound on their own. A case lays a few over a plain object, where they may clash.
 metadata:
   - labels: {team: speech, example.com/run: r-17, empty: ""}
   - annotations: {Example.com/note: any text, note: ""}
@@ -56,6 +56,8 @@ container:
   - volumeMounts: [{name: data, mountPath: /data, subPath: v1}, {name: data, mountPath: /logs, subPathExpr: $(POD)}]
   - volumeMounts: [{name: data, mountPath: /ro, readOnly: true, recursiveReadOnly: Enabled, mountPropagation: None}]
   - volumeDevices: [{name: data, devicePath: /dev/xvda}]
+  - volumeMounts: [{name: extra, mountPath: /extra, subPath: a}]
+  - {restartPolicy: Never, restartPolicyRules: [{action: Restart, exitCodes: {operator: In, values: [42]}}]}
 
 pod:
   - containers: [{name: logs, image: logs:1, ports: [{name: http, containerPort: 8080, hostPort: 8080}]}]
@@ -75,6 +77,15 @@ pod:
   - {hostPID: true, hostIPC: true, shareProcessNamespace: false}
   - {hostUsers: false, shareProcessNamespace: true}
   - os: {name: linux}
+  - {os: {name: linux}, containers: [{name: stopped, image: stopped:1, lifecycle: {stopSignal: SIGUSR1}}]}
+  - hostnameOverride: worker.example
+  - overhead: {cpu: 100m, memory: 64Mi}
+  - ephemeralContainers: [{name: debug, image: debug:1}]
+  - volumes: [{name: settings, emptyDir: {}}]
+    containers:
+      - name: reader
+        image: reader:1
+        env: [{name: RATE, valueFrom: {fileKeyRef: {volumeName: settings, path: run.env, key: RATE}}}]
   - os: {name: windows}
   - {hostNetwork: true, securityContext: {windowsOptions: {hostProcess: true, gmsaCredentialSpec: "{}"}}}
   - securityContext: {runAsUser: 0, runAsGroup: 0, fsGroup: 100, supplementalGroups: [44], fsGroupChangePolicy: Always}
@@ -167,6 +178,10 @@ volume:
           resources: {requests: {storage: 1Ti}}
           dataSource: {apiGroup: snapshot.storage.k8s.io, kind: VolumeSnapshot, name: base}
           dataSourceRef: {apiGroup: snapshot.storage.k8s.io, kind: VolumeSnapshot, name: base}
+  - projected:
+      sources:
+        - clusterTrustBundle: {signerName: example.com/ca, labelSelector: {}, path: roots.pem}
+        - podCertificate: {signerName: example.com/ca, keyType: ED25519, keyPath: key.pem, maxExpirationSeconds: 3600}
   - image: {reference: weights:1, pullPolicy: Always}
   - awsElasticBlockStore: {volumeID: vol-1, partition: 1}
   - gcePersistentDisk: {pdName: disk, partition: 0}
