@@ -57,7 +57,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
                 && !matches!(entry.key(), "labels" | "annotations")
         };
         for entry in template.get("metadata").entries().filter(is_set) {
-            server.field(template.get("metadata"), entry.key()).forbidden("in the claim of an `ephemeral` volume");
+            server.value(entry).forbidden("in the claim of an `ephemeral` volume");
         }
         check_spec(template, server);
     }

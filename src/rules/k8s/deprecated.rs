@@ -44,7 +44,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     }
     let annotations = claim::templates(group, cx).filter_map(|claim| claim.at(&["metadata", "annotations"]));
     for annotation in annotations.filter_map(|annotations| annotations.get("volume.beta.kubernetes.io/storage-class")) {
-        warn_of_annotation(annotation, "may stop working", "spec.storageClassName", report);
+        report.at_key(annotation, deprecation(annotation, "may stop working")).help("Use `spec.storageClassName`");
     }
 }
 
@@ -86,7 +86,7 @@ fn check_annotations(pod: &Pod, report: &mut Reporter) {
             }
             _ => continue,
         };
-        warn_of_annotation(annotation, "has no effect", field, report);
+        report.at_key(annotation, deprecation(annotation, "has no effect")).help(format!("Use the field `{field}`"));
     }
     let of_pod = pod.get("securityContext").get(APP_ARMOR);
     for stated @ Annotated { annotation, field, holder, profile, .. } in profiles::annotated(pod) {
@@ -94,13 +94,14 @@ fn check_annotations(pod: &Pod, report: &mut Reporter) {
             profile.is_some() || (field == APP_ARMOR && of_pod.is_some_and(|each| stated.agrees_with(each)));
         if holder.is_some() && !repeats_field {
             let outcome = if field == APP_ARMOR { "may stop working" } else { "has no effect" };
-            warn_of_annotation(annotation, outcome, &format!("securityContext.{field}"), report);
+            // At the value, where a refusal of the annotation stands too, and then speaks alone.
+            report
+                .at(annotation, deprecation(annotation, outcome))
+                .help(format!("Use the field `securityContext.{field}`"));
         }
     }
 }
 
-fn warn_of_annotation(annotation: Node, outcome: &str, field: &str, report: &mut Reporter) {
-    report
-        .at_key(annotation, format!("The annotation {} is deprecated, so it {outcome}", quote(annotation.key())))
-        .help(format!("Use the field `{field}`"));
+fn deprecation(annotation: Node, outcome: &str) -> String {
+    format!("The annotation {} is deprecated, so it {outcome}", quote(annotation.key()))
 }

@@ -144,7 +144,7 @@ impl<'s, 't, 'a> Field<'s, 't, 'a> {
     /// `reason` follows "`key` is not allowed".
     pub fn forbidden(&mut self, reason: &str) {
         if let Some(value) = self.value.take() {
-            let key = self.key;
+            let key = value.key();
             self.server
                 .refuse_key(value, format_args!("`{key}` is not allowed {reason}"))
                 .help(format!("Remove `{key}`"));

@@ -54,7 +54,7 @@ fn check_for_type(limit: Node, kind: &str, server: &mut Server) {
     }
     for list in limit.entries().filter(|list| !list.entries().is_empty()) {
         if kind == "Pod" && list.key().starts_with("default") {
-            server.field(limit, list.key()).forbidden("with `type: Pod`");
+            server.value(list).forbidden("with `type: Pod`");
         } else if matches!(kind, "Pod" | "Container") {
             resource_name::check_names(list, server);
         }

@@ -28,6 +28,7 @@ mod missing_template;
 mod mount;
 mod no_effect;
 mod object_name;
+mod operating_system;
 mod ownership;
 mod pod_resources;
 mod pod_spec;
@@ -56,7 +57,6 @@ mod unknown_volume;
 mod volume;
 mod volume_files;
 mod volume_sources;
-mod windows;
 
 use seen::Seen;
 use server::Server;
@@ -98,7 +98,7 @@ pub(super) static RULES: &[&Rule] = &[
     &affinity::RULE,
     &topology_spread::RULE,
     &security_context::RULE,
-    &windows::RULE,
+    &operating_system::RULE,
     &dns::RULE,
     &quota::RULE,
     &limit_range::RULE,

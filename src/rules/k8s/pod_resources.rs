@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use super::gates::Gate;
 use super::request_above_limit::is_comparable;
 use super::{Server, device_limit, request_above_limit, resource_amount, resource_name};
@@ -72,9 +74,8 @@ fn check_against_containers(whole: &Container, pod: &Pod, server: &mut Server) {
     let as_defaulted = pod.peak_of_containers(|container| container.effective_requests().collect());
     for amount in whole.effective_requests().filter(|&amount| is_comparable(amount)) {
         let is_request = whole.requests.get(amount.name).is_some();
-        let above = |sums: &std::collections::BTreeMap<&str, Quantity>| {
-            sums.get(amount.name).copied().filter(|&sum| sum > amount.quantity)
-        };
+        let above =
+            |sums: &BTreeMap<&str, Quantity>| sums.get(amount.name).copied().filter(|&sum| sum > amount.quantity);
         if let Some(sum) = above(&as_defaulted).filter(|_| is_request || !is_exceeded) {
             let is_refused_at_once = is_huge_pages(amount.name) || (is_request && above(&as_written).is_some());
             refuse_shortfall(amount, sum, &mut server.later_if(!is_refused_at_once, "pods"));

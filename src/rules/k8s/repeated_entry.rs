@@ -73,13 +73,13 @@ fn check_ports(pod: &Pod, report: &mut Reporter) {
 
 /// One port of a container may be offered at two places on the host.
 fn overlap(one: Node, other: Node) -> bool {
-    let on_host = |port| {
-        let port: Node = port;
-        (port.get("hostPort").int().unwrap_or_default(), port.get("hostIP").str().unwrap_or_default())
-    };
     let ((port, address), (other_port, other_address)) = (on_host(one), on_host(other));
     let addresses_overlap = address == other_address || address.is_empty() || other_address.is_empty();
     port == 0 || other_port == 0 || (port == other_port && addresses_overlap)
+}
+
+fn on_host(port: Node<'_>) -> (i64, &str) {
+    (port.get("hostPort").int().unwrap_or_default(), port.get("hostIP").str().unwrap_or_default())
 }
 
 /// A file's path may be neither another's, nor a folder on the way to another.

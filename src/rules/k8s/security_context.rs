@@ -1,7 +1,8 @@
+use super::field::Field;
 use super::gates::Gate;
 use super::seen::Seen;
 use super::syntax::is_snake_word;
-use super::{Server, profiles, windows};
+use super::{Server, operating_system, profiles};
 use crate::document::{Lookup, Node};
 use crate::kube::Pod;
 use crate::rules::{Context, Reporter};
@@ -49,7 +50,7 @@ fn check_shared_fields(context: Node, server: &mut Server) {
     server.field(context, "runAsUser").within(IDS);
     server.field(context, "runAsGroup").within(IDS);
     profiles::check_fields(context, server);
-    windows::check_options(context.get("windowsOptions"), server);
+    operating_system::check_options(context.get("windowsOptions"), server);
 }
 
 fn check_pod_context(context: Node, server: &mut Server) {
@@ -110,7 +111,7 @@ fn check_sysctls(sysctls: Option<Node>, pod: &Pod, server: &mut Server) {
     }
 }
 
-fn refuse_on_host(sysctl: &mut super::field::Field, namespace: &str) {
+fn refuse_on_host(sysctl: &mut Field, namespace: &str) {
     sysctl.fail(&format_args!("would change the node itself in a pod with `{namespace}`"), "Set it on the node");
 }
 

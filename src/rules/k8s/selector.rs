@@ -94,7 +94,9 @@ fn unmet<'a>(selector: Node<'a>, label: &dyn Fn(&'a str) -> Option<&'a str>) -> 
 
 fn refuse_mismatch(wanted: Node, key: &str, found: Option<Node>, server: &mut Server) {
     let is_refused_label = |node: Node| text_of(node).is_none_or(|value| label::check_value(value).is_err());
-    if label::check_key(key).is_err() || found.is_some_and(is_refused_label) {
+    let mut values =
+        found.into_iter().chain(wanted.get("values").items()).chain(Some(wanted).filter(|wanted| !wanted.is_map()));
+    if label::check_key(key).is_err() || values.any(is_refused_label) {
         return;
     }
     let asked = if wanted.is_map() { "another value".to_owned() } else { wanted.describe() };

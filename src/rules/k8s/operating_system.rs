@@ -3,6 +3,7 @@ use super::gates::Gate;
 use super::syntax::first_fault;
 use crate::document::{Lookup, Node};
 use crate::kube::Pod;
+use crate::kube::name::Shape;
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
 
@@ -45,7 +46,7 @@ fn contexts<'p, 'a>(pod: &'p Pod<'a>) -> impl Iterator<Item = Node<'a>> + 'p {
 fn forbid_linux_settings(pod: &Pod, server: &mut Server) {
     for holder in pod.spec.into_iter().chain(contexts(pod)) {
         let is_spec = holder.key() != "securityContext";
-        for entry in holder.entries() {
+        for entry in holder.entries().filter(|entry| !entry.is_null()) {
             let is_for_linux = match entry.key() {
                 "hostPID" | "hostIPC" => entry.is_true(),
                 "shareProcessNamespace" => true,
@@ -59,7 +60,7 @@ fn forbid_linux_settings(pod: &Pod, server: &mut Server) {
                 _ => true,
             };
             if is_for_linux {
-                server.field(holder, entry.key()).forbidden("in a Windows pod");
+                server.value(entry).forbidden("in a Windows pod");
             }
         }
     }
@@ -94,7 +95,7 @@ fn user_name(name: &str) -> Option<&'static str> {
     let (domain, user) = name.split_once('\\').unwrap_or(("", name));
     let is_net_bios =
         !domain.starts_with('.') && domain.chars().count() <= 15 && !domain.contains(|c| "/:*?\"<>|".contains(c));
-    let is_dns = crate::kube::name::Shape::DnsSubdomain.check(&domain.to_ascii_lowercase()).is_ok()
+    let is_dns = Shape::DnsSubdomain.check(&domain.to_ascii_lowercase()).is_ok()
         && domain.split('.').all(|label| label.len() <= 63);
     first_fault(&[
         (name.contains(|c: char| c.is_ascii_control()), "has a control character"),
