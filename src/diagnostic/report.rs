@@ -60,6 +60,10 @@ pub struct Diagnostic {
     /// How to mend it.
     pub help: String,
     pub file: String,
+    /// The template that Helm rendered this document from, as its `# Source:` comment says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(target_arch = "wasm32", tsify(optional))]
+    pub source: Option<String>,
     /// Absent when the fault is not inside a readable object.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(target_arch = "wasm32", tsify(optional))]

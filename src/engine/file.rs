@@ -87,6 +87,11 @@ impl<'f> FileCheck<'f> {
             is_empty = false;
             is_broken |= document.root.is_none();
             self.check_document(&document);
+            if let Some(template) =
+                (!self.pending.is_empty()).then(|| helm_source(document.span.of(self.text))).flatten()
+            {
+                self.pending.iter_mut().for_each(|finding| finding.source = Some(template.to_owned()));
+            }
             self.close_document();
         });
         if let Some(span) = is_broken.then(|| suspects::control_block(self.text)).flatten() {
@@ -169,6 +174,11 @@ impl<'f> FileCheck<'f> {
             self.pending.push(into_diagnostic(finding, self.source.name, object.map(|object| object.id()), lines));
         }
     }
+}
+
+fn helm_source(document: &str) -> Option<&str> {
+    let mut heading = document.lines().take_while(|line| line.is_empty() || line.starts_with(['#', '-']));
+    heading.find_map(|line| line.strip_prefix("# Source: ")).map(str::trim).filter(|path| path.len() <= 1024)
 }
 
 /// Tells a manifest that lacks a line from a chart's `Chart.yaml`, a kustomization or a CI config.

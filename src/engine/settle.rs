@@ -112,6 +112,7 @@ pub(super) fn into_diagnostic(
         message: sentence(&message, true),
         help: sentence(&help, true),
         file: file.to_owned(),
+        source: None,
         object,
         path: finding.path,
         range: lines.range(finding.span),

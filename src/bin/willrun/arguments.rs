@@ -12,7 +12,7 @@ use crate::failure::Failure;
 #[derive(Parser)]
 #[command(name = "willrun", version)]
 #[command(after_help = "Exit status: 0 nothing at the failing level, 1 findings, 2 the run itself was wrong.")]
-struct Arguments {
+pub struct Arguments {
     #[command(subcommand)]
     command: Command,
 }
@@ -31,6 +31,8 @@ pub enum Command {
     Rules(commands::rules::ListArguments),
     /// Say why a rule matters, with examples
     Explain(commands::rules::ExplainArguments),
+    /// Print the completion script for a shell
+    Completions(commands::completions::Arguments),
 }
 
 #[derive(Args)]

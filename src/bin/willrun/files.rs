@@ -18,7 +18,7 @@ pub struct File {
     pub path: Option<PathBuf>,
     pub name: String,
     pub bytes: Vec<u8>,
-    is_discovered: bool,
+    pub is_discovered: bool,
     /// Its path from the config's folder.
     pub project_path: Option<String>,
 }

@@ -6,6 +6,7 @@ mod failure;
 mod files;
 mod mend;
 mod output;
+mod parallel;
 mod project;
 
 use std::io::{BufWriter, ErrorKind, Write};
@@ -43,6 +44,7 @@ fn run(command: Command, out: &mut dyn Write) -> Result<Verdict, Failure> {
         Command::Plan(arguments) => commands::plan::run(&arguments, out),
         Command::Cluster(arguments) => commands::cluster::run(&arguments, out),
         Command::Machines(arguments) => commands::machines::run(&arguments, out),
+        Command::Completions(arguments) => commands::completions::run(&arguments, out),
         Command::Rules(arguments) => commands::rules::list(&arguments, out),
         Command::Explain(arguments) => commands::rules::explain(&arguments, out),
     }

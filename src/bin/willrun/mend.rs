@@ -10,13 +10,14 @@ use willrun::{CheckOptions, document};
 
 use crate::failure::Failure;
 use crate::files::{self, File};
+use crate::parallel;
 use crate::project::Project;
 
 /// For each of the project's files, what it becomes if there is anything to mend.
 pub fn work_out(project: &Project, options: &CheckOptions<'_>, which: Fixes) -> Vec<Option<Fixed>> {
     let sources = files::sources(&project.files);
     let batch = Batch::new(&sources, options);
-    sources.iter().enumerate().map(|(index, source)| project.engine.fix(source, index, &batch, which)).collect()
+    parallel::map(sources.len(), |index| project.engine.fix(&sources[index], index, &batch, which))
 }
 
 /// A unified diff that `patch -p1` takes, for a file in UTF-8.

@@ -4,13 +4,13 @@ use std::io::Write;
 
 use clap::{Args, ValueEnum};
 use willrun::diagnostic::words::count;
-use willrun::engine::Fixes;
-use willrun::{CheckOptions, Report};
+use willrun::engine::{Batch, Fixes};
+use willrun::{CheckOptions, Report, Severity};
 
-use crate::arguments::{Format, Inputs};
+use crate::arguments::Inputs;
 use crate::failure::Failure;
 use crate::project::{self, Project};
-use crate::{Verdict, files, mend, output};
+use crate::{Verdict, files, mend, output, parallel};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -34,6 +34,18 @@ pub struct Arguments {
     /// Print what --fix would change, and write nothing
     #[arg(long, conflicts_with = "format")]
     diff: bool,
+    /// Pass over named files that are not Kubernetes, as in a folder
+    #[arg(long)]
+    skip_other_yaml: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Sarif,
+    Github,
+    Junit,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -42,37 +54,60 @@ enum FailOn {
     Warning,
 }
 
+impl FailOn {
+    fn severity(self) -> Severity {
+        if self == Self::Error { Severity::Error } else { Severity::Warning }
+    }
+}
+
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failure> {
     let mut projects = project::load(&arguments.inputs)?;
+    if arguments.skip_other_yaml {
+        projects.iter_mut().flat_map(|project| &mut project.files).for_each(|file| file.is_discovered = true);
+    }
     let options = CheckOptions { user: arguments.user.as_deref(), ..CheckOptions::default() };
     let is_mending = arguments.fix || arguments.unsafe_fixes || arguments.diff;
     if is_mending {
         mend_all(&mut projects, &options, arguments, out)?;
     }
     let mut report = Report::default();
-    for project in &projects {
-        report.absorb(project.engine.check(&files::sources(&project.files), &options));
-    }
+    projects.iter().for_each(|project| report.absorb(check(project, &options)));
     let piped = projects.iter().flat_map(|project| &project.files).find(|file| file.path.is_none());
     match piped {
         _ if arguments.diff => {}
         // As a filter it gives back the text, byte for byte, and so the findings go aside.
         Some(file) if is_mending => {
             std::io::stdout().write_all(&file.bytes)?;
-            print(&report, &projects, arguments.format, &mut anstream::stderr())?;
+            print(&report, &projects, arguments, &mut anstream::stderr())?;
         }
-        _ => print(&report, &projects, arguments.format, out)?,
+        _ => print(&report, &projects, arguments, out)?,
     }
-    let failing =
-        report.summary.errors + if arguments.fail_on == FailOn::Warning { report.summary.warnings } else { 0 };
-    Ok(if failing == 0 { Verdict::Passed } else { Verdict::Failed })
+    let has_failed = report.diagnostics.iter().any(|finding| finding.severity >= arguments.fail_on.severity());
+    Ok(if has_failed { Verdict::Failed } else { Verdict::Passed })
 }
 
-fn print(report: &Report, projects: &[Project], format: Format, out: &mut dyn Write) -> std::io::Result<()> {
-    let files = projects.iter().flat_map(|project| project.files.iter().chain(&project.cluster_files));
-    match format {
+/// As `Engine::check`, on every core.
+fn check(project: &Project, options: &CheckOptions<'_>) -> Report {
+    let (engine, sources) = (&project.engine, files::sources(&project.files));
+    let (batch, mut report) = (Batch::new(&sources, options), engine.cluster_report(&sources));
+    for of_file in parallel::map(sources.len(), |index| engine.check_file(&sources[index], index, &batch)) {
+        report.absorb(of_file);
+    }
+    report
+}
+
+fn print(report: &Report, projects: &[Project], arguments: &Arguments, out: &mut dyn Write) -> std::io::Result<()> {
+    let checked = projects.iter().flat_map(|project| &project.files);
+    match arguments.format {
+        Format::Text => {
+            output::findings::print(report, checked.chain(projects.iter().flat_map(|p| &p.cluster_files)), out)
+        }
         Format::Json => output::json(report, out),
-        Format::Text => output::findings::print(report, files, out),
+        Format::Sarif => output::json(&output::sarif::log(report), out),
+        Format::Github => output::github::print(report, out),
+        Format::Junit => {
+            output::junit::print(report, checked.map(|file| &*file.name), arguments.fail_on.severity(), out)
+        }
     }
 }
 

@@ -57,8 +57,7 @@ impl<'t> Frames<'t> {
             group =
                 group.element(Level::NOTE.message(format!("line {}: {}", related.range.start.line, related.message)));
         }
-        if let Some(object) = diagnostic.object.as_ref().filter(|_| !diagnostic.path.is_empty()) {
-            let place = format!("{} {}, {}", object.kind, object.name, diagnostic.path);
+        if let Some(place) = super::whereabouts(diagnostic) {
             group = group.element(Level::NOTE.with_name("in").message(printable(&place).into_owned()));
         }
         group.element(Level::HELP.message(&diagnostic.help))
@@ -97,7 +96,7 @@ fn print_offer(findings: &[Diagnostic], out: &mut dyn Write) -> io::Result<()> {
     }
 }
 
-fn print_summary(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
+pub fn print_summary(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     let found = [(summary.errors, "error"), (summary.warnings, "warning"), (summary.infos, "note")];
     let found: Vec<_> = found.iter().filter(|(n, _)| *n > 0).map(|&(n, noun)| count(n as u64, noun)).collect();
     let found = if found.is_empty() { "No findings".to_owned() } else { found.join(", ") };

@@ -1,0 +1,8 @@
+- id: willrun
+  name: willrun
+  description: Checks that ML jobs will run on your Kubernetes cluster
+  entry: willrun check --skip-other-yaml
+  language: rust
+  files: \.(ya?ml|json)$
+  # One run, so that a job sees the runtime or queue in another changed file.
+  require_serial: true
