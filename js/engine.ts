@@ -1,6 +1,18 @@
-import type { Change, Form, Plan, PlanOrder, Report, RulePage, TextEdit } from "./bindings/types.js";
-import { EngineHandle, rulePages } from "./bindings/willrun.js";
-import { EditError, ReviewError, SetupError } from "./errors.js";
+import type {
+  Change,
+  ClusterOptions,
+  ClusterRecipe,
+  Form,
+  MachineList,
+  MachineQuery,
+  Plan,
+  PlanOrder,
+  Report,
+  RulePage,
+  TextEdit,
+} from "./bindings/types.js";
+import { EngineHandle, rulePages, searchMachines } from "./bindings/willrun.js";
+import { EditError, RecipeError, ReviewError, SetupError } from "./errors.js";
 import { type Content, type Inputs, type NamedContent, type Source, toBytes, toSource, toSources } from "./input.js";
 import { generation, guarded } from "./instance.js";
 import { loadModule, type WasmSource } from "./load.js";
@@ -36,6 +48,11 @@ export interface FormOptions {
   file?: string;
   /** Which of the text's jobs, counted from 0. */
   job?: number;
+}
+
+export interface RecipeOptions extends ClusterOptions {
+  /** Jobs that must fit on the cluster. */
+  jobs?: Inputs;
 }
 
 /** What an engine is made from, kept so that it can be made again after a trap. */
@@ -117,6 +134,38 @@ export class Engine {
     const source = toSource(input, "input");
     const handle = this.#liveHandle();
     return guarded(EditError, () => handle.changeForm(source, change));
+  }
+
+  /** An eksctl ClusterConfig for some images or jobs, as `willrun cluster` prints it. */
+  cluster(options: RecipeOptions): ClusterRecipe {
+    checkOptions(options, {
+      jobs: "any",
+      images: "any",
+      pr: "any",
+      commit: "string",
+      random: "any",
+      name: "string",
+      instanceType: "string",
+      region: "string",
+      sshKey: "string",
+    });
+    const { jobs = [], images = [], pr = false, random = Math.floor(Math.random() * 2 ** 32), ...rest } = options;
+    const sources = toSources(jobs, "jobs");
+    const handle = this.#liveHandle();
+    return guarded(RecipeError, () => handle.cluster(sources, { ...rest, images, pr, random }));
+  }
+
+  /** The machine types that meet a query, as `willrun machines` lists them. */
+  machines(query: MachineQuery = {}): MachineList {
+    checkOptions(query, {
+      name: "string",
+      provider: "string",
+      accelerator: "string",
+      minGpus: "any",
+      minCpus: "any",
+      minMemory: "string",
+    });
+    return guarded(RangeError, () => searchMachines(query));
   }
 
   /** Every built-in rule, with its page. */

@@ -13,6 +13,11 @@ export class EditError extends Error {
   override name = "EditError";
 }
 
+/** No cluster suits these images or jobs, or an option of `cluster` is wrong. The message has a line for each reason. */
+export class RecipeError extends Error {
+  override name = "RecipeError";
+}
+
 /** The wasm module could not be read, fetched or compiled. `createEngine` may be called again. */
 export class LoadError extends Error {
   override name = "LoadError";

@@ -7,7 +7,8 @@ export {
   type EngineOptions,
   type FormOptions,
   type PlanOptions,
+  type RecipeOptions,
 } from "./engine.js";
-export { EditError, LoadError, ReviewError, SetupError, TrapError } from "./errors.js";
+export { EditError, LoadError, RecipeError, ReviewError, SetupError, TrapError } from "./errors.js";
 export type { Content, Inputs, NamedContent } from "./input.js";
 export type { WasmSource } from "./load.js";

@@ -7,8 +7,10 @@ use serde_wasm_bindgen::Serializer;
 use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
+use crate::catalog::{self, MachineQuery};
 use crate::editor::form::{self, Change};
 use crate::engine::PlanOrder;
+use crate::engine::recipe::ClusterOptions;
 use crate::{CheckOptions, Engine, PlanOptions, Setup, Severity, Source, admission, rules};
 
 #[wasm_bindgen(start)]
@@ -95,6 +97,17 @@ impl EngineHandle {
         to_plain(&form::change(&self.0, File::copy(input).source(), &change).map_err(|error| error.to_string())?)
     }
 
+    #[wasm_bindgen(unchecked_return_type = "ClusterRecipe")]
+    pub fn cluster(
+        &self,
+        jobs: Vec<JsSource>,
+        #[wasm_bindgen(unchecked_param_type = "ClusterOptions")] options: JsValue,
+    ) -> Result<JsValue, String> {
+        let options: ClusterOptions =
+            serde_wasm_bindgen::from_value(options).map_err(|error| format!("an option is not usable: {error}"))?;
+        to_plain(&self.0.cluster_recipe(&sources(&copy_all(&jobs)), &options).map_err(|error| error.to_string())?)
+    }
+
     pub fn review(&self, body: &[u8]) -> Result<String, String> {
         admission::review(&self.0, body).map_err(|error| error.to_string())
     }
@@ -103,6 +116,15 @@ impl EngineHandle {
 #[wasm_bindgen(js_name = clusterPaths)]
 pub fn cluster_paths(config: &JsSource) -> Result<Vec<String>, String> {
     Setup::cluster_paths(File::copy(config).source()).map_err(|error| error.to_string())
+}
+
+#[wasm_bindgen(js_name = searchMachines, unchecked_return_type = "MachineList")]
+pub fn search_machines(
+    #[wasm_bindgen(unchecked_param_type = "MachineQuery")] query: JsValue,
+) -> Result<JsValue, String> {
+    let query: MachineQuery =
+        serde_wasm_bindgen::from_value(query).map_err(|error| format!("the query is not usable: {error}"))?;
+    to_plain(&catalog::search(&query)?)
 }
 
 /// A rule, as `willrun rules` and `willrun explain` give it.

@@ -10,6 +10,7 @@ use super::{Batch, CheckOptions, Engine, Source};
 use crate::cluster::Facts;
 use crate::document::{self, Lookup};
 use crate::kube::{Kind, Object, QosClass, Quantity, Role, resource};
+use crate::placement::pinning::{self, ContainerCpus};
 use crate::placement::{self, PlacementPlan};
 use crate::workload::kubeflow::LivePods;
 use crate::workload::{Workload, ray};
@@ -79,6 +80,9 @@ pub struct GroupPlan {
     pub qos: QosClass,
     /// What the scheduler must find for each pod.
     pub requests: BTreeMap<String, String>,
+    /// Each container's exclusive CPUs. Present when its nodes have the static CPU policy.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cpus: Vec<ContainerCpus>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -158,6 +162,7 @@ fn describe(workload: &Workload<'_>, facts: Facts<'_>, file: &str, live_pods: &L
         max_replicas: group.replicas.max.min(LARGEST_COUNT),
         qos: group.pod.qos_class(),
         requests: as_text(group.pod.requests()),
+        cpus: pinning::plan(group, &workload.object, facts),
     });
     let mut requests = workload.total_requests();
     requests.retain(|&name, _| name != "pods" && name != "gpus");

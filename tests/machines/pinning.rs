@@ -1,3 +1,5 @@
+use serde_json::json;
+
 use crate::kubelet::kubelet;
 use crate::support::{Checked, Site, pod};
 use crate::{config, self_managed};
@@ -105,4 +107,16 @@ fn a_bootstrap_script_leaves_room_for_doubt() {
     for (group, severity) in [(&*settings, "error"), (&scripted, "warning"), (bottlerocket, "warning")] {
         Site::cluster(&self_managed(group)).check(pinned("3")).gives(&[&format!("{severity} cpu/whole-cores {LIMIT}")]);
     }
+}
+
+#[test]
+fn the_plan_gives_each_containers_cpus_or_the_reason() {
+    let job = pod_of(&[&guaranteed("main", "1"), &guaranteed("logs", "100m")], "");
+    let cpus = |cluster: &str| Site::cluster(cluster).plan(&job)["groups"][0]["cpus"].clone();
+    let shared =
+        json!({"container": "logs", "exclusive": 0, "reason": "the request of 0.1 CPUs is not a whole number"});
+    assert_eq!(cpus(&kubelet(STATIC)), json!([{"container": "main", "exclusive": 1}, shared]));
+    assert!(cpus(&kubelet("cpuManagerPolicy: none")).is_null());
+    let mixed = config("nodeGroups: [{name: a, kubeletExtraConfig: {cpuManagerPolicy: static}}, {name: b}]");
+    assert_eq!(cpus(&mixed)[0]["reason"], "the pod may also land on nodes that pin nothing");
 }

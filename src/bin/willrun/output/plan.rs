@@ -26,6 +26,7 @@ pub fn print(plan: &Plan, out: &mut dyn Write) -> io::Result<()> {
         }
         print_heading(workload, out)?;
         print_groups(workload, out)?;
+        print_exclusive_cpus(workload, out)?;
         if let Some(placement) = &workload.placement {
             print_placement(placement, workload.totals.pods, out)?;
         }
@@ -71,6 +72,20 @@ fn print_groups(workload: &WorkloadPlan, out: &mut dyn Write) -> io::Result<()> 
     if workload.totals.pods > 1 {
         let totals = resources.iter().map(|&name| amount(name, workload.totals.requests.get(name)));
         table.row(["in all".to_owned(), workload.totals.pods.to_string(), String::new()].into_iter().chain(totals));
+    }
+    table.print(INDENT, out)
+}
+
+fn print_exclusive_cpus(workload: &WorkloadPlan, out: &mut dyn Write) -> io::Result<()> {
+    if workload.groups.iter().all(|group| group.cpus.is_empty()) {
+        return Ok(());
+    }
+    let mut table = Table::new(["ROLE", "CONTAINER", "EXCLUSIVE CPUS"]);
+    for group in &workload.groups {
+        for cpus in &group.cpus {
+            let reason = cpus.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+            table.row([&group.role, &cpus.container, &format!("{}{reason}", cpus.exclusive)]);
+        }
     }
     table.print(INDENT, out)
 }
