@@ -46,6 +46,11 @@ impl Schemas {
         Self { version, given: BTreeMap::new() }
     }
 
+    /// The shape that `inspect` holds the object against.
+    pub fn shape_of(&self, object: &Object<'_>) -> Option<&Shape> {
+        self.given_versions(object).or_else(|| table::versions(object.kind?))?.child(object.version)
+    }
+
     /// A later CRD for the same kind replaces an earlier one, as it would in a cluster.
     pub fn add_definition(&mut self, object: &Object<'_>) -> Result<(), Unreadable> {
         let Definition { group, kind, versions } = Definition::read(object)?;
