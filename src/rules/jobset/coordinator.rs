@@ -44,7 +44,9 @@ fn check(cx: &Context, report: &mut Reporter) {
     let job_index = index_among("jobIndex", job.replicas(), "Job");
     let pods = job.job_spec().get("completions").int();
     let pod_index = pods.filter(|_| !jobset.is_template).and_then(|pods| index_among("podIndex", pods, "pod"));
-    if !job.is_indexed() || (pods.is_none() && !jobset.is_template) {
+    // With `parallelism` alone the Job itself is refused, for the same lack.
+    let is_uncounted = |spec: Node| spec.is_map() && !spec.has("completions") && !spec.has("parallelism");
+    if !job.is_indexed() || (job.job_spec().is_some_and(is_uncounted) && !jobset.is_template) {
         let lack = if job.is_indexed() { "states no `completions`" } else { "is not Indexed" };
         jobset
             .refuse(report, name, &format!("The coordinator's Job {} {lack}", quote(job.name)))

@@ -1,11 +1,12 @@
 use super::subject::{JobSet, KINDS};
 use crate::diagnostic::words::quote;
 use crate::document::Lookup;
+use crate::kube::Kind;
 use crate::rules::{Context, Reporter};
 use crate::workload::jobset::ReplicatedJob;
 
 rule! {
-    /// An entry of a JobSet makes no pods, or more than can be counted.
+    /// A JobSet, or an entry of it, makes no pods, or more than can be counted.
     ///
     /// Its `replicas` times its Job's `parallelism` may be 2,147,483,647 at most.
     ///
@@ -23,6 +24,14 @@ rule! {
 
 fn check(cx: &Context, report: &mut Reporter) {
     let Some(jobset) = JobSet::of(cx) else { return };
+    if cx.object.is(Kind::JobSet) && jobset.spec.get("replicatedJobs").items().is_empty() {
+        let names_one = jobset.spec.has("coordinator") || jobset.targets().next().is_some();
+        let outcome = if names_one { "it is refused for naming one" } else { "it starts no pod" };
+        report
+            .at_field(jobset.spec, "replicatedJobs", format!("The JobSet has no entry, so {outcome}"))
+            .help("List its Jobs under `replicatedJobs`")
+            .warning_if(!names_one);
+    }
     for job in jobset.jobs() {
         let (jobs, pods) = (job.replicas(), job.job_spec().get("parallelism").int().unwrap_or(1));
         if jobs < 0 {

@@ -39,13 +39,20 @@ impl<'a> JobSet<'a> {
         ReplicatedJob::all(Some(self.spec))
     }
 
-    /// `None` if an entry has no name, since any reference may then be to that one.
+    /// `None` if there is no entry, or one has no name. That is then the fault, and not the references to it.
     pub fn job_names(&self) -> Option<BTreeSet<&'a str>> {
-        self.spec.get("replicatedJobs").items().map(|job| job.get("name").str()).collect()
+        let jobs = Some(self.spec.get("replicatedJobs").items()).filter(|jobs| !jobs.is_empty())?;
+        jobs.map(|job| job.get("name").str()).collect()
     }
 
     pub fn failure_rules(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
         self.spec.at(&["failurePolicy", "rules"]).items()
+    }
+
+    /// The entries that the success policy and the failure rules name.
+    pub fn targets(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        let policies = self.spec.get("successPolicy").into_iter().chain(self.failure_rules());
+        policies.flat_map(|policy| policy.get("targetReplicatedJobs").items())
     }
 
     pub fn refuse<'r>(&self, report: &'r mut Reporter<'_>, node: Node<'_>, problem: &str) -> &'r mut Finding {
@@ -71,7 +78,6 @@ impl<'a> JobSet<'a> {
                 let advice = format!("Write {}", quote(meant));
                 finding.help(advice.clone()).replacement(advice, false, name, meant.into())
             }
-            None if jobs.is_empty() => finding.help("Add that entry"),
             None => finding.help(format!("Name {}", or_list(candidates.map(quote)))),
         };
     }

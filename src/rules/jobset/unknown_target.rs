@@ -1,5 +1,4 @@
 use super::subject::{JobSet, KINDS};
-use crate::document::Lookup;
 use crate::rules::{Context, Reporter};
 
 rule! {
@@ -19,10 +18,8 @@ rule! {
 
 fn check(cx: &Context, report: &mut Reporter) {
     let Some(jobset) = JobSet::of(cx) else { return };
-    let policies = jobset.spec.get("successPolicy").into_iter().chain(jobset.failure_rules());
-    let mut targets = policies.flat_map(|policy| policy.get("targetReplicatedJobs").items()).peekable();
-    let Some(jobs) = targets.peek().and_then(|_| jobset.job_names()) else { return };
-    for target in targets.filter(|target| !jobs.contains(target.text())) {
+    let Some(jobs) = jobset.targets().next().and_then(|_| jobset.job_names()) else { return };
+    for target in jobset.targets().filter(|target| !jobs.contains(target.text())) {
         jobset.refuse_unknown_job(report, target, &jobs);
     }
 }

@@ -1,11 +1,11 @@
-use super::subject::{REFUSED, ROLE_JOBS, TRAIN_JOB, TrainJob};
+use super::subject::{REFUSED, ROLE_JOBS, TRAIN_JOB, TrainJob, may_be_arenas};
 use crate::document::Lookup;
-use crate::kube::Kind;
 use crate::kube::name::{Shape, index_digits};
+use crate::kube::{Kind, KubernetesVersion};
 use crate::rules::names::DerivedName;
 use crate::rules::{Context, Reporter};
 use crate::workload::count;
-use crate::workload::kubeflow::{Dialect, Role, arena};
+use crate::workload::kubeflow::{Dialect, Role};
 
 rule! {
     /// A job's name cannot start the names that are made from it.
@@ -31,6 +31,9 @@ rule! {
     checks: [Kinds(ROLE_JOBS, check_role_job), Kinds(TRAIN_JOB, check_train_job)],
 }
 
+/// From here on a Service may start with a digit. Training Operator's webhook still refuses such a job.
+const RELAXED_SERVICE_NAMES: KubernetesVersion = KubernetesVersion(36);
+
 fn check_role_job(cx: &Context, report: &mut Reporter) {
     let Some(dialect) = Dialect::of(&cx.object) else { return };
     let (roles, shape) = (dialect.active_roles(&cx.object), Shape::Dns1035Label);
@@ -43,12 +46,13 @@ fn check_role_job(cx: &Context, report: &mut Reporter) {
         DerivedName { what: "a label of its pods", suffix: "", shape: Shape::LabelWord, outcome }.check(cx, report);
     } else {
         // Arena's own PyTorch operator makes a Service for the master alone.
-        let only_master = dialect.kind == Kind::PyTorchJob && arena::may_have_own_operator(&cx.object);
+        let only_master = dialect.kind == Kind::PyTorchJob && may_be_arenas(cx);
         let has_services = |role: &Role| role.replicas().now > 0 && (!only_master || role.name == "Master");
         let longest =
             roles.filter(has_services).max_by_key(|role| role.node.key().len() + index_digits(role.replicas().now));
         let suffix = longest.map(|role| format!("-{}-{}", role.node.key().to_lowercase(), role.replicas().now - 1));
         let (suffix, outcome) = (&suffix.unwrap_or_default(), "the job never starts");
+        let shape = if may_be_arenas(cx) && cx.kubernetes() >= RELAXED_SERVICE_NAMES { Shape::DnsLabel } else { shape };
         DerivedName { what: "a Service", suffix, shape, outcome }.check(cx, report);
     }
 }

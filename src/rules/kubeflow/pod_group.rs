@@ -39,7 +39,7 @@ fn check_train_job(cx: &Context, report: &mut Reporter) {
         job.refuse(report, queue, EMPTY_QUEUE).help(QUEUE_HELP);
     }
     for class in job.runtime.jobs().filter_map(|own| own.pod_spec().get("priorityClassName")) {
-        if matches!(class.text(), "system-cluster-critical" | "system-node-critical") {
+        if matches!(class.text(), "" | "system-cluster-critical" | "system-node-critical") {
             continue;
         }
         let found = cx.facts.find(Kind::PriorityClass, class.text(), class);

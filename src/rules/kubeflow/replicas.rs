@@ -1,9 +1,9 @@
-use super::subject::{REFUSED, ROLE_JOBS, RUNTIMES, TRAIN_JOB, TrainJob};
+use super::subject::{REFUSED, ROLE_JOBS, RUNTIMES, TRAIN_JOB, TrainJob, may_be_arenas};
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
 use crate::rules::{Context, Reporter};
-use crate::workload::kubeflow::{Dialect, Role, arena};
+use crate::workload::kubeflow::{Dialect, Role};
 use crate::workload::trainer::Runtime;
 
 rule! {
@@ -39,11 +39,11 @@ fn check_role(role: Role, dialect: &Dialect, cx: &Context, report: &mut Reporter
     let ((demand, help), outcome, is_in_doubt) = match (dialect.kind, role.name, written) {
         (_, _, Some(1)) => return,
         (Kind::PyTorchJob | Kind::XgBoostJob, "Master", _) => {
-            (EXACTLY_ONE, REFUSED, written.is_none() && arena::may_have_own_operator(&cx.object))
+            (EXACTLY_ONE, REFUSED, written.is_none() && may_be_arenas(cx))
         }
         (Kind::MpiJob, "Launcher", Some(_)) => (EXACTLY_ONE, REFUSED, false),
         (Kind::TfJob, "Chief" | "Master", Some(2..)) => (EXACTLY_ONE, "TensorFlow refuses the cluster", true),
-        (Kind::PyTorchJob, "Worker", Some(..=0)) => (AT_LEAST_ONE, REFUSED, arena::may_have_own_operator(&cx.object)),
+        (Kind::PyTorchJob, "Worker", Some(..=0)) => (AT_LEAST_ONE, REFUSED, may_be_arenas(cx)),
         (Kind::MpiJob, "Worker", None | Some(..=0)) if dialect.is_mpi_operator => (AT_LEAST_ONE, REFUSED, false),
         (Kind::MpiJob, "Worker", None) | (_, _, Some(..=-1)) => (AT_LEAST_ONE, "it gets no pods", true),
         _ => return,

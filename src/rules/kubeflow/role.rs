@@ -1,10 +1,10 @@
-use super::subject::{REFUSED, ROLE_JOBS};
+use super::subject::{REFUSED, ROLE_JOBS, may_be_arenas};
 use crate::diagnostic::words::{and_list, closest, quote};
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
 use crate::kube::name::Shape;
 use crate::rules::{Context, Reporter};
-use crate::workload::kubeflow::{Dialect, Role, arena};
+use crate::workload::kubeflow::{Dialect, Role};
 
 rule! {
     /// A job has a role that its kind does not know, or lacks one that it needs.
@@ -70,12 +70,16 @@ fn check_unknown(
         Kind::TfJob | Kind::MxJob => ("its pods get a task type that the framework does not know", true),
         _ if dialect.is_mpi_operator && !is_the_required => ("it gets no pods", true),
         // Arena's own operator mends the case first.
-        _ => (REFUSED, !role.name.is_empty() && arena::may_have_own_operator(&cx.object)),
+        _ => (REFUSED, !role.name.is_empty() && may_be_arenas(cx)),
     };
     let help = match meant {
         Some(meant) => format!("Write `{meant}`"),
         None => format!("The roles are {}", and_list(dialect.role_names.iter().map(|name| quote(name)))),
     };
     let message = format!("{} has no role {}, so {outcome}", dialect.kind.name(), quote(key));
-    report.at_key(role.node, message).help(help).warning_if(is_in_doubt);
+    let text = report.text;
+    let finding = report.at_key(role.node, message).help(help).warning_if(is_in_doubt);
+    if let Some(meant) = meant.filter(|meant| !cx.object.spec().get(dialect.roles_key).has(meant)) {
+        finding.renaming(role.node, meant, text);
+    }
 }

@@ -4,7 +4,7 @@ use crate::rules::{Context, Reporter};
 use crate::workload::kubeflow::Dialect;
 
 rule! {
-    /// A `runPolicy`, or `slotsPerWorker`, has a value that the operator cannot use.
+    /// A setting of how a job is run has a value that the operator cannot use.
     ///
     /// `cleanPodPolicy` is `None`, `Running` or `All`, and no count or time is negative. MPI Operator refuses
     /// anything else; Training Operator does not check. A gang cannot be larger than the job.
@@ -18,7 +18,7 @@ rule! {
     id: "kubeflow/run-policy",
     severity: Error,
     follows: "Training Operator 1.9 and MPI Operator 0.8",
-    checks: [Kinds(ROLE_JOBS, check), Kinds(ROLE_JOBS, check_gang_size)],
+    checks: [Kinds(ROLE_JOBS, check), Kinds(ROLE_JOBS, check_modes), Kinds(ROLE_JOBS, check_gang_size)],
 }
 
 fn check(cx: &Context, report: &mut Reporter) {
@@ -37,6 +37,21 @@ fn check(cx: &Context, report: &mut Reporter) {
                 .at(node, format!("`{field}` is {value}, so {}", unless_refused("the job does not run as meant")))
                 .help("Use 0 or more, or leave it out")
                 .warning_if(!is_checked);
+        }
+    }
+}
+
+/// Neither the CRDs nor the operators check these.
+fn check_modes(cx: &Context, report: &mut Reporter) {
+    let modes: [(_, &[_], _); 3] = [
+        ("successPolicy", &["AllWorkers"], "the job succeeds as soon as its chief does"),
+        ("launcherCreationPolicy", &["AtStartup", "WaitForWorkersReady"], "the launcher waits for the workers"),
+        ("jobMode", &["MXTrain", "MXTune"], "the operator does not know the mode"),
+    ];
+    for (field, known, outcome) in modes {
+        let mode = cx.object.spec().get(field).filter(|mode| mode.filled().is_some());
+        if let Some(finding) = one_of(mode, known, outcome, report) {
+            finding.warning();
         }
     }
 }

@@ -1,7 +1,7 @@
-use super::subject::ROLE_JOBS;
+use super::subject::{ROLE_JOBS, may_be_arenas};
 use crate::document::Lookup;
 use crate::rules::{Context, Reporter};
-use crate::workload::kubeflow::{Dialect, arena};
+use crate::workload::kubeflow::Dialect;
 
 rule! {
     /// A port of the training container spoils the Service that is made for its pod.
@@ -22,7 +22,7 @@ rule! {
 }
 
 fn check(cx: &Context, report: &mut Reporter) {
-    let Some(dialect) = Dialect::of(&cx.object).filter(|_| !arena::may_have_own_operator(&cx.object)) else { return };
+    let Some(dialect) = Dialect::of(&cx.object).filter(|_| !may_be_arenas(cx)) else { return };
     let Some((own_name, own_number)) = dialect.port else { return };
     for role in dialect.roles(&cx.object) {
         let mut containers = role.pod_spec().get("containers").items();

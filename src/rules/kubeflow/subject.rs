@@ -5,6 +5,7 @@ use crate::document::{Lookup, Node};
 use crate::kube::Kind;
 use crate::rules::{Context, Finding, Reporter};
 use crate::workload::Base;
+use crate::workload::kubeflow::arena;
 use crate::workload::trainer::Runtime;
 
 pub const ROLE_JOBS: &[Kind] =
@@ -40,6 +41,11 @@ impl<'a> TrainJob<'a> {
     pub fn runtime_noun(&self) -> String {
         format!("the runtime {}", self.runtime_name.describe())
     }
+}
+
+/// The job may go to one of Arena's own operators, which have no webhook and check less.
+pub fn may_be_arenas(cx: &Context<'_>) -> bool {
+    arena::may_have_own_operator(&cx.object, &cx.facts.cluster.schemas)
 }
 
 /// Reports a string that is none of `allowed`, and offers the one that it is a slip for.

@@ -9,7 +9,7 @@ rule! {
     ///
     /// With the command `tune run`, Trainer picks a recipe from the runtime's name, such as
     /// `torchtune-llama3.2-1b`. Only Llama 3.3 70B trains on several nodes, and then without LoRA; only it takes
-    /// QLoRA on several GPUs. The paths of the output, the tokenizer and the checkpoints are the runtime's.
+    /// QLoRA on several GPUs, and Qwen takes none. The runtime sets the paths of output, tokenizer and checkpoints.
     ///
     /// ```yaml cluster
     /// {apiVersion: trainer.kubeflow.org/v1alpha1, kind: ClusterTrainingRuntime, metadata: {name: torch},
@@ -63,7 +63,6 @@ fn check(cx: &Context, report: &mut Reporter) {
             (nodes, "This model has no recipe for several nodes", "Ask for 1 node")
         }
         (Some(nodes), _) if lora.is_some() => (nodes, "LoRA has no recipe for several nodes", "Ask for 1 node"),
-        // Trainer matches the recipe for one device by mistake too, and so refuses Qwen any QLoRA.
         (None, Some(qlora)) if model.starts_with("qwen") => (qlora, "This model has no QLoRA recipe", "Use LoRA"),
         (None, Some(qlora)) if model != LARGE_MODEL && !has_one_device(&job) => {
             (qlora, "This model takes QLoRA only on a single GPU", "Ask for 1 GPU, or set `numProcPerNode: 1`")

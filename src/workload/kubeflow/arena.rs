@@ -2,6 +2,7 @@
 
 use crate::document::Lookup;
 use crate::kube::{Kind, Object};
+use crate::schema::Schemas;
 
 /// Arena's trainers by their `app` label, and the kind that each sends.
 const TRAINERS: [(&str, Kind); 8] = [
@@ -28,10 +29,13 @@ pub fn trainer<'a>(object: &Object<'a>) -> Option<&'a str> {
 
 /// Arena ships TensorFlow and PyTorch operators of its own, which check less than Training Operator does.
 /// They have no `runPolicy`, and take its fields directly under `spec`.
-pub fn may_have_own_operator(object: &Object<'_>) -> bool {
-    let spec = object.spec();
-    let flat_fields = ["cleanPodPolicy", "activeDeadlineSeconds", "ttlSecondsAfterFinished", "backoffLimit"];
-    matches!(object.kind, Some(Kind::TfJob | Kind::PyTorchJob))
-        && !spec.has("runPolicy")
-        && (trainer(object).is_some() || flat_fields.iter().any(|field| spec.has(field)))
+pub fn may_have_own_operator(object: &Object<'_>, schemas: &Schemas) -> bool {
+    let is_flat = || schemas.shape_of(object)?.child("spec")?.record()?.field("cleanPodPolicy");
+    match object.kind {
+        Some(Kind::TfJob | Kind::PyTorchJob) if schemas.is_defined(object.group, object.kind_name) => {
+            is_flat().is_some()
+        }
+        Some(Kind::TfJob | Kind::PyTorchJob) => trainer(object).is_some() && !object.spec().has("runPolicy"),
+        _ => false,
+    }
 }

@@ -119,7 +119,7 @@ fn without_claims(resources: Draft<'_>) -> Draft<'_> {
 
 fn with_env<'a>(container: Draft<'a>, source: Node<'a>) -> Draft<'a> {
     match (container.node.get("env"), source.get("env")) {
-        (Some(own), Some(asked)) => container.set(&["env"], patch::merge(container.arena, own, asked)),
+        (Some(own), Some(asked)) => container.set(&["env"], patch::replace_by_name(container.arena, own, asked)),
         _ => container.copy(Some(source), &["env"]),
     }
 }
