@@ -14,7 +14,8 @@ fn sent_as(manifest: &str, trainer: &str) -> String {
 
 fn pytorch_crd(run_policy_field: &str) -> String {
     format!(
-        "{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {{name: pytorchjobs.kubeflow.org}},
+        "{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
+        metadata: {{name: pytorchjobs.kubeflow.org}},
         spec: {{group: kubeflow.org, scope: Namespaced, names: {{plural: pytorchjobs, kind: PyTorchJob}},
         versions: [{{name: v1, served: true, storage: true, schema: {{openAPIV3Schema: {{type: object, properties: {{
         spec: {{type: object, properties: {{{run_policy_field},

@@ -32,7 +32,8 @@ fn each_change(manifest: &str, replace: impl Fn(&Value) -> Value, mut visit: imp
 
 fn manifests() -> Vec<String> {
     let jobset = "{managedBy: a.io/b, network: {subdomain: net}, coordinator: {jobIndex: 0, podIndex: 0},
-        failurePolicy: {rules: [{name: a, action: FailJobSet, targetReplicatedJobs: [driver], onJobFailureReasons: [FailedIndexes]}]},
+        failurePolicy: {rules: [{name: a, action: FailJobSet, targetReplicatedJobs: [driver],
+        onJobFailureReasons: [FailedIndexes]}]},
         replicatedJobs: {1: {replicas: 2, dependsOn: [{name: driver, status: Ready}]}}}";
     vec![
         job("pytorchjob", "{elasticPolicy: {minReplicas: 1, maxReplicas: 4}, runPolicy: {cleanPodPolicy: All}}"),

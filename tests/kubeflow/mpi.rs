@@ -89,7 +89,8 @@ fn the_operators_volumes_can_be_mounted_but_not_repeated() {
     check(v1(&with_pod("Launcher", &mounting("mpi-job-kubectl")))).is_clean();
     check_job("mpijob", &with_pod("Worker", &mounting("mpi-job-config"))).says("no volume named");
 
-    let own_keys = "{volumes: [{name: keys, emptyDir: {}}], containers: {0: {volumeMounts: [{name: keys, mountPath: /root/.ssh}]}}}";
+    let own_keys = "{volumes: [{name: keys, emptyDir: {}}],
+        containers: {0: {volumeMounts: [{name: keys, mountPath: /root/.ssh}]}}}";
     let clash = check_job("mpijob", &with_pod("Worker", own_keys));
     assert_eq!(clash.first().path, "spec.mpiReplicaSpecs.Worker.template.spec.containers[0].volumeMounts[0].mountPath");
     check(patch(&job("mpijob", &with_pod("Worker", own_keys)), "spec: {sshAuthMountPath: /home/mpi/.ssh}")).is_clean();

@@ -64,8 +64,8 @@ fn each_role_needs_the_container_of_its_kind() {
         pod("{containers: {0: {name: main}}}")
             .gives(&[&format!("error kubeflow/container {path}[0].name")])
             .says(container);
-        pod(&format!("{{containers: {{0: {{name: a}}, 1: {{name: {container}, image: 'b:1', resources: {{limits: {{cpu: 1}}}}}}}}}}"))
-            .is_clean();
+        let second = format!("{{name: {container}, image: 'b:1', resources: {{limits: {{cpu: 1}}}}}}");
+        pod(&format!("{{containers: {{0: {{name: a}}, 1: {second}}}}}")).is_clean();
         pod("{containers: {0: {image: null}}}").gives(&[&format!("error k8s/invalid-container {path}[0].image")]);
         pod("{containers: []}").gives(&[&format!("error k8s/invalid-container {path}")]);
         check(with_worker(kind, map, "{template: null}"))

@@ -70,7 +70,8 @@ fn an_initializer_needs_its_job_container_and_mount() {
         check_on(&runtime("{}"), &spec).gives(&[&finding]).says("no job");
         check_on(&with_job(&runtime("{}"), &name, &name, "main"), &spec).gives(&[&finding]).says("no container");
         check_on(&unmounted, &spec).gives(&[&finding]).says("no mount");
-        let mount = "volumes: [{name: initializer, emptyDir: {}}], containers: {0: {volumeMounts: [{name: initializer, mountPath: /w}]}}";
+        let mount = "volumes: [{name: initializer, emptyDir: {}}],
+            containers: {0: {volumeMounts: [{name: initializer, mountPath: /w}]}}";
         let sound = with_pod(&unmounted, &format!("{{{mount}}}"));
         check_on(&sound, &spec).is_clean();
         check_on(&sound, &format!("initializer: {{{field}: {{env: [{{name: A=B}}]}}}}"))

@@ -14,13 +14,13 @@ rule! {
     /// apiVersion: kubeflow.org/v1alpha1
     /// kind: MPIJob
     /// metadata: {name: bert-v2, labels: {app: mpijob, release: bert, createdBy: MPIJob}}
-    /// spec: {replicas: 2, template: {spec: {containers: [{name: mpi, image: "mpi:5", resources: {limits: {cpu: 1}}}]}}}
+    /// spec: {replicas: 2, template: {spec: {containers: [{name: mpi, image: "m:5", resources: {limits: {cpu: 1}}}]}}}
     /// ```
     /// ```yaml passes
     /// apiVersion: kubeflow.org/v1alpha1
     /// kind: MPIJob
     /// metadata: {name: bert-v2, labels: {app: mpijob, release: bert-v2, createdBy: MPIJob}}
-    /// spec: {replicas: 2, template: {spec: {containers: [{name: mpi, image: "mpi:5", resources: {limits: {cpu: 1}}}]}}}
+    /// spec: {replicas: 2, template: {spec: {containers: [{name: mpi, image: "m:5", resources: {limits: {cpu: 1}}}]}}}
     /// ```
     id: "arena/unlisted",
     severity: Warning,
