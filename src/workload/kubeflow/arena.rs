@@ -2,7 +2,7 @@
 
 use crate::document::Lookup;
 use crate::kube::{Kind, Object};
-use crate::schema::Schemas;
+use crate::schema::{Schemas, is_sent_by_arena};
 
 /// Arena's trainers by their `app` label, and the kind that each sends.
 const TRAINERS: [(&str, Kind); 8] = [
@@ -35,7 +35,7 @@ pub fn may_have_own_operator(object: &Object<'_>, schemas: &Schemas) -> bool {
         Some(Kind::TfJob | Kind::PyTorchJob) if schemas.is_defined(object.group, object.kind_name) => {
             is_flat().is_some()
         }
-        Some(Kind::TfJob | Kind::PyTorchJob) => trainer(object).is_some() && !object.spec().has("runPolicy"),
+        Some(Kind::TfJob | Kind::PyTorchJob) => is_sent_by_arena(object) && !object.spec().has("runPolicy"),
         _ => false,
     }
 }
