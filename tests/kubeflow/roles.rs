@@ -84,7 +84,7 @@ fn only_tensorflow_and_mxnet_take_other_roles() {
             with("my_role").gives(&[&finding("error", "my_role")]);
         } else {
             with("worker").gives(&[&finding("error", "worker")]).says("Write `Worker`");
-            with("PS").gives(&[&finding("error", "PS")]).says("The roles are");
+            with("PS").gives(&[&finding("error", "PS")]).says("`Worker`");
         }
     }
 }

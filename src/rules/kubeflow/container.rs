@@ -37,7 +37,7 @@ fn check(cx: &Context, report: &mut Reporter) {
         };
         report
             .at(name, format!("{} has no container named `{wanted}`, so {REFUSED}", quote(role.node.key())))
-            .help(format!("Name the container that trains `{wanted}`"))
+            .help(format!("Give the training container the name `{wanted}`"))
             .replacement(format!("Name it `{wanted}`"), false, name, wanted.into());
     }
 }

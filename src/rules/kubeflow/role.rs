@@ -1,5 +1,5 @@
 use super::subject::{REFUSED, ROLE_JOBS, may_be_arenas};
-use crate::diagnostic::words::{and_list, closest, quote};
+use crate::diagnostic::words::{closest, or_list, quote};
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
 use crate::kube::name::Shape;
@@ -33,10 +33,15 @@ fn check(cx: &Context, report: &mut Reporter) {
         _ => None,
     };
     let mut lacking = required.filter(|name| !map.has(name));
-    for role in dialect.roles(&cx.object).filter(|role| !role.is_spelt_right()) {
-        let meant = closest(role.node.key(), dialect.role_names.iter().copied());
-        let is_the_required = lacking.take_if(|name| meant == Some(*name)).is_some();
-        check_unknown(role, meant, is_the_required, dialect, cx, report);
+    let mut odd_roles = dialect.roles(&cx.object).filter(|role| !role.is_spelt_right()).peekable();
+    if odd_roles.peek().is_some() {
+        // A slip for a role that the job has already cannot be mended by renaming.
+        let free_names: Vec<_> = dialect.role_names.iter().copied().filter(|name| !map.has(name)).collect();
+        for role in odd_roles {
+            let meant = closest(role.node.key(), free_names.iter().copied());
+            let is_the_required = lacking.take_if(|name| meant == Some(*name)).is_some();
+            check_unknown(role, meant, is_the_required, dialect, cx, report);
+        }
     }
     if let Some(name) = lacking {
         report
@@ -74,12 +79,12 @@ fn check_unknown(
     };
     let help = match meant {
         Some(meant) => format!("Write `{meant}`"),
-        None => format!("The roles are {}", and_list(dialect.role_names.iter().map(|name| quote(name)))),
+        None => format!("Use {}", or_list(dialect.role_names.iter().map(|name| quote(name)))),
     };
     let message = format!("{} has no role {}, so {outcome}", dialect.kind.name(), quote(key));
     let text = report.text;
     let finding = report.at_key(role.node, message).help(help).warning_if(is_in_doubt);
-    if let Some(meant) = meant.filter(|meant| !cx.object.spec().get(dialect.roles_key).has(meant)) {
+    if let Some(meant) = meant {
         finding.renaming(role.node, meant, text);
     }
 }
