@@ -123,3 +123,13 @@ fn a_slip_gets_what_was_meant() {
         .underlines("\"nvidia-gpu\"")
         .says("Write `nvidia.com/gpu`");
 }
+
+#[test]
+fn fixes_keep_the_file_as_it_was_written() {
+    let mended = check(container("imagePullPolicy: always")).fixed();
+    assert!(mended.contains(r#""imagePullPolicy": "Always""#), "{mended}");
+
+    let unlimited = check(container("resources: {requests: {nvidia.com/gpu: 2}}"));
+    assert!(unlimited.first().fixes[0].safe);
+    check(unlimited.fixed()).is_clean();
+}

@@ -16,6 +16,7 @@ fn own_fields() {
             ("readinessGates: [{conditionType: a b}]", "error invalid-pod-field conditionType"),
             ("{nodeName: a, schedulingGates: [{name: a}]}", "error invalid-pod-field nodeName"),
             ("overhead: {cpu: 1}", "error invalid-pod-field overhead"),
+            ("overhead: {}", "error invalid-pod-field overhead"),
             ("priority: 1000", "warning invalid-pod-field priority"),
             ("terminationGracePeriodSeconds: -1", "warning no-effect terminationGracePeriodSeconds"),
             ("resourceClaims: [{name: gpu}]", "error invalid-resource-claim resourceClaims[0]"),
@@ -99,7 +100,8 @@ fn mounts() {
 
 #[test]
 fn a_dropped_volume_is_not_checked() {
-    let volumes = "volumes: [{name: data}, {name: data, image: {pullPolicy: Sometimes}}]";
+    let volumes =
+        "volumes: [{name: data}, {name: data, image: {pullPolicy: Sometimes}, ephemeral: {volumeClaimTemplate: {}}}]";
     table(pod, &[(volumes, "warning dropped-field volumes[1].image")]);
 }
 
@@ -154,4 +156,12 @@ fn what_the_server_adds_to_a_live_pod_is_clean() {
         topologySpreadConstraints: [{maxSkew: 1, topologyKey: a, whenUnsatisfiable: ScheduleAnyway,
             matchLabelKeys: [app], labelSelector: {matchExpressions: [{key: app, operator: In, values: [a]}]}}]}}";
     check(patch(POD, added)).is_clean();
+}
+
+#[test]
+fn a_key_to_match_that_stands_twice_is_merged_twice() {
+    let spread = pod("topologySpreadConstraints:
+        [{maxSkew: 1, topologyKey: a, whenUnsatisfiable: ScheduleAnyway, labelSelector: {}, matchLabelKeys: [app, app]}]");
+    let rows = [("{other: a}", ""), ("{app: a}", "error invalid-topology-spread matchLabelKeys[1]")];
+    table(|labels| patch(&spread, &format!("metadata: {{labels: {labels}}}")), &rows);
 }

@@ -104,6 +104,7 @@ fn long_running_kinds() {
         spec_of("statefulset"),
         &[
             ("podManagementPolicy: parallel", "error invalid-rollout podManagementPolicy"),
+            ("template: {spec: {hostname: Replaced_Anyway}}", ""),
             ("volumeClaimTemplates: null", "error unknown-volume volumeMounts[0].name"),
             (
                 "volumeClaimTemplates: {0: {spec: {accessModes: [ReadWrite]}}}",

@@ -12,7 +12,7 @@ import { ControlPlane, skipWithoutControlPlane } from "./support/control-plane.j
 
 const CASES = Number(process.env.DIFFERENTIAL_CASES ?? 600);
 const SEED = Number(process.env.DIFFERENTIAL_SEED ?? 1);
-const RELEASE = process.env.DIFFERENTIAL_RELEASE;
+
 const GATES = process.env.DIFFERENTIAL_GATES?.split(",") ?? [];
 const AT_ONCE = 8;
 const SPEAKS_FOR_SERVER = /^(yaml|schema|label|k8s)\//;
@@ -47,11 +47,11 @@ function compare({ refused, warnings }: Answer, findings) {
 
 test("our verdict is the API server's", { skip: await skipWithoutControlPlane() }, async (t) => {
   const apiServerFlags = GATES.map((gate) => `--feature-gates=${gate}=true`);
-  if (RELEASE) apiServerFlags.push(`--emulated-version=${RELEASE}`);
+
   const plane = await ControlPlane.start({ apiServerFlags });
   t.after(() => plane.stop());
   await prepare(plane);
-  const release = RELEASE ?? JSON.parse((await plane.request("GET", "/version")).text).gitVersion;
+  const release = JSON.parse((await plane.request("GET", "/version")).text).gitVersion;
   const config = join(plane.folder, "willrun.json");
   const kubernetes = Object.fromEntries(GATES.map((gate) => [gate, true]));
   writeFileSync(config, JSON.stringify({ kubernetesVersion: release, featureGates: { kubernetes } }));

@@ -34,7 +34,9 @@ pub(in crate::rules) fn templates<'a>(group: &Group<'a>, cx: &Context<'a>) -> im
 }
 
 pub(in crate::rules) fn of_volumes<'a>(pod: &Pod<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
-    pod.get("volumes").items().filter_map(|volume| volume.at(&["ephemeral", "volumeClaimTemplate"]))
+    // A volume that also has an `image` is dropped whole, or refused for having two sources.
+    let volumes = pod.get("volumes").items().filter(|volume| !volume.has("image"));
+    volumes.filter_map(|volume| volume.at(&["ephemeral", "volumeClaimTemplate"]))
 }
 
 /// Each gives the pod a volume of its name.

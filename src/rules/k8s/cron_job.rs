@@ -43,11 +43,13 @@ fn check_time_zone(zone: Node, server: &mut Server) {
     let Some(name) = zone.str().filter(|name| !is_time_zone(name)) else { return };
     // Some hosts have these further copies of the database.
     let may_be_on_host = ["posix/", "right/"].iter().any(|copy| name.strip_prefix(copy).is_some_and(is_time_zone));
+    let meant = nearest_time_zone(name);
+    let edits = meant.and_then(|meant| super::rewrite(zone, meant, server.cx));
     let finding = server.refuse(zone, format_args!("{} is not the name of a time zone", zone.describe()));
-    match nearest_time_zone(name) {
+    match meant {
         Some(meant) => {
             let advice = format!("Write `{meant}`");
-            finding.help(&advice).replacement(advice, meant.eq_ignore_ascii_case(name), zone, meant.to_owned())
+            finding.help(&advice).fix(advice, meant.eq_ignore_ascii_case(name), edits)
         }
         None => finding.help("Use a name of the IANA database, such as `Europe/Berlin` or `Etc/UTC`"),
     }

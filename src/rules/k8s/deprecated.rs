@@ -24,7 +24,7 @@ rule! {
 }
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
-    check_node_labels(&group.pod, report);
+    check_node_labels(&group.pod, cx, report);
     check_annotations(&group.pod, report);
     for source in group.pod.get("volumes").items().flat_map(Lookup::entries).filter(|source| source.is_map()) {
         let instead = match source.key() {
@@ -60,7 +60,7 @@ fn successor_of(label: &str) -> Option<&'static str> {
     })
 }
 
-fn check_node_labels(pod: &Pod, report: &mut Reporter) {
+fn check_node_labels(pod: &Pod, cx: &Context, report: &mut Reporter) {
     let message = |label| format!("The node label `{label}` is deprecated, so newer nodes may not have it");
     for entry in pod.get("nodeSelector").entries() {
         if let Some(successor) = successor_of(entry.key()) {
@@ -72,7 +72,7 @@ fn check_node_labels(pod: &Pod, report: &mut Reporter) {
     for key in expressions.filter_map(|expression| expression.get("key")).chain(spread) {
         if let Some(successor) = successor_of(key.text()) {
             let advice = format!("Use `{successor}`");
-            report.at(key, message(key.text())).help(&advice).replacement(advice, false, key, successor.to_owned());
+            report.at(key, message(key.text())).help(&advice).fix(advice, false, super::rewrite(key, successor, cx));
         }
     }
 }

@@ -3,6 +3,7 @@ use super::request_above_limit::{can_be_overcommitted, is_comparable};
 use super::seen::Seen;
 use crate::diagnostic::words::quote;
 use crate::document::Lookup;
+use crate::document::edit::Value;
 use crate::kube::Container;
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
@@ -54,9 +55,13 @@ pub(super) fn check_container(container: &Container, server: &mut Server) {
                 .related(limit.node, "the limit")
                 .help("Make them equal, or state only the limit");
         } else if written_limits.get_or_insert_with(read_limits).get(request.name).is_none() {
+            let amount = request.node.int().map_or(Value::String(request.node.text()), Value::Int);
+            let edits =
+                server.cx.edit(|editor| editor.set(container.node, &["resources", "limits", request.name], amount));
             server
                 .refuse(request.node, format_args!("the request of {asked} for {name} has no limit"))
-                .help(format!("Put {name} under `limits`, with the same amount"));
+                .help(format!("Put {name} under `limits`, with the same amount"))
+                .fix("Set the limit to the request", true, edits);
         }
     }
 }

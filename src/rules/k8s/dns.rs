@@ -7,7 +7,7 @@ use crate::document::{Lookup, Node};
 use crate::kube::Pod;
 use crate::kube::name::Shape;
 use crate::rules::{Context, Reporter};
-use crate::workload::Group;
+use crate::workload::{Group, Owner};
 
 rule! {
     /// A pod's host name, host aliases or DNS settings are not valid.
@@ -31,8 +31,11 @@ const MOST_SEARCH_CHARACTERS: usize = 2048;
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let (pod, server) = (&group.pod, &mut Server::of_pod(cx, report));
-    server.field(pod.spec, "hostname").unless_empty().dns_label();
-    server.field(pod.spec, "subdomain").unless_empty().dns_label();
+    // A StatefulSet puts its own in place of these.
+    if !matches!(group.owner, Owner::StatefulSet) {
+        server.field(pod.spec, "hostname").unless_empty().dns_label();
+        server.field(pod.spec, "subdomain").unless_empty().dns_label();
+    }
     if pod.spec.has("hostnameOverride") && server.has(Gate::HOSTNAME_OVERRIDE) {
         check_override(pod, server);
     }

@@ -86,7 +86,7 @@ fn warn(field: Node, gate: Gate, cx: &Context, report: &mut Reporter) {
                 format!("{} is not `Always`, so it is dropped and the container is no sidecar", field.describe()),
             )
             .help("Write `Always`")
-            .replacement("Write `Always`", false, field, "Always".to_owned());
+            .fix("Write `Always`", false, super::rewrite(field, "Always", cx));
     } else {
         report
             .at_key(

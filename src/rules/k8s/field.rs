@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use super::rewrite;
 use super::server::{Server, is_struct, name_of, text_of};
 use crate::diagnostic::words::{closest, or_list, quote};
 use crate::document::{Lookup, Node};
@@ -60,16 +61,15 @@ impl<'s, 't, 'a> Field<'s, 't, 'a> {
         let Some(value) = self.value else { return self };
         let Some(text) = text_of(value).filter(|text| !choices.contains(text)) else { return self };
         let listed = or_list(choices.iter().map(|choice| quote(choice)));
-        if let Some(finding) = self.reject(&format_args!("is not {listed}")) {
-            match closest(text, choices.iter().copied()) {
-                Some(meant) => finding.help(format!("Write `{meant}`")).replacement(
-                    format!("Write `{meant}`"),
-                    meant.eq_ignore_ascii_case(text),
-                    value,
-                    if matches!(meant, "True" | "False") { format!("\"{meant}\"") } else { meant.to_owned() },
-                ),
-                None => finding.help(format!("Use {listed}")),
-            };
+        let meant = closest(text, choices.iter().copied());
+        let edits = meant.and_then(|meant| rewrite(value, meant, self.server.cx));
+        match (self.reject(&format_args!("is not {listed}")), meant) {
+            (Some(finding), Some(meant)) => {
+                let advice = format!("Write `{meant}`");
+                finding.help(&advice).fix(advice, meant.eq_ignore_ascii_case(text), edits);
+            }
+            (Some(finding), None) => drop(finding.help(format!("Use {listed}"))),
+            (None, _) => {}
         }
         self
     }

@@ -31,12 +31,12 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         if let Some(bytes) =
             Quantity::from_node(amount).filter(|bytes| bytes.is_positive() && !bytes.rounded_to_millis().is_whole())
         {
-            warn(amount, bytes, report);
+            warn(amount, bytes, cx, report);
         }
     }
 }
 
-fn warn(amount: Node, bytes: Quantity, report: &mut Reporter) {
+fn warn(amount: Node, bytes: Quantity, cx: &Context, report: &mut Reporter) {
     let (resource, written) = (amount.key(), amount.describe());
     let meant = match amount.text().trim().strip_suffix('m') {
         Some(number) if bytes < Quantity::mebibytes(1) => format!("{number}Mi"),
@@ -45,5 +45,5 @@ fn warn(amount: Node, bytes: Quantity, report: &mut Reporter) {
     report
         .at(amount, format!("{written} of `{resource}` is {bytes} bytes, so the API server warns of the fraction"))
         .help(format!("Write `{meant}`"))
-        .replacement(format!("Write `{meant}`"), false, amount, meant);
+        .fix(format!("Write `{meant}`"), false, super::rewrite(amount, &meant, cx));
 }

@@ -7,7 +7,7 @@ use crate::kube::Kind;
 
 /// For a selector into which the server merges each key that the pod has as a label, before it looks for repeats.
 pub(super) fn check_merged<'a>(term: Node<'a>, pod_labels: &Seen<'a>, server: &mut Server) {
-    let Some(uses) = uses_in_selector(term, server) else { return };
+    let Some(mut uses) = uses_in_selector(term, server) else { return };
     let is_pod = server.cx.object.is(Kind::Pod);
     let is_merged_already = is_pod && server.is_live();
     let mut mismatched = Seen::default();
@@ -20,7 +20,9 @@ pub(super) fn check_merged<'a>(term: Node<'a>, pod_labels: &Seen<'a>, server: &m
             server.refuse_repeat(other, key, "among keys to match and to mismatch, the key");
         } else if let Some(second) = uses.again.get(name) {
             refuse_in_both(key, second, false, server);
-        } else if let Some(first) = uses.once.get(name).filter(|_| pod_labels.get(name).is_some() && !is_merged_already)
+        } else if pod_labels.get(name).is_some()
+            && !is_merged_already
+            && let Some(first) = uses.once.add(name, key)
         {
             // Whether a controller's pods get the merge depends on the release and its gates.
             refuse_in_both(key, first, !is_pod, &mut server.later("pods"));

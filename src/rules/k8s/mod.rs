@@ -62,6 +62,8 @@ use seen::Seen;
 use server::Server;
 
 use super::{Context, Rule};
+use crate::diagnostic::Edit;
+use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
 use crate::kube::{Kind, Pod};
 use crate::workload::Group;
@@ -134,4 +136,9 @@ fn resource_lists<'p, 'a>(pod: &'p Pod<'a>) -> impl Iterator<Item = Node<'a>> + 
 /// The claim templates of a StatefulSet, by the name of the volume that each gives.
 fn stateful_claims<'a>(group: &Group<'a>, cx: &Context<'a>) -> Seen<'a> {
     Seen::by("name", claim::of_owner(group, cx).filter_map(|claim| claim.get("metadata")))
+}
+
+/// Writes a string in place of a scalar, in whatever quotes the file needs.
+fn rewrite<'a>(node: Node<'a>, text: &str, cx: &Context<'a>) -> Option<Vec<Edit>> {
+    cx.edit(|editor| editor.set(node, &[], Value::String(text)))
 }

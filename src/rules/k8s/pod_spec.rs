@@ -62,7 +62,9 @@ fn check_admitted_fields(pod: &Pod, server: &mut Server) {
             server.refuse(field, fault).warning().help("Remove it, and set `priorityClassName`");
         }
     }
-    if !pod.get("overhead").entries().is_empty() && !pod.spec.has("runtimeClassName") {
+    // An empty map is lost when a template is stored, but not in a Pod.
+    let reaches_admission = server.cx.object.is(Kind::Pod) || !pod.get("overhead").entries().is_empty();
+    if reaches_admission && !pod.spec.has("runtimeClassName") {
         server.field(pod.spec, "overhead").forbidden("without a `runtimeClassName`");
     }
 }

@@ -66,7 +66,6 @@ fn refuse(name: &str, amount: Quantity, node: Node, server: &mut Server) {
         let whole = amount.ceil();
         server
             .refuse(node, format_args!("{resource} is {written}, but a device cannot be split"))
-            .help(format!("Ask for {whole}, or for a whole number of slices if the cluster shares its devices"))
-            .replacement(format!("Ask for {whole}"), false, node, whole.to_string());
+            .help(format!("Ask for {whole}, or for a whole number of slices if the cluster shares its devices"));
     }
 }

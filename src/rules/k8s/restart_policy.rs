@@ -1,5 +1,6 @@
 use super::Server;
 use super::gates::Gate;
+use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
 use crate::kube::{Container, Phase};
 use crate::rules::{Context, Reporter};
@@ -35,9 +36,10 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         Owner::ReplicaSet | Owner::StatefulSet | Owner::DaemonSet => {
             let mut server = Server::of_owner(cx, report);
             let mut policy = server.field(spec, "restartPolicy");
-            if policy.unless_empty().one_of(&POLICIES).sound().str().is_some_and(|policy| policy != "Always") {
+            if matches!(policy.unless_empty().sound().str(), Some("OnFailure" | "Never")) {
                 policy.fail(&"is only for pods that end", "Remove `restartPolicy`, or run the pod as a Job");
             }
+            policy.one_of(&POLICIES[..1]);
         }
     }
     let server = &mut Server::of_pod(cx, report);
@@ -49,7 +51,8 @@ fn check_in_job(spec: Node, job: Node, server: &mut Server) {
     let written = spec.get("restartPolicy").filter(|policy| policy.str() != Some(""));
     if written.is_none() {
         let fault = "the pod has no `restartPolicy`, and a Job cannot have the default, `Always`";
-        server.refuse_field(spec, "restartPolicy", fault).help(HELP);
+        let edits = server.cx.edit(|editor| editor.set(spec, &["restartPolicy"], Value::String("Never")));
+        server.refuse_field(spec, "restartPolicy", fault).help(HELP).fix("Set `restartPolicy: Never`", false, edits);
         return;
     }
     let mut policy = server.field(spec, "restartPolicy");

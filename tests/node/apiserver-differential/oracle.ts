@@ -38,7 +38,12 @@ export async function ask(plane: ControlPlane, object): Promise<Answer> {
   }
   const body = JSON.parse(reply.text);
   if (reply.status !== 201) {
-    return { refused: HANGS_ON_CLUSTER.test(body.message) ? "unknown" : "at once", reason: body.message, warnings: "" };
+    const hangsOnClass = Boolean(object.spec?.runtimeClassName) && body.message.includes("Overhead");
+    return {
+      refused: hangsOnClass || HANGS_ON_CLUSTER.test(body.message) ? "unknown" : "at once",
+      reason: body.message,
+      warnings: "",
+    };
   }
   const accepted: Answer = { refused: "no", reason: "", warnings: reply.headers.warning ?? "", stored: body };
   for (const child of madeFrom(body)) {
