@@ -11,4 +11,4 @@ pub use allocatable::{Allocatable, Band, Reservation};
 pub use labels::Label;
 pub use machine::{Accelerator, Architecture, Machine, Provider, Vendor};
 pub use search::{AcceleratorEntry, AllocatableEntry, MachineEntry, MachineList, MachineQuery, search};
-pub use table::{all, closest, find, of_provider};
+pub use table::{all, closest, find, of_family, of_provider};

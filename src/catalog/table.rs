@@ -25,6 +25,12 @@ pub fn of_provider(provider: Provider) -> impl Iterator<Item = Machine> {
     rows(provider).lines().filter_map(move |row| parse(provider, row))
 }
 
+/// The sizes of an AWS family such as `g5`, ordered by name.
+pub fn of_family(family: &str) -> impl Iterator<Item = Machine> {
+    let is_size = move |row: &&str| row.strip_prefix(family).is_some_and(|rest| rest.starts_with('.'));
+    rows(Provider::Aws).lines().filter(is_size).filter_map(|row| parse(Provider::Aws, row))
+}
+
 pub fn all() -> impl Iterator<Item = Machine> {
     Provider::ALL.into_iter().flat_map(of_provider)
 }

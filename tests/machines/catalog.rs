@@ -24,6 +24,7 @@ fn every_row_is_read_and_can_be_found() {
     }
     for machine in catalog::all() {
         assert_eq!(catalog::find(machine.name), Some(machine));
+        assert!(machine.provider != Provider::Aws || catalog::of_family(machine.family()).any(|kin| kin == machine));
     }
 }
 

@@ -47,8 +47,7 @@ fn check(cx: &Context, report: &mut Reporter) {
 }
 
 fn remedy(machine: &Machine) -> String {
-    let is_capable_kin = |other: &Machine| other.family() == machine.family() && other.efa_interfaces > 0;
-    let mut kin: Vec<_> = catalog::of_provider(machine.provider).filter(is_capable_kin).collect();
+    let mut kin: Vec<_> = catalog::of_family(machine.family()).filter(|other| other.efa_interfaces > 0).collect();
     kin.sort_by_key(|other| other.vcpus);
     match &kin[..] {
         [] => format!("Remove `efaEnabled`; no size of {} has EFA", machine.family()),

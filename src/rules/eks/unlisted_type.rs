@@ -1,6 +1,6 @@
 use super::{CLUSTER_CONFIG, NODE_POOL, groups, offer_word};
 use crate::catalog::{self, Machine, Provider};
-use crate::cluster::karpenter::NodeTemplate;
+use crate::cluster::karpenter::{NodeTemplate, Requirement};
 use crate::cluster::labels::INSTANCE_TYPE;
 use crate::diagnostic::words::{closest, quote};
 use crate::document::{Lookup, Node};
@@ -35,6 +35,8 @@ rule! {
 
 /// A slip is looked for among 1,400 names, so a long list gets no more than this many findings.
 const MOST_REPORTED: usize = 20;
+const UNCHECKED: &str = "so jobs are not held against its size";
+const CHECK_SPELLING: &str = "Check its spelling; `willrun machines` lists the known types";
 
 fn check_groups(cx: &Context, report: &mut Reporter) {
     let unknown = groups(cx).flat_map(|group| group.written_types()).filter(|name| is_unknown(name.text()));
@@ -67,44 +69,40 @@ fn is_plain_to_eksctl(machine: &Machine) -> bool {
 
 fn check_pool(cx: &Context, report: &mut Reporter) {
     let template = NodeTemplate::new(&cx.object);
-    for requirement in template.requirements.iter().filter(|_| template.aws_domain().is_some()) {
-        let unknown = requirement.unknown_values();
-        let values =
-            requirement.node.get("values").items().filter(|value| unknown.binary_search(&value.text()).is_ok());
-        for value in values.take(MOST_REPORTED) {
-            if requirement.key == INSTANCE_TYPE {
-                report_type(value, report);
-                continue;
-            }
-            let known = requirement.known_values();
-            let respelt = known.iter().find(|known| known.eq_ignore_ascii_case(value.text()));
-            let help = match respelt
-                .map(|known| &**known)
-                .or_else(|| closest(value.text(), known.iter().map(|known| &**known)))
-            {
-                Some(meant) => format!("If it is not new, did you mean `{meant}`?"),
-                None => "Check its spelling; `willrun machines` lists the known types".to_owned(),
-            };
-            let message =
-                format!("No known machine has {} as {}, {UNCHECKED}", value.describe(), quote(requirement.key));
-            let finding = report.at(value, message).help(help);
-            if respelt.is_none() {
-                finding.info();
-            }
+    let unknown = template.requirements.iter().filter(|_| template.aws_domain().is_some()).flat_map(|requirement| {
+        let names = requirement.unknown_values();
+        let values = requirement.node.get("values").items();
+        values.filter(move |value| names.binary_search(&value.text()).is_ok()).map(move |value| (requirement, value))
+    });
+    for (requirement, value) in unknown.take(MOST_REPORTED) {
+        if requirement.key == INSTANCE_TYPE {
+            report_type(value, report)
+        } else {
+            report_value(value, requirement, report)
         }
     }
 }
 
-const UNCHECKED: &str = "so jobs are not held against its size";
+/// A value that differs from a known one only in case is no new machine.
+fn report_value(value: Node, requirement: &Requirement, report: &mut Reporter) {
+    let known = requirement.known_values();
+    let meant = closest(value.text(), known.iter().map(|known| &**known));
+    let message = format!("No known machine has {} as {}, {UNCHECKED}", value.describe(), quote(requirement.key));
+    let finding = report.at(value, message);
+    match meant {
+        Some(meant) if meant.eq_ignore_ascii_case(value.text()) => finding.help(format!("Write `{meant}`")),
+        Some(meant) => finding.help(format!("If it is not new, did you mean `{meant}`?")).info(),
+        None => finding.help(CHECK_SPELLING).info(),
+    };
+}
 
 fn report_type(name: Node, report: &mut Reporter) {
     let family = name.text().split_once('.').map(|(family, _)| family.to_ascii_lowercase());
-    let may_be_new =
-        family.is_some_and(|family| catalog::of_provider(Provider::Aws).all(|known| known.family() != family));
+    let may_be_new = family.is_some_and(|family| catalog::of_family(&family).next().is_none());
     if may_be_new {
         report
             .at(name, format!("{} is not in willrun's catalog, {UNCHECKED}", name.describe()))
-            .help("Check its spelling; `willrun machines` lists the known types")
+            .help(CHECK_SPELLING)
             .info();
         return;
     }
