@@ -72,7 +72,8 @@ impl Placement {
         let best = LazyCell::new(|| Problem::new(scene, Outlook::Best));
         let misfit = |group| {
             let is_proved = !best.fits_somewhere(group);
-            Some(Misfit { group, is_proved, reasons: if is_proved { &*best } else { &likely }.reasons(group)? })
+            let reasons = if is_proved { best.reasons(group) } else { likely.reasons(group) }?;
+            Some(Misfit { group, is_proved, reasons })
         };
         let homeless = (0..workload.groups.len()).filter(|&group| !likely.fits_somewhere(group));
         let mut placement =
