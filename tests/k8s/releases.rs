@@ -1,5 +1,6 @@
 //! What differs between releases and feature gates.
 
+use crate::spec_of;
 use crate::support::{Site, container, pod};
 
 #[test]
@@ -31,4 +32,14 @@ fn a_dropped_field_is_checked_only_once_it_is_kept() {
     let manifest = pod("resourceClaims: [{name: gpu}]");
     Site::version("1.33").check(&manifest).gives(&["warning k8s/dropped-field spec.resourceClaims"]);
     Site::version("1.34").check(&manifest).gives(&["error k8s/invalid-resource-claim spec.resourceClaims[0]"]);
+}
+
+#[test]
+fn an_old_server_checks_a_stateful_sets_labels_and_a_cron_jobs_manager_at_once() {
+    let old = Site::version("1.31");
+    old.check(spec_of("statefulset")("template: {metadata: {labels: {a: a b}}}")).says("refuses the StatefulSet");
+    old.check(spec_of("cronjob")("jobTemplate: {spec: {managedBy: queue}}")).gives(&[
+        "warning k8s/dropped-field spec.jobTemplate.spec.managedBy",
+        "error k8s/invalid-job spec.jobTemplate.spec.managedBy",
+    ]);
 }

@@ -40,7 +40,7 @@ fn check_children(workload: &Workload, cx: &Context, report: &mut Reporter) {
 }
 
 fn check_pod(group: &Group, cx: &Context, report: &mut Reporter) {
-    let (pod, server) = (&group.pod, &mut Server::of_pod(cx, report));
+    let (pod, server) = (&group.pod, &mut Server::of_pod_metadata(cx, report));
     if !matches!(group.owner, Owner::Nobody) {
         check_annotations(pod.metadata, server);
     }

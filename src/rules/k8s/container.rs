@@ -2,7 +2,7 @@ use super::gates::Gate;
 use super::seen::Seen;
 use super::{Server, all_containers, syntax};
 use crate::document::Lookup;
-use crate::kube::{Container, Kind};
+use crate::kube::Container;
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
 
@@ -48,7 +48,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
             check_resize_policy(container, never_restarts, server);
         }
     }
-    if !pod.get("ephemeralContainers").items().is_empty() && !(cx.object.is(Kind::Pod) && server.is_live()) {
+    if !pod.get("ephemeralContainers").items().is_empty() && !server.is_live_pod() {
         server.field(pod.spec, "ephemeralContainers").forbidden("until the pod runs");
     }
 }

@@ -103,7 +103,10 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     if spec.has("podFailurePolicy") && replacement.sound().str() != Some("Failed") {
         replacement.fail(&"clashes with `podFailurePolicy`", "Use `Failed`");
     }
-    if let Some(manager) = spec.get("managedBy").filter(|_| server.has(Gate::JOB_MANAGED_BY)) {
+    // Only a Job itself loses the field while the gate is off.
+    if let Some(manager) =
+        spec.get("managedBy").filter(|_| server.has(Gate::JOB_MANAGED_BY) || cx.object.is(Kind::CronJob))
+    {
         let mut manager = server.value(manager);
         if let Some(fault) = manager.no_longer_than(63).sound().str().and_then(manager_fault) {
             manager.fail(&fault, "Write it as `example.com/controller`");

@@ -9,7 +9,7 @@ use crate::kube::Kind;
 pub(super) fn check_merged<'a>(term: Node<'a>, pod_labels: &Seen<'a>, server: &mut Server) {
     let Some(mut uses) = uses_in_selector(term, server) else { return };
     let is_pod = server.cx.object.is(Kind::Pod);
-    let is_merged_already = is_pod && server.is_live();
+    let is_merged_already = server.is_live_pod();
     let mut mismatched = Seen::default();
     for key in term.get("mismatchLabelKeys").items() {
         mismatched.add(key.text(), key);
@@ -17,7 +17,7 @@ pub(super) fn check_merged<'a>(term: Node<'a>, pod_labels: &Seen<'a>, server: &m
     for key in term.get("matchLabelKeys").items() {
         let name = key.text();
         if let Some(other) = mismatched.get(name) {
-            server.refuse_repeat(other, key, "among keys to match and to mismatch, the key");
+            server.refuse_repeat(other, key, "Among keys to match and to mismatch, the key");
         } else if let Some(second) = uses.again.get(name) {
             refuse_in_both(key, second, false, server);
         } else if pod_labels.get(name).is_some()

@@ -94,7 +94,7 @@ fn check_order(limit: Node, has_defaults: bool, server: &mut Server) {
 fn refuse_against(amount: Amount, key: &str, relation: &str, (other, other_key): (Amount, &str), server: &mut Server) {
     let (name, own, others) = (quote(amount.name), amount.node.describe(), other.node.describe());
     server
-        .refuse(amount.node, format_args!("for {name}, the `{key}` of {own} {relation} the `{other_key}` of {others}"))
+        .refuse(amount.node, format_args!("For {name}, the `{key}` of {own} {relation} the `{other_key}` of {others}"))
         .related(other.node, format!("the `{other_key}`"))
         .help("Change one of them");
 }

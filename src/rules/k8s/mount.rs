@@ -45,7 +45,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         for device in devices {
             let used = used.get_or_insert_with(|| Seen::by("name", mounts.clone()));
             if let Some((again, first)) = used.repeat(server.field(device, "name").required().sound()) {
-                server.refuse_repeat(again, first, "among mounts and devices, the volume");
+                server.refuse_repeat(again, first, "Among mounts and devices, the volume");
             }
             let path =
                 server.field(device, "devicePath").required().passes(syntax::backstep, "Remove the `..`").sound();

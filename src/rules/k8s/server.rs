@@ -47,6 +47,11 @@ impl<'s, 't> Server<'s, 't> {
         Self::of_template("pods", cx, report)
     }
 
+    /// For a template's labels and annotations, which every built-in kind checks at once.
+    pub fn of_pod_metadata(cx: &'s Context<'s>, report: &'s mut Reporter<'t>) -> Self {
+        if cx.object.is(Kind::StatefulSet) { Self::of_object(cx, report) } else { Self::of_pod(cx, report) }
+    }
+
     /// For what the owner of pods demands of their template. Of these owners, operators make only StatefulSets.
     pub fn of_owner(cx: &'s Context<'s>, report: &'s mut Reporter<'t>) -> Self {
         match cx.object.kind {
@@ -147,9 +152,9 @@ impl<'s, 't> Server<'s, 't> {
         self.cx.object.kind.is_none()
     }
 
-    /// The object has been through the server, which has added to it: it was read back, or is under admission.
-    pub fn is_live(&self) -> bool {
-        self.cx.object.metadata().get("uid").filled().is_some()
+    /// The object is a Pod to which the server has already added: it was read back, or is under admission.
+    pub fn is_live_pod(&self) -> bool {
+        self.cx.object.is(Kind::Pod) && self.cx.object.metadata().get("uid").filled().is_some()
     }
 
     fn with(&mut self, outcome: Outcome) -> Server<'_, 't> {

@@ -32,7 +32,7 @@ fn check(cx: &Context, report: &mut Reporter) {
         if let Some((key, effect)) = key.zip(effect)
             && let Some(first) = earlier.add_key((key.text(), effect, 0), key)
         {
-            server.refuse_repeat(key, first, format_args!("with `{effect}`, the taint"));
+            server.refuse_repeat(key, first, format_args!("With `{effect}`, the taint"));
         }
     }
 }

@@ -35,7 +35,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         if let Some((key, action)) = key.zip(action)
             && let Some(first) = earlier.add_key((key.text(), action, 0), key)
         {
-            server.refuse_repeat(key, first, format_args!("with `{action}`, the topology key"));
+            server.refuse_repeat(key, first, format_args!("With `{action}`, the topology key"));
         }
         let mut domains = server.field(constraint, "minDomains");
         if domains.within(1..=i64::MAX).sound().is_some() && action == Some("ScheduleAnyway") {

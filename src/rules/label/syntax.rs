@@ -79,10 +79,11 @@ fn check_workload(workload: &Workload, cx: &Context, report: &mut Reporter) {
 }
 
 fn check_pod(group: &Group, cx: &Context, report: &mut Reporter) {
-    let (pod, server) = (&group.pod, &mut Server::of_pod(cx, report));
+    let pod = &group.pod;
     if !matches!(group.owner, Owner::Nobody) {
-        check_labels(pod.metadata.get("labels"), server);
+        check_labels(pod.metadata.get("labels"), &mut Server::of_pod_metadata(cx, report));
     }
+    let server = &mut Server::of_pod(cx, report);
     check_labels(pod.get("nodeSelector"), server);
     for term in terms::of_nodes(pod) {
         // The server lets these values through with a warning, and the scheduler then fails on the term.
