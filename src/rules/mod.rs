@@ -46,6 +46,7 @@ mod lws;
 mod operator;
 mod owner;
 mod policy;
+mod quota;
 mod ray;
 mod runtime;
 mod schema;
@@ -71,6 +72,7 @@ static FAMILIES: &[&[&Rule]] = &[
     torchx::RULES,
     eks::RULES,
     accelerator::RULES,
+    quota::RULES,
     capacity::RULES,
     kueue::RULES,
     framework::RULES,

@@ -5,6 +5,7 @@ mod builtin;
 mod framework;
 pub mod jobset;
 pub mod kubeflow;
+pub mod limit_range;
 pub mod lws;
 mod model;
 pub mod ray;
@@ -22,6 +23,10 @@ use crate::kube::{Kind, Object};
 
 /// `revealed_templates` are those that the schema shows; they serve for a kind that has no adapter.
 pub fn adapt<'a>(object: Object<'a>, facts: Facts<'a>, revealed_templates: &[Node<'a>]) -> Option<Workload<'a>> {
+    Some(limit_range::apply(adapt_kind(object, facts, revealed_templates)?, facts))
+}
+
+fn adapt_kind<'a>(object: Object<'a>, facts: Facts<'a>, revealed_templates: &[Node<'a>]) -> Option<Workload<'a>> {
     let Some(kind) = object.kind else { return builtin::adapt_templates(object, revealed_templates) };
     match kind {
         Kind::Pod

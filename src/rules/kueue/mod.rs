@@ -1,1 +1,63 @@
-pub(super) static RULES: &[&super::Rule] = &[];
+//! Kueue: its own objects, and whether it will ever admit a job.
+
+mod assignment;
+mod ceiling;
+mod flavor;
+mod job_setting;
+mod misplaced_queue;
+mod no_flavor;
+mod pod_set;
+mod queue;
+mod queue_setting;
+mod quota;
+mod resource_group;
+mod route;
+mod topology;
+mod uncovered;
+
+use super::Rule;
+use crate::document::{Children, Lookup, Node};
+
+pub(super) static RULES: &[&Rule] = &[
+    &resource_group::RULE,
+    &queue_setting::RULE,
+    &flavor::RULE,
+    &job_setting::RULE,
+    &topology::RULE,
+    &misplaced_queue::RULE,
+    &queue::RULE,
+    &uncovered::RULE,
+    &no_flavor::RULE,
+    &quota::RULE,
+];
+
+const QUEUE_LABEL: &str = "kueue.x-k8s.io/queue-name";
+const NEVER_ADMITTED: &str = "Kueue never admits the job";
+
+/// Those of a ClusterQueue or a Cohort.
+fn resource_groups(root: Node<'_>) -> Children<'_> {
+    root.at(&["spec", "resourceGroups"]).items()
+}
+
+/// The entries of every group's `flavors`.
+fn flavors(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    resource_groups(root).flat_map(|group| group.get("flavors").items())
+}
+
+/// The cohort above a ClusterQueue, in either version, or above a Cohort.
+fn parent_of(root: Node<'_>) -> Option<&str> {
+    ["cohortName", "cohort", "parentName"].iter().find_map(|key| root.get("spec").get(key).filled())
+}
+
+fn name_of(entry: Node<'_>) -> &str {
+    entry.get("name").or(entry.at(&["metadata", "name"])).str().unwrap_or_default()
+}
+
+/// As Go's `strconv.ParseBool`.
+fn parse_bool(text: &str) -> Option<bool> {
+    match text {
+        "1" | "t" | "T" | "true" | "True" | "TRUE" => Some(true),
+        "0" | "f" | "F" | "false" | "False" | "FALSE" => Some(false),
+        _ => None,
+    }
+}

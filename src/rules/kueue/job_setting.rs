@@ -1,0 +1,114 @@
+use super::route::managed_metadata;
+use super::{NEVER_ADMITTED, QUEUE_LABEL, parse_bool};
+use crate::diagnostic::words::quote;
+use crate::document::{Lookup, Node};
+use crate::kube::Kind;
+use crate::kube::name::Shape;
+use crate::rules::{Context, Reporter};
+use crate::workload::ray::KINDS as RAY_KINDS;
+use crate::workload::{Owner, Workload};
+
+rule! {
+    /// Kueue's webhook refuses a job's labels, annotations or roles.
+    ///
+    /// A queue's name is in lower case, a time limit is a positive number of seconds, and a Job's least parallelism is
+    /// below its own. Only Jobs and Ray's kinds may be elastic. A job has 18 roles at most.
+    ///
+    /// ```yaml fails CronJob
+    /// jobTemplate: {metadata: {labels: {kueue.x-k8s.io/queue-name: Team_A}}}
+    /// ```
+    /// ```yaml passes CronJob
+    /// jobTemplate: {metadata: {labels: {kueue.x-k8s.io/queue-name: team-a}}}
+    /// ```
+    id: "kueue/job-setting",
+    severity: Error,
+    follows: "the webhooks of Kueue 0.19",
+    checks: [Workload(check)],
+}
+
+pub(super) const MIN_PARALLELISM: &str = "kueue.x-k8s.io/job-min-parallelism";
+pub(super) const MOST_POD_SETS: usize = 18;
+const PREFIX: &str = "kueue.x-k8s.io/";
+
+/// What is wrong with a value, to follow it, and how to mend that.
+type Fault = (String, &'static str);
+
+fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
+    let metadata = managed_metadata(&cx.object);
+    let queue = metadata.get("labels").get(QUEUE_LABEL).filter(|it| it.filled().is_some());
+    let settings =
+        |key| metadata.get(key).entries().filter_map(|it| Some((it, it.key().strip_prefix(PREFIX)?, it.str()?)));
+    let labels = settings("labels").filter_map(|(node, name, value)| Some((node, label_fault(name, value)?)));
+    let annotations = settings("annotations")
+        .filter_map(|(node, name, value)| Some((node, annotation_fault(name, value, workload)?)));
+    for (node, (fault, help)) in labels.chain(annotations) {
+        let message = format!("{} is {}, which {fault}, so Kueue refuses the job", quote(node.key()), node.describe());
+        report.at(node, message).help(help).warning_if(queue.is_none());
+    }
+    if let Some(queue) = queue {
+        check_roles(workload, queue, report);
+    }
+}
+
+fn label_fault(name: &str, value: &str) -> Option<Fault> {
+    match name {
+        "queue-name" | "prebuilt-workload-name" => {
+            Shape::DnsSubdomain.check(value).err().map(|it| (it.to_string(), Shape::DnsSubdomain.help()))
+        }
+        "max-exec-time-seconds" if !value.parse::<i64>().is_ok_and(|seconds| seconds > 0) => {
+            Some(("is not a positive whole number".to_owned(), "Write the limit in seconds, such as \"3600\""))
+        }
+        _ => None,
+    }
+}
+
+fn annotation_fault(name: &str, value: &str, workload: &Workload) -> Option<Fault> {
+    let kind = workload.object.kind?;
+    let job = workload.groups.first().filter(|_| matches!(kind, Kind::Job | Kind::CronJob));
+    match (name, job.map(|group| (group.owner, group.replicas.now))) {
+        ("elastic-job", None) if value == "true" && !RAY_KINDS.contains(&kind) && kind != Kind::Deployment => {
+            Some((format!("a {} does not support", kind.name()), "Remove the annotation"))
+        }
+        ("job-min-parallelism", Some((_, pods)))
+            if !value.parse::<u64>().is_ok_and(|least| (1..pods).contains(&least)) =>
+        {
+            Some((
+                format!("is not a whole number above 0 and below the Job's {pods} pods"),
+                "Lower it, or remove the annotation",
+            ))
+        }
+        ("job-completions-equal-parallelism", Some((Owner::Job(spec), _))) => {
+            let count = |key| spec.get(key).int().unwrap_or(1);
+            let is_fit =
+                spec.get("completionMode").str() == Some("Indexed") && count("parallelism") == count("completions");
+            match parse_bool(value) {
+                None => Some(("is not a boolean".to_owned(), "Write \"true\" or \"false\"")),
+                Some(true) if !is_fit => Some((
+                    "needs an Indexed Job whose `completions` equal its `parallelism`".to_owned(),
+                    "Make the Job so, or remove the annotation",
+                )),
+                Some(_) => None,
+            }
+        }
+        _ => None,
+    }
+}
+
+fn check_roles(workload: &Workload, queue: Node, report: &mut Reporter) {
+    let roles = workload.groups.len();
+    if roles > MOST_POD_SETS {
+        report
+            .at(
+                queue,
+                format!("The job has {roles} roles, and a queue takes {MOST_POD_SETS} at most, so {NEVER_ADMITTED}"),
+            )
+            .help("Merge roles that are alike, or split the job");
+    }
+    for name in workload.groups.iter().filter_map(|group| group.node.get("groupName")) {
+        if name.text() == "head" && workload.object.kind.is_some_and(|kind| RAY_KINDS.contains(&kind)) {
+            report
+                .at(name, "Kueue keeps the name `head` for the head group, so it refuses the job")
+                .help("Rename the group");
+        }
+    }
+}

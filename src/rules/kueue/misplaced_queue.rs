@@ -1,0 +1,39 @@
+use super::QUEUE_LABEL;
+use super::route::managed_metadata;
+use crate::document::Lookup;
+use crate::kube::Kind;
+use crate::rules::{Context, Reporter};
+use crate::workload::Workload;
+
+rule! {
+    /// A queue is named where Kueue does not look, so the job runs outside the queue.
+    ///
+    /// The name goes in a label, not an annotation. For a CronJob, it goes on the `jobTemplate`.
+    ///
+    /// ```yaml fails CronJob
+    /// jobTemplate: {metadata: {annotations: {kueue.x-k8s.io/queue-name: team}}}
+    /// ```
+    /// ```yaml passes CronJob
+    /// jobTemplate: {metadata: {labels: {kueue.x-k8s.io/queue-name: team}}}
+    /// ```
+    id: "kueue/misplaced-queue",
+    severity: Warning,
+    follows: "Kueue 0.19",
+    checks: [Workload(check)],
+}
+
+fn check(_: &Workload, cx: &Context, report: &mut Reporter) {
+    let metadata = managed_metadata(&cx.object);
+    if metadata.get("labels").has(QUEUE_LABEL) {
+        return;
+    }
+    let on_cron_job = cx.object.label(QUEUE_LABEL).filter(|_| cx.object.is(Kind::CronJob));
+    let (entry, place, help) = match (on_cron_job, metadata.get("annotations").get(QUEUE_LABEL)) {
+        (Some(label), _) => (label, "on the CronJob itself", "Move the label to `spec.jobTemplate.metadata.labels`"),
+        (_, Some(annotation)) => (annotation, "in an annotation", "Move it to `labels`"),
+        _ => return,
+    };
+    report
+        .at_key(entry, format!("The queue {} is named {place}, so Kueue does not see it", entry.describe()))
+        .help(help);
+}

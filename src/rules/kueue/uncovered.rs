@@ -1,0 +1,61 @@
+use std::collections::BTreeSet;
+
+use super::pod_set::PodSet;
+use super::route::Submission;
+use super::{NEVER_ADMITTED, name_of, resource_groups};
+use crate::diagnostic::words::{and_list, quote};
+use crate::document::{Lookup, Node};
+use crate::kube::resource::PODS;
+use crate::rules::{Context, Reporter};
+use crate::workload::Workload;
+
+rule! {
+    /// A job asks for a resource that its ClusterQueue does not cover.
+    ///
+    /// Every resource needs a quota, even memory or `ephemeral-storage`. If Kueue's own configuration exempts some, with
+    /// `excludeResourcePrefixes` or `IgnoreUndeclared`, turn this rule off.
+    ///
+    /// ```yaml cluster
+    /// {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: default}, spec: {clusterQueue: all}}
+    /// ---
+    /// {apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: spot}}
+    /// ---
+    /// apiVersion: kueue.x-k8s.io/v1beta2
+    /// kind: ClusterQueue
+    /// metadata: {name: all}
+    /// spec:
+    ///   namespaceSelector: {}
+    ///   resourceGroups: [{coveredResources: [cpu], flavors: [{name: spot, resources: [{name: cpu, nominalQuota: 8}]}]}]
+    /// ```
+    /// ```yaml fails container
+    /// resources: {requests: {cpu: 4, memory: 8Gi}}
+    /// ```
+    /// ```yaml passes container
+    /// resources: {requests: {cpu: 4}}
+    /// ```
+    id: "kueue/uncovered-resource",
+    severity: Error,
+    follows: "Kueue 0.19",
+    checks: [Workload(check)],
+}
+
+fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {
+    let Some((job, queue)) = Submission::routed(cx) else { return };
+    let covered = resource_groups(queue).flat_map(|group| group.get("coveredResources").items().map(Node::text));
+    // Pods are counted only where they are covered.
+    let covered: BTreeSet<_> = covered.chain([PODS]).collect();
+    let sets = PodSet::all(workload, job, cx);
+    let asked = sets.iter().flat_map(|set| set.usage.keys().map(move |&name| (name, set)));
+    let uncovered: Vec<_> = asked.filter(|(name, _)| !covered.contains(name)).collect();
+    let Some(&(first, set)) = uncovered.first() else { return };
+    let names = and_list(uncovered.iter().map(|(name, _)| quote(name)).collect::<BTreeSet<_>>());
+    let message = format!(
+        "The job asks for {names}, which ClusterQueue {} does not cover, so {NEVER_ADMITTED}",
+        quote(name_of(queue))
+    );
+    report
+        .at(set.place_of(first), message)
+        .related(job.place, "this puts it in the queue")
+        .help(format!("Have {names} added to the queue's `coveredResources` with a quota, or use another queue"))
+        .warning_if(job.is_in_doubt);
+}
