@@ -7,6 +7,7 @@ mod plan;
 pub mod recipe;
 mod settle;
 mod setup;
+pub mod snapshot;
 mod source;
 mod suppress;
 

@@ -25,6 +25,8 @@ pub enum Command {
     Plan(commands::plan::Arguments),
     /// Print an eksctl ClusterConfig for images or for jobs
     Cluster(commands::cluster::Arguments),
+    /// Print the current cluster's facts, through kubectl
+    Snapshot(commands::snapshot::Arguments),
     /// Show the machine types that willrun knows
     Machines(commands::machines::Arguments),
     /// List the rules

@@ -6,3 +6,4 @@ pub mod completions;
 pub mod machines;
 pub mod plan;
 pub mod rules;
+pub mod snapshot;

@@ -1,0 +1,188 @@
+//! `willrun snapshot`
+
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::thread;
+
+use clap::Args;
+use serde_json::Value;
+use willrun::cluster::Store;
+use willrun::engine::snapshot::{RESOURCES, Reach, Resource, Snapshot};
+use willrun::kube::Kind;
+use willrun::kube::name::Shape;
+
+use crate::Verdict;
+use crate::failure::Failure;
+
+const ARENA_NAMESPACE: &str = "arena-system";
+/// How many kubectl processes run at a time.
+const READERS: usize = 4;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The kubeconfig context [default: the current one]
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+    /// The kubeconfig file [default: kubectl's]
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+    /// Read quotas, queues and runtimes of this namespace alone [default: all that may be read]
+    #[arg(long, short, value_name = "NAME", value_parser = namespace_name)]
+    namespace: Option<String>,
+}
+
+fn namespace_name(name: &str) -> Result<String, String> {
+    Shape::DnsLabel.check(name).map(|()| name.to_owned()).map_err(|fault| format!("it {fault}"))
+}
+
+pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failure> {
+    let version = arguments.kubectl(&["version"]).map_err(Trouble::into_failure)?;
+    let mut snapshot = Snapshot::new(version["serverVersion"]["gitVersion"].as_str().unwrap_or_default());
+    let reader =
+        Reader { arguments, home: arguments.namespace.clone().unwrap_or_else(|| arguments.context_namespace()) };
+    for batch in RESOURCES.chunks(READERS) {
+        let readings: Vec<_> = thread::scope(|scope| {
+            let running: Vec<_> = batch.iter().map(|resource| scope.spawn(|| reader.read(*resource))).collect();
+            running.into_iter().filter_map(|thread| thread.join().ok()).collect()
+        });
+        for (&resource, reading) in batch.iter().zip(readings) {
+            let (objects, reach) = reading.map_err(Trouble::into_failure)?;
+            if reach == Reach::OneNamespace && arguments.namespace.is_none() && resource.kind != Kind::ConfigMap {
+                snapshot.note_gap(format!("could read {} only for namespace {}", resource.name(), reader.home));
+            }
+            snapshot.add(resource, &objects, reach);
+        }
+    }
+    for wanted in snapshot.wanted_parameters() {
+        let everywhere: &[&str] = if wanted.is_namespaced { &["--all-namespaces"] } else { &[] };
+        match reader.get(&wanted.resource, everywhere) {
+            Ok(objects) => snapshot.add_parameters(&wanted, &objects),
+            Err(trouble) => snapshot.note_gap(format!("could not read {}: {}", wanted.resource, trouble.reason())),
+        }
+    }
+    for gap in snapshot.gaps() {
+        let _ = writeln!(std::io::stderr(), "willrun: {gap}");
+    }
+    write!(out, "{snapshot}")?;
+    Ok(Verdict::Passed)
+}
+
+enum Trouble {
+    NoKubectl,
+    Forbidden,
+    NotServed,
+    /// The server answered, with this error.
+    Server(String),
+    Other(String),
+}
+
+impl Trouble {
+    /// kubectl logs its retries first, and gives its verdict last.
+    fn from_stderr(stderr: &str) -> Self {
+        let line = stderr.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it failed without a word");
+        if line.contains("(Forbidden)") {
+            Self::Forbidden
+        } else if line.contains("doesn't have a resource type") {
+            Self::NotServed
+        } else if line.starts_with("Error from server") {
+            Self::Server(line.to_owned())
+        } else {
+            Self::Other(line.trim_start_matches("error: ").to_owned())
+        }
+    }
+
+    fn reason(&self) -> &str {
+        match self {
+            Self::NoKubectl => "kubectl is not on the PATH",
+            Self::Forbidden => "not allowed",
+            Self::NotServed => "the cluster does not serve it",
+            Self::Server(reason) | Self::Other(reason) => reason,
+        }
+    }
+
+    fn into_failure(self) -> Failure {
+        Failure::Input(format!("cannot read the cluster: {}", self.reason()))
+    }
+}
+
+impl Arguments {
+    /// Values are joined to their flags, so that none can be read as a flag itself.
+    fn kubectl(&self, words: &[&str]) -> Result<Value, Trouble> {
+        let mut command = Command::new("kubectl");
+        command.args(self.context.iter().map(|context| format!("--context={context}")));
+        if let Some(file) = &self.kubeconfig {
+            let mut flag = std::ffi::OsString::from("--kubeconfig=");
+            flag.push(file);
+            command.arg(flag);
+        }
+        // A credential plugin may need to ask the user.
+        let output = command.args(words).arg("--output=json").stdin(Stdio::inherit()).output();
+        let output = output.map_err(|error| match error.kind() {
+            ErrorKind::NotFound => Trouble::NoKubectl,
+            _ => Trouble::Other(format!("kubectl does not start: {error}")),
+        })?;
+        if !output.status.success() {
+            return Err(Trouble::from_stderr(&String::from_utf8_lossy(&output.stderr)));
+        }
+        serde_json::from_slice(&output.stdout)
+            .map_err(|error| Trouble::Other(format!("kubectl printed no JSON: {error}")))
+    }
+
+    fn context_namespace(&self) -> String {
+        let config = self.kubectl(&["config", "view", "--minify"]).unwrap_or_default();
+        let written = config["contexts"][0]["context"]["namespace"].as_str();
+        written.and_then(|name| namespace_name(name).ok()).unwrap_or_else(|| "default".to_owned())
+    }
+}
+
+struct Reader<'r> {
+    arguments: &'r Arguments,
+    /// The namespace to read when not all are wanted, or allowed.
+    home: String,
+}
+
+impl Reader<'_> {
+    /// Fails only when the cluster no longer answers.
+    fn read(&self, resource: Resource) -> Result<(Vec<Value>, Reach), Trouble> {
+        let by_name = |name: &str| format!("--field-selector=metadata.name={name}");
+        let (wide, narrow) = match resource.kind {
+            Kind::ConfigMap => {
+                let only = by_name(Store::ARENA_CONFIG);
+                (
+                    vec![only.clone(), "--all-namespaces".to_owned()],
+                    vec![only, format!("--namespace={ARENA_NAMESPACE}")],
+                )
+            }
+            Kind::Namespace => (Vec::new(), vec![self.home.clone()]),
+            kind if kind.is_namespaced() => {
+                (vec!["--all-namespaces".to_owned()], vec![format!("--namespace={}", self.home)])
+            }
+            _ => Default::default(),
+        };
+        let get = |flags: &[String], reach| {
+            self.get(&resource.name(), &flags.iter().map(String::as_str).collect::<Vec<_>>())
+                .map(|objects| (objects, reach))
+        };
+        let wants_all = narrow.is_empty() || self.arguments.namespace.is_none() || resource.kind == Kind::ConfigMap;
+        let reading = match wants_all.then(|| get(&wide, Reach::Everything)) {
+            Some(Err(Trouble::Forbidden)) | None if !narrow.is_empty() => get(&narrow, Reach::OneNamespace),
+            reading => reading.unwrap_or(Err(Trouble::Forbidden)),
+        };
+        match reading {
+            Err(Trouble::NotServed) => Ok((Vec::new(), Reach::NotServed)),
+            Err(trouble @ (Trouble::Forbidden | Trouble::Server(_))) => {
+                Ok((Vec::new(), Reach::Nothing(trouble.reason().to_owned())))
+            }
+            reading => reading,
+        }
+    }
+
+    fn get(&self, resource: &str, flags: &[&str]) -> Result<Vec<Value>, Trouble> {
+        let mut answer = self.arguments.kubectl(&[&["get", resource], flags].concat())?;
+        Ok(match answer.get_mut("items").map(Value::take) {
+            Some(Value::Array(items)) => items,
+            _ => vec![answer],
+        })
+    }
+}

@@ -1,0 +1,204 @@
+//! What to collect from a live cluster, what to keep of it, and the file that it becomes. A host does the reading.
+
+mod trim;
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Write};
+
+use serde_json::{Value, json};
+pub use trim::trim;
+
+use crate::diagnostic::words::printable;
+use crate::kube::{Kind, KubernetesVersion};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Resource {
+    pub kind: Kind,
+    pub plural: &'static str,
+}
+
+/// Of ConfigMaps only `Store::ARENA_CONFIG` is to be asked for.
+pub const RESOURCES: [Resource; 19] = {
+    const fn of(kind: Kind, plural: &'static str) -> Resource {
+        Resource { kind, plural }
+    }
+    [
+        of(Kind::Node, "nodes"),
+        of(Kind::KarpenterNodePool, "nodepools"),
+        of(Kind::Namespace, "namespaces"),
+        of(Kind::ResourceQuota, "resourcequotas"),
+        of(Kind::LimitRange, "limitranges"),
+        of(Kind::ClusterQueue, "clusterqueues"),
+        of(Kind::LocalQueue, "localqueues"),
+        of(Kind::ResourceFlavor, "resourceflavors"),
+        of(Kind::Cohort, "cohorts"),
+        of(Kind::AdmissionCheck, "admissionchecks"),
+        of(Kind::VolcanoQueue, "queues"),
+        of(Kind::TrainingRuntime, "trainingruntimes"),
+        of(Kind::ClusterTrainingRuntime, "clustertrainingruntimes"),
+        of(Kind::RuntimeClass, "runtimeclasses"),
+        of(Kind::PriorityClass, "priorityclasses"),
+        of(Kind::ConfigMap, "configmaps"),
+        of(Kind::AdmissionPolicy, "validatingadmissionpolicies"),
+        of(Kind::AdmissionPolicyBinding, "validatingadmissionpolicybindings"),
+        of(Kind::CustomResourceDefinition, "customresourcedefinitions"),
+    ]
+};
+
+impl Resource {
+    /// As kubectl and RBAC name it: `nodes`, `queues.scheduling.volcano.sh`.
+    pub fn name(self) -> String {
+        match self.kind.group() {
+            "" => self.plural.to_owned(),
+            group => format!("{}.{group}", self.plural),
+        }
+    }
+}
+
+/// How much of a resource could be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Everything,
+    OneNamespace,
+    /// The cluster has no such resource.
+    NotServed,
+    /// With the reason.
+    Nothing(String),
+}
+
+/// Prints as a cluster file.
+#[derive(Default)]
+pub struct Snapshot {
+    version: Option<KubernetesVersion>,
+    objects: Vec<Value>,
+    complete: BTreeSet<&'static str>,
+    partial: BTreeSet<&'static str>,
+    gaps: Vec<String>,
+}
+
+/// A custom resource whose objects some admission policies take as parameters.
+pub struct Parameters {
+    /// The name of its CRD, which is how kubectl names it too.
+    pub resource: String,
+    pub is_namespaced: bool,
+    /// The `paramRef` of each binding.
+    references: Vec<Value>,
+}
+
+impl Snapshot {
+    /// `server_version` is a `gitVersion`, such as `v1.34.3-eks-1`.
+    pub fn new(server_version: &str) -> Self {
+        let minor: Vec<_> = server_version.trim_start_matches('v').split('.').take(2).collect();
+        Self { version: KubernetesVersion::parse(&minor.join(".")), ..Self::default() }
+    }
+
+    pub fn add(&mut self, resource: Resource, objects: &[Value], reach: Reach) {
+        self.objects.extend(objects.iter().filter_map(trim));
+        let kind = resource.kind;
+        match reach {
+            // An autoscaler may add Nodes, which `snapshot: true` says. Only one ConfigMap was asked for.
+            Reach::Everything if matches!(kind, Kind::Node | Kind::KarpenterNodePool | Kind::ConfigMap) => {}
+            Reach::Everything => drop(self.complete.insert(kind.name())),
+            // A namespace's quotas come with all its LimitRanges, so nothing is missing where either is used.
+            Reach::OneNamespace if matches!(kind, Kind::ResourceQuota | Kind::LimitRange | Kind::ConfigMap) => {}
+            Reach::OneNamespace => drop(self.partial.insert(kind.name())),
+            // Without Kueue a queue label does nothing, so its empty lists must not prove a queue missing.
+            Reach::NotServed => {}
+            Reach::Nothing(reason) => {
+                self.partial.insert(kind.name());
+                self.note_gap(format!("could not read {}: {reason}", resource.name()));
+            }
+        }
+    }
+
+    pub fn note_gap(&mut self, gap: String) {
+        self.gaps.push(printable(&gap).into_owned());
+    }
+
+    /// What is missing and why, a line each.
+    pub fn gaps(&self) -> &[String] {
+        &self.gaps
+    }
+
+    /// What the policies added so far need. Only custom resources are offered, so never a Secret or a ConfigMap.
+    pub fn wanted_parameters(&mut self) -> Vec<Parameters> {
+        let (mut wanted, mut withheld) = (Vec::<Parameters>::new(), Vec::new());
+        for policy in self.of_kind(Kind::AdmissionPolicy).filter(|policy| policy["spec"]["paramKind"].is_object()) {
+            let (name, param_kind) = (&policy["metadata"]["name"], &policy["spec"]["paramKind"]);
+            let bindings = self.of_kind(Kind::AdmissionPolicyBinding).map(|binding| &binding["spec"]);
+            let bindings = bindings.filter(|spec| spec["policyName"] == *name && spec["paramRef"].is_object());
+            let references: Vec<_> = bindings.map(|spec| spec["paramRef"].clone()).collect();
+            let (group, kind) = (trim::group_of(param_kind), text(&param_kind["kind"]));
+            let is_collected = |it: &Resource| Kind::find(group, kind) == Some(it.kind) && it.kind != Kind::ConfigMap;
+            if references.is_empty() || RESOURCES.iter().any(is_collected) {
+                continue;
+            }
+            let defines_it = |crd: &&Value| crd["spec"]["group"] == group && crd["spec"]["names"]["kind"] == kind;
+            let definition = self.of_kind(Kind::CustomResourceDefinition).find(defines_it);
+            let Some(definition) = definition.filter(|_| !kind.contains("Secret")) else {
+                withheld
+                    .push(format!("left out the {kind} parameters of policy {}: they may hold secrets", text(name)));
+                continue;
+            };
+            let resource = text(&definition["metadata"]["name"]).to_owned();
+            match wanted.iter_mut().find(|earlier| earlier.resource == resource) {
+                Some(earlier) => earlier.references.extend(references),
+                None => {
+                    wanted.push(Parameters {
+                        resource,
+                        is_namespaced: definition["spec"]["scope"] == "Namespaced",
+                        references,
+                    });
+                }
+            }
+        }
+        withheld.into_iter().for_each(|gap| self.note_gap(gap));
+        wanted
+    }
+
+    /// Keeps those of `objects` that a binding may refer to.
+    pub fn add_parameters(&mut self, wanted: &Parameters, objects: &[Value]) {
+        let is_named = |object: &&Value| {
+            let agrees = |reference: &Value, key: &str| {
+                text(&reference[key]).is_empty() || reference[key] == object["metadata"][key]
+            };
+            wanted.references.iter().any(|reference| agrees(reference, "name") && agrees(reference, "namespace"))
+        };
+        self.objects.extend(objects.iter().filter(is_named).map(trim::parameter));
+    }
+
+    fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Value> {
+        self.objects.iter().filter(move |object| trim::kind_of(object) == Some(kind))
+    }
+}
+
+/// One object a line, so that two snapshots differ only in the lines of what has changed.
+impl fmt::Display for Snapshot {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "# Cluster facts from `willrun snapshot`, for `willrun check --cluster`.")?;
+        self.gaps.iter().try_for_each(|gap| write_line(&format!("# Partial: {gap}"), out))?;
+        let lists = json!({"complete": self.complete, "partial": self.partial});
+        let mut facts = json!({"apiVersion": "willrun/v1", "kind": "ClusterFacts", "snapshot": true, "lists": lists});
+        if let Some(version) = self.version {
+            facts["kubernetesVersion"] = version.to_string().into();
+        }
+        std::iter::once(&facts).chain(&self.objects).try_for_each(|object| write_line(&format!("---\n{object}"), out))
+    }
+}
+
+/// Escapes what JSON may hold raw, but YAML refuses or reads as a line break.
+fn write_line(line: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    for character in line.chars() {
+        match character {
+            '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
+                write!(out, "\\u{:04x}", u32::from(character))?;
+            }
+            _ => out.write_char(character)?,
+        }
+    }
+    writeln!(out)
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}

@@ -1,0 +1,142 @@
+//! Cuts a live object down to what willrun reads. What is not listed here is dropped.
+
+use serde_json::{Map, Value, json};
+
+use super::text;
+use crate::cluster::Store;
+use crate::kube::Kind;
+
+const IDENTITY: [&str; 5] = ["/apiVersion", "/kind", "/metadata/name", "/metadata/namespace", "/metadata/labels"];
+/// Annotations of these domains are settings that rules read. Any other may hold anything.
+const SETTING_DOMAINS: [&str; 5] =
+    ["volcano.sh", "kueue.x-k8s.io", "jobset.sigs.k8s.io", "kubeflow.org", "sidecar.istio.io"];
+
+pub(super) fn group_of(typed: &Value) -> &str {
+    text(&typed["apiVersion"]).rsplit_once('/').map_or("", |(group, _)| group)
+}
+
+pub(super) fn kind_of(object: &Value) -> Option<Kind> {
+    Kind::find(group_of(object), text(&object["kind"]))
+}
+
+/// `None` for an object that has no place in a snapshot.
+pub fn trim(object: &Value) -> Option<Value> {
+    let kind = kind_of(object).filter(|&kind| super::RESOURCES.iter().any(|resource| resource.kind == kind))?;
+    let fields: &[&str] = match kind {
+        Kind::ConfigMap if object["metadata"]["name"] != Store::ARENA_CONFIG => return None,
+        Kind::ConfigMap => &["/data/adminUsers"],
+        Kind::CustomResourceDefinition => return Some(definition(object)),
+        Kind::Node => &[
+            "/spec/taints",
+            "/spec/unschedulable",
+            "/status/allocatable",
+            "/status/capacity",
+            "/status/nodeInfo/kubeletVersion",
+        ],
+        Kind::Namespace | Kind::AdmissionCheck => &[],
+        Kind::ResourceQuota => &["/spec", "/status/used"],
+        Kind::VolcanoQueue => &["/spec", "/status/state", "/metadata/annotations"],
+        Kind::RuntimeClass => &["/handler", "/overhead", "/scheduling"],
+        Kind::PriorityClass => &["/value", "/globalDefault", "/preemptionPolicy"],
+        _ => &["/spec"],
+    };
+    let mut kept = pick(object, IDENTITY.iter().chain(fields));
+    withhold_secrets(&mut kept);
+    Some(kept)
+}
+
+/// A policy may read any field of its parameters.
+pub(super) fn parameter(object: &Value) -> Value {
+    let mut kept = object.as_object().cloned().unwrap_or_default();
+    kept.insert("metadata".to_owned(), pick(object, &IDENTITY)["metadata"].clone());
+    let mut kept = Value::Object(kept);
+    withhold_secrets(&mut kept);
+    kept
+}
+
+fn pick<'p>(object: &Value, pointers: impl IntoIterator<Item = &'p &'p str>) -> Value {
+    let mut kept = json!({});
+    for pointer in pointers {
+        if let Some(value) = object.pointer(pointer) {
+            *pointer.split('/').skip(1).fold(&mut kept, |holder, key| &mut holder[key]) = value.clone();
+        }
+    }
+    kept
+}
+
+fn withhold_secrets(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(withhold_secrets),
+        Value::Object(entries) => {
+            for (key, entry) in entries {
+                match (key.as_str(), entry) {
+                    ("annotations", Value::Object(annotations)) => annotations.retain(|key, _| is_setting(key)),
+                    ("env", Value::Array(variables)) => variables.iter_mut().for_each(withhold_value),
+                    ("httpHeaders", Value::Array(headers)) => headers.clear(),
+                    (_, entry) => withhold_secrets(entry),
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn is_setting(annotation: &str) -> bool {
+    annotation.split_once('/').is_some_and(|(domain, _)| SETTING_DOMAINS.iter().any(|known| domain.ends_with(known)))
+}
+
+/// The variable stays set, to a value that no rule can know.
+fn withhold_value(variable: &mut Value) {
+    if let Some(variable) = variable.as_object_mut()
+        && variable.remove("value").is_some()
+    {
+        variable.insert("valueFrom".to_owned(), json!({"configMapKeyRef": {"name": "withheld", "key": "value"}}));
+    }
+}
+
+/// Only a kind that we know, or that makes pods, keeps its versions. For the rest the name is enough.
+fn definition(crd: &Value) -> Value {
+    let spec = &crd["spec"];
+    let names = ["/spec/group", "/spec/names/kind", "/spec/names/plural", "/spec/scope"];
+    let mut kept = pick(crd, IDENTITY[..3].iter().chain(&names));
+    let is_known = Kind::find(text(&spec["group"]), text(&spec["names"]["kind"])).is_some();
+    if is_known || has_pod_spec(&spec["versions"]) {
+        let served = spec["versions"].as_array().into_iter().flatten().filter(|version| version["served"] != false);
+        kept["spec"]["versions"] = served.map(version).collect();
+    }
+    kept
+}
+
+fn version(version: &Value) -> Value {
+    let fields = ["/name", "/served", "/storage", "/deprecated", "/subresources/status", "/schema/openAPIV3Schema"];
+    let mut kept = pick(version, &fields);
+    if let Some(schema) = kept.pointer_mut("/schema/openAPIV3Schema") {
+        drop_prose(schema);
+    }
+    kept
+}
+
+fn has_pod_spec(schema: &Value) -> bool {
+    let is_pod_spec = |fields: &Map<String, Value>| {
+        ["containers", "restartPolicy", "hostPID"].iter().all(|key| fields.contains_key(*key))
+    };
+    match schema {
+        Value::Array(items) => items.iter().any(has_pod_spec),
+        Value::Object(entries) => is_pod_spec(entries) || entries.values().any(has_pod_spec),
+        _ => false,
+    }
+}
+
+/// Follows the schema's own structure, since a field may itself be named `description`.
+fn drop_prose(schema: &mut Value) {
+    let Some(keywords) = schema.as_object_mut() else { return };
+    keywords.retain(|keyword, _| !matches!(keyword.as_str(), "description" | "title" | "example" | "externalDocs"));
+    for (keyword, value) in keywords {
+        match (keyword.as_str(), value) {
+            ("properties", Value::Object(fields)) => fields.values_mut().for_each(drop_prose),
+            ("allOf" | "anyOf" | "oneOf", Value::Array(choices)) => choices.iter_mut().for_each(drop_prose),
+            ("items" | "additionalProperties" | "not", inner) => drop_prose(inner),
+            _ => {}
+        }
+    }
+}
