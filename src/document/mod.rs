@@ -9,6 +9,7 @@ mod fault;
 mod json;
 mod node;
 mod path;
+mod plain_yaml;
 mod reader;
 mod scalar;
 mod stored;

@@ -7,11 +7,13 @@ use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StructureS
 use super::builder::{Builder, Collection, Fatal};
 use super::dialect::{self, Difference, ESCAPED_APOSTROPHE, Token};
 use super::node::Content;
-use super::{Fault, FaultKind, MAX_DEPTH, MAX_DOCUMENT_BYTES, Syntax, scalar};
+use super::{Fault, FaultKind, MAX_DEPTH, MAX_DOCUMENT_BYTES, Syntax, plain_yaml, scalar};
 use crate::diagnostic::{Edit, Span};
 
 /// How much text may be parsed again for the sake of rewrites, which keeps a document's cost linear.
 const REPARSE_BUDGET: usize = MAX_DOCUMENT_BYTES;
+
+const BYTE_ORDER_MARK_LEAD: u8 = 0xEF;
 
 /// Reads the part of `text` that `document` spans.
 pub(super) fn parse<'a>(text: &'a str, document: Span, builder: &mut Builder<'a>) -> Result<(), Fatal<'a>> {
@@ -20,6 +22,12 @@ pub(super) fn parse<'a>(text: &'a str, document: Span, builder: &mut Builder<'a>
     if let Some((at, character)) = first_forbidden_character(original) {
         let span = in_text(Span::new(at, at + character.len_utf8()));
         return Err(builder.syntax(Syntax::ControlCharacter(character), span));
+    }
+    if memchr::memchr2(b'\t', BYTE_ORDER_MARK_LEAD, original.as_bytes()).is_none() {
+        if plain_yaml::parse(text, document, builder).is_some() {
+            return Ok(());
+        }
+        builder.start_over(document.start());
     }
     let (mut source, mut reparsed) = (Cow::Borrowed(original), 0);
     loop {
@@ -139,9 +147,8 @@ impl<'a, 'p> Pass<'a, 'p> {
             Event::Scalar { style: ScalarStyle::Plain { .. }, .. } if !span.is_empty() => token = Token::PlainScalar,
             Event::Scalar { style: ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. }, .. } => {
                 let header = Span::new(latest_end, span.start());
-                if let tab @ Some(_) =
-                    self.has_tabs.then(|| dialect::tab_opening_block(self.source, header, span)).flatten()
-                {
+                let tab = self.has_tabs.then(|| dialect::tab_opening_block(self.source, header, span)).flatten();
+                if tab.is_some() {
                     return tab;
                 }
                 token = Token::BlockScalar;

@@ -1,0 +1,253 @@
+//! A quick reader for the YAML that most manifests are: block maps and lists whose values each fit on a line.
+//!
+//! It gives up on anything else, a fault included, and the YAML library then reads the document from its start.
+//! `tests/plain_yaml.rs` holds the two to the same tree and the same spans.
+
+use super::builder::{Builder, Collection};
+use super::node::Content;
+use super::scalar;
+use crate::diagnostic::Span;
+
+/// YAML looks no further than 1,024 characters for a key's colon.
+const LONGEST_KEY: usize = 1000;
+
+/// `None` leaves the builder half filled. The text must hold no control character, tab or byte order mark.
+pub(super) fn parse<'a>(text: &'a str, document: Span, builder: &mut Builder<'a>) -> Option<()> {
+    let text = text.get(..document.end())?;
+    let mut reader = Reader { text, bytes: text.as_bytes(), at: document.start(), column: None, builder };
+    reader.find_content()?;
+    if let Some(column) = reader.column {
+        reader.block(column)?;
+    }
+    reader.column.is_none().then_some(())
+}
+
+struct Reader<'a, 'b> {
+    text: &'a str,
+    bytes: &'a [u8],
+    at: usize,
+    /// Of the content that the reader has come to. `None` at the document's end.
+    column: Option<usize>,
+    builder: &'b mut Builder<'a>,
+}
+
+/// A scalar on one line.
+#[derive(Clone, Copy)]
+struct Word {
+    span: Span,
+    is_quoted: bool,
+}
+
+/// The bytes at which an unquoted scalar may end.
+static MAY_END_WORD: [bool; 256] = byte_set(b"\r\n:#,[]{}?");
+/// The bytes that mean something else at the start of a value.
+static INDICATOR: [bool; 256] = byte_set(b" \r\n?:,[]{}#&*!|>%@`");
+
+const fn byte_set(members: &[u8]) -> [bool; 256] {
+    let (mut set, mut index) = ([false; 256], 0);
+    while index < members.len() {
+        set[members[index] as usize] = true;
+        index += 1;
+    }
+    set
+}
+
+impl<'a> Reader<'a, '_> {
+    /// The builder bounds the depth of this recursion.
+    fn block(&mut self, column: usize) -> Option<()> {
+        if self.is_at_item() {
+            self.list(column, self.at)
+        } else {
+            let key = self.word(false)?;
+            self.map(column, key)
+        }
+    }
+
+    fn map(&mut self, column: usize, mut key: Word) -> Option<()> {
+        self.open(Collection::Map, key.span.start())?;
+        loop {
+            self.key(key)?;
+            self.value_of_key(column)?;
+            if self.column != Some(column) {
+                return self.close_block(column);
+            }
+            key = self.word(false)?;
+        }
+    }
+
+    fn list(&mut self, column: usize, start: usize) -> Option<()> {
+        self.open(Collection::List, start)?;
+        while self.column == Some(column) && self.is_at_item() {
+            let dash = self.at;
+            self.at += 1;
+            self.skip_spaces();
+            let item_column = column + self.at - dash;
+            if matches!(self.peek(0), b'[' | b'{') {
+                self.flow_value()?;
+                self.end_line()?;
+                continue;
+            }
+            let word = self.word(false)?;
+            if self.peek(0) == b':' {
+                self.map(item_column, word)?;
+            } else {
+                self.add(word)?;
+                self.end_line()?;
+            }
+        }
+        self.close_block(column)
+    }
+
+    /// A line that is further in would go on with the last value.
+    fn close_block(&mut self, column: usize) -> Option<()> {
+        (self.column <= Some(column)).then(|| self.builder.close(None).ok())?
+    }
+
+    fn value_of_key(&mut self, key_column: usize) -> Option<()> {
+        match self.peek(0) {
+            b'\r' | b'\n' | b'#' => {}
+            b'[' | b'{' => return self.flow_value().and_then(|()| self.end_line()),
+            _ => return self.word(false).and_then(|word| self.add(word)).and_then(|()| self.end_line()),
+        }
+        self.end_line()?;
+        match self.column {
+            Some(column) if column > key_column => self.block(column),
+            // The library starts such a list where its first item does.
+            Some(column) if column == key_column && self.is_at_item() => {
+                let spaces = self.bytes[self.at + 1..].iter().take_while(|&&byte| byte == b' ').count();
+                self.list(column, self.at + 1 + spaces)
+            }
+            _ => None,
+        }
+    }
+
+    fn flow_value(&mut self) -> Option<()> {
+        let (collection, closer) = match self.peek(0) {
+            b'[' => (Collection::List, b']'),
+            b'{' => (Collection::Map, b'}'),
+            _ => return self.word(true).and_then(|word| self.add(word)),
+        };
+        self.open(collection, self.at)?;
+        self.at += 1;
+        self.skip_spaces();
+        while self.peek(0) != closer {
+            if collection == Collection::Map {
+                let key = self.word(true)?;
+                self.key(key)?;
+            }
+            self.flow_value()?;
+            self.skip_spaces();
+            if self.peek(0) != closer {
+                (self.peek(0) == b',').then_some(())?;
+                self.at += 1;
+                self.skip_spaces();
+            }
+        }
+        self.at += 1;
+        self.builder.close(Some(Span::new(self.at - 1, self.at))).ok()
+    }
+
+    /// Adds a key, and moves past its colon and the spaces after that.
+    fn key(&mut self, key: Word) -> Option<()> {
+        let is_key = self.peek(0) == b':' && self.is_blank(1) && self.at - key.span.start() < LONGEST_KEY;
+        is_key.then(|| self.add(key))??;
+        self.at += 1;
+        self.skip_spaces();
+        Some(())
+    }
+
+    fn word(&mut self, is_in_brackets: bool) -> Option<Word> {
+        let (start, first) = (self.at, self.peek(0));
+        if first == b'"' || first == b'\'' {
+            let length = memchr::memchr3(first, b'\\', b'\n', &self.bytes[start + 1..])?;
+            self.at = start + length + 2;
+            return (self.bytes[self.at - 1] == first)
+                .then_some(Word { span: Span::new(start, self.at), is_quoted: true });
+        }
+        let is_dash_or_dots = match first {
+            b'-' => INDICATOR[usize::from(self.peek(1))],
+            _ => first == b'.' && self.peek(1) == b'.' && self.peek(2) == b'.',
+        };
+        if INDICATOR[usize::from(first)] || is_dash_or_dots {
+            return None;
+        }
+        loop {
+            self.at += self.bytes[self.at..].iter().take_while(|&&byte| !MAY_END_WORD[usize::from(byte)]).count();
+            match self.peek(0) {
+                b'\r' | b'\n' => break,
+                b':' if self.is_blank(1) => break,
+                b'#' if self.bytes[self.at - 1] == b' ' => break,
+                b',' | b']' | b'}' if is_in_brackets => break,
+                b'[' | b'{' | b'?' if is_in_brackets => return None,
+                b':' if is_in_brackets && INDICATOR[usize::from(self.peek(1))] => return None,
+                _ => self.at += 1,
+            }
+        }
+        let length = self.bytes[start..self.at].trim_ascii_end().len();
+        Some(Word { span: Span::new(start, start + length), is_quoted: false })
+    }
+
+    fn add(&mut self, Word { span, is_quoted }: Word) -> Option<()> {
+        let content = match is_quoted {
+            true => Content::String(Span::new(span.start() + 1, span.end() - 1).of(self.text)),
+            false => scalar::resolve(span.of(self.text)),
+        };
+        if matches!(content, Content::Number(number) if scalar::named_float(number).is_some()) {
+            return None;
+        }
+        self.builder.scalar(content, span, !is_quoted, None).ok()
+    }
+
+    fn open(&mut self, collection: Collection, start: usize) -> Option<()> {
+        self.builder.open(collection, Span::new(start, start), None).ok()
+    }
+
+    /// Only a comment may be left on the line. Moves on to the next content.
+    fn end_line(&mut self) -> Option<()> {
+        self.skip_spaces();
+        let is_comment = self.peek(0) == b'#' && self.bytes[self.at - 1] == b' ';
+        (is_comment || matches!(self.peek(0), b'\r' | b'\n')).then(|| self.skip_line())??;
+        self.find_content()
+    }
+
+    /// From the start of a line, passes over empty lines and comments.
+    fn find_content(&mut self) -> Option<()> {
+        while self.at < self.bytes.len() {
+            let line_start = self.at;
+            self.skip_spaces();
+            if !matches!(self.peek(0), b'\r' | b'\n' | b'#') {
+                self.column = Some(self.at - line_start);
+                return Some(());
+            }
+            self.skip_line()?;
+        }
+        self.column = None;
+        Some(())
+    }
+
+    fn skip_line(&mut self) -> Option<()> {
+        if self.peek(0) == b'#' {
+            let rest = &self.bytes[self.at..];
+            self.at += memchr::memchr2(b'\r', b'\n', rest).unwrap_or(rest.len());
+        }
+        self.at += usize::from(self.peek(0) == b'\r');
+        (self.peek(0) == b'\n').then(|| self.at = self.bytes.len().min(self.at + 1))
+    }
+
+    fn skip_spaces(&mut self) {
+        self.at += self.bytes[self.at..].iter().take_while(|&&byte| byte == b' ').count();
+    }
+
+    fn is_at_item(&self) -> bool {
+        self.peek(0) == b'-' && self.is_blank(1)
+    }
+
+    fn is_blank(&self, ahead: usize) -> bool {
+        matches!(self.peek(ahead), b' ' | b'\r' | b'\n')
+    }
+
+    /// The end of the text reads as the end of a line.
+    fn peek(&self, ahead: usize) -> u8 {
+        self.bytes.get(self.at + ahead).copied().unwrap_or(b'\n')
+    }
+}
