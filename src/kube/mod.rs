@@ -1,5 +1,6 @@
 //! Kubernetes' vocabulary: objects, quantities, names, labels, images and pods.
 
+pub mod command;
 mod container;
 pub mod image;
 mod kind;

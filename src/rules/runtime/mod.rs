@@ -1,1 +1,3 @@
+pub(super) mod process;
+
 pub(super) static RULES: &[&super::Rule] = &[];

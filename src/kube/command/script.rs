@@ -1,0 +1,126 @@
+//! Follows a command line through wrappers and shell scripts to the programs that it starts.
+
+use super::shell::{End, Lexer};
+use super::variables::is_name;
+use super::{Command, CommandLine, MOST_COMMANDS, Slip, UNKNOWN, Word, program};
+use crate::document::Node;
+
+/// How many shells may stand inside one another.
+const DEEPEST_SHELL: u8 = 3;
+
+impl<'a> CommandLine<'a> {
+    pub(super) fn run(&mut self, mut words: Vec<Word<'a>>, is_certain: bool, shells: u8) {
+        let mut is_wrapped = false;
+        let start = words.iter().position(|word| {
+            let is_wrapper = program::is_wrapper(&word.text);
+            let is_wrappers_own = is_wrapped && (word.text.starts_with('-') || word.text == "run");
+            is_wrapped |= is_wrapper;
+            !is_wrapper && !is_wrappers_own && assignment(&word.text).is_none()
+        });
+        let Some(start) = start.filter(|_| self.commands.len() < MOST_COMMANDS) else { return };
+        let assignments: Vec<_> = words.drain(..start).filter(|word| assignment(&word.text).is_some()).collect();
+
+        if let Some(script) =
+            program::script_position(words.iter().map(|word| &*word.text)).and_then(|at| words.get(at))
+        {
+            assignments.iter().for_each(|word| self.assign(word, is_certain, true));
+            self.run_script(&script.text, script.node, is_certain, shells);
+            // What an inner shell sets ends with it.
+            if shells > 0 {
+                self.variables.forget(script.node);
+            }
+        } else if let Some(node) = words.first().map(|word| word.node) {
+            let ((program, name, length), position) = (program::identify(&words), self.commands.len());
+            words.drain(..length.min(words.len()));
+            self.commands.push(Command { program, name, node, is_certain, arguments: words, assignments, position });
+        }
+    }
+
+    pub(super) fn run_script(&mut self, script: &str, node: Node<'a>, is_certain: bool, shells: u8) {
+        if shells >= DEEPEST_SHELL {
+            return;
+        }
+        let (mut lexer, mut flow) = (Lexer::new(script), Flow::default());
+        while let Some((texts, end)) =
+            lexer.command(&mut self.variables).filter(|_| self.commands.len() < MOST_COMMANDS)
+        {
+            let starts_line = flow.last_end == Some(End::Line);
+            let (keywords, is_unguarded) = flow.step(&texts, end);
+            let words: Vec<_> = texts.into_iter().skip(keywords).map(|text| Word { text: text.into(), node }).collect();
+            let is_certain = is_certain && is_unguarded;
+            let Some((first, rest)) = words.split_first() else { continue };
+            match &*first.text {
+                "export" | "declare" | "local" | "readonly" => {
+                    rest.iter().for_each(|word| self.assign(word, is_certain, first.text == "export"));
+                }
+                "for" | "select" | "read" | "unset" | "printf" | "let" => {
+                    let names =
+                        rest.iter().filter_map(|word| word.text.split(['=', '+']).next()).filter(|it| is_name(it));
+                    names.for_each(|name| self.variables.assign(name, None, node, false, 0));
+                }
+                "source" | "." if rest.first().is_some_and(|file| file.text.ends_with("activate")) => {}
+                "source" | "." | "eval" => self.variables.forget(node),
+                option if option.starts_with("--") => {
+                    let name = option.split(['=', UNKNOWN]).next().filter(|_| starts_line && is_certain);
+                    lexer.slip = lexer.slip.take().or(name.map(|name| Slip::StrayOption(name.to_owned())));
+                }
+                _ if words.iter().all(|word| assignment(&word.text).is_some()) => {
+                    words.iter().for_each(|word| self.assign(word, is_certain, false));
+                }
+                _ => self.run(words, is_certain, shells + 1),
+            }
+        }
+        self.slip = self.slip.take().or(lexer.slip.map(|slip| (slip, node)));
+    }
+
+    fn assign(&mut self, word: &Word<'a>, is_certain: bool, exports: bool) {
+        let Some((name, text)) = assignment(&word.text) else { return };
+        let text = Some(text).filter(|_| is_certain && !name.ends_with('+'));
+        self.variables.assign(name.trim_end_matches('+'), text, word.node, exports, self.commands.len());
+    }
+}
+
+fn assignment(word: &str) -> Option<(&str, &str)> {
+    word.split_once('=').filter(|(name, _)| is_name(name.trim_end_matches('+')))
+}
+
+/// Whether the place that has been reached in a script is sure to run.
+#[derive(Default)]
+struct Flow {
+    /// Conditions, loops and functions that are open.
+    blocks: usize,
+    subshells: usize,
+    /// A test or a `||` stands earlier in this list of commands.
+    is_guarded: bool,
+    last_end: Option<End>,
+}
+
+impl Flow {
+    /// Takes in one command. Gives the number of keywords before it, and whether it surely runs.
+    fn step(&mut self, words: &[String], end: End) -> (usize, bool) {
+        let mut keywords = 0;
+        for word in words {
+            match &**word {
+                "if" | "while" | "until" | "{" => self.blocks += 1,
+                "fi" | "done" | "esac" | "}" => self.blocks = self.blocks.saturating_sub(1),
+                "then" | "else" | "elif" | "do" | "!" => {}
+                other => {
+                    let opens_function = other == "function" && words.iter().any(|word| word == "{");
+                    self.blocks += usize::from(matches!(other, "for" | "select" | "case") || opens_function);
+                    break;
+                }
+            }
+            keywords += 1;
+        }
+        let is_test = words.get(keywords).is_some_and(|word| matches!(&**word, "[" | "[[" | "test" | "grep"));
+        let is_certain = self.blocks + self.subshells == 0 && !self.is_guarded && end != End::Or;
+        match end {
+            End::Open => self.subshells += 1,
+            End::Close => self.subshells = self.subshells.saturating_sub(1),
+            End::And | End::Or => self.is_guarded |= is_test || end == End::Or,
+            End::Line | End::Other => self.is_guarded &= words.is_empty(),
+        }
+        self.last_end = Some(end);
+        (keywords, is_certain)
+    }
+}

@@ -1,0 +1,132 @@
+//! A container's variables, and what a script does to them.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use super::{UNKNOWN, Value};
+use crate::document::{Lookup, Node};
+use crate::kube::Container;
+
+/// A longer value reads as unknown, so that variables made of each other cannot grow without bound.
+const LONGEST_VALUE: usize = 1024;
+/// The same for all that one container's variables expand to.
+const MOST_EXPANDED: usize = 1 << 16;
+const UNKNOWN_TEXT: &str = "\0";
+
+#[derive(Clone, Debug)]
+struct Variable<'a> {
+    text: Cow<'a, str>,
+    node: Node<'a>,
+    /// The first command that sees this value, if any does.
+    exported_from: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Variables<'a> {
+    env: Option<Node<'a>>,
+    /// `envFrom`, or a script that is not shown, may set any variable.
+    hidden_source: Option<Node<'a>>,
+    is_overridden: fn(&str) -> bool,
+    /// Filled from `env` at the first expansion or assignment.
+    known: Option<BTreeMap<Cow<'a, str>, Variable<'a>>>,
+    expanded: usize,
+}
+
+/// The names in Kubernetes' `$(NAME)` references.
+pub fn references(text: &str) -> impl Iterator<Item = &str> {
+    text.split("$$").flat_map(|part| part.split("$(").skip(1)).filter_map(|rest| Some(rest.split_once(')')?.0))
+}
+
+pub(super) fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_ascii_digit()) && text.bytes().all(|b| b == b'_' || b.is_ascii_alphanumeric())
+}
+
+impl<'a> Variables<'a> {
+    pub fn new(container: &Container<'a>, is_overridden: fn(&str) -> bool) -> Self {
+        let (env, hidden_source) = (container.get("env"), container.get("envFrom"));
+        Self { env, hidden_source, is_overridden, known: None, expanded: 0 }
+    }
+
+    fn load(&mut self) -> &mut BTreeMap<Cow<'a, str>, Variable<'a>> {
+        if self.known.is_none() {
+            self.known = Some(BTreeMap::new());
+            for item in self.env.items() {
+                let Some(name) = item.get("name").str() else { continue };
+                let (text, node) = self.stated(name, item);
+                let text = self.expand_references(text);
+                self.load().insert(name.into(), Variable { text, node, exported_from: Some(0) });
+            }
+        }
+        self.known.get_or_insert_default()
+    }
+
+    fn stated(&self, name: &str, item: Node<'a>) -> (&'a str, Node<'a>) {
+        let value = item.get("value");
+        let is_unknown = item.has("valueFrom") || (self.is_overridden)(name);
+        (if is_unknown { UNKNOWN_TEXT } else { value.map_or("", Node::text) }, value.unwrap_or(item))
+    }
+
+    /// What the variable expands to.
+    pub fn text(&mut self, name: &str) -> String {
+        let is_affordable = self.expanded < MOST_EXPANDED;
+        let text = self.load().get(name).map(|variable| &*variable.text);
+        let text = text.filter(|text| is_affordable && text.len() <= LONGEST_VALUE).unwrap_or(UNKNOWN_TEXT).to_owned();
+        self.expanded += text.len();
+        text
+    }
+
+    /// Replaces `$(NAME)` and `$$`, as the kubelet does.
+    pub fn expand_references(&mut self, text: &'a str) -> Cow<'a, str> {
+        if !text.contains('$') {
+            return text.into();
+        }
+        let (mut expanded, mut rest) = (String::with_capacity(text.len()), text);
+        while let Some((before, after)) = rest.split_once('$') {
+            expanded.push_str(before);
+            let inner = after.strip_prefix('(').unwrap_or_default();
+            let (name, tail) =
+                inner.split_at(inner.find(|c: char| c != '_' && !c.is_ascii_alphanumeric()).unwrap_or(0));
+            rest = match tail.strip_prefix(')').filter(|_| !name.is_empty()) {
+                Some(tail) => {
+                    expanded.push_str(&self.text(name));
+                    tail
+                }
+                None => {
+                    expanded.push('$');
+                    after.strip_prefix('$').unwrap_or(after)
+                }
+            };
+        }
+        (expanded + rest).into()
+    }
+
+    /// `text` is absent where a script may or may not set the variable. `position` is that of the next command.
+    pub fn assign(&mut self, name: &str, text: Option<&str>, node: Node<'a>, exports: bool, position: usize) {
+        let is_exported = exports || self.load().get(name).is_some_and(|old| old.exported_from.is_some());
+        let text = text.map_or(UNKNOWN.into(), str::to_owned).into();
+        self.load()
+            .insert(name.to_owned().into(), Variable { text, node, exported_from: is_exported.then_some(position) });
+    }
+
+    /// A script that is not shown has run, and may have changed anything.
+    pub fn forget(&mut self, cause: Node<'a>) {
+        self.known = Some(BTreeMap::new());
+        self.hidden_source = Some(cause);
+    }
+
+    /// The variable as the command at `position` sees it.
+    pub fn exported<'l>(&'l self, name: &'l str, position: usize) -> Option<Value<'l>> {
+        let found = match &self.known {
+            Some(known) => known.get(name).map(|variable| {
+                let is_seen = variable.exported_from.is_some_and(|first| first <= position);
+                (if is_seen { &*variable.text } else { UNKNOWN_TEXT }, variable.node)
+            }),
+            None => self.env.items().rfind(|item| item.get("name").str() == Some(name)).map(|item| {
+                let (text, node) = self.stated(name, item);
+                (if text.contains("$(") { UNKNOWN_TEXT } else { text }, node)
+            }),
+        };
+        let (text, node) = found.or(self.hidden_source.map(|source| (UNKNOWN_TEXT, source)))?;
+        Some(Value::new(name, text, node))
+    }
+}
