@@ -111,6 +111,16 @@ impl Snapshot {
         }
     }
 
+    /// The ClusterFacts that says which version the server has, and which lists are complete.
+    pub fn header(&self) -> Value {
+        let lists = json!({"complete": self.complete, "partial": self.partial});
+        let mut facts = json!({"apiVersion": "willrun/v1", "kind": "ClusterFacts", "snapshot": true, "lists": lists});
+        if let Some(version) = self.version {
+            facts["kubernetesVersion"] = version.to_string().into();
+        }
+        facts
+    }
+
     pub fn note_gap(&mut self, gap: String) {
         self.gaps.push(printable(&gap).into_owned());
     }
@@ -177,11 +187,7 @@ impl fmt::Display for Snapshot {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "# Cluster facts from `willrun snapshot`, for `willrun check --cluster`.")?;
         self.gaps.iter().try_for_each(|gap| write_line(&format!("# Partial: {gap}"), out))?;
-        let lists = json!({"complete": self.complete, "partial": self.partial});
-        let mut facts = json!({"apiVersion": "willrun/v1", "kind": "ClusterFacts", "snapshot": true, "lists": lists});
-        if let Some(version) = self.version {
-            facts["kubernetesVersion"] = version.to_string().into();
-        }
+        let facts = self.header();
         std::iter::once(&facts).chain(&self.objects).try_for_each(|object| write_line(&format!("---\n{object}"), out))
     }
 }

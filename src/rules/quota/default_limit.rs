@@ -34,7 +34,7 @@ fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {
         for container in &admitted.pod.containers {
             check_container(container, admitted, &admission.defaults, report);
         }
-        check_pod_level(admitted, &admission.defaults, report);
+        check_pod_level(admitted, &admission.defaults, cx, report);
     }
 }
 
@@ -66,16 +66,23 @@ fn check_container(container: &Container, admitted: &Admitted, defaults: &Defaul
     }
 }
 
-fn check_pod_level(admitted: &Admitted, defaults: &Defaults, report: &mut Reporter) {
+fn check_pod_level(admitted: &Admitted, defaults: &Defaults, cx: &Context, report: &mut Reporter) {
     let (pod, whole) = (&admitted.pod, admitted.pod.pod_level_resources());
+    let Some(any_size) = whole.limits.iter().chain(whole.requests.iter()).next() else { return };
     for name in [CPU, MEMORY] {
-        let Some(request) = whole.effective_request(name) else { continue };
+        let together = |pod: &Pod| pod.peak_of_containers(|it| it.effective_requests().collect()).get(name).copied();
+        // A pod with limits of its own gets a request for what its containers state, before they get their defaults.
+        let implied =
+            together(&admitted.group.pod).filter(|_| !whole.limits.is_empty() && whole.requests.get(name).is_none());
+        let written = whole.effective_request(name);
+        let Some(request) = implied.or(written.map(|it| it.quantity)) else { continue };
         let is_overdrawn = |pod: &Pod| {
-            let together = pod.peak_of_containers(|container| container.effective_requests().collect());
             let highest_limit = pod.containers.iter().filter_map(|it| it.limits.get(name)).map(|it| it.quantity).max();
-            together.get(name) > Some(&request.quantity)
+            together(pod) > Some(request)
                 || whole.limits.get(name).is_some_and(|limit| highest_limit > Some(limit.quantity))
         };
+        // That order is known only for this release.
+        let may_differ = implied.is_some() && cx.kubernetes().0 != 34;
         if let Some(given) = defaults.requests.get(name)
             && let Some(container) = pod.containers.iter().find(|it| stated(it).limits.get(name).is_none())
             && is_overdrawn(pod)
@@ -88,10 +95,10 @@ fn check_pod_level(admitted: &Admitted, defaults: &Defaults, report: &mut Report
                 refusal(admitted.group),
             );
             report
-                .at(request.node, message)
+                .at(written.unwrap_or(any_size).node, message)
                 .related(resources_of(container), "this container gets the default")
                 .help(format!("State a request and a limit for {name} in each container, or raise the pod's"))
-                .warning_if(!defaults.is_sure_of(name) || admitted.is_in_doubt);
+                .warning_if(!defaults.is_sure_of(name) || admitted.is_in_doubt || may_differ);
         }
     }
 }
