@@ -9,7 +9,7 @@ use crate::cluster::Facts;
 use crate::document::Arena;
 use crate::kube::{Object, Role};
 use crate::policy::{Operation, Request, Scope};
-use crate::rules::{Check, Context, FileFault, Reporter};
+use crate::rules::{Check, Context, FileFault, Process, Reporter};
 use crate::schema::Inspection;
 use crate::workload::{self, Workload};
 
@@ -65,6 +65,7 @@ impl Engine {
         }
         let (faults, is_served) = inspection.as_ref().map_or((&[][..], true), |found| (&found.faults, found.is_served));
         let groups = workload.as_ref().map_or(&[][..], |workload| &workload.groups);
+        let processes = workload.as_ref().map(Process::all).unwrap_or_default();
         let cx = Context::new(object, workload.as_ref(), facts, &self.config, request, setting.text);
 
         let mut settled = self.run(setting, |check, report| match *check {
@@ -75,6 +76,7 @@ impl Engine {
             Check::Kinds(kinds, check) if object.kind.is_some_and(|kind| kinds.contains(&kind)) => check(&cx, report),
             Check::Workload(check) => workload.iter().for_each(|workload| check(workload, &cx, report)),
             Check::Pod(check) => groups.iter().for_each(|group| check(group, &cx, report)),
+            Check::Process(check) => processes.iter().for_each(|process| check(process, &cx, report)),
             Check::Kinds(..) | Check::File(_) => {}
         });
         if let Some(workload) = workload.as_ref().filter(|_| !settled.findings.is_empty()) {

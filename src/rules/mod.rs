@@ -11,6 +11,7 @@ pub use finding::Finding;
 pub(crate) use finding::Target;
 pub use page::{Example, ExampleKind};
 pub use reporter::Reporter;
+pub use runtime::process::Process;
 
 use crate::diagnostic::Severity;
 use crate::kube::{Kind, NotAnObject};
@@ -153,4 +154,6 @@ pub enum Check {
     Workload(fn(&Workload<'_>, &Context<'_>, &mut Reporter<'_>)),
     /// For each group of each workload, whatever its kind.
     Pod(fn(&Group<'_>, &Context<'_>, &mut Reporter<'_>)),
+    /// For each container of each group, with its command line, and for a RayJob's entrypoint.
+    Process(fn(&Process<'_>, &Context<'_>, &mut Reporter<'_>)),
 }

@@ -111,6 +111,11 @@ impl<'a> CommandLine<'a> {
             .find_map(|word| Some(Value::new(name, word.text.strip_prefix(name)?.strip_prefix('=')?, word.node)));
         own.or_else(|| self.variables.exported(name, command.position))
     }
+
+    /// A variable as the first command would see it, without assignments of its own.
+    pub fn variable_at_start<'l>(&'l self, name: &'l str) -> Option<Value<'l>> {
+        self.variables.exported(name, 0)
+    }
 }
 
 impl<'a> Command<'a> {

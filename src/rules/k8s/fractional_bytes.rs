@@ -22,7 +22,13 @@ rule! {
 }
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
-    let of_pod = super::resource_lists(&group.pod).flat_map(Lookup::entries);
+    // A memory limit of less than a mebibyte stops the container, which `runtime/tiny-memory` reports.
+    let is_fatal = |list: Node, amount: Node| {
+        let is_tiny = || Quantity::from_node(amount).is_some_and(|bytes| bytes < Quantity::mebibytes(1));
+        list.key() == "limits" && amount.key() == MEMORY && is_tiny()
+    };
+    let of_pod = super::resource_lists(&group.pod)
+        .flat_map(|list| list.entries().filter(move |&amount| !is_fatal(list, amount)));
     let claims = super::claim::templates(group, cx);
     let of_claims = claims.flat_map(|claim| claim.at(&["spec", "resources"]).entries()).flat_map(Lookup::entries);
     for amount in

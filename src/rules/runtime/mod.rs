@@ -1,3 +1,109 @@
-pub(super) mod process;
+//! Gate 5: the pods are placed, and then crash, hang or leave their GPUs idle.
 
-pub(super) static RULES: &[&super::Rule] = &[];
+mod broken_script;
+mod argument_split;
+mod gpu_not_requested;
+mod host_network;
+mod idle_gpus;
+mod image_reference;
+mod indexed_job;
+mod layout;
+mod mesh_sidecar;
+mod mpi_slots;
+mod mpi_setup;
+mod never_finishes;
+mod no_launcher;
+mod no_master;
+mod no_shell;
+mod node_count;
+mod not_executable;
+mod probe_kills_load;
+pub(super) mod process;
+mod program_option;
+mod ranks_above_gpus;
+mod ray_demand;
+mod rendezvous;
+mod service_link;
+mod shards_above_gpus;
+mod shared_claim;
+mod shared_memory;
+mod spark_account;
+mod spark_setting;
+mod stuck_rollout;
+mod tiny_memory;
+mod unexpanded_env;
+mod unreachable_port;
+mod visible_devices;
+
+use super::{Context, Finding, Reporter, Rule};
+use crate::diagnostic::words::quote;
+use crate::diagnostic::{Edit, Span};
+use crate::document::edit::{Editor, Edits};
+use crate::document::{Lookup, Node};
+use crate::kube::command::Value;
+use crate::workload::Group;
+
+pub(super) static RULES: &[&Rule] = &[
+    &image_reference::RULE,
+    &tiny_memory::RULE,
+    &not_executable::RULE,
+    &argument_split::RULE,
+    &no_shell::RULE,
+    &broken_script::RULE,
+    &unexpanded_env::RULE,
+    &program_option::RULE,
+    &service_link::RULE,
+    &visible_devices::RULE,
+    &ranks_above_gpus::RULE,
+    &shards_above_gpus::RULE,
+    &mpi_slots::RULE,
+    &mpi_setup::RULE,
+    &gpu_not_requested::RULE,
+    &idle_gpus::RULE,
+    &no_launcher::RULE,
+    &no_master::RULE,
+    &node_count::RULE,
+    &rendezvous::RULE,
+    &indexed_job::RULE,
+    &host_network::RULE,
+    &mesh_sidecar::RULE,
+    &shared_claim::RULE,
+    &shared_memory::RULE,
+    &probe_kills_load::RULE,
+    &unreachable_port::RULE,
+    &stuck_rollout::RULE,
+    &never_finishes::RULE,
+    &ray_demand::RULE,
+    &spark_account::RULE,
+    &spark_setting::RULE,
+];
+
+/// A finding at `word` where that is a part of a longer scalar, and else at the whole node.
+fn at_word<'r>(report: &'r mut Reporter, node: Node, word: &str, message: String) -> &'r mut Finding {
+    let is_part = node.is_written() && !word.is_empty() && node.text().contains(' ');
+    match node.span().of(report.text).find(word).filter(|_| is_part) {
+        Some(offset) => {
+            let start = node.span().start() + offset;
+            report.at_span(Span::new(start, start + word.len()), node.path(), message)
+        }
+        None => report.at(node, message),
+    }
+}
+
+/// A finding whose message starts with an option's name and value, and goes on with `rest`.
+fn at_value<'r>(report: &'r mut Reporter, value: Value, rest: std::fmt::Arguments) -> &'r mut Finding {
+    let message = format!("{} is {}{rest}", quote(value.name), quote(value.text().unwrap_or("…")));
+    at_word(report, value.node, value.name, message)
+}
+
+/// Edits a group's template, if the user wrote one. Spark's and a TrainJob's are made from other fields.
+fn edit_template<'a>(
+    group: &Group<'a>,
+    cx: &Context<'a>,
+    make: impl FnOnce(&Editor<'a, 'a>, Node<'a>) -> Edits,
+) -> Option<Vec<Edit>> {
+    cx.edit(|editor| match editor.written(group.pod.template)? {
+        template if template.get("spec").has("containers") => make(editor, template),
+        _ => Ok(Vec::new()),
+    })
+}

@@ -1,0 +1,40 @@
+use super::at_word;
+use crate::diagnostic::words::quote;
+use crate::kube::command::Slip;
+use crate::rules::{Context, Process, Reporter};
+
+rule! {
+    /// A shell script has an open quote, or a line that does not continue as it was meant to.
+    ///
+    /// Without a backslash at the end of the line before, an option is run as a program. In a folded scalar (`>`) it is
+    /// the reverse: YAML joins the lines, and a backslash then glues a blank to the next option.
+    ///
+    /// ```yaml fails container
+    /// command: [sh, -c, "python train.py\n  --epochs 3"]
+    /// ```
+    /// ```yaml passes container
+    /// command: [sh, -c, "python train.py \\\n  --epochs 3"]
+    /// ```
+    id: "runtime/broken-script",
+    severity: Warning,
+    follows: "POSIX shells",
+    checks: [Process(check)],
+}
+
+fn check(process: &Process, _: &Context, report: &mut Reporter) {
+    let Some((slip, script)) = &process.line.slip else { return };
+    let (word, message, help) = match slip {
+        Slip::UnclosedQuote(mark) => ("", format!("The script never closes a `{mark}`, so the shell stops with an error"), "Close the quote"),
+        Slip::StrayOption(option) => (
+            &**option,
+            format!("{} starts a line, so the command before it runs without this option and those after it", quote(option)),
+            "End the line before with a backslash, and put no blank, comment or empty line after that",
+        ),
+        Slip::EscapedBlank(option) => (
+            &**option,
+            format!("A backslash makes a blank part of {}, so the option is not understood", quote(option)),
+            "Write the script as a `|` block, or remove the backslashes",
+        ),
+    };
+    at_word(report, *script, word, message).help(help);
+}

@@ -1,0 +1,53 @@
+use crate::document::Lookup;
+use crate::kube::Kind;
+use crate::kube::command::{Program, is_python};
+use crate::rules::{Context, Process, Reporter};
+
+rule! {
+    /// An MPI job's pods are set up so that `mpirun` cannot start its ranks.
+    ///
+    /// The launcher enters the workers of a v2beta1 MPIJob over SSH, and the operator starts `sshd` only in a worker that
+    /// has no command. Open MPI also refuses to run as root unless it is told to.
+    ///
+    /// ```yaml fails MPIJob
+    /// mpiReplicaSpecs: {Worker: {template: {spec: {containers: {0: {command: [python, train.py]}}}}}}
+    /// ```
+    /// ```yaml passes MPIJob
+    /// mpiReplicaSpecs: {Worker: {template: {spec: {containers: {0: {command: [/usr/sbin/sshd, -De]}}}}}}
+    /// ```
+    id: "runtime/mpi-setup",
+    severity: Warning,
+    follows: "MPI Operator 0.7 and Open MPI 4 and 5",
+    checks: [Process(check_worker), Process(check_root)],
+}
+
+fn check_worker(process: &Process, cx: &Context, report: &mut Reporter) {
+    if process.is(Kind::MpiJob)
+        && cx.object.version == "v2beta1"
+        && !process.group.is_chief
+        && process.is_main()
+        && let Some(program) = process.container.get("command").items().next()
+        && (is_python(program.text()) || matches!(program.text(), "sleep" | "tail" | "mpirun" | "torchrun"))
+        && process.mention("ssh").is_none()
+        && !process.container.get("lifecycle").has("postStart")
+    {
+        report
+            .at(program, format!("The worker runs {} in place of `sshd`, so the launcher cannot reach it", program.describe()))
+            .help("Remove the worker's `command` and `args`: the launcher starts the ranks");
+    }
+}
+
+fn check_root(process: &Process, cx: &Context, report: &mut Reporter) {
+    let Some(command) = process.line.commands.iter().find(|command| command.program == Program::Mpirun) else { return };
+    let contexts = [process.container.get("securityContext"), process.group.pod.get("securityContext")];
+    if let Some(user) = contexts.iter().find_map(|context| context.get("runAsUser")).filter(|user| user.int() == Some(0))
+        && cx.object.spec().get("mpiImplementation").str().is_none_or(|name| name == "OpenMPI")
+        && command.options().are_all_known()
+        && !command.options().has("allow-run-as-root")
+        && process.line.variable(command, "OMPI_ALLOW_RUN_AS_ROOT").is_none()
+    {
+        report
+            .at(user, format!("{} runs as root without `--allow-run-as-root`, so Open MPI refuses to start", command.name))
+            .help("Pass `--allow-run-as-root`, or run as another user");
+    }
+}

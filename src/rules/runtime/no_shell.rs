@@ -1,0 +1,48 @@
+use crate::document::{Lookup, Node};
+use crate::kube::command::{Program, is_python};
+use crate::rules::{Context, Process, Reporter};
+
+rule! {
+    /// A command has shell syntax, and no shell to read it.
+    ///
+    /// `&&`, `|` and `$NAME` reach the program as they are. Kubernetes itself expands only `$(NAME)`.
+    ///
+    /// ```yaml fails container
+    /// command: [python, train.py, --rank=$RANK]
+    /// ```
+    /// ```yaml passes container
+    /// command: [python, train.py, --rank=$(RANK)]
+    /// ```
+    id: "runtime/no-shell",
+    severity: Warning,
+    follows: "the kubelet 1.34",
+    checks: [Process(check)],
+}
+
+fn check(process: &Process, _: &Context, report: &mut Reporter) {
+    let Some(item) = process.items().find(|item| is_operator(item.text()) || is_variable(item.text())) else { return };
+    let first = process.container.get("command").items().next().or(process.container.get("image"));
+    // An MPI launcher hands its arguments to the shell of another host.
+    let runs_directly = first.is_some_and(|first| {
+        let is_it = |node: Node| node.span() == first.span();
+        let known = process.line.commands.first().filter(|command| is_it(command.node)).map(|command| command.program);
+        is_python(first.text()) || known.is_some_and(|it| it.serves_models() || matches!(it, Program::Torchrun | Program::Accelerate))
+    });
+    if runs_directly {
+        let help = if is_operator(item.text()) { "Run the line with `[sh, -c, …]`" } else { "Write `$(NAME)`, or run the line with `[sh, -c, …]`" };
+        report.at(item, format!("No shell reads {}, so the program gets it as it is written", item.describe())).help(help);
+    }
+}
+
+fn is_operator(item: &str) -> bool {
+    matches!(item, "&&" | "||" | "|" | ">" | ">>" | "2>&1" | "\\")
+}
+
+/// Only upper case counts: configuration libraries have `${key}` references of their own.
+fn is_variable(item: &str) -> bool {
+    let Some((before, after)) = item.split_once('$') else { return false };
+    let name = after.trim_start_matches('{').split(['}', '/', ':']).next().unwrap_or_default();
+    (before.is_empty() || before.ends_with('='))
+        && name.starts_with(|c: char| c.is_ascii_uppercase())
+        && name.bytes().all(|byte| byte == b'_' || byte.is_ascii_uppercase() || byte.is_ascii_digit())
+}

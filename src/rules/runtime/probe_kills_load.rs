@@ -1,0 +1,47 @@
+use crate::document::Lookup;
+use crate::rules::{Context, Process, Reporter};
+use crate::workload::count;
+
+rule! {
+    /// A probe gives a model server less than two minutes to start.
+    ///
+    /// Such a server answers only once its model is fetched and loaded. The kubelet restarts it before that, again and
+    /// again. A startup probe holds the liveness probe back, and so needs the time itself.
+    ///
+    /// ```yaml fails container
+    /// command: [vllm, serve, /models/chat]
+    /// livenessProbe: {httpGet: {path: /health, port: 8000}}
+    /// ```
+    /// ```yaml passes container
+    /// command: [vllm, serve, /models/chat]
+    /// livenessProbe: {httpGet: {path: /health, port: 8000}}
+    /// startupProbe: {httpGet: {path: /health, port: 8000}, failureThreshold: 120}
+    /// ```
+    id: "runtime/probe-kills-load",
+    severity: Warning,
+    follows: "the kubelet 1.34",
+    checks: [Process(check)],
+}
+
+const ENOUGH_SECONDS: u64 = 120;
+
+fn check(process: &Process, _: &Context, report: &mut Reporter) {
+    let container = process.container;
+    let Some(probe) = container.get("startupProbe").or(container.get("livenessProbe")) else { return };
+    let setting = |key, default| count(probe.get(key)).filter(|&value| value > 0).unwrap_or(default);
+    let seconds = setting("initialDelaySeconds", 0) + setting("periodSeconds", 10) * setting("failureThreshold", 3);
+    if seconds < ENOUGH_SECONDS && !probe.has("exec") && loads_model(process) {
+        report
+            .at(probe, format!("`{}` gives up after about {seconds} seconds, so a model that loads for longer never serves", probe.key()))
+            .help("Use a `startupProbe` whose `periodSeconds` times `failureThreshold` covers the download and the load");
+    }
+}
+
+fn loads_model(process: &Process) -> bool {
+    let is_server_image = process.container.image().is_some_and(|image| image.path.starts_with("nim/") || image.name() == "text-embeddings-inference");
+    let has_gpus = || process.gpus() > Some(0);
+    is_server_image
+        || process.line.commands.iter().any(|command| {
+            command.program.serves_models() || command.options().has("model model-id model-path model-name") && has_gpus()
+        })
+}

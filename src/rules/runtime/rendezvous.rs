@@ -1,0 +1,65 @@
+use super::layout::{BACKEND, ENDPOINT, MASTER, NODE_RANK, NODES, joins_peers, node_range};
+use super::{at_value, at_word};
+use crate::document::Lookup;
+use crate::kube::Kind;
+use crate::kube::command::{Command, Program};
+use crate::rules::{Context, Process, Reporter};
+
+rule! {
+    /// The pods of a distributed program cannot find each other, or cannot tell each other apart.
+    ///
+    /// They need one address that all can reach, and each a node rank of its own unless the backend is `c10d`. A
+    /// StatefulSet must also start them together: by default it waits until the first is ready, which needs the second.
+    ///
+    /// ```yaml fails TrainJob
+    /// trainer: {numNodes: 2, command: [torchrun, --master-addr=localhost, train.py]}
+    /// ```
+    /// ```yaml passes TrainJob
+    /// trainer: {numNodes: 2, command: [torchrun, train.py]}
+    /// ```
+    id: "runtime/rendezvous",
+    severity: Warning,
+    follows: "PyTorch 2, Accelerate, vLLM 0.12 and SGLang 0.5",
+    checks: [Process(check)],
+}
+
+fn check(process: &Process, cx: &Context, report: &mut Reporter) {
+    let is_wired = process.is(Kind::PyTorchJob) || process.is(Kind::TrainJob);
+    for command in process.line.commands.iter().filter(joins_peers).filter(|command| command.is_certain) {
+        let stated = NODES.of(process, command).and_then(node_range).map(|(least, _)| least);
+        let by_operator = is_wired && command.program == Program::Torchrun && !command.options().has("standalone");
+        let is_follower = process.peers > 1 || is_wired && !process.group.is_chief;
+        if stated.map_or(by_operator, |nodes| nodes > 1) && is_follower {
+            check_command(process, command, is_wired, report);
+            check_start_order(process, cx, report);
+        }
+    }
+}
+
+fn check_command(process: &Process, command: &Command, is_wired: bool, report: &mut Reporter) {
+    let is_elastic = process.workload.object.spec().has("elasticPolicy");
+    let is_static = BACKEND.of(process, command).filter(|backend| backend.text().is_some() || !is_wired);
+    let is_static = is_static.map_or(!is_elastic, |backend| backend.text() == Some("static"));
+    let address = ENDPOINT.of(process, command).filter(|it| it.text().is_some()).or(MASTER.of(process, command).filter(|_| is_static));
+    let rank = NODE_RANK.of(process, command);
+    if let Some(address) = address.filter(|address| address.is_loopback()) {
+        at_value(report, address, format_args!(", so each pod looks for the master in itself and they never meet"))
+            .help("Give the DNS name of the first pod");
+    } else if let Some(rank) = rank.filter(|rank| is_static && rank.count().is_some_and(|rank| rank == 0 || process.peers > 1)) {
+        at_value(report, rank, format_args!(" in more than one pod, so the ranks collide and the group never forms"))
+            .help("Take the rank from the pod's index, such as `$(JOB_COMPLETION_INDEX)`, or leave it to the operator");
+    } else if rank.is_none() && is_static && !is_wired && command.options().are_all_known() && !command.options().has("config config-file") {
+        let message = format!("{} runs on several nodes with no node rank, so every pod takes rank 0", command.name);
+        at_word(report, command.node, command.name, message).help("Pass each pod's index as its node rank");
+    }
+}
+
+fn check_start_order(process: &Process, cx: &Context, report: &mut Reporter) {
+    if let Some(spec) = cx.object.spec().filter(|_| process.is(Kind::StatefulSet))
+        && spec.get("podManagementPolicy").str() != Some("Parallel")
+        && ["readinessProbe", "startupProbe"].iter().any(|probe| process.container.get(probe).has("httpGet"))
+    {
+        let message = "The second pod starts only when the first is ready, and the first waits for it, so neither serves";
+        report.at_field(spec, "podManagementPolicy", message).help("Set `podManagementPolicy: Parallel`");
+    }
+}

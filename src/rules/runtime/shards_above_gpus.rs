@@ -1,0 +1,65 @@
+use super::layout::{NODES, Sharding, may_use_ray};
+use super::{at_value, at_word};
+use crate::diagnostic::words::{and_list, count, quote};
+use crate::kube::Kind;
+use crate::kube::command::{Command, Program, Value};
+use crate::rules::{Context, Process, Reporter};
+use crate::workload::ray;
+
+rule! {
+    /// A model server is told to use more GPUs than it has.
+    ///
+    /// vLLM and SGLang need the product of their tensor, pipeline and data parallel sizes, and TGI one GPU for each
+    /// shard. A server that spans a LeaderWorkerSet group or a Ray cluster has the GPUs of all those pods, and one with
+    /// `--nnodes` needs an equal share on each node.
+    ///
+    /// ```yaml fails container
+    /// command: [vllm, serve, /models/chat, --tensor-parallel-size=2]
+    /// resources: {limits: {nvidia.com/gpu: 1}}
+    /// ```
+    /// ```yaml passes container
+    /// command: [vllm, serve, /models/chat]
+    /// resources: {limits: {nvidia.com/gpu: 1}}
+    /// ```
+    id: "runtime/shards-above-gpus",
+    severity: Error,
+    follows: "vLLM 0.12, SGLang 0.5 and TGI 3",
+    checks: [Process(check)],
+}
+
+fn check(process: &Process, _: &Context, report: &mut Reporter) {
+    for command in &process.line.commands {
+        let Some(Sharding { factors, gpus: needed }) = Sharding::of(process, command) else { continue };
+        let is_sure = command.is_certain && command.options().are_all_known();
+        let nodes = NODES.of(process, command);
+        if let Some(nodes) = nodes.filter(|_| command.program == Program::Sglang && !command.options().has("config"))
+            && nodes.count().is_some_and(|nodes| !needed.is_multiple_of(nodes))
+        {
+            at_value(report, nodes, format_args!(", which does not divide {}, so SGLang exits", count(needed, "shard")))
+                .help("Make the tensor size times the pipeline size a multiple of the number of nodes")
+                .warning_if(!is_sure);
+        } else if let Some((first, (gpus, holder))) = factors.first().zip(supply(process, command, nodes))
+            && needed > gpus
+        {
+            let sizes = and_list(factors.iter().map(|it| format!("{} {}", quote(it.name), it.count().unwrap_or(1))));
+            let message = format!("{} needs {needed} GPUs for {sizes}, but {holder} {gpus}, so it never serves", command.name);
+            at_word(report, first.node, first.name, message)
+                .help(format!("Give it {needed} GPUs, or lower the parallel sizes"))
+                .warning_if(!is_sure);
+        }
+    }
+}
+
+/// The GPUs within the server's reach, and whose they are.
+fn supply(process: &Process, command: &Command, nodes: Option<Value>) -> Option<(u64, &'static str)> {
+    let is_in_ray = process.workload.object.kind.is_some_and(|kind| ray::KINDS.contains(&kind));
+    let of_team = || Some((process.team.gpus.filter(|&gpus| gpus > 0)?, "its pods together have"));
+    match nodes.map(Value::count) {
+        Some(Some(nodes @ 2..)) => Some((process.visible_gpus(command)?.saturating_mul(nodes), "that many nodes have")),
+        _ if is_in_ray || process.is(Kind::LeaderWorkerSet) && process.team.pods > 1 => of_team(),
+        Some(None) => None,
+        // A lone pod can reach other pods' GPUs only through a Ray cluster that they have joined.
+        _ if command.program == Program::Vllm && may_use_ray(process, command) => None,
+        _ => Some((process.visible_gpus(command)?, "its container has")),
+    }
+}

@@ -1,0 +1,92 @@
+use super::edit_template;
+use super::ranks_above_gpus::local_ranks;
+use crate::diagnostic::words::quote;
+use crate::document::edit::Value;
+use crate::document::{Lookup, Node};
+use crate::kube::command::{Command, Program};
+use crate::kube::{Kind, Quantity};
+use crate::rules::{Context, Process, Reporter};
+use crate::workload::ray::{SHARED_MEMORY_PATH, mount_at, named};
+use crate::workload::{Framework, Frameworks};
+
+rule! {
+    /// A container needs shared memory, and has the default 64Mi of `/dev/shm`.
+    ///
+    /// PyTorch's DataLoader workers pass batches through it, and NCCL joins the GPUs of one pod through it. When it is
+    /// full they die with a bus error, or "No space left on device". KubeRay mounts it for Ray's pods.
+    ///
+    /// ```yaml fails container
+    /// command: [torchrun, train.py, --num-workers=8]
+    /// ```
+    /// ```yaml passes pod
+    /// containers: {0: {command: [torchrun, train.py, --num-workers=8], volumeMounts: [{name: shm, mountPath: /dev/shm}]}}
+    /// volumes: [{name: shm, emptyDir: {medium: Memory}}]
+    /// ```
+    id: "runtime/shared-memory",
+    severity: Warning,
+    follows: "containerd's default, PyTorch 2 and NCCL 2",
+    checks: [Process(check)],
+}
+
+const DEFAULT_SIZE: Quantity = Quantity::mebibytes(64);
+const VOLUME: &str = "shm";
+
+fn check(process: &Process, cx: &Context, report: &mut Reporter) {
+    let (pod, container) = (&process.group.pod, process.container.node);
+    if !process.is_main() || process.group.is_partial || pod.get("hostIPC").is_true() {
+        return;
+    }
+    let mount = [SHARED_MEMORY_PATH, "/dev/shm/", "/dev"].iter().find_map(|path| mount_at(container, path));
+    let volume = mount.get("name").str().and_then(|name| named(pod.get("volumes"), name));
+    let size = volume.at(&["emptyDir", "sizeLimit"]);
+    let is_small = |size: &Node| Quantity::from_node(*size).is_some_and(|size| size.is_positive() && size <= DEFAULT_SIZE);
+    let small_size = size.filter(is_small);
+    if mount.is_some() && small_size.is_none() {
+        return;
+    }
+    let Some(need) = loader_workers(process).or_else(|| several_gpus(process)) else { return };
+    let message = |size: &str| format!("{need}, but `/dev/shm` holds only {size}, so it may crash when that is full");
+    if let Some(size) = small_size {
+        report.at(size, message(size.text())).help("Raise the limit to a few Gi, or remove it");
+        return;
+    }
+    let edits = edit_template(process.group, cx, |editor, template| {
+        let name = ("name", Value::String(VOLUME));
+        let mount = Value::Map(vec![name.clone(), ("mountPath", Value::String(SHARED_MEMORY_PATH))]);
+        let volume = Value::Map(vec![name, ("emptyDir", Value::Map(vec![("medium", Value::String("Memory"))]))]);
+        Ok([editor.append(container, &["volumeMounts"], mount)?, editor.append(template, &["spec", "volumes"], volume)?].concat())
+    });
+    report
+        .at_field(container, "volumeMounts", message("64Mi"))
+        .help("Mount an `emptyDir` with `medium: Memory` at `/dev/shm`")
+        .fix("Mount a memory volume at `/dev/shm`", false, edits.filter(|_| named(pod.get("volumes"), VOLUME).is_none()));
+}
+
+fn is_pytorch(process: &Process) -> bool {
+    let starts_torch = |it: &Command| matches!(it.program, Program::Torchrun | Program::DeepSpeed | Program::Accelerate);
+    process.is(Kind::PyTorchJob)
+        || process.line.commands.iter().any(starts_torch)
+        || process.container.image().is_some_and(|image| Frameworks::of_image(image).contains(Framework::PyTorch))
+}
+
+fn loader_workers(process: &Process) -> Option<String> {
+    let mut options = process.line.commands.iter().flat_map(|command| command.script_options().all());
+    let option = options.find(|option| {
+        let name = option.name.trim_start_matches('-');
+        let is_loaders = || name.contains("loader") || (name.contains("num") || name.contains("data") || name == "workers") && is_pytorch(process);
+        name.ends_with("workers") && option.count() > Some(0) && is_loaders()
+    })?;
+    Some(format!("{} starts DataLoader workers", quote(option.name)))
+}
+
+fn several_gpus(process: &Process) -> Option<String> {
+    let gpus = process.gpus().filter(|&gpus| gpus > 1)?;
+    let commands = &process.line.commands;
+    let is_off = process.line.variable_at_start("NCCL_SHM_DISABLE").is_some_and(|switch| switch.count() == Some(1))
+        || process.mention("NCCL_SHM_DISABLE=1").is_some();
+    let is_lone_rank = commands.iter().any(|command| local_ranks(process, command).is_some_and(|(_, ranks)| ranks == 1));
+    let uses_nccl = is_pytorch(process)
+        || process.is(Kind::MpiJob)
+        || commands.iter().any(|command| !matches!(command.program, Program::Other | Program::Triton));
+    (uses_nccl && !is_off && !is_lone_rank).then(|| format!("NCCL joins the container's {gpus} GPUs through shared memory"))
+}

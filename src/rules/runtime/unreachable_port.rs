@@ -1,0 +1,79 @@
+use super::{at_value, at_word};
+use crate::document::{Lookup, Node};
+use crate::kube::command::{Command, Program, Value};
+use crate::rules::{Context, Process, Reporter};
+use crate::workload::ray::named;
+
+rule! {
+    /// A probe or a declared port does not lead to the server.
+    ///
+    /// A probe's named port must be one of its own container's. A model server must listen on the port that is probed,
+    /// and on the pod's address: SGLang listens on 127.0.0.1 unless it is told otherwise.
+    ///
+    /// ```yaml fails container
+    /// command: [vllm, serve, /models/chat]
+    /// readinessProbe: {httpGet: {path: /health, port: 8080}}
+    /// ```
+    /// ```yaml passes container
+    /// command: [vllm, serve, /models/chat, --port=8080]
+    /// readinessProbe: {httpGet: {path: /health, port: 8080}}
+    /// ```
+    id: "runtime/unreachable-port",
+    severity: Warning,
+    follows: "the kubelet 1.34, vLLM 0.12 and SGLang 0.5",
+    checks: [Process(check)],
+}
+
+fn check(process: &Process, _: &Context, report: &mut Reporter) {
+    if process.entrypoint.is_some() || process.group.is_partial {
+        return;
+    }
+    let container = process.container;
+    let probes = container.node.entries().filter(|field| field.key().ends_with("Probe"));
+    let probed = probes.filter_map(|probe| probe.get("httpGet").or(probe.get("tcpSocket")).get("port"));
+    let number = |port: Node| port.int().or_else(|| named(container.get("ports"), port.text()).get("containerPort").int());
+    // Operators add named ports of their own.
+    let is_plain = process.workload.object.kind.is_some_and(|kind| kind.is_built_in() || kind.name().ends_with("Set"));
+    for port in probed.clone().filter(|&port| is_plain && port.str().is_some() && number(port).is_none()) {
+        report
+            .at(port, format!("The container has no port named {}, so the probe never runs", port.describe()))
+            .help("Give one of the container's `ports` that name, or state the number");
+    }
+    // Another container, or another program in this one, may be a proxy in front of the server.
+    let mut servers = process.line.commands.iter().filter(|command| command.program.serves_models());
+    let (Some(server), None) = (servers.next(), servers.next()) else { return };
+    let options = server.options();
+    let is_alone = process.group.pod.containers.len() == 1 && process.mention(" & ").or(process.mention("&\n")).is_none();
+    if !is_alone || !server.is_certain || !options.are_all_known() || options.has("config headless node-rank") || server.name == "Dynamo" {
+        return;
+    }
+    if probed.clone().next().is_some() || container.get("ports").is_some() {
+        check_address(server, report);
+    }
+    let Some(listens) = options.get("port").map_or(default_port(server), Value::count) else { return };
+    if let Some((node, port)) = probed.filter_map(|node| Some((node, number(node)?))).find(|&(_, port)| port.unsigned_abs() != listens) {
+        report
+            .at(node, format!("The probe goes to port {port}, but {} listens on {listens}, so it never passes", server.name))
+            .help(format!("Probe port {listens}, or pass `--port {port}`"));
+    }
+}
+
+fn default_port(server: &Command) -> Option<u64> {
+    match server.program {
+        Program::Vllm => Some(8000),
+        Program::Sglang => Some(30000),
+        _ => None,
+    }
+}
+
+fn check_address(server: &Command, report: &mut Reporter) {
+    let finding = match server.options().get("host hostname") {
+        Some(host) if host.is_loopback() => at_value(report, host, format_args!(", so nothing outside the pod reaches the server")),
+        None if server.program == Program::Sglang => {
+            let message = "SGLang has no `--host` and listens on 127.0.0.1, so nothing outside the pod reaches it";
+            at_word(report, server.node, "sglang", message.to_owned())
+        }
+        _ => return,
+    };
+    finding.help("Listen on `0.0.0.0`");
+}
