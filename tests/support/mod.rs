@@ -49,9 +49,7 @@ impl<'s> Site<'s> {
         for finding in &report.diagnostics {
             assert!(!finding.help.is_empty(), "{} gives no help with: {}", finding.rule, finding.message);
         }
-        if std::env::var_os("FIXES").is_some() {
-            fixes::assert_sound(&engine, &text, &report.diagnostics);
-        }
+        fixes::assert_sound(&engine, &text, &report.diagnostics);
         Checked { report, text }
     }
 

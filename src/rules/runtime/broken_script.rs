@@ -24,10 +24,15 @@ rule! {
 fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let Some((slip, script)) = &process.line.slip else { return };
     let (word, message, help) = match slip {
-        Slip::UnclosedQuote(mark) => ("", format!("The script never closes a `{mark}`, so the shell stops with an error"), "Close the quote"),
+        Slip::UnclosedQuote(mark) => {
+            ("", format!("The script never closes a `{mark}`, so the shell stops with an error"), "Close the quote")
+        }
         Slip::StrayOption(option) => (
             &**option,
-            format!("{} starts a line, so the command before it runs without this option and those after it", quote(option)),
+            format!(
+                "{} starts a line, so the command before it runs without this option and those after it",
+                quote(option)
+            ),
             "End the line before with a backslash, and put no blank, comment or empty line after that",
         ),
         Slip::EscapedBlank(option) => (

@@ -33,14 +33,22 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     // Such a pod may only direct others, which have the GPUs.
     let directs = process.is(Kind::MpiJob) && process.group.is_chief
         || cx.object.kind.is_some_and(|kind| ray::KINDS.contains(&kind))
-        || process.line.commands.iter().any(|it| matches!(it.program, Program::Mpirun | Program::Horovodrun | Program::DeepSpeed))
+        || process
+            .line
+            .commands
+            .iter()
+            .any(|it| matches!(it.program, Program::Mpirun | Program::Horovodrun | Program::DeepSpeed))
         || ["ps", "scheduler", "server", "launcher"].iter().any(|role| process.group.role.eq_ignore_ascii_case(role));
     let pod = &process.group.pod;
     let may_get_one = pod.get("runtimeClassName").or(pod.get("resourceClaims")).is_some()
         || pod.metadata.get("annotations").entries().any(|annotation| annotation.key().contains("gpu"));
     if process.gpus() == Some(0) && !may_get_one && (!directs || process.team.gpus == Some(0)) {
         report
-            .at_field(process.container.node, "resources", format!("{sign}, but the container asks for none, so it finds no device"))
+            .at_field(
+                process.container.node,
+                "resources",
+                format!("{sign}, but the container asks for none, so it finds no device"),
+            )
             .help("Add `nvidia.com/gpu` to the container's limits");
     }
 }
@@ -50,7 +58,8 @@ fn sign_of_gpu(process: &Process, command: &Command) -> Option<String> {
         return Some(format!("{} asks for a GPU", quote(option.name)));
     }
     let image = process.container.image()?;
-    let is_gpu_build = matches!(image.path, "vllm/vllm-openai" | "lmsysorg/sglang") && !image.tokens().any(|it| it == "cpu" || it == "xeon");
+    let is_gpu_build = matches!(image.path, "vllm/vllm-openai" | "lmsysorg/sglang")
+        && !image.tokens().any(|it| it == "cpu" || it == "xeon");
     let needs_gpu = is_gpu_build && command.program.serves_models() && !command.options().has("device");
     needs_gpu.then(|| format!("This build of {} needs a GPU", command.name))
 }
@@ -58,8 +67,12 @@ fn sign_of_gpu(process: &Process, command: &Command) -> Option<String> {
 fn asks_for_gpu(option: Value) -> bool {
     let text = option.text().unwrap_or("0");
     match &*option.name.trim_start_matches('-').replace('_', "-") {
-        "num-gpus" | "num-gpu" | "gpus" | "n-gpu" | "n-gpus" | "ngpu" | "ngpus" | "gpus-per-node" => option.count() > Some(0),
-        "device" | "accelerator" | "trainer.accelerator" | "nproc-per-node" => text == "gpu" || text.starts_with("cuda"),
+        "num-gpus" | "num-gpu" | "gpus" | "n-gpu" | "n-gpus" | "ngpu" | "ngpus" | "gpus-per-node" => {
+            option.count() > Some(0)
+        }
+        "device" | "accelerator" | "trainer.accelerator" | "nproc-per-node" => {
+            text == "gpu" || text.starts_with("cuda")
+        }
         "backend" | "dist-backend" | "ddp-backend" | "distributed-backend" => text == "nccl",
         "cuda" | "use-cuda" | "use-gpu" | "multi-gpu" => matches!(text, "" | "true" | "True" | "1"),
         _ => false,

@@ -35,10 +35,17 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
             Some(kind) => !kind.is_built_in() || group.pod.get("subdomain").is_some(),
         };
         let has_peers = *has_peers.get_or_insert_with(|| workload.groups.len() > 1 || workload.total_pods() > 1);
-        if uses_names && has_peers && matches!(group.pod.get("dnsPolicy").filled(), None | Some("ClusterFirst" | "Default")) {
-            let edits = edit_template(group, cx, |editor, pod| editor.set(pod, &["spec", "dnsPolicy"], Value::String(POLICY)));
+        if uses_names
+            && has_peers
+            && matches!(group.pod.get("dnsPolicy").filled(), None | Some("ClusterFirst" | "Default"))
+        {
+            let edits =
+                edit_template(group, cx, |editor, pod| editor.set(pod, &["spec", "dnsPolicy"], Value::String(POLICY)));
             report
-                .at(switch, "On the host's network the pod uses the node's resolver, so it cannot find its peers by name")
+                .at(
+                    switch,
+                    "On the host's network the pod uses the node's resolver, so it cannot find its peers by name",
+                )
                 .help(format!("Set `dnsPolicy: {POLICY}`"))
                 .fix("Use the cluster's DNS", false, edits);
         }

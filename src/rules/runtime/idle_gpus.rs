@@ -38,7 +38,9 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
         && !may_use_more
     {
         let (node, word) = sharding.factors.first().map_or((server.node, ""), |factor| (factor.node, factor.name));
-        let message = format!("{} uses {} of its container's {gpus} GPUs, so the rest stay idle", server.name, sharding.gpus);
-        at_word(report, node, word, message).help(format!("Pass `--tensor-parallel-size {gpus}`, or ask for fewer GPUs"));
+        let message =
+            format!("{} uses {} of its container's {gpus} GPUs, so the rest stay idle", server.name, sharding.gpus);
+        at_word(report, node, word, message)
+            .help(format!("Pass `--tensor-parallel-size {gpus}`, or ask for fewer GPUs"));
     }
 }

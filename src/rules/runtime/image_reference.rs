@@ -27,19 +27,28 @@ fn check(group: &Group, _: &Context, report: &mut Reporter) {
         // The API server itself refuses blanks at either end.
         let Some(text) = node.filled().filter(|text| text.trim() == *text) else { continue };
         let Some(problem) = problem(text) else { continue };
-        let is_marker = |part: &str| part.contains(|c: char| c.is_ascii_uppercase()) && !part.contains(|c: char| c.is_ascii_lowercase());
-        let is_placeholder = text.contains(['$', '<', '{', '[', '%']) || Image::split(text).path.split('/').any(is_marker) || text.starts_with("ko://");
+        let is_marker = |part: &str| {
+            part.contains(|c: char| c.is_ascii_uppercase()) && !part.contains(|c: char| c.is_ascii_lowercase())
+        };
+        let is_placeholder = text.contains(['$', '<', '{', '[', '%'])
+            || Image::split(text).path.split('/').any(is_marker)
+            || text.starts_with("ko://");
         let help = Suspect::in_text(text).map_or("Write it as `host/path:tag`".to_owned(), |suspect| suspect.help());
-        report.at(node, format!("{} {problem}, so the image is never pulled", node.describe())).help(help).warning_if(is_placeholder);
+        report
+            .at(node, format!("{} {problem}, so the image is never pulled", node.describe()))
+            .help(help)
+            .warning_if(is_placeholder);
     }
 }
 
 fn problem(reference: &str) -> Option<&'static str> {
     let Image { host, path, tag, digest } = Image::split(reference);
-    let consists_of = |text: &str, others: &[u8]| text.bytes().all(|b| b.is_ascii_alphanumeric() || others.contains(&b));
+    let consists_of =
+        |text: &str, others: &[u8]| text.bytes().all(|b| b.is_ascii_alphanumeric() || others.contains(&b));
     let is_host = |host: &str| {
         let (name, port) = host.split_once(':').unwrap_or((host, "0"));
-        host.starts_with('[') || consists_of(name, b".-_") && !port.is_empty() && port.bytes().all(|b| b.is_ascii_digit())
+        host.starts_with('[')
+            || consists_of(name, b".-_") && !port.is_empty() && port.bytes().all(|b| b.is_ascii_digit())
     };
     let is_tag = |tag: &str| (1..=128).contains(&tag.len()) && !tag.starts_with(['.', '-']) && consists_of(tag, b"._-");
     let is_digest = |digest: &str| {

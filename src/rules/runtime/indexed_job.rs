@@ -39,8 +39,10 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     } else if process.is(Kind::Job) && process.peers > 1 && process.group.pod.get("subdomain").is_none() {
         let first = format!("{}-0.", cx.object.name());
         if let Some(node) = process.mention(&first) {
-            let message = format!("The pods have no `subdomain`, so no name that starts with {} resolves", quote(&first));
-            at_word(report, node, &first, message).help("Set `subdomain` to the name of a headless Service that selects them");
+            let message =
+                format!("The pods have no `subdomain`, so no name that starts with {} resolves", quote(&first));
+            at_word(report, node, &first, message)
+                .help("Set `subdomain` to the name of a headless Service that selects them");
         }
     }
 }

@@ -16,8 +16,10 @@ pub(super) const NODES: Setting =
 pub(super) const NODE_RANK: Setting = Setting { options: "node-rank machine-rank", torchrun_variable: "PET_NODE_RANK" };
 pub(super) const BACKEND: Setting = Setting { options: "rdzv-backend", torchrun_variable: "PET_RDZV_BACKEND" };
 pub(super) const ENDPOINT: Setting = Setting { options: "rdzv-endpoint", torchrun_variable: "PET_RDZV_ENDPOINT" };
-pub(super) const MASTER: Setting =
-    Setting { options: "master-addr main-process-ip dist-init-addr nccl-init-addr", torchrun_variable: "PET_MASTER_ADDR" };
+pub(super) const MASTER: Setting = Setting {
+    options: "master-addr main-process-ip dist-init-addr nccl-init-addr",
+    torchrun_variable: "PET_MASTER_ADDR",
+};
 pub(super) const MPI_RANKS: &str = "np n c num-proc";
 
 const TENSOR: &str = "tensor-parallel-size tp tp-size tensor-parallel";

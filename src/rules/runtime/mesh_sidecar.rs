@@ -39,8 +39,11 @@ const ISTIO: Mesh = Mesh { name: "Istio", map: "labels", key: "sidecar.istio.io/
 const LINKERD: Mesh = Mesh { name: "Linkerd", map: "annotations", key: "linkerd.io/inject", off: "disabled" };
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
-    let is_job = |kind: Kind| !kind.is_built_in() && kind != Kind::LeaderWorkerSet || matches!(kind, Kind::Job | Kind::CronJob);
-    let Some(name) = cx.object.metadata().get("namespace").filter(|_| cx.object.kind.is_some_and(is_job)) else { return };
+    let is_job =
+        |kind: Kind| !kind.is_built_in() && kind != Kind::LeaderWorkerSet || matches!(kind, Kind::Job | Kind::CronJob);
+    let Some(name) = cx.object.metadata().get("namespace").filter(|_| cx.object.kind.is_some_and(is_job)) else {
+        return;
+    };
     let namespace = cx.facts.find(Kind::Namespace, name.text(), name).root().get("metadata");
     let labels = namespace.get("labels");
     let Mesh { name: mesh, map, key, off } = match labels.get("istio-injection").str() {
@@ -55,9 +58,13 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
     };
     for group in workload.groups.iter().filter(is_injected) {
         let (name, pod) = (quote(name.text()), group.pod_noun());
-        let edits = edit_template(group, cx, |editor, pod| editor.set(pod, &["metadata", map, key], Value::String(off)));
+        let edits =
+            edit_template(group, cx, |editor, pod| editor.set(pod, &["metadata", map, key], Value::String(off)));
         report
-            .at(group.pod.template, format!("Namespace {name} adds {mesh}'s proxy to {pod}, so the job may hang at its start or its end"))
+            .at(
+                group.pod.template,
+                format!("Namespace {name} adds {mesh}'s proxy to {pod}, so the job may hang at its start or its end"),
+            )
             .help(format!("Add `{key}: \"{off}\"` to the pod's {map}"))
             .fix("Turn the proxy off", false, edits);
     }

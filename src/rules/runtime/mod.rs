@@ -1,7 +1,7 @@
 //! Gate 5: the pods are placed, and then crash, hang or leave their GPUs idle.
 
-mod broken_script;
 mod argument_split;
+mod broken_script;
 mod gpu_not_requested;
 mod host_network;
 mod idle_gpus;
@@ -9,8 +9,8 @@ mod image_reference;
 mod indexed_job;
 mod layout;
 mod mesh_sidecar;
-mod mpi_slots;
 mod mpi_setup;
+mod mpi_slots;
 mod never_finishes;
 mod no_launcher;
 mod no_master;

@@ -32,7 +32,10 @@ fn check_worker(process: &Process, cx: &Context, report: &mut Reporter) {
         && !process.container.get("lifecycle").has("postStart")
     {
         report
-            .at(program, format!("The worker runs {} in place of `sshd`, so the launcher cannot reach it", program.describe()))
+            .at(
+                program,
+                format!("The worker runs {} in place of `sshd`, so the launcher cannot reach it", program.describe()),
+            )
             .help("Remove the worker's `command` and `args`: the launcher starts the ranks");
     }
 }
@@ -40,14 +43,18 @@ fn check_worker(process: &Process, cx: &Context, report: &mut Reporter) {
 fn check_root(process: &Process, cx: &Context, report: &mut Reporter) {
     let Some(command) = process.line.commands.iter().find(|command| command.program == Program::Mpirun) else { return };
     let contexts = [process.container.get("securityContext"), process.group.pod.get("securityContext")];
-    if let Some(user) = contexts.iter().find_map(|context| context.get("runAsUser")).filter(|user| user.int() == Some(0))
+    if let Some(user) =
+        contexts.iter().find_map(|context| context.get("runAsUser")).filter(|user| user.int() == Some(0))
         && cx.object.spec().get("mpiImplementation").str().is_none_or(|name| name == "OpenMPI")
         && command.options().are_all_known()
         && !command.options().has("allow-run-as-root")
         && process.line.variable(command, "OMPI_ALLOW_RUN_AS_ROOT").is_none()
     {
         report
-            .at(user, format!("{} runs as root without `--allow-run-as-root`, so Open MPI refuses to start", command.name))
+            .at(
+                user,
+                format!("{} runs as root without `--allow-run-as-root`, so Open MPI refuses to start", command.name),
+            )
             .help("Pass `--allow-run-as-root`, or run as another user");
     }
 }

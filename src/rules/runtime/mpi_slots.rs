@@ -38,7 +38,9 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let is_mpi = |command: &&Command| matches!(command.program, Program::Mpirun | Program::Horovodrun);
     for command in process.line.commands.iter().filter(is_mpi) {
         let options = command.options();
-        let Some((value, ranks)) = options.get(MPI_RANKS).and_then(|value| Some((value, value.count()?))) else { continue };
+        let Some((value, ranks)) = options.get(MPI_RANKS).and_then(|value| Some((value, value.count()?))) else {
+            continue;
+        };
         let oversubscribes = ["oversubscribe", "OVERSUBSCRIBE"].iter().any(|word| process.mention(word).is_some());
         if oversubscribes || !options.are_all_known() {
             continue;
@@ -50,13 +52,21 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
         let (all_slots, on) = (hosts.saturating_mul(slots), count(hosts, "host"));
         if ranks > all_slots {
             let outcome = if is_open_mpi { "no rank starts" } else { "ranks share slots" };
-            at_value(report, value, format_args!(", but there are only {} on {on}, so {outcome}", count(all_slots, "slot")))
-                .help(format!("Start {all_slots} ranks, or add workers or slots"))
-                .warning_if(!is_open_mpi || !command.is_certain);
+            at_value(
+                report,
+                value,
+                format_args!(", but there are only {} on {on}, so {outcome}", count(all_slots, "slot")),
+            )
+            .help(format!("Start {all_slots} ranks, or add workers or slots"))
+            .warning_if(!is_open_mpi || !command.is_certain);
         } else if let Some(gpus) = gpus.filter(|&gpus| gpus > 0 && ranks > gpus.saturating_mul(hosts)) {
-            at_value(report, value, format_args!(", but each of {on} has {}, so some ranks have none of their own", count(gpus, "GPU")))
-                .help("Give each worker as many GPUs as it has slots")
-                .warning();
+            at_value(
+                report,
+                value,
+                format_args!(", but each of {on} has {}, so some ranks have none of their own", count(gpus, "GPU")),
+            )
+            .help("Give each worker as many GPUs as it has slots")
+            .warning();
         }
     }
 }
@@ -64,7 +74,8 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
 /// Hosts given as `-H a:4,b:4`, if all have the same slots.
 fn listed_hosts(command: &Command) -> Option<Hosts> {
     let options = command.options();
-    let list = options.get("H host hosts").filter(|_| options.all().filter(|it| it.name.contains(['H', 'h'])).count() == 1)?;
+    let list =
+        options.get("H host hosts").filter(|_| options.all().filter(|it| it.name.contains(['H', 'h'])).count() == 1)?;
     let mut slots = list.text()?.split(',').map(|host| host.split_once(':')?.1.parse::<u64>().ok());
     let (count, first) = (slots.clone().count() as u64, slots.next()??);
     let is_open_mpi = command.program == Program::Horovodrun || list.name == "-H";
@@ -83,7 +94,8 @@ fn job_hosts(process: &Process) -> Option<Hosts> {
         let workers = named("worker").filter(|_| workload.object.version != "v1alpha1")?;
         let slots = spec.get("slotsPerWorker").map_or(Some(1), |slots| workload::count(Some(slots)))?;
         // Before v2beta1 a launcher with GPUs of its own may run ranks.
-        let has_launcher = spec.get("runLauncherAsWorker").is_true() || workload.object.version != "v2beta1" && process.gpus() != Some(0);
+        let has_launcher = spec.get("runLauncherAsWorker").is_true()
+            || workload.object.version != "v2beta1" && process.gpus() != Some(0);
         (workers, slots, has_launcher, spec.get("mpiImplementation"))
     } else {
         let runtime = Runtime::new(workload.base?.listed.root);

@@ -22,13 +22,23 @@ rule! {
     checks: [Pod(check)],
 }
 
-const DAEMONS: [&str; 9] =
-    ["cloud-sql-proxy", "gce-proxy", "fluent-bit", "fluentd", "filebeat", "promtail", "envoy", "dcgm-exporter", "tensorboard"];
+const DAEMONS: [&str; 9] = [
+    "cloud-sql-proxy",
+    "gce-proxy",
+    "fluent-bit",
+    "fluentd",
+    "filebeat",
+    "promtail",
+    "envoy",
+    "dcgm-exporter",
+    "tensorboard",
+];
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let must_end = matches!(group.owner, Owner::Job(_)) || cx.object.is(Kind::VolcanoJob);
     // With one namespace of processes, the work can stop its helper.
-    if !must_end || group.pod.regular_containers().nth(1).is_none() || group.pod.get("shareProcessNamespace").is_true() {
+    if !must_end || group.pod.regular_containers().nth(1).is_none() || group.pod.get("shareProcessNamespace").is_true()
+    {
         return;
     }
     let is_daemon = |container: &&Container| {
@@ -39,7 +49,11 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     };
     for daemon in group.pod.regular_containers().filter(is_daemon) {
         report
-            .at_field(daemon.node, "name", format!("The container {} runs until it is stopped, so the job never completes", quote(daemon.name)))
+            .at_field(
+                daemon.node,
+                "name",
+                format!("The container {} runs until it is stopped, so the job never completes", quote(daemon.name)),
+            )
             .help("Move it to `initContainers`, with `restartPolicy: Always`");
     }
 }

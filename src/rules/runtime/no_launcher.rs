@@ -23,10 +23,15 @@ rule! {
 
 fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let Some(field) = process.processes_per_node().filter(|field| field.count() > Some(1)) else { return };
-    let is_for_torch = process.workload.base.is_none_or(|base| base.listed.root.at(&["spec", "mlPolicy", "torch"]).is_some());
+    let is_for_torch =
+        process.workload.base.is_none_or(|base| base.listed.root.at(&["spec", "mlPolicy", "torch"]).is_some());
     if is_for_torch && runs_plain_python(process) {
-        at_value(report, field, format_args!(", but only torchrun reads it and the command is plain Python, so one process starts"))
-            .help("Start the script with `torchrun`");
+        at_value(
+            report,
+            field,
+            format_args!(", but only torchrun reads it and the command is plain Python, so one process starts"),
+        )
+        .help("Start the script with `torchrun`");
     }
 }
 

@@ -20,17 +20,24 @@ rule! {
     checks: [Process(check)],
 }
 
-const SIGNS_OF_RENDEZVOUS: [&str; 7] = ["rdzv", "RDZV", "master", "MASTER", "init-method", "init_method", "main_process_ip"];
+const SIGNS_OF_RENDEZVOUS: [&str; 7] =
+    ["rdzv", "RDZV", "master", "MASTER", "init-method", "init_method", "main_process_ip"];
 
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
-    if !process.is(Kind::PyTorchJob) || !process.is_main() || process.peers < 2 || cx.object.spec().has("elasticPolicy") {
+    if !process.is(Kind::PyTorchJob) || !process.is_main() || process.peers < 2 || cx.object.spec().has("elasticPolicy")
+    {
         return;
     }
-    let Some(roles) = cx.object.spec().get("pytorchReplicaSpecs").filter(|roles| roles.entries().len() == 1) else { return };
+    let Some(roles) = cx.object.spec().get("pytorchReplicaSpecs").filter(|roles| roles.entries().len() == 1) else {
+        return;
+    };
     let names = || process.container.get("env").items().filter_map(|variable| variable.get("name").str());
     let is_given = |sign: &&str| process.mention(sign).is_some() || names().any(|name| name.contains(sign));
     if process.group.role.eq_ignore_ascii_case("worker") && !SIGNS_OF_RENDEZVOUS.iter().any(is_given) {
-        let message = format!("The job has {} workers but no `Master`, so they get no ranks and never form a group", process.peers);
+        let message = format!(
+            "The job has {} workers but no `Master`, so they get no ranks and never form a group",
+            process.peers
+        );
         report.at(roles, message).help("Make one of them a `Master`, or add an `elasticPolicy`");
     }
 }

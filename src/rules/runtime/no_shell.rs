@@ -26,11 +26,18 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let runs_directly = first.is_some_and(|first| {
         let is_it = |node: Node| node.span() == first.span();
         let known = process.line.commands.first().filter(|command| is_it(command.node)).map(|command| command.program);
-        is_python(first.text()) || known.is_some_and(|it| it.serves_models() || matches!(it, Program::Torchrun | Program::Accelerate))
+        is_python(first.text())
+            || known.is_some_and(|it| it.serves_models() || matches!(it, Program::Torchrun | Program::Accelerate))
     });
     if runs_directly {
-        let help = if is_operator(item.text()) { "Run the line with `[sh, -c, …]`" } else { "Write `$(NAME)`, or run the line with `[sh, -c, …]`" };
-        report.at(item, format!("No shell reads {}, so the program gets it as it is written", item.describe())).help(help);
+        let help = if is_operator(item.text()) {
+            "Run the line with `[sh, -c, …]`"
+        } else {
+            "Write `$(NAME)`, or run the line with `[sh, -c, …]`"
+        };
+        report
+            .at(item, format!("No shell reads {}, so the program gets it as it is written", item.describe()))
+            .help(help);
     }
 }
 

@@ -37,20 +37,29 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     for command in process.line.commands.iter().filter(joins_peers).filter(|command| command.is_certain && pods > 0) {
         let is_one_group = is_closed && command.program.is_launcher();
         if let Some(switch) = command.options().get("standalone").filter(|_| is_one_group && pods > 1) {
-            let message = format!("`--standalone` is for one node, but the job has {has}, so they do not train together");
+            let message =
+                format!("`--standalone` is for one node, but the job has {has}, so they do not train together");
             at_word(report, command.node, switch.name, message).help("Remove `--standalone`").warning();
             continue;
         }
-        let Some((nodes, (least, most))) = NODES.of(process, command).and_then(|it| Some((it, node_range(it)?))) else { continue };
+        let Some((nodes, (least, most))) = NODES.of(process, command).and_then(|it| Some((it, node_range(it)?))) else {
+            continue;
+        };
         let help = format!("State {pods}, or change the number of pods");
         if least > pods {
-            at_value(report, nodes, format_args!(", but the job has {has}, so {} waits for the rest in vain", command.name))
-                .help(help)
-                .warning_if(!is_closed || !command.options().are_all_known());
+            at_value(
+                report,
+                nodes,
+                format_args!(", but the job has {has}, so {} waits for the rest in vain", command.name),
+            )
+            .help(help)
+            .warning_if(!is_closed || !command.options().are_all_known());
         } else if most < process.peers && most > 1 && !process.is(Kind::JobSet) && command.program != Program::Vllm
             || most < pods && is_one_group
         {
-            at_value(report, nodes, format_args!(", but the job has {has}, so they do not form one group")).help(help).warning();
+            at_value(report, nodes, format_args!(", but the job has {has}, so they do not form one group"))
+                .help(help)
+                .warning();
         }
     }
 }

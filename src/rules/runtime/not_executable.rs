@@ -31,7 +31,9 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
                 check_command(field.at(&["exec", "command"]), "the probe never passes", false, report);
             }
             "lifecycle" => {
-                field.entries().for_each(|hook| check_command(hook.at(&["exec", "command"]), "the hook fails", false, report));
+                field
+                    .entries()
+                    .for_each(|hook| check_command(hook.at(&["exec", "command"]), "the hook fails", false, report));
             }
             _ => {}
         }
@@ -41,10 +43,13 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
 fn check_command(command: Option<Node>, outcome: &str, is_fatal: bool, report: &mut Reporter) {
     let Some(first) = command.items().next().filter(|first| !first.text().contains("{{")) else { return };
     let (problem, help) = match first.text().split_once(char::is_whitespace) {
-        _ if first.text().starts_with('-') => ("an option, not a program", "Move the options to `args`, or name the program first"),
-        Some((program, rest)) if !may_be_one_path(program, rest) => {
-            ("looked up as the name of one program", "Make each word an item of its own, or run the line with `[sh, -c, …]`")
+        _ if first.text().starts_with('-') => {
+            ("an option, not a program", "Move the options to `args`, or name the program first")
         }
+        Some((program, rest)) if !may_be_one_path(program, rest) => (
+            "looked up as the name of one program",
+            "Make each word an item of its own, or run the line with `[sh, -c, …]`",
+        ),
         _ => return,
     };
     report.at(first, format!("{} is {problem}, so {outcome}", first.describe())).help(help).warning_if(!is_fatal);
@@ -52,7 +57,8 @@ fn check_command(command: Option<Node>, outcome: &str, is_fatal: bool, report: &
 
 /// As `/opt/My App/run` is. Anything with a variable or a Windows drive is left alone too.
 fn may_be_one_path(program: &str, rest: &str) -> bool {
-    let is_known = is_python(program) || matches!(base_name(program), "sh" | "bash" | "env") || program.ends_with(".sh");
+    let is_known =
+        is_python(program) || matches!(base_name(program), "sh" | "bash" | "env") || program.ends_with(".sh");
     let has_arguments = rest.is_empty() || rest.starts_with(['-', '/']) || rest.contains(" -");
     program.contains(['$', '\\']) || program.contains('/') && !is_known && !has_arguments
 }

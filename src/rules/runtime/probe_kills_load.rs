@@ -32,16 +32,28 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let seconds = setting("initialDelaySeconds", 0) + setting("periodSeconds", 10) * setting("failureThreshold", 3);
     if seconds < ENOUGH_SECONDS && !probe.has("exec") && loads_model(process) {
         report
-            .at(probe, format!("`{}` gives up after about {seconds} seconds, so a model that loads for longer never serves", probe.key()))
-            .help("Use a `startupProbe` whose `periodSeconds` times `failureThreshold` covers the download and the load");
+            .at(
+                probe,
+                format!(
+                    "`{}` gives up after about {seconds} seconds, so a model that loads for longer never serves",
+                    probe.key()
+                ),
+            )
+            .help(
+                "Use a `startupProbe` whose `periodSeconds` times `failureThreshold` covers the download and the load",
+            );
     }
 }
 
 fn loads_model(process: &Process) -> bool {
-    let is_server_image = process.container.image().is_some_and(|image| image.path.starts_with("nim/") || image.name() == "text-embeddings-inference");
+    let is_server_image = process
+        .container
+        .image()
+        .is_some_and(|image| image.path.starts_with("nim/") || image.name() == "text-embeddings-inference");
     let has_gpus = || process.gpus() > Some(0);
     is_server_image
         || process.line.commands.iter().any(|command| {
-            command.program.serves_models() || command.options().has("model model-id model-path model-name") && has_gpus()
+            command.program.serves_models()
+                || command.options().has("model model-id model-path model-name") && has_gpus()
         })
 }

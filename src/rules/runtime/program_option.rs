@@ -1,6 +1,5 @@
 use super::{at_value, at_word};
 use crate::diagnostic::words::quote;
-use crate::document::Lookup;
 use crate::kube::command::{Command, Program};
 use crate::rules::{Context, Process, Reporter};
 
@@ -53,11 +52,21 @@ fn check_torchrun(process: &Process, command: &Command, report: &mut Reporter) {
     let Some(version @ (..=1, minor)) = version(process, "pytorch/pytorch") else { return };
     let is_dashed = |name: &str| name.trim_start_matches('-').contains('-');
     if version < (1, 10) && command.name == "torchrun" {
-        at_word(report, command.node, command.name, format!("The image has PyTorch 1.{minor}, which has no `torchrun`, so the command is not found"))
-            .help("Use PyTorch 1.10 or later, or `python -m torch.distributed.launch`")
-            .warning_if(!command.is_certain);
-    } else if let Some(option) = command.options().all().find(|option| is_dashed(option.name) && command.name.starts_with("torch")) {
-        let message = format!("The image has PyTorch 1.{minor}, which does not know {}, so the launcher exits", quote(option.name));
+        at_word(
+            report,
+            command.node,
+            command.name,
+            format!("The image has PyTorch 1.{minor}, which has no `torchrun`, so the command is not found"),
+        )
+        .help("Use PyTorch 1.10 or later, or `python -m torch.distributed.launch`")
+        .warning_if(!command.is_certain);
+    } else if let Some(option) =
+        command.options().all().find(|option| is_dashed(option.name) && command.name.starts_with("torch"))
+    {
+        let message = format!(
+            "The image has PyTorch 1.{minor}, which does not know {}, so the launcher exits",
+            quote(option.name)
+        );
         at_word(report, option.node, option.name, message)
             .help("Write the option with underscores, or use PyTorch 2")
             .warning_if(!command.is_certain);
@@ -77,12 +86,24 @@ fn check_server(process: &Process, command: &Command, report: &mut Reporter) {
         return;
     }
     if command.node.key() == "image"
-        && let Some(first) = process.items().next().filter(|it| matches!(it.text(), "vllm" | "serve" | "python" | "python3" | "sh" | "bash"))
+        && let Some(first) = process
+            .items()
+            .next()
+            .filter(|it| matches!(it.text(), "vllm" | "serve" | "python" | "python3" | "sh" | "bash"))
     {
         report
-            .at(first, format!("The image starts the server itself, so {} becomes an argument of that, and vLLM exits", first.describe()))
+            .at(
+                first,
+                format!(
+                    "The image starts the server itself, so {} becomes an argument of that, and vLLM exits",
+                    first.describe()
+                ),
+            )
             .help("Keep only the model and the options in `args`, or move the program to `command`")
-            .warning_if(process.container.image().is_none_or(|image| image.path != "vllm/vllm-openai") || process.container.get("command").is_some());
+            .warning_if(
+                process.container.image().is_none_or(|image| image.path != "vllm/vllm-openai")
+                    || process.container.get("command").is_some(),
+            );
     }
     let version = version(process, "vllm/vllm-openai");
     for (name, (major, minor), help) in DROPPED_BY_VLLM.into_iter().filter(|&(_, since, _)| version >= Some(since)) {

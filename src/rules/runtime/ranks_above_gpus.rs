@@ -44,7 +44,9 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
         say(field, ranks, gpus, false);
     }
     for command in launchers {
-        let Some(((value, ranks), gpus)) = local_ranks(process, command).zip(process.visible_gpus(command)) else { continue };
+        let Some(((value, ranks), gpus)) = local_ranks(process, command).zip(process.visible_gpus(command)) else {
+            continue;
+        };
         if ranks > gpus {
             let may_share = matches!(command.program, Program::Mpirun | Program::Horovodrun)
                 || ["gloo", "cpu", "no-cuda", "no_cuda"].iter().any(|word| names(command, word));
@@ -54,18 +56,24 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
 }
 
 fn names(command: &Command, word: &str) -> bool {
-    command.script_options().all().any(|option| option.name.trim_start_matches('-') == word || option.text() == Some(word))
+    command
+        .script_options()
+        .all()
+        .any(|option| option.name.trim_start_matches('-') == word || option.text() == Some(word))
 }
 
 /// The least number of processes that a launcher starts in its own pod, and what says so.
 pub(super) fn local_ranks<'l>(process: &'l Process<'l>, command: &'l Command<'l>) -> Option<(Value<'l>, u64)> {
     let options = command.options();
-    let has_other_hosts = options.has("H host hosts hostfile machinefile f host-discovery-script") || process.team.pods > 1;
+    let has_other_hosts =
+        options.has("H host hosts hostfile machinefile f host-discovery-script") || process.team.pods > 1;
     let value = match command.program {
         Program::Torchrun => {
             options.get("nproc-per-node nproc").or(process.processes_per_node()).or(PROCESSES.of(process, command))?
         }
-        Program::DeepSpeed if !has_other_hosts || options.has("no-ssh") || !process.is(Kind::MpiJob) && !options.has("H hostfile") => {
+        Program::DeepSpeed
+            if !has_other_hosts || options.has("no-ssh") || !process.is(Kind::MpiJob) && !options.has("H hostfile") =>
+        {
             PROCESSES.of(process, command)?
         }
         Program::Accelerate if !options.has("cpu tpu") => {

@@ -21,17 +21,21 @@ rule! {
 }
 
 /// Ray's name for a resource, a RayJob's field, and a Serve deployment's option.
-const RESOURCES: [(&str, &str, &str); 2] = [("CPU", "entrypointNumCpus", "num_cpus"), ("GPU", "entrypointNumGpus", "num_gpus")];
+const RESOURCES: [(&str, &str, &str); 2] =
+    [("CPU", "entrypointNumCpus", "num_cpus"), ("GPU", "entrypointNumGpus", "num_gpus")];
 
 fn check(cx: &Context, report: &mut Reporter) {
     let Some(cluster) = RayCluster::started_by(cx.object) else { return };
     let config = cx.object.spec().get("serveConfigV2").filter(|config| config.text().contains("ray_actor_options"));
     let of_replicas = config.map(largest_replicas).unwrap_or_default();
     for ((resource, field, option), of_replica) in RESOURCES.into_iter().zip(of_replicas) {
-        let of_job = RayJob::of(cx.object).and_then(|job| job.get(field)).and_then(|node| Some((node, field, node.float()?)));
+        let of_job =
+            RayJob::of(cx.object).and_then(|job| job.get(field)).and_then(|node| Some((node, field, node.float()?)));
         let Some((node, name, amount)) = of_job.or(config.map(|config| (config, option, of_replica))) else { continue };
         if let Some(most) = largest_node(cluster, resource).filter(|&most| amount > f64::from(most)) {
-            let message = format!("`{name}` asks for more of `{resource}` than the {most} of the largest Ray node, so it waits for ever");
+            let message = format!(
+                "`{name}` asks for more of `{resource}` than the {most} of the largest Ray node, so it waits for ever"
+            );
             at_word(report, node, name, message).help("Ask for less, or give one group larger pods");
         }
     }

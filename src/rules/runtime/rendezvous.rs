@@ -40,15 +40,25 @@ fn check_command(process: &Process, command: &Command, is_wired: bool, report: &
     let is_elastic = process.workload.object.spec().has("elasticPolicy");
     let is_static = BACKEND.of(process, command).filter(|backend| backend.text().is_some() || !is_wired);
     let is_static = is_static.map_or(!is_elastic, |backend| backend.text() == Some("static"));
-    let address = ENDPOINT.of(process, command).filter(|it| it.text().is_some()).or(MASTER.of(process, command).filter(|_| is_static));
+    let address = ENDPOINT
+        .of(process, command)
+        .filter(|it| it.text().is_some())
+        .or(MASTER.of(process, command).filter(|_| is_static));
     let rank = NODE_RANK.of(process, command);
     if let Some(address) = address.filter(|address| address.is_loopback()) {
         at_value(report, address, format_args!(", so each pod looks for the master in itself and they never meet"))
             .help("Give the DNS name of the first pod");
-    } else if let Some(rank) = rank.filter(|rank| is_static && rank.count().is_some_and(|rank| rank == 0 || process.peers > 1)) {
+    } else if let Some(rank) =
+        rank.filter(|rank| is_static && rank.count().is_some_and(|rank| rank == 0 || process.peers > 1))
+    {
         at_value(report, rank, format_args!(" in more than one pod, so the ranks collide and the group never forms"))
             .help("Take the rank from the pod's index, such as `$(JOB_COMPLETION_INDEX)`, or leave it to the operator");
-    } else if rank.is_none() && is_static && !is_wired && command.options().are_all_known() && !command.options().has("config config-file") {
+    } else if rank.is_none()
+        && is_static
+        && !is_wired
+        && command.options().are_all_known()
+        && !command.options().has("config config-file")
+    {
         let message = format!("{} runs on several nodes with no node rank, so every pod takes rank 0", command.name);
         at_word(report, command.node, command.name, message).help("Pass each pod's index as its node rank");
     }
@@ -59,7 +69,8 @@ fn check_start_order(process: &Process, cx: &Context, report: &mut Reporter) {
         && spec.get("podManagementPolicy").str() != Some("Parallel")
         && ["readinessProbe", "startupProbe"].iter().any(|probe| process.container.get(probe).has("httpGet"))
     {
-        let message = "The second pod starts only when the first is ready, and the first waits for it, so neither serves";
+        let message =
+            "The second pod starts only when the first is ready, and the first waits for it, so neither serves";
         report.at_field(spec, "podManagementPolicy", message).help("Set `podManagementPolicy: Parallel`");
     }
 }

@@ -43,18 +43,27 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
         let Found::Listed(service) = cx.facts.find(Kind::Service, name, image) else { continue };
         let server = process.line.commands.iter().find(|command| Some(command.program) == program);
         let is_reader = match program {
-            Some(_) => server.is_some() || container.get("command").is_none() && container.image().is_some_and(|it| it.name() == name),
-            None => process.items().any(|item| item.text().split(' ').next() == Some(name)) && process.mention("port").or(process.mention("-p")).is_none(),
+            Some(_) => {
+                server.is_some()
+                    || container.get("command").is_none() && container.image().is_some_and(|it| it.name() == name)
+            }
+            None => {
+                process.items().any(|item| item.text().split(' ').next() == Some(name))
+                    && process.mention("port").or(process.mention("-p")).is_none()
+            }
         };
         let spec = service.root.get("spec");
         let has_address = spec.get("clusterIP").str() != Some("None") && spec.get("type").str() != Some("ExternalName");
-        let is_guarded = pod.get("enableServiceLinks").bool() == Some(false) || container.env(variable).or(process.mention(variable)).is_some();
+        let is_guarded = pod.get("enableServiceLinks").bool() == Some(false)
+            || container.env(variable).or(process.mention(variable)).is_some();
         if is_reader && has_address && !is_guarded {
             let is_sure = server.is_some_and(|server| server.is_certain && server.program == Program::Vllm)
                 && !service.is_in_other_file
                 && !process.group.is_partial
                 && container.get("envFrom").is_none();
-            let edits = edit_template(process.group, cx, |editor, pod| editor.set(pod, &["spec", "enableServiceLinks"], Value::Bool(false)));
+            let edits = edit_template(process.group, cx, |editor, pod| {
+                editor.set(pod, &["spec", "enableServiceLinks"], Value::Bool(false))
+            });
             report
                 .at(image, format!("The Service `{name}` sets `{variable}` to a URL in this container, so {name} exits when it reads that as a port"))
                 .help("Rename the Service, or set `enableServiceLinks: false`")

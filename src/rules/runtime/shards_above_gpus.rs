@@ -35,14 +35,19 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
         if let Some(nodes) = nodes.filter(|_| command.program == Program::Sglang && !command.options().has("config"))
             && nodes.count().is_some_and(|nodes| !needed.is_multiple_of(nodes))
         {
-            at_value(report, nodes, format_args!(", which does not divide {}, so SGLang exits", count(needed, "shard")))
-                .help("Make the tensor size times the pipeline size a multiple of the number of nodes")
-                .warning_if(!is_sure);
+            at_value(
+                report,
+                nodes,
+                format_args!(", which does not divide {}, so SGLang exits", count(needed, "shard")),
+            )
+            .help("Make the tensor size times the pipeline size a multiple of the number of nodes")
+            .warning_if(!is_sure);
         } else if let Some((first, (gpus, holder))) = factors.first().zip(supply(process, command, nodes))
             && needed > gpus
         {
             let sizes = and_list(factors.iter().map(|it| format!("{} {}", quote(it.name), it.count().unwrap_or(1))));
-            let message = format!("{} needs {needed} GPUs for {sizes}, but {holder} {gpus}, so it never serves", command.name);
+            let message =
+                format!("{} needs {needed} GPUs for {sizes}, but {holder} {gpus}, so it never serves", command.name);
             at_word(report, first.node, first.name, message)
                 .help(format!("Give it {needed} GPUs, or lower the parallel sizes"))
                 .warning_if(!is_sure);

@@ -43,9 +43,11 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
     for group in workload.groups.iter().filter(|group| !group.is_auxiliary) {
         for volume in group.pod.get("volumes").items() {
             let Some(reference) = volume.at(&["persistentVolumeClaim", "claimName"]) else { continue };
-            let sharers = claims.entry(reference.text()).or_insert(Sharers { volume, reference, pods: 0, may_spread: false });
+            let sharers =
+                claims.entry(reference.text()).or_insert(Sharers { volume, reference, pods: 0, may_spread: false });
             let pods = group.replicas.max;
-            sharers.pods = if group.node.has("dependsOn") { sharers.pods.max(pods) } else { sharers.pods.saturating_add(pods) };
+            sharers.pods =
+                if group.node.has("dependsOn") { sharers.pods.max(pods) } else { sharers.pods.saturating_add(pods) };
             sharers.may_spread |= !is_tied_to_node(group);
         }
     }
@@ -62,11 +64,16 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
         let mut modes = claim.at(&["spec", "accessModes"]).items().map(Node::text);
         let (mode, outcome) = match (modes.next(), modes.next()) {
             (Some(mode @ "ReadWriteOncePod"), None) => (mode, "only one of them starts"),
-            (Some(mode @ "ReadWriteOnce"), None) if may_spread && !has_one_node => (mode, "only those on one node start"),
+            (Some(mode @ "ReadWriteOnce"), None) if may_spread && !has_one_node => {
+                (mode, "only those on one node start")
+            }
             _ => continue,
         };
         report
-            .at(reference, format!("Several pods ({pods}) mount the claim {}, which is `{mode}`, so {outcome}", quote(name)))
+            .at(
+                reference,
+                format!("Several pods ({pods}) mount the claim {}, which is `{mode}`, so {outcome}", quote(name)),
+            )
             .help("Use a `ReadWriteMany` or `ReadOnlyMany` volume, or a claim for each pod");
     }
 }

@@ -39,7 +39,8 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     let mount = [SHARED_MEMORY_PATH, "/dev/shm/", "/dev"].iter().find_map(|path| mount_at(container, path));
     let volume = mount.get("name").str().and_then(|name| named(pod.get("volumes"), name));
     let size = volume.at(&["emptyDir", "sizeLimit"]);
-    let is_small = |size: &Node| Quantity::from_node(*size).is_some_and(|size| size.is_positive() && size <= DEFAULT_SIZE);
+    let is_small =
+        |size: &Node| Quantity::from_node(*size).is_some_and(|size| size.is_positive() && size <= DEFAULT_SIZE);
     let small_size = size.filter(is_small);
     if mount.is_some() && small_size.is_none() {
         return;
@@ -54,16 +55,25 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
         let name = ("name", Value::String(VOLUME));
         let mount = Value::Map(vec![name.clone(), ("mountPath", Value::String(SHARED_MEMORY_PATH))]);
         let volume = Value::Map(vec![name, ("emptyDir", Value::Map(vec![("medium", Value::String("Memory"))]))]);
-        Ok([editor.append(container, &["volumeMounts"], mount)?, editor.append(template, &["spec", "volumes"], volume)?].concat())
+        Ok([
+            editor.append(container, &["volumeMounts"], mount)?,
+            editor.append(template, &["spec", "volumes"], volume)?,
+        ]
+        .concat())
     });
     report
         .at_field(container, "volumeMounts", message("64Mi"))
         .help("Mount an `emptyDir` with `medium: Memory` at `/dev/shm`")
-        .fix("Mount a memory volume at `/dev/shm`", false, edits.filter(|_| named(pod.get("volumes"), VOLUME).is_none()));
+        .fix(
+            "Mount a memory volume at `/dev/shm`",
+            false,
+            edits.filter(|_| named(pod.get("volumes"), VOLUME).is_none()),
+        );
 }
 
 fn is_pytorch(process: &Process) -> bool {
-    let starts_torch = |it: &Command| matches!(it.program, Program::Torchrun | Program::DeepSpeed | Program::Accelerate);
+    let starts_torch =
+        |it: &Command| matches!(it.program, Program::Torchrun | Program::DeepSpeed | Program::Accelerate);
     process.is(Kind::PyTorchJob)
         || process.line.commands.iter().any(starts_torch)
         || process.container.image().is_some_and(|image| Frameworks::of_image(image).contains(Framework::PyTorch))
@@ -73,7 +83,10 @@ fn loader_workers(process: &Process) -> Option<String> {
     let mut options = process.line.commands.iter().flat_map(|command| command.script_options().all());
     let option = options.find(|option| {
         let name = option.name.trim_start_matches('-');
-        let is_loaders = || name.contains("loader") || (name.contains("num") || name.contains("data") || name == "workers") && is_pytorch(process);
+        let is_loaders = || {
+            name.contains("loader")
+                || (name.contains("num") || name.contains("data") || name == "workers") && is_pytorch(process)
+        };
         name.ends_with("workers") && option.count() > Some(0) && is_loaders()
     })?;
     Some(format!("{} starts DataLoader workers", quote(option.name)))
@@ -84,9 +97,11 @@ fn several_gpus(process: &Process) -> Option<String> {
     let commands = &process.line.commands;
     let is_off = process.line.variable_at_start("NCCL_SHM_DISABLE").is_some_and(|switch| switch.count() == Some(1))
         || process.mention("NCCL_SHM_DISABLE=1").is_some();
-    let is_lone_rank = commands.iter().any(|command| local_ranks(process, command).is_some_and(|(_, ranks)| ranks == 1));
+    let is_lone_rank =
+        commands.iter().any(|command| local_ranks(process, command).is_some_and(|(_, ranks)| ranks == 1));
     let uses_nccl = is_pytorch(process)
         || process.is(Kind::MpiJob)
         || commands.iter().any(|command| !matches!(command.program, Program::Other | Program::Triton));
-    (uses_nccl && !is_off && !is_lone_rank).then(|| format!("NCCL joins the container's {gpus} GPUs through shared memory"))
+    (uses_nccl && !is_off && !is_lone_rank)
+        .then(|| format!("NCCL joins the container's {gpus} GPUs through shared memory"))
 }

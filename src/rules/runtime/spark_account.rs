@@ -1,8 +1,8 @@
 use crate::document::Lookup;
+use crate::kube::Kind;
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
 use crate::workload::spark::Application;
-use crate::kube::Kind;
 
 rule! {
     /// A Spark driver runs as the namespace's default service account.
@@ -24,12 +24,17 @@ rule! {
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let is_spark = cx.object.is(Kind::SparkApplication) || cx.object.is(Kind::ScheduledSparkApplication);
     let Some(application) = Application::of(&cx.object).filter(|_| is_spark && group.role == "driver") else { return };
-    let gives_credentials = |key: &str| key.starts_with("spark.kubernetes.authenticate.driver") || key.ends_with("driver.podTemplateFile");
+    let gives_credentials =
+        |key: &str| key.starts_with("spark.kubernetes.authenticate.driver") || key.ends_with("driver.podTemplateFile");
     let is_given = group.pod.get("serviceAccountName").or(group.pod.get("serviceAccount")).filled().is_some()
         || application.spec.get("sparkConf").entries().any(|setting| gives_credentials(setting.key()));
     if !is_given {
         report
-            .at_field(group.node, "serviceAccount", "The driver has no `serviceAccount`, so it is probably forbidden to create its executors")
+            .at_field(
+                group.node,
+                "serviceAccount",
+                "The driver has no `serviceAccount`, so it is probably forbidden to create its executors",
+            )
             .help("Name an account that may manage pods, Services and ConfigMaps");
     }
 }

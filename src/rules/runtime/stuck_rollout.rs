@@ -27,24 +27,41 @@ rule! {
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
-    let (Some(spec), [group]) = (cx.object.spec().filter(|_| cx.object.is(Kind::Deployment)), &workload.groups[..]) else { return };
+    let (Some(spec), [group]) = (cx.object.spec().filter(|_| cx.object.is(Kind::Deployment)), &workload.groups[..])
+    else {
+        return;
+    };
     let (strategy, pods) = (spec.get("strategy"), group.replicas.now);
     let setting = |key| strategy.get("rollingUpdate").get(key).map_or("25%", |value| value.text());
     let stops_none = match setting("maxUnavailable").strip_suffix('%') {
         Some(percent) => percent.parse::<u32>().is_ok_and(|percent| u64::from(percent) * pods < 100),
         None => setting("maxUnavailable") == "0",
     };
-    let waits = stops_none && !matches!(setting("maxSurge"), "0" | "0%") && strategy.get("type").str() != Some("Recreate");
-    let has_accelerators = || group.pod.containers.iter().any(|it| it.limits.iter().any(|limit| resource::is_accelerator(limit.name)));
+    let waits =
+        stops_none && !matches!(setting("maxSurge"), "0" | "0%") && strategy.get("type").str() != Some("Recreate");
+    let has_accelerators =
+        || group.pod.containers.iter().any(|it| it.limits.iter().any(|limit| resource::is_accelerator(limit.name)));
     let fits = |placement: &Placement| placement.misfits.is_empty() && placement.partial.is_none();
-    if !waits || pods == 0 || cx.facts.cluster.fleet.pools.is_empty() || !has_accelerators() || !cx.placement().is_some_and(fits) {
+    if !waits
+        || pods == 0
+        || cx.facts.cluster.fleet.pools.is_empty()
+        || !has_accelerators()
+        || !cx.placement().is_some_and(fits)
+    {
         return;
     }
     let mut surged = workload.clone();
     surged.groups.iter_mut().for_each(|group| group.replicas = Replicas::fixed(pods + 1, None));
     if placement::place(&surged, cx.facts).is_some_and(|placement| !fits(&placement)) {
         report
-            .at_field(spec, "strategy", format!("An update needs {} pods at once, but the cluster has room for {pods}, so it would never end", pods + 1))
+            .at_field(
+                spec,
+                "strategy",
+                format!(
+                    "An update needs {} pods at once, but the cluster has room for {pods}, so it would never end",
+                    pods + 1
+                ),
+            )
             .help("Set `maxUnavailable: 1`, or use the strategy `Recreate`");
     }
 }

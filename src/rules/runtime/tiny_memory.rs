@@ -27,12 +27,18 @@ fn check(group: &Group, _: &Context, report: &mut Reporter) {
             continue;
         }
         let (written, bytes) = (limit.node.describe(), limit.quantity);
-        let finding = report.at(limit.node, format!("A memory limit of {written} is {bytes} bytes, so the container cannot start"));
+        let finding = report
+            .at(limit.node, format!("A memory limit of {written} is {bytes} bytes, so the container cannot start"));
         finding.help("Add a unit, such as `Mi` or `Gi`");
         if let Some(number) = limit.node.text().trim().strip_suffix('m').and_then(|number| number.parse::<u32>().ok()) {
             // Docker and the JVM write mebibytes so. A very small or large number may have come about otherwise.
             let (meant, is_evident) = (format!("{number}Mi"), (16..=1 << 20).contains(&number));
-            finding.help(format!("Write `{meant}`")).replacement(format!("Write `{meant}`"), is_evident, limit.node, meant);
+            finding.help(format!("Write `{meant}`")).replacement(
+                format!("Write `{meant}`"),
+                is_evident,
+                limit.node,
+                meant,
+            );
         }
     }
 }

@@ -37,14 +37,27 @@ fn check(group: &Group, _: &Context, report: &mut Reporter) {
             if let Some(value) = variable.get("value") {
                 let is_early = |other: &&str| !has_hidden && all.contains(other) && !earlier.contains(other);
                 let early = references(value.text()).find(is_early);
-                let is_own = |part: &str| part.strip_prefix('$').is_some_and(|rest| rest.trim_matches(['{', '}']) == name);
+                let is_own =
+                    |part: &str| part.strip_prefix('$').is_some_and(|rest| rest.trim_matches(['{', '}']) == name);
                 if early == Some(name) || value.text().split(':').any(is_own) {
                     report
-                        .at(value, format!("{} refers to itself, which is not expanded, so the image's value is lost", quote(name)))
+                        .at(
+                            value,
+                            format!(
+                                "{} refers to itself, which is not expanded, so the image's value is lost",
+                                quote(name)
+                            ),
+                        )
                         .help("Write the whole value out, or extend it in a shell");
                 } else if let Some(other) = early {
                     report
-                        .at(value, format!("{} is set later in the list, so the reference to it stays as it is written", quote(other)))
+                        .at(
+                            value,
+                            format!(
+                                "{} is set later in the list, so the reference to it stays as it is written",
+                                quote(other)
+                            ),
+                        )
                         .help(format!("Move {} before {}", quote(other), quote(name)));
                 }
             }

@@ -31,7 +31,8 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let container = process.container;
     let probes = container.node.entries().filter(|field| field.key().ends_with("Probe"));
     let probed = probes.filter_map(|probe| probe.get("httpGet").or(probe.get("tcpSocket")).get("port"));
-    let number = |port: Node| port.int().or_else(|| named(container.get("ports"), port.text()).get("containerPort").int());
+    let number =
+        |port: Node| port.int().or_else(|| named(container.get("ports"), port.text()).get("containerPort").int());
     // Operators add named ports of their own.
     let is_plain = process.workload.object.kind.is_some_and(|kind| kind.is_built_in() || kind.name().ends_with("Set"));
     for port in probed.clone().filter(|&port| is_plain && port.str().is_some() && number(port).is_none()) {
@@ -43,17 +44,28 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let mut servers = process.line.commands.iter().filter(|command| command.program.serves_models());
     let (Some(server), None) = (servers.next(), servers.next()) else { return };
     let options = server.options();
-    let is_alone = process.group.pod.containers.len() == 1 && process.mention(" & ").or(process.mention("&\n")).is_none();
-    if !is_alone || !server.is_certain || !options.are_all_known() || options.has("config headless node-rank") || server.name == "Dynamo" {
+    let is_alone =
+        process.group.pod.containers.len() == 1 && process.mention(" & ").or(process.mention("&\n")).is_none();
+    if !is_alone
+        || !server.is_certain
+        || !options.are_all_known()
+        || options.has("config headless node-rank")
+        || server.name == "Dynamo"
+    {
         return;
     }
     if probed.clone().next().is_some() || container.get("ports").is_some() {
         check_address(server, report);
     }
     let Some(listens) = options.get("port").map_or(default_port(server), Value::count) else { return };
-    if let Some((node, port)) = probed.filter_map(|node| Some((node, number(node)?))).find(|&(_, port)| port.unsigned_abs() != listens) {
+    if let Some((node, port)) =
+        probed.filter_map(|node| Some((node, number(node)?))).find(|&(_, port)| port.unsigned_abs() != listens)
+    {
         report
-            .at(node, format!("The probe goes to port {port}, but {} listens on {listens}, so it never passes", server.name))
+            .at(
+                node,
+                format!("The probe goes to port {port}, but {} listens on {listens}, so it never passes", server.name),
+            )
             .help(format!("Probe port {listens}, or pass `--port {port}`"));
     }
 }
@@ -68,7 +80,9 @@ fn default_port(server: &Command) -> Option<u64> {
 
 fn check_address(server: &Command, report: &mut Reporter) {
     let finding = match server.options().get("host hostname") {
-        Some(host) if host.is_loopback() => at_value(report, host, format_args!(", so nothing outside the pod reaches the server")),
+        Some(host) if host.is_loopback() => {
+            at_value(report, host, format_args!(", so nothing outside the pod reaches the server"))
+        }
         None if server.program == Program::Sglang => {
             let message = "SGLang has no `--host` and listens on 127.0.0.1, so nothing outside the pod reaches it";
             at_word(report, server.node, "sglang", message.to_owned())

@@ -27,12 +27,20 @@ rule! {
 const CUDA: &str = "CUDA_VISIBLE_DEVICES";
 
 fn check(process: &Process, _: &Context, report: &mut Reporter) {
-    if process.entrypoint.is_some() || process.container.limits.get(NVIDIA_GPU).is_none_or(|gpus| gpus.quantity.is_zero()) {
+    if process.entrypoint.is_some()
+        || process.container.limits.get(NVIDIA_GPU).is_none_or(|gpus| gpus.quantity.is_zero())
+    {
         return;
     }
     if let Some(list) = process.container.env("NVIDIA_VISIBLE_DEVICES").get("value") {
         report
-            .at(list, format!("`NVIDIA_VISIBLE_DEVICES` is {}, so the container may not get the GPUs that are reserved for it", list.describe()))
+            .at(
+                list,
+                format!(
+                    "`NVIDIA_VISIBLE_DEVICES` is {}, so the container may not get the GPUs that are reserved for it",
+                    list.describe()
+                ),
+            )
             .help("Remove the variable: the device plugin sets it");
     }
     let Some(gpus) = process.gpus() else { return };
@@ -44,8 +52,12 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
             None if matches!(list.text(), Some("" | "-1" | "all")) && commands.len() <= 1 => "CUDA finds none of them",
             _ => continue,
         };
-        at_value(report, list, format_args!(", but the container has {}, numbered from 0, so {outcome}", count(gpus, "GPU")))
-            .help("Remove the variable: the container sees only its own GPUs");
+        at_value(
+            report,
+            list,
+            format_args!(", but the container has {}, numbered from 0, so {outcome}", count(gpus, "GPU")),
+        )
+        .help("Remove the variable: the container sees only its own GPUs");
         return;
     }
 }
