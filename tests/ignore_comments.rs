@@ -54,7 +54,7 @@ fn one_that_hides_nothing_is_reported() {
     check(beside("name: train", "label/syntax")).gives(&[UNUSED, TEAM, TIER, CPU]).underlines("label/syntax");
     check(beside("name: train", "label/sintax")).says("Write `label/syntax`");
     check(beside("name: train", "")).says("names no rule");
-    check(format!("{JOB}# willrun: ignore cpu/*\n")).gives(&[TEAM, TIER, CPU, UNUSED]);
+    check(format!("{JOB}# willrun: ignore label/*\n")).gives(&[TEAM, TIER, CPU, UNUSED]);
 }
 
 #[test]

@@ -5,8 +5,8 @@ metadata:
   name: finetune
 spec:
   pytorchReplicaSpecs:
-    Worker:
-      replicas: 2
+    Master:
+      replicas: 1
       template:
         metadata:
           labels:

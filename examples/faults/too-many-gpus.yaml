@@ -17,6 +17,8 @@ spec:
               image: pytorch/pytorch:2.5.1-cuda12.4-cudnn9-runtime
               resources:
                 limits: {cpu: 48, memory: 400Gi, nvidia.com/gpu: 8}
+              volumeMounts: [{name: shm, mountPath: /dev/shm}]
+          volumes: [{name: shm, emptyDir: {medium: Memory}}]
     Worker:
       replicas: 3
       template:
@@ -28,3 +30,5 @@ spec:
               image: pytorch/pytorch:2.5.1-cuda12.4-cudnn9-runtime
               resources:
                 limits: {cpu: 48, memory: 400Gi, nvidia.com/gpu: 9}
+              volumeMounts: [{name: shm, mountPath: /dev/shm}]
+          volumes: [{name: shm, emptyDir: {medium: Memory}}]

@@ -20,6 +20,17 @@ pub(super) fn check<'a>(walk: &mut Walk<'a>, at: &Trail<'_, 'a>, limits: &'a Lim
     }
 }
 
+impl Limits {
+    /// Whether they would let a scalar through, were it this text. `size` is a number's value, or a string's length.
+    pub fn admit(&self, text: &str, size: f64) -> bool {
+        let is_inside = |bound: Bound, room: f64| room > 0.0 || room == 0.0 && !bound.is_exclusive;
+        (self.choices.is_empty() || self.choices.iter().any(|choice| **choice == *text))
+            && self.patterns.iter().all(|pattern| pattern.accepts(text))
+            && self.min.is_none_or(|min| is_inside(min, size - min.value))
+            && self.max.is_none_or(|max| is_inside(max, max.value - size))
+    }
+}
+
 fn choice<'a>(node: Node<'a>, limits: &'a Limits) -> Option<Problem<'a>> {
     if limits.choices.is_empty() {
         return None;

@@ -1,7 +1,7 @@
 //! Any part of a Ray object may be missing, null or of the wrong type.
 
 use serde_json::{Value, json};
-use willrun::{CheckOptions, Diagnostic, Source};
+use willrun::Diagnostic;
 
 use super::support::{Site, plan, yaml};
 use super::{ALL_GATES, check, manifest};
@@ -22,10 +22,8 @@ fn rich_job() -> Value {
     yaml(&manifest("rayjob", spec))
 }
 
-/// Without the usual proof of each fix: quoting a nonsense value leaves it nonsense, which the next check reports.
 fn findings(text: &str) -> Vec<Diagnostic> {
-    let engine = Site::config(ALL_GATES).engine().unwrap();
-    engine.check(&[Source::new("job.json", text)], &CheckOptions::default()).diagnostics
+    Site::config(ALL_GATES).check(text).report.diagnostics
 }
 
 fn pointers(value: &Value, at: &str, into: &mut Vec<String>) {

@@ -232,7 +232,7 @@ fn a_command_must_end() {
             (command("'pip install a && tail -f /dev/null'"), "error ray/blocking-command command[0]"),
             (command("bash, -c, sleep infinity"), "warning ray/blocking-command command[0]"),
             (command("'sleep infinity & echo started'"), ""),
-            (command("'ray start; sleep infinity'"), ""),
+            (command("sh, -c, 'ray start; sleep infinity'"), ""),
             (command("sleep, '5'"), ""),
         ],
     );

@@ -23,7 +23,6 @@ pub fn assert_sound(engine: &Engine, text: &str, before: &[Diagnostic]) {
     if offers().next().is_none() {
         return;
     }
-    let errors = |found: &[Diagnostic]| found.iter().filter(|d| d.severity == Severity::Error).count();
     for (finding, fix) in offers().take(8) {
         let mended = apply(text, fix);
         let after = findings(engine, &mended);
@@ -41,6 +40,11 @@ pub fn assert_sound(engine: &Engine, text: &str, before: &[Diagnostic]) {
             "{}",
             account()
         );
+        // Only the schema judges an unreadable value, so mending its spelling may uncover a fault that it had all along.
+        let respells = matches!(&*finding.rule, "schema/wrong-type" | "schema/quantity");
+        let is_counted =
+            |d: &&Diagnostic| d.severity == Severity::Error && (!respells || d.rule.starts_with("schema/"));
+        let errors = |found: &[Diagnostic]| found.iter().filter(is_counted).count();
         assert!(
             errors(&after) + usize::from(finding.severity == Severity::Error) <= errors(before),
             "a new error: {}",

@@ -1,5 +1,5 @@
 use super::wording::{outcome, subject};
-use crate::diagnostic::words::quote;
+use crate::diagnostic::words::{or_list, quote};
 use crate::document::{Lookup, Node, Type};
 use crate::rules::{Context, Finding, Reporter};
 use crate::schema::{Fault, Form, Problem, Reader, Shape};
@@ -77,8 +77,11 @@ fn found(node: Node) -> String {
 fn mended(node: Node, shape: &Shape, source: &str) -> Option<String> {
     let text = node.text();
     let is_bare = node.span().of(source) == text && text.len() < 100;
+    let is_admitted = |size: f64| shape.limits.as_ref().is_none_or(|limits| limits.admit(text, size));
     match (&shape.form, node.value_type()) {
-        (Form::String, Type::Bool | Type::Number) if is_bare => Some(format!("\"{text}\"")),
+        (Form::String, Type::Bool | Type::Number) if is_bare && is_admitted(text.len() as f64) => {
+            Some(format!("\"{text}\""))
+        }
         (Form::Quantity, Type::Number) if is_bare => {
             Some(format!("\"{}\"", node.decimal().filter(|value| value.len() < 24)?))
         }
@@ -86,7 +89,8 @@ fn mended(node: Node, shape: &Shape, source: &str) -> Option<String> {
             ["true", "false"].into_iter().find(|word| word.eq_ignore_ascii_case(text)).map(String::from)
         }
         (Form::Int32 | Form::Int64 | Form::Number, Type::String) => {
-            text.parse::<i32>().ok().map(|value| value.to_string()).filter(|plain| plain == text)
+            let value = text.parse::<i32>().ok().filter(|&value| is_admitted(value.into()))?;
+            Some(value.to_string()).filter(|plain| plain == text)
         }
         _ => None,
     }
@@ -96,6 +100,9 @@ fn advice(node: Node, shape: &Shape) -> String {
     let wants_map = shape.record().is_some() || matches!(shape.form, Form::Map(_));
     let has_name_and_value =
         |shape: &Shape| shape.record().is_some_and(|item| item.child("name").and(item.child("value")).is_some());
+    if let Some(limits) = shape.limits.as_ref().filter(|limits| !limits.choices.is_empty()) {
+        return format!("Write {}", or_list(limits.choices.iter().map(|choice| quote(choice))));
+    }
     let advice = match (&shape.form, node.value_type()) {
         (_, Type::Null) => "Give the item a value, or remove it",
         (_, Type::String) if wants_map && is_run_together(node.text(), shape) => "Put a space after the `:`",
