@@ -55,7 +55,7 @@ async function requireXtask(): Promise<string> {
     `xtask-${fingerprint(["xtask/Cargo.toml", "xtask/Cargo.lock", "xtask/src"])}`,
     (folder) => {
       announce("Compiling the bindings generator");
-      cargo(["install", "--quiet", "--locked", "--path", "xtask", "--root", folder], {
+      cargo(["install", "--quiet", "--locked", "--path", "xtask", "--example", "xtask", "--root", folder], {
         CARGO_TARGET_DIR: xtaskTargetDir,
       });
     },
