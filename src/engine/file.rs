@@ -9,6 +9,7 @@ use super::{Batch, Engine, Source};
 use crate::diagnostic::{Diagnostic, LineIndex, Report};
 use crate::document::{self, Arena, Document, Lookup, Node, suspects};
 use crate::kube::{Kind, NotAnObject, Object};
+use crate::order::Order;
 use crate::policy::{Request, ignores_in};
 use crate::rules::{self, FileFault};
 
@@ -74,7 +75,7 @@ impl<'f> FileCheck<'f> {
     }
 
     fn close_document(&mut self) {
-        self.pending.sort_by_key(|diagnostic| diagnostic.range.start);
+        self.pending.order_by_key(|diagnostic| diagnostic.range.start);
         self.pending.drain(..).for_each(|diagnostic| self.report.add(diagnostic));
     }
 

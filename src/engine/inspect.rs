@@ -8,6 +8,7 @@ use super::{Batch, CheckOptions, Engine, Source};
 use crate::cluster::Facts;
 use crate::document::Arena;
 use crate::kube::{Object, Role};
+use crate::order::Gather;
 use crate::policy::{Operation, Request, Scope};
 use crate::rules::{Check, Context, FileFault, Process, Reporter};
 use crate::schema::Inspection;
@@ -98,7 +99,7 @@ impl Engine {
         if let Some(own) =
             base.and_then(|base| self.inspect(Object::new(base.listed.root).ok()?, facts, Request::default(), setting))
         {
-            let said: BTreeSet<_> = own.findings.iter().map(|f| (f.id(), f.span, f.severity)).collect();
+            let said: BTreeSet<_> = own.findings.iter().map(|f| (f.id(), f.span, f.severity)).gather();
             settled.findings.retain(|f| !said.contains(&(f.id(), f.span, f.severity)));
         }
         // What is unknown may hold the toleration, the smaller request or the limit that these miss.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::words::printable;
 use crate::diagnostic::{Diagnostic, Fix, LineIndex, ObjectId, Related, Severity, TextEdit};
+use crate::order::Gather;
 use crate::policy::Level;
 use crate::rules::{Finding, Reporter, Target};
 
@@ -41,9 +42,9 @@ fn drop_where(findings: &mut Vec<Finding>, mark: fn(&[Finding]) -> Vec<bool>) {
 fn follows_from_schema_fault(findings: &[Finding]) -> Vec<bool> {
     let is_schema = |finding: &Finding| finding.rule.family() == "schema";
     let faults = || findings.iter().filter(|finding| is_schema(finding) && finding.severity == Severity::Error);
-    let explained: BTreeSet<&str> = faults().flat_map(|fault| &fault.explained_paths).map(String::as_str).collect();
-    let faulty: BTreeSet<&str> = faults().map(|fault| &*fault.path).collect();
-    let holders: BTreeSet<&str> = faults().filter_map(|fault| prefixes(&fault.path).nth(1)).collect();
+    let explained: BTreeSet<&str> = faults().flat_map(|fault| &fault.explained_paths).map(String::as_str).gather();
+    let faulty: BTreeSet<&str> = faults().map(|fault| &*fault.path).gather();
+    let holders: BTreeSet<&str> = faults().filter_map(|fault| prefixes(&fault.path).nth(1)).gather();
     let follows = |finding: &Finding| {
         let lies_in = |paths: &BTreeSet<&str>| prefixes(&finding.path).any(|prefix| paths.contains(prefix));
         let holds_fault = finding.target == Target::Collection && holders.contains(&*finding.path);
@@ -78,7 +79,7 @@ fn repeats_earlier(findings: &[Finding]) -> Vec<bool> {
 /// An operator's rule has faulted a value, and a pod rule faults what was derived from it.
 fn is_spoken_for(findings: &[Finding]) -> Vec<bool> {
     let speakers = findings.iter().filter(|finding| finding.speaks_for_derived);
-    let severities: BTreeMap<_, _> = speakers.map(|finding| (finding.span, finding.severity)).collect();
+    let severities: BTreeMap<_, _> = speakers.map(|finding| (finding.span, finding.severity)).gather();
     let is_covered = |finding: &Finding| {
         let is_derived = finding.target == Target::Implied && !finding.speaks_for_derived;
         is_derived && severities.get(&finding.span) >= Some(&finding.severity)

@@ -3,6 +3,7 @@
 use super::Quantity;
 use super::image::Image;
 use crate::document::{Lookup, Node};
+use crate::order::Order;
 
 /// One entry of `requests` or `limits`.
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +24,7 @@ impl<'a> Amounts<'a> {
             Some(Amount { name: node.key(), quantity: Quantity::from_node(node)?.rounded_to_millis(), node })
         };
         let mut amounts: Vec<_> = map.entries().filter_map(read).collect();
-        amounts.sort_unstable_by_key(|amount| amount.name);
+        amounts.order_by_key(|amount| amount.name);
         Self(amounts)
     }
 

@@ -6,6 +6,7 @@ use crate::cluster::{CORDON, Effect, Facts, Found, Origin, Provider, Taint};
 use crate::document::{Lookup, Node};
 use crate::kube::resource::{self, PODS};
 use crate::kube::{Amounts, Kind, Object, Phase, Pod, Quantity};
+use crate::order::Order;
 use crate::workload::{Group, Owner};
 
 pub(super) const KUEUE_QUEUE: &str = "kueue.x-k8s.io/queue-name";
@@ -178,7 +179,7 @@ fn host_ports<'a>(pod: &Pod<'a>) -> Vec<Port<'a>> {
         })
     };
     let mut ports: Vec<_> = running.flat_map(|container| container.get("ports").items()).filter_map(read).collect();
-    ports.sort_unstable();
+    ports.order();
     ports
 }
 

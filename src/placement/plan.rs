@@ -10,6 +10,7 @@ use super::problem::{Problem, total};
 use super::scene::Scene;
 use crate::cluster::Supply;
 use crate::kube::{Quantity, resource};
+use crate::order::Gather;
 use crate::workload::Workload;
 
 /// A JavaScript number holds no larger count exactly.
@@ -144,5 +145,5 @@ fn idle(problem: &Problem<'_>, bins: &[&Bin]) -> BTreeMap<String, String> {
             }
         }
     }
-    idle.into_iter().map(|(name, amount)| (name.to_owned(), amount.canonical(resource::is_bytes(name)))).collect()
+    idle.into_iter().map(|(name, amount)| (name.to_owned(), amount.canonical(resource::is_bytes(name)))).gather()
 }

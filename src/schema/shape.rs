@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::pattern::Pattern;
 use super::table::Entry;
+use crate::order::Order;
 
 #[derive(Default)]
 pub struct Shape {
@@ -135,7 +136,7 @@ impl Field {
 impl Record {
     /// Of two fields with one name, the first is kept.
     pub(super) fn new(mut fields: Vec<Field>) -> Self {
-        fields.sort_by(|a, b| by_length(&a.name, &b.name));
+        fields.order_by(|a, b| by_length(&a.name, &b.name));
         fields.dedup_by(|later, earlier| later.name == earlier.name);
         Self { required: fields.iter().filter(|field| field.is_required).count(), fields, is_pod_template: false }
     }

@@ -14,6 +14,7 @@ pub use model::{Change, Field, FieldId, FieldKind, Form, JobForm, LabelForm, Rol
 use crate::diagnostic::{Diagnostic, LineIndex, Severity, TextEdit};
 use crate::document;
 use crate::document::edit::Refusal;
+use crate::order::Order;
 use crate::{CheckOptions, Engine, Source};
 use spots::Job;
 
@@ -66,7 +67,7 @@ pub fn change(engine: &Engine, source: Source<'_>, change: &Change) -> Result<Ve
         index += 1;
     });
     let (mut edits, lines) = (edits?, LineIndex::new(&text));
-    edits.sort_by_key(|edit| edit.span);
+    edits.order_by_key(|edit| edit.span);
     Ok(edits.into_iter().map(|edit| TextEdit { range: lines.range(edit.span), text: edit.text }).collect())
 }
 

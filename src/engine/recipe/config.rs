@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display, Formatter, Write};
 
+use crate::order::Gather;
+
 pub(super) const DEFAULT_VOLUME_GIB: u64 = 80;
 
 pub(super) struct ClusterConfig<'c> {
@@ -51,7 +53,7 @@ impl ClusterConfig<'_> {
 
     /// Left to eksctl, unless a group needs a certain zone among them.
     fn zones(&self) -> BTreeSet<String> {
-        let mut zones: BTreeSet<_> = self.groups.iter().filter_map(|group| self.zone_of(group)).collect();
+        let mut zones: BTreeSet<_> = self.groups.iter().filter_map(|group| self.zone_of(group)).gather();
         for letter in ['a', 'b'] {
             if zones.len() == 1 {
                 zones.insert(format!("{}{letter}", self.region));

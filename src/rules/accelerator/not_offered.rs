@@ -4,6 +4,7 @@ use super::exceeds_node;
 use crate::diagnostic::words::closest;
 use crate::document::Lookup;
 use crate::kube::resource::{self, AMD_GPU, EFA, GAUDI, NEURON_CORE, NEURON_DEVICE, NVIDIA_GPU, TPU};
+use crate::order::Gather;
 use crate::placement::words::plain;
 use crate::rules::capacity::misfit;
 use crate::rules::capacity::request::{asked_at, offer_name};
@@ -53,7 +54,7 @@ fn check_against_nodes(workload: &Workload, cx: &Context, report: &mut Reporter)
 }
 
 fn check_spelling(workload: &Workload, cx: &Context, report: &mut Reporter) {
-    let reported: BTreeSet<_> = misfit::all(workload, cx).filter_map(|it| Some(&*it.shortage()?.resource)).collect();
+    let reported: BTreeSet<_> = misfit::all(workload, cx).filter_map(|it| Some(&*it.shortage()?.resource)).gather();
     let shapes = || cx.facts.cluster.fleet.pools.iter().flat_map(|pool| &pool.shapes);
     let is_settled = |name| reported.contains(name) || shapes().any(|shape| shape.allocatable.contains_key(name));
     for container in workload.groups.iter().flat_map(|group| &group.pod.containers) {

@@ -1,6 +1,7 @@
 use super::{CLUSTER_CONFIG, REFUSED, groups, refuse, refuse_key, stated};
 use crate::cluster::eksctl::NodeGroup;
 use crate::document::Lookup;
+use crate::order::Order;
 use crate::rules::{Context, Reporter};
 
 rule! {
@@ -54,7 +55,7 @@ fn check(cx: &Context, report: &mut Reporter) {
 fn check_distribution(group: NodeGroup, report: &mut Reporter) {
     let Some(distribution) = group.get("instancesDistribution") else { return };
     let mut names: Vec<_> = group.type_list().items().map(|name| name.text()).collect();
-    names.sort_unstable();
+    names.order();
     names.dedup();
     match group.type_list().filter(|_| !names.is_empty()) {
         None => {

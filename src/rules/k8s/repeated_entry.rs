@@ -2,6 +2,7 @@ use super::port::protocol_of;
 use super::seen::Seen;
 use crate::document::{Lookup, Node};
 use crate::kube::Pod;
+use crate::order::Order;
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
 
@@ -92,7 +93,7 @@ fn check_files(source: Node, report: &mut Reporter) {
         return;
     }
     let mut sorted: Vec<_> = paths.filter(|path| path.filled().is_some()).collect();
-    sorted.sort_by(|one, other| steps(*one).cmp(steps(*other)));
+    sorted.order_by(|one, other| steps(*one).cmp(steps(*other)));
     for (&first, &again) in sorted.iter().zip(sorted.iter().skip(1)) {
         if steps(first).zip(steps(again)).all(|(one, other)| one == other) {
             let message =

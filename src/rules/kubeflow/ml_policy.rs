@@ -3,6 +3,7 @@ use std::collections::BTreeSet;
 use super::subject::{RUNTIMES, TRAIN_JOB, TrainJob};
 use crate::diagnostic::words::{and_list, quote};
 use crate::document::{Lookup, Node};
+use crate::order::Gather;
 use crate::rules::{Context, Reporter};
 use crate::workload::trainer::{LAUNCHER, NODE, Runtime};
 
@@ -88,7 +89,7 @@ fn unusable_parts(runtime: Runtime<'_>) -> Vec<(Node<'_>, String, &'static str)>
     if injection_targets(runtime).next().is_some() {
         let containers =
             runtime.jobs().flat_map(|job| job.containers().map(move |own| (job.name, own.get("name").str())));
-        let containers: BTreeSet<_> = containers.collect();
+        let containers: BTreeSet<_> = containers.gather();
         for (job, name) in injection_targets(runtime).filter(|(job, name)| !containers.contains(&(job, name.str()))) {
             let problem =
                 format!("`envInjection` names {} of job {}, which the runtime lacks", name.describe(), quote(job));

@@ -3,6 +3,7 @@ use std::collections::BTreeSet;
 use super::{flavors, name_of};
 use crate::document::{Lookup, Node};
 use crate::kube::{Kind, Quantity};
+use crate::order::Gather;
 use crate::rules::k8s::server::Server;
 use crate::rules::{Context, Reporter};
 
@@ -49,7 +50,7 @@ fn check(cx: &Context, report: &mut Reporter) {
             .field(fungibility, "preference")
             .forbidden("unless `whenCanBorrow` and `whenCanPreempt` are `TryNextFlavor`");
     }
-    let own: BTreeSet<_> = flavors(cx.object.root).map(name_of).collect();
+    let own: BTreeSet<_> = flavors(cx.object.root).map(name_of).gather();
     let checks = spec.at(&["admissionChecksStrategy", "admissionChecks"]).items();
     for flavor in checks.flat_map(|check| check.get("onFlavors").items()).filter(|it| !own.contains(it.text())) {
         server

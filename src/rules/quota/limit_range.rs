@@ -6,6 +6,7 @@ use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::resource::show;
 use crate::kube::{Amount, Amounts, Container, Kind, Quantity};
+use crate::order::Gather;
 use crate::placement::words::{amount, plain};
 use crate::rules::{Context, Reporter};
 use crate::workload::Workload;
@@ -134,7 +135,7 @@ impl<'j, 'a> Judge<'j, 'a> {
     fn container(&mut self, container: &Container<'a>, report: &mut Reporter) {
         let own = stated(container);
         let names = container.requests.iter().map(|request| request.name);
-        let mut faulted: BTreeSet<_> = names.filter(|name| default_limit::clashes(container, name)).collect();
+        let mut faulted: BTreeSet<_> = names.filter(|name| default_limit::clashes(container, name)).gather();
         for (range, bound, enforced) in self.bounds("Container") {
             let name = enforced.name;
             let [request, limit] =

@@ -4,6 +4,7 @@ use super::wording::{has_readable_names, refuse};
 use crate::diagnostic::words::{or_list, quote};
 use crate::document::{Lookup, Node};
 use crate::kube::name::Shape;
+use crate::order::Gather;
 use crate::rules::{Context, Reporter};
 use crate::workload::ray::{KINDS, RayCluster, RayGroup};
 
@@ -43,7 +44,7 @@ fn check(cx: &Context, report: &mut Reporter) {
     if !has_readable_names(listed, "groupName") || !listed.items().all(|group| group.has("groupName")) {
         return;
     }
-    let groups: BTreeSet<_> = cluster.workers().map(RayGroup::name).collect();
+    let groups: BTreeSet<_> = cluster.workers().map(RayGroup::name).gather();
     let help = std::cell::LazyCell::new(|| match groups.is_empty() {
         true => "Remove the entry".to_owned(),
         false => format!("Name {}", or_list(groups.iter().map(|name| quote(name)))),

@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 
 use super::KINDS;
 use crate::document::Lookup;
+use crate::order::Gather;
 use crate::rules::{Context, Reporter};
 use crate::workload::spark::Application;
 
@@ -27,7 +28,7 @@ rule! {
 
 fn check(cx: &Context, report: &mut Reporter) {
     let Some(application) = Application::of(&cx.object) else { return };
-    let volumes: BTreeSet<_> = application.spec.get("volumes").items().filter_map(|v| v.get("name").str()).collect();
+    let volumes: BTreeSet<_> = application.spec.get("volumes").items().filter_map(|v| v.get("name").str()).gather();
     for role in application.roles() {
         let gpu = role.node.get("gpu");
         let no_name = gpu.get("name").filter(|name| name.str() == Some(""));

@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use super::{JOB, REFUSED};
 use crate::diagnostic::words::{or_list, quote};
 use crate::document::{Lookup, Node};
+use crate::order::Gather;
 use crate::rules::{Context, Reporter};
 use crate::workload::volcano::tasks;
 
@@ -38,7 +39,7 @@ fn check(cx: &Context, report: &mut Reporter) {
         return;
     }
     let tasks: Vec<_> = tasks(cx.object.spec(), cx.facts.arena).collect();
-    let positions: BTreeMap<_, _> = tasks.iter().enumerate().map(|(position, &(name, _))| (name, position)).collect();
+    let positions: BTreeMap<_, _> = tasks.iter().enumerate().map(|(position, &(name, _))| (name, position)).gather();
     let dependencies = |position: usize| tasks[position].1.at(&["dependsOn", "name"]).items();
     let mut visits = vec![Visit::NotYet; tasks.len()];
 

@@ -3,6 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{JOB, REFUSED};
 use crate::diagnostic::words::or_list;
 use crate::document::{Lookup, Node};
+use crate::order::Gather;
 use crate::rules::{Context, Reporter};
 
 rule! {
@@ -52,7 +53,7 @@ fn check_list(policies: Node, report: &mut Reporter) {
     for policy in policies.items() {
         let events = policy.get("events").items().chain(policy.get("event").filter(|event| event.str() != Some("")));
         // One policy may repeat itself.
-        let events: BTreeMap<_, _> = events.map(|event| (event.text(), event)).collect();
+        let events: BTreeMap<_, _> = events.map(|event| (event.text(), event)).gather();
         match policy.get("exitCode") {
             None if events.is_empty() => {
                 report
