@@ -37,6 +37,14 @@ const PROGRAMS = {
     conda: { name: "gnu-time", packages: ["time"] },
     version: { args: ["--version"], pattern: /GNU Time/i },
   },
+  nvim: {
+    conda: { name: "neovim-0.12", packages: ["nvim=0.12"] },
+    version: { args: ["--version"], pattern: /^NVIM v(0\.1[1-9]|[1-9])/ },
+  },
+  "code-server": {
+    conda: { name: "code-server-4.114", packages: ["code-server=4.114"] },
+    version: { args: ["--version"], pattern: /^4\.1\d\d\./m },
+  },
   "wasm-opt": {
     conda: { name: "binaryen-121", packages: ["binaryen=121"] },
     version: { args: ["--version"], pattern: /version 1[2-9]\d/ },
