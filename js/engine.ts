@@ -1,12 +1,19 @@
 import type {
+  Action,
   Change,
   ClusterOptions,
   ClusterRecipe,
+  Completions,
+  Diagnostic,
   Form,
+  Hover,
+  Lens,
   MachineList,
   MachineQuery,
   Plan,
   PlanOrder,
+  Position,
+  Range,
   Report,
   RulePage,
   TextEdit,
@@ -43,9 +50,12 @@ export interface PlanOptions extends CheckOptions {
   sort?: PlanOrder;
 }
 
-export interface FormOptions {
-  /** What findings call the input. */
+export interface EditorOptions {
+  /** What findings call the input: its path from the config's folder, for overrides to match. */
   file?: string;
+}
+
+export interface FormOptions extends EditorOptions {
   /** Which of the text's jobs, counted from 0. */
   job?: number;
 }
@@ -136,6 +146,34 @@ export class Engine {
     return guarded(EditError, () => handle.changeForm(source, change));
   }
 
+  /** The findings that an editor shows: none in a template, or in a file that is not Kubernetes. */
+  diagnose(input: Content, options: EditorOptions = {}): Diagnostic[] {
+    return this.#inEditor(input, options, (handle, source) => handle.diagnose(source));
+  }
+
+  /** A line for each job that says what it becomes, and where it fits. */
+  lenses(input: Content, options: EditorOptions = {}): Lens[] {
+    return this.#inEditor(input, options, (handle, source) => handle.lenses(source));
+  }
+
+  /** The fields or values that may stand at a position, even in text that does not parse. */
+  complete(input: Content, position: Position, options: EditorOptions = {}): Completions {
+    const at = lineAndColumn(position);
+    return this.#inEditor(input, options, (handle, source) => handle.complete(source, ...at));
+  }
+
+  /** What the word at a position means. */
+  hover(input: Content, position: Position, options: EditorOptions = {}): Hover | null {
+    const at = lineAndColumn(position);
+    return this.#inEditor(input, options, (handle, source) => handle.hover(source, ...at));
+  }
+
+  /** The ways to mend or ignore the findings that touch a range, then the one that applies every safe fix. */
+  actions(input: Content, range: Range, options: EditorOptions = {}): Action[] {
+    const [start, end] = [lineAndColumn(range?.start), lineAndColumn(range?.end)];
+    return this.#inEditor(input, options, (handle, source) => handle.actions(source, ...start, ...end));
+  }
+
   /** An eksctl ClusterConfig for some images or jobs, as `willrun cluster` prints it. */
   cluster(options: RecipeOptions): ClusterRecipe {
     checkOptions(options, {
@@ -180,6 +218,13 @@ export class Engine {
     if (handle) guarded(Error, () => handle.free());
   }
 
+  #inEditor<T>(input: Content, options: EditorOptions, call: (handle: EngineHandle, source: Source) => T): T {
+    checkOptions(options, { file: "string" });
+    const source = toSource(input, options.file ?? "input");
+    const handle = this.#liveHandle();
+    return guarded(Error, () => call(handle, source));
+  }
+
   #liveHandle(): EngineHandle {
     if (!this.#setup) throw new Error("this engine has been freed");
     if (!this.#handle || this.#generation !== generation()) {
@@ -193,4 +238,15 @@ export class Engine {
 
 function inputsAndSiblings(input: Inputs, { file = "input", siblings = [] }: CheckOptions): [Source[], Source[]] {
   return [toSources(input, file), toSources(siblings, "siblings")];
+}
+
+/** A larger number would wrap around on its way into wasm. */
+const FARTHEST = 2 ** 31;
+
+function lineAndColumn(position: Position | undefined): [number, number] {
+  const { line = 0, column = 0 } = position ?? {};
+  if (![line, column].every((number) => Number.isInteger(number) && number >= 1)) {
+    throw new TypeError("a position needs a line and a column, which are whole numbers from 1");
+  }
+  return [Math.min(line, FARTHEST), Math.min(column, FARTHEST)];
 }

@@ -3,6 +3,7 @@ export { clusterPaths } from "./config.js";
 export {
   type CheckOptions,
   createEngine,
+  type EditorOptions,
   type Engine,
   type EngineOptions,
   type FormOptions,

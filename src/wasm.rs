@@ -8,10 +8,11 @@ use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
 use crate::catalog::{self, MachineQuery};
+use crate::diagnostic::{Position, Range};
 use crate::editor::form::{self, Change};
 use crate::engine::PlanOrder;
 use crate::engine::recipe::ClusterOptions;
-use crate::{CheckOptions, Engine, PlanOptions, Setup, Severity, Source, admission, rules};
+use crate::{CheckOptions, Engine, PlanOptions, Setup, Severity, Source, admission, editor, rules};
 
 #[wasm_bindgen(start)]
 fn start() {
@@ -95,6 +96,39 @@ impl EngineHandle {
         let change: Change =
             serde_wasm_bindgen::from_value(change).map_err(|error| format!("the change is not usable: {error}"))?;
         to_plain(&form::change(&self.0, File::copy(input).source(), &change).map_err(|error| error.to_string())?)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Diagnostic[]")]
+    pub fn diagnose(&self, input: &JsSource) -> Result<JsValue, String> {
+        to_plain(&editor::diagnose(&self.0, File::copy(input).source()))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Lens[]")]
+    pub fn lenses(&self, input: &JsSource) -> Result<JsValue, String> {
+        to_plain(&editor::lenses(&self.0, File::copy(input).source()))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Completions")]
+    pub fn complete(&self, input: &JsSource, line: usize, column: usize) -> Result<JsValue, String> {
+        to_plain(&editor::complete(&self.0, File::copy(input).source(), Position { line, column }))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Hover | null")]
+    pub fn hover(&self, input: &JsSource, line: usize, column: usize) -> Result<JsValue, String> {
+        to_plain(&editor::hover(&self.0, File::copy(input).source(), Position { line, column }))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Action[]")]
+    pub fn actions(
+        &self,
+        input: &JsSource,
+        line: usize,
+        column: usize,
+        end_line: usize,
+        end_column: usize,
+    ) -> Result<JsValue, String> {
+        let range = Range { start: Position { line, column }, end: Position { line: end_line, column: end_column } };
+        to_plain(&editor::actions(&self.0, File::copy(input).source(), range))
     }
 
     #[wasm_bindgen(unchecked_return_type = "ClusterRecipe")]

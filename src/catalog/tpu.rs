@@ -62,6 +62,19 @@ impl Generation {
         self.listed.contains(&topology) || self.cubes.is_some_and(|cubes| cubes.have(topology))
     }
 
+    /// Smallest first. Of those made of cubes, only the ones whose sides rise.
+    pub fn topologies(self) -> Vec<String> {
+        let mut all: Vec<_> = self.listed.iter().map(|&topology| topology.to_owned()).collect();
+        for cubes in 1..=self.cubes.map_or(0, |cubes| cubes.most) {
+            for a in (1..).take_while(|a| a * a * a <= cubes) {
+                let rising = (a..).take_while(|b| a * b * b <= cubes).filter(|b| cubes % (a * b) == 0);
+                all.extend(rising.map(|b| format!("{}x{}x{}", 4 * a, 4 * b, 4 * cubes / (a * b))));
+            }
+        }
+        all.retain(|topology| self.has(topology));
+        all
+    }
+
     /// The chips that a host of this topology may have. Empty if there is no such topology.
     pub fn chips_a_host(self, topology: &str) -> &'static [u64] {
         match topology {

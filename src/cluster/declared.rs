@@ -9,9 +9,9 @@ use crate::document::{Lookup, Node, Unreadable};
 use crate::kube::{Kind, KubernetesVersion, Object, Role, label};
 use crate::order::Gather;
 
-const KEYS: [&str; 8] =
+pub const KEYS: [&str; 8] =
     ["apiVersion", "kind", "metadata", "kubernetesVersion", "provider", "snapshot", "lists", "pools"];
-const POOL_KEYS: [&str; 7] = ["name", "machineType", "allocatable", "minNodes", "maxNodes", "labels", "taints"];
+pub const POOL_KEYS: [&str; 7] = ["name", "machineType", "allocatable", "minNodes", "maxNodes", "labels", "taints"];
 
 #[derive(Default)]
 pub(super) struct Declared {

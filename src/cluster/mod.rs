@@ -107,6 +107,11 @@ impl Cluster {
         self.fleet.has_unseen_nodes = (may_grow && !is_fixed_size) || partial.contains(&Kind::Node);
     }
 
+    /// The names of the given objects of a kind, in any namespace.
+    pub fn names(&self, kind: Kind) -> impl Iterator<Item = &str> {
+        self.objects.names(kind)
+    }
+
     /// Whether an object of this kind that we were not given does not exist.
     pub fn is_complete(&self, kind: Kind) -> bool {
         let is_any_listed = |kinds: &[Kind]| kinds.iter().any(|kind| self.listed.contains(kind));

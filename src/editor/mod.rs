@@ -1,3 +1,48 @@
-//! What an editor needs beyond findings. The page only shows what is decided here.
+//! What an editor needs beyond `check`. The page, VS Code and the language server only show what is decided here.
+//!
+//! Each function takes the whole text, and is silent on templates and on files that are not Kubernetes.
 
+mod actions;
+mod completion;
+mod cursor;
 pub mod form;
+mod hover;
+mod lens;
+mod outline;
+mod vocabulary;
+
+use std::borrow::Cow;
+
+pub use actions::{Action, ActionKind, actions};
+pub use completion::{Completion, CompletionKind, Completions, complete};
+pub use hover::{Hover, hover};
+pub use lens::{Lens, lenses};
+
+use crate::document::{self, suspects};
+use crate::engine::Batch;
+use crate::{CheckOptions, Diagnostic, Engine, Source};
+
+/// The findings that `check` gives in this file when it comes across it in a folder of its own.
+pub fn diagnose(engine: &Engine, source: Source<'_>) -> Vec<Diagnostic> {
+    let source = discovered(source);
+    let mut findings = engine.check_file(&source, 0, &alone(source)).diagnostics;
+    findings.retain(|finding| finding.rule != "yaml/template");
+    findings
+}
+
+fn discovered(source: Source<'_>) -> Source<'_> {
+    Source { is_discovered: true, ..source }
+}
+
+fn alone(source: Source<'_>) -> Batch<'static> {
+    Batch::new(&[source], &CheckOptions::default())
+}
+
+/// `None` for a template, and for a file that is too large.
+fn text_of(source: Source<'_>) -> Option<Cow<'_, str>> {
+    let is_template = |text: &str| {
+        suspects::chart_template(source.name, text).is_some()
+            || ((text.contains("{{") || text.contains("{%")) && suspects::control_block(text).is_some())
+    };
+    document::decode(source.bytes).ok().map(|text| text.content).filter(|text| !is_template(text))
+}

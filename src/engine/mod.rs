@@ -40,6 +40,10 @@ pub struct CheckOptions<'s> {
 }
 
 impl Engine {
+    pub(crate) fn cluster(&self) -> &Cluster {
+        &self.cluster
+    }
+
     /// The report begins with the findings in the cluster's own files.
     pub fn check(&self, sources: &[Source<'_>], options: &CheckOptions<'_>) -> Report {
         let batch = Batch::new(sources, options);

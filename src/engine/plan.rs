@@ -104,8 +104,20 @@ const LARGEST_COUNT: u64 = (1 << 53) - 1;
 impl Engine {
     /// Leaves out what cannot be read; `check` says why.
     pub fn plan(&self, sources: &[Source<'_>], options: &PlanOptions<'_>) -> Plan {
-        let batch = Batch::new(sources, &CheckOptions { siblings: options.siblings, user: options.user });
         let mut plan = Plan::default();
+        self.each_plan(sources, options, &mut |_, workload| plan.workloads.push(workload));
+        plan.sort(options.order);
+        plan
+    }
+
+    /// Hands each job to `visit` in the order written, with its plan.
+    pub(crate) fn each_plan(
+        &self,
+        sources: &[Source<'_>],
+        options: &PlanOptions<'_>,
+        visit: &mut dyn FnMut(Object<'_>, WorkloadPlan),
+    ) {
+        let batch = Batch::new(sources, &CheckOptions { siblings: options.siblings, user: options.user });
         let live_pods = live_pods(sources.iter().chain(options.siblings));
         for (index, source) in sources.iter().enumerate() {
             let Ok(text) = document::decode(source.bytes) else { continue };
@@ -115,14 +127,12 @@ impl Engine {
                 if object.kind.is_none_or(|kind| kind.role() == Role::Workload)
                     && !is_part_of_job(&object)
                     && is_theirs()
+                    && let (_, Some(workload)) = Self::model(object, facts)
                 {
-                    let (_, workload) = Self::model(object, facts);
-                    plan.workloads.extend(workload.map(|workload| describe(&workload, facts, source.name, &live_pods)));
+                    visit(object, describe(&workload, facts, source.name, &live_pods));
                 }
             });
         }
-        plan.sort(options.order);
-        plan
     }
 }
 

@@ -10,6 +10,7 @@ pub use context::Context;
 pub use finding::Finding;
 pub(crate) use finding::Target;
 pub use page::{Example, ExampleKind};
+pub(crate) use ray::options::names as ray_start_options;
 pub use reporter::Reporter;
 pub use runtime::process::Process;
 

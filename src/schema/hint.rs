@@ -30,7 +30,7 @@ pub(super) fn find<'a>(
     if let Some(field) = entry.key().split_once(':').and_then(|(name, _)| record.field(name)) {
         return Some(Hint::RunTogether { holder: holder.node, field });
     }
-    let fields = || record.fields().iter().filter(|field| (field.since..=field.until).contains(&release.0));
+    let fields = || record.fields().iter().filter(|field| field.is_in(release));
     let is_vacant = |field: &&Field| suits(entry, &field.shape) && holder.node.entry(&field.name).is_none();
     let spelling = |field| Hint::Spelling { holder: holder.node, field };
     let slip = closest(entry.key(), fields().map(|field| &*field.name)).and_then(|name| record.field(name));

@@ -48,7 +48,11 @@ impl Schemas {
 
     /// The shape that `inspect` holds the object against.
     pub fn shape_of(&self, object: &Object<'_>) -> Option<&Shape> {
-        self.given_versions(object).or_else(|| table::versions(object.kind?))?.child(object.version)
+        self.shape_by_name(object.group, object.version, object.kind_name)
+    }
+
+    pub fn shape_by_name(&self, group: &str, version: &str, kind: &str) -> Option<&Shape> {
+        self.given_versions(group, kind).or_else(|| table::versions(Kind::find(group, kind)?))?.child(version)
     }
 
     /// A later CRD for the same kind replaces an earlier one, as it would in a cluster.
@@ -65,7 +69,7 @@ impl Schemas {
 
     /// `None` when there is no schema for the kind.
     pub fn inspect<'a>(&'a self, object: &Object<'a>) -> Option<Inspection<'a>> {
-        match (self.given_versions(object), object.kind) {
+        match (self.given_versions(object.group, object.kind_name), object.kind) {
             (Some(versions), _) => Some(self.by_definition(object, versions)),
             (None, Some(kind)) => self.by_table(object, kind),
             (None, None) if self.is_defined(object.group, object.kind_name) => None,
@@ -73,8 +77,8 @@ impl Schemas {
         }
     }
 
-    fn given_versions(&self, object: &Object<'_>) -> Option<&Record> {
-        self.given.get(object.group)?.get(object.kind_name)?.as_ref()
+    fn given_versions(&self, group: &str, kind: &str) -> Option<&Record> {
+        self.given.get(group)?.get(kind)?.as_ref()
     }
 
     fn by_definition<'a>(&'a self, object: &Object<'a>, versions: &'a Record) -> Inspection<'a> {

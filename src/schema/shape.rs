@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::pattern::Pattern;
 use super::table::Entry;
+use crate::kube::KubernetesVersion;
 use crate::order::Order;
 
 #[derive(Default)]
@@ -130,6 +131,10 @@ impl Shape {
 impl Field {
     pub(super) fn new(name: &str, shape: Shape) -> Self {
         Self { name: name.into(), shape, is_required: false, since: 0, until: u8::MAX, is_deprecated: false }
+    }
+
+    pub fn is_in(&self, release: KubernetesVersion) -> bool {
+        (self.since..=self.until).contains(&release.0)
     }
 }
 

@@ -181,7 +181,7 @@ impl<'a> Walk<'a> {
     }
 
     fn field(&mut self, at: &Trail<'_, 'a>, field: &Field) {
-        if !(field.since..=field.until).contains(&self.release.0) {
+        if !field.is_in(self.release) {
             let problem = if self.release.0 < field.since {
                 Problem::FieldTooNew { since: KubernetesVersion(field.since) }
             } else {

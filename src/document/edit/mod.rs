@@ -152,6 +152,11 @@ pub fn apply(text: &str, edits: &[Edit]) -> Option<String> {
     Some(result + text.get(copied..)?)
 }
 
+/// A string as a new value is written, so that it reads back as itself between brackets too.
+pub fn spell(text: &str, is_json: bool) -> String {
+    spelling::string(text, if is_json { Style::Json } else { Style::Flow }, Quotes::None)
+}
+
 fn insertion(at: usize, text: String) -> Edit {
     Edit { span: Span::new(at, at), text }
 }

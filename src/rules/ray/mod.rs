@@ -28,7 +28,7 @@ mod name;
 mod network_policy;
 mod object_store;
 mod old_version;
-mod options;
+pub(super) mod options;
 mod queued_autoscaling;
 mod replicas;
 mod reserved_name;

@@ -112,7 +112,11 @@ const MPI_V2: Dialect = Dialect { operator_name: "mpi-operator", is_mpi_operator
 
 impl Dialect {
     pub fn of(object: &Object<'_>) -> Option<&'static Self> {
-        Some(match (object.kind?, object.version) {
+        Self::of_kind(object.kind?, object.version)
+    }
+
+    pub fn of_kind(kind: Kind, version: &str) -> Option<&'static Self> {
+        Some(match (kind, version) {
             (Kind::TfJob, _) => &TENSORFLOW,
             (Kind::PyTorchJob, _) => &PYTORCH,
             (Kind::XgBoostJob, _) => &XGBOOST,

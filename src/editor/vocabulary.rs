@@ -1,0 +1,120 @@
+//! The words that belong in a place, where the schema says only "a string" or "a map".
+
+use super::cursor::Place;
+use crate::catalog::tpu;
+use crate::cluster::labels::{HOSTNAME, INSTANCE_TYPE};
+use crate::kube::{Kind, resource};
+
+/// The key above a field (or none, for any), the field, and its values.
+const CHOICES: &[(&str, &str, &str)] = &[
+    ("", "accessModes", "ReadWriteOnce ReadOnlyMany ReadWriteMany ReadWriteOncePod"),
+    ("", "completionMode", "NonIndexed Indexed"),
+    ("", "concurrencyPolicy", "Allow Forbid Replace"),
+    ("", "cleanPodPolicy", "None Running All"),
+    ("", "dnsPolicy", "ClusterFirst ClusterFirstWithHostNet Default None"),
+    ("", "effect", "NoSchedule PreferNoSchedule NoExecute"),
+    ("", "fsGroupChangePolicy", "Always OnRootMismatch"),
+    ("", "imagePullPolicy", "Always IfNotPresent Never"),
+    ("", "mountPropagation", "None HostToContainer Bidirectional"),
+    ("", "nodeAffinityPolicy", "Honor Ignore"),
+    ("", "nodeTaintsPolicy", "Honor Ignore"),
+    ("", "podManagementPolicy", "OrderedReady Parallel"),
+    ("", "podReplacementPolicy", "Failed TerminatingOrFailed"),
+    ("", "preemptionPolicy", "PreemptLowerPriority Never"),
+    ("", "submissionMode", "K8sJobMode HTTPMode InteractiveMode SidecarMode"),
+    ("", "terminationMessagePolicy", "File FallbackToLogsOnError"),
+    ("", "volumeMode", "Filesystem Block"),
+    ("", "whenUnsatisfiable", "DoNotSchedule ScheduleAnyway"),
+    ("appArmorProfile", "type", "RuntimeDefault Localhost Unconfined"),
+    ("emptyDir", "medium", "Memory HugePages"),
+    ("hostPath", "type", "Directory DirectoryOrCreate File FileOrCreate Socket CharDevice BlockDevice"),
+    ("httpGet", "scheme", "HTTP HTTPS"),
+    ("initContainers", "restartPolicy", "Always"),
+    ("matchExpressions", "operator", "In NotIn Exists DoesNotExist"),
+    ("onExitCodes", "operator", "In NotIn"),
+    ("os", "name", "linux windows"),
+    ("ports", "protocol", "TCP UDP SCTP"),
+    ("resizePolicy", "restartPolicy", "NotRequired RestartContainer"),
+    ("rules", "action", "FailJob FailIndex Ignore Count"),
+    ("seccompProfile", "type", "RuntimeDefault Localhost Unconfined"),
+    ("strategy", "type", "RollingUpdate Recreate"),
+    ("tolerations", "operator", "Equal Exists"),
+    ("updateStrategy", "type", "RollingUpdate OnDelete"),
+];
+
+/// The key above a field (or none, for any), the field, and the kind of object that it names.
+const REFERENCES: &[(&str, &str, Kind)] = &[
+    ("", "claimName", Kind::PersistentVolumeClaim),
+    ("", "priorityClassName", Kind::PriorityClass),
+    ("", "runtimeClassName", Kind::RuntimeClass),
+    ("labels", "kueue.x-k8s.io/queue-name", Kind::LocalQueue),
+    ("metadata", "namespace", Kind::Namespace),
+    ("runtimeRef", "name", Kind::ClusterTrainingRuntime),
+    ("runtimeRef", "name", Kind::TrainingRuntime),
+    ("spec", "clusterQueue", Kind::ClusterQueue),
+    ("spec", "queue", Kind::VolcanoQueue),
+];
+
+/// Each with what it counts.
+pub(super) const RESOURCES: &[(&str, &str)] = &[
+    (resource::CPU, "CPUs"),
+    (resource::MEMORY, "bytes of memory"),
+    (resource::NVIDIA_GPU, "NVIDIA GPUs"),
+    (resource::EPHEMERAL_STORAGE, "bytes of local disk"),
+    (resource::AMD_GPU, "AMD GPUs"),
+    (resource::TPU, "TPU chips"),
+    (resource::NEURON_DEVICE, "Inferentia or Trainium devices"),
+    (resource::NEURON_CORE, "Neuron cores"),
+    (resource::GAUDI, "Gaudi devices"),
+    (resource::EFA, "EFA interfaces"),
+    ("hugepages-2Mi", "bytes in huge pages"),
+    ("hugepages-1Gi", "bytes in huge pages"),
+];
+
+pub(super) const NODE_LABELS: &[&str] = &[
+    INSTANCE_TYPE,
+    "kubernetes.io/arch",
+    "topology.kubernetes.io/zone",
+    "cloud.google.com/gke-accelerator",
+    tpu::ACCELERATOR_LABEL,
+    tpu::TOPOLOGY_LABEL,
+    "karpenter.sh/capacity-type",
+    HOSTNAME,
+];
+
+impl<'p> Place<'p> {
+    /// The values that the field may have. Empty if they are not few.
+    pub fn choices(&self) -> Vec<&'p str> {
+        let stated = self.shape.and_then(|shape| shape.limits.as_ref()).map_or(&[][..], |limits| &limits.choices);
+        match stated {
+            [] if self.field.is_some() => self.known_choices().split_terminator(' ').collect(),
+            _ => stated.iter().map(|choice| &**choice).filter(|choice| !choice.is_empty()).collect(),
+        }
+    }
+
+    fn known_choices(&self) -> &'static str {
+        match (self.outer_key(), self.key(), self.kind) {
+            (_, "operator", _) if self.is_in_node_requirement() => "In NotIn Exists DoesNotExist Gt Lt",
+            ("spec", "restartPolicy", Some(Kind::Job | Kind::CronJob | Kind::JobSet)) => "Never OnFailure",
+            (
+                "spec",
+                "restartPolicy",
+                Some(Kind::Deployment | Kind::ReplicaSet | Kind::StatefulSet | Kind::DaemonSet),
+            ) => "Always",
+            ("spec", "restartPolicy", _) => "Never OnFailure Always",
+            (_, "restartPolicy", _) if self.holder.parent().parent().text().ends_with("ReplicaSpecs") => {
+                if self.version == "v2beta1" { "Never OnFailure" } else { "Never OnFailure ExitCode Always" }
+            }
+            _ => CHOICES.iter().find(|(outer, key, _)| self.is_at(outer, key)).map_or("", |&(.., choices)| choices),
+        }
+    }
+
+    /// The kinds of object that the field may name.
+    pub fn referred_kinds(&self) -> impl Iterator<Item = Kind> {
+        REFERENCES.iter().filter(|(outer, key, _)| self.is_at(outer, key)).map(|&(.., kind)| kind)
+    }
+
+    fn is_at(&self, outer: &str, key: &str) -> bool {
+        self.key() == key && (outer.is_empty() || self.outer_key() == outer)
+    }
+}
