@@ -10,6 +10,7 @@ pub struct Span {
 }
 
 impl Span {
+    #[inline(always)]
     pub fn new(start: usize, end: usize) -> Self {
         let narrow = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
         Self { start: narrow(start), end: narrow(end.max(start)) }

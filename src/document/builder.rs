@@ -6,6 +6,7 @@ use bumpalo::Bump;
 
 use super::node::{Content, Data, Lookup, Node, Origin};
 use super::path::{Path, Place, Step};
+use super::text::is_same;
 use super::{Fault, FaultKind, MAX_ALIAS_NODES, MAX_DEPTH, MAX_DOCUMENT_BYTES, Syntax, scalar};
 use crate::diagnostic::Span;
 
@@ -94,6 +95,14 @@ impl<'a> Builder<'a> {
 
     pub fn is_complete(&self) -> bool {
         self.root.is_some()
+    }
+
+    /// A quicker way than `scalar` to add the open map's next key, where that is a quoted string. Its value's size
+    /// check covers it.
+    pub fn key(&mut self, text: &'a str, span: Span) {
+        if let [.., frame] = self.frames.as_mut_slice() {
+            frame.pending_key = Some(Key { text, span, is_merge: false });
+        }
     }
 
     /// `is_plain` says that it was written without quotes or a tag.
@@ -191,21 +200,24 @@ impl<'a> Builder<'a> {
         Box::new(Fault { kind, span, path: Path::to(&self.next_place()) })
     }
 
+    #[inline(always)]
     fn check_size(&self, span: Span) -> Result<(), Fatal<'a>> {
-        if span.end() <= self.size_limit {
-            return Ok(());
-        }
+        if span.end() <= self.size_limit { Ok(()) } else { Err(self.too_large(span)) }
+    }
+
+    fn too_large(&self, span: Span) -> Fatal<'a> {
         let unit = if self.outer_size_limit.is_some() { self.frames.get(2) } else { self.frames.first() };
         let start = unit.map_or(span, |frame| frame.span).start();
-        Err(Box::new(Fault::new(FaultKind::DocumentTooLarge, Span::new(start, start))))
+        Box::new(Fault::new(FaultKind::DocumentTooLarge, Span::new(start, start)))
     }
 
     fn is_directly_in_list_items(&self) -> bool {
         matches!(&self.frames[..], [_, items] if items.collection == Collection::List && items.place.step == Step::Key("items"))
     }
 
+    #[inline(always)]
     pub fn expects_key(&self) -> bool {
-        self.frames.last().is_some_and(|frame| frame.collection == Collection::Map && frame.pending_key.is_none())
+        matches!(self.frames.as_slice(), [.., Frame { collection: Collection::Map, pending_key: None, .. }])
     }
 
     fn next_place(&self) -> Place<'a> {
@@ -284,8 +296,7 @@ impl<'a> Builder<'a> {
 
     fn drop_repeated_keys(&mut self, frame: &Frame<'a>) {
         let entries = &self.children[frame.first_child..];
-        let repeats_earlier = |at: usize| entries[..at].iter().any(|earlier| earlier.key == entries[at].key);
-        if entries.len() <= SMALL_MAP && !(1..entries.len()).any(repeats_earlier) {
+        if entries.len() <= SMALL_MAP && !has_equal_keys(entries) {
             return;
         }
         let mut latest = BTreeMap::new();
@@ -301,6 +312,18 @@ impl<'a> Builder<'a> {
         let entries = self.children.split_off(frame.first_child);
         self.children.extend(entries.into_iter().zip(is_lost).filter(|&(_, lost)| !lost).map(|(entry, _)| entry));
     }
+}
+
+fn has_equal_keys(mut entries: &[Data<'_>]) -> bool {
+    while let [first, later @ ..] = entries {
+        for other in later {
+            if is_same(first.key, other.key) {
+                return true;
+            }
+        }
+        entries = later;
+    }
+    false
 }
 
 fn repeated_key<'a>(lost: &Data<'a>, kept: &Data<'a>) -> Option<Fault<'a>> {

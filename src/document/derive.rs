@@ -92,6 +92,10 @@ impl<'a> Arena<'a> {
             }
             _ => Data { key, ..data },
         };
-        self.0.alloc_slice_copy(&children.map(under_key).collect::<Vec<_>>())
+        let mut list = bumpalo::collections::Vec::with_capacity_in(children.size_hint().1.unwrap_or_default(), self.0);
+        for child in children {
+            list.push(under_key(child));
+        }
+        list.into_bump_slice()
     }
 }

@@ -3,7 +3,12 @@
 use super::Syntax;
 use super::builder::{Builder, Collection, Fatal};
 use super::node::Content;
+use super::text::ByteSet;
 use crate::diagnostic::Span;
+
+static WITHIN_STRING: ByteSet = ByteSet::of(b"\"\\").and_range(0, 0x1F).inverse();
+static WITHIN_LITERAL: ByteSet = ByteSet::of(b"+-.").and_range(b'0', b'9').and_range(b'a', b'z').and_range(b'A', b'Z');
+static BLANK: ByteSet = ByteSet::of(b" \n\r\t");
 
 /// Reads the value that begins at `start`, and gives the offset after it.
 pub(super) fn parse<'a>(text: &'a str, start: usize, builder: &mut Builder<'a>) -> Result<usize, Fatal<'a>> {
@@ -24,7 +29,10 @@ impl<'a> Reader<'a, '_> {
         match self.peek() {
             Some(b'{') => self.collection(Collection::Map, b'}', "`,` or `}`"),
             Some(b'[') => self.collection(Collection::List, b']', "`,` or `]`"),
-            Some(b'"') => self.string(),
+            Some(b'"') => {
+                let (text, span) = self.string()?;
+                self.builder.scalar(Content::String(text), span, false, None)
+            }
             _ => self.literal(),
         }
     }
@@ -36,7 +44,8 @@ impl<'a> Reader<'a, '_> {
         while has_more {
             if collection == Collection::Map {
                 self.expect(b'"', "a key in double quotes")?;
-                self.string()?;
+                let (key, span) = self.string()?;
+                self.builder.key(key, span);
                 self.expect(b':', "`:`")?;
                 self.take_byte();
             }
@@ -49,32 +58,31 @@ impl<'a> Reader<'a, '_> {
         self.builder.close(Some(bracket))
     }
 
-    fn string(&mut self) -> Result<(), Fatal<'a>> {
+    #[inline(always)]
+    fn string(&mut self) -> Result<(&'a str, Span), Fatal<'a>> {
         let (start, bytes) = (self.at, self.text.as_bytes());
         let (mut end, mut has_escapes) = (start + 1, false);
         loop {
+            end = WITHIN_STRING.skip(bytes, end);
             match bytes.get(end) {
                 Some(b'"') => break,
                 Some(b'\\') => (end, has_escapes) = (end + 2, true),
-                Some(b' '..) => end += 1,
                 _ => return Err(self.builder.syntax(Syntax::UnclosedQuote, Span::new(start, start + 1))),
             }
         }
         self.at = end + 1;
         let span = Span::new(start, self.at);
-        let content = if has_escapes {
-            let unescaped = serde_json::from_str::<String>(span.of(self.text));
-            self.builder.keep(&unescaped.map_err(|_| self.builder.syntax(Syntax::UnknownEscape, span))?)
-        } else {
-            Span::new(start + 1, end).of(self.text)
-        };
-        self.builder.scalar(Content::String(content), span, false, None)
+        let content = if has_escapes { self.unescape(span)? } else { Span::new(start + 1, end).of(self.text) };
+        Ok((content, span))
+    }
+
+    fn unescape(&self, string: Span) -> Result<&'a str, Fatal<'a>> {
+        let unescaped = serde_json::from_str::<String>(string.of(self.text));
+        Ok(self.builder.keep(&unescaped.map_err(|_| self.builder.syntax(Syntax::UnknownEscape, string))?))
     }
 
     fn literal(&mut self) -> Result<(), Fatal<'a>> {
-        let rest = self.text.as_bytes().get(self.at..).unwrap_or_default();
-        let length = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)).count();
-        let span = Span::new(self.at, self.at + length);
+        let span = Span::new(self.at, WITHIN_LITERAL.skip(self.text.as_bytes(), self.at));
         let content = match span.of(self.text) {
             "null" => Content::Null,
             word @ ("true" | "false") => Content::Bool(word),
@@ -86,13 +94,11 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// The next byte that is not white space.
+    #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
-        loop {
-            match self.text.as_bytes().get(self.at) {
-                Some(b' ' | b'\n' | b'\r' | b'\t') => self.at += 1,
-                other => return other.copied(),
-            }
-        }
+        let bytes = self.text.as_bytes();
+        self.at = BLANK.skip(bytes, self.at);
+        if self.at < bytes.len() { Some(bytes[self.at]) } else { None }
     }
 
     fn take_byte(&mut self) -> Span {
@@ -100,6 +106,7 @@ impl<'a> Reader<'a, '_> {
         Span::new(self.at - 1, self.at)
     }
 
+    #[inline(always)]
     fn expect(&mut self, byte: u8, description: &'static str) -> Result<(), Fatal<'a>> {
         if self.peek() == Some(byte) { Ok(()) } else { Err(self.expected(description)) }
     }

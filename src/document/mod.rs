@@ -14,6 +14,7 @@ mod reader;
 mod scalar;
 mod stored;
 pub mod suspects;
+pub mod text;
 mod yaml;
 
 pub use decode::{Encoding, Text, decode};

@@ -6,6 +6,7 @@ use serde::ser::{Serialize, Serializer};
 
 use super::path::{Path, Place, Step};
 use super::scalar::{self, Number};
+use super::text::is_same;
 use crate::diagnostic::Span;
 use crate::diagnostic::words::quote;
 
@@ -203,17 +204,17 @@ pub trait Lookup<'a>: Copy {
 
     /// A map's entry, even a null one.
     fn entry(self, key: &str) -> Option<Node<'a>> {
-        self.entries().find(|entry| entry.key() == key)
+        find_entry(self.node(), key)
     }
 
     /// A map's entry. As in Kubernetes, a null field is unset.
     fn get(self, key: &str) -> Option<Node<'a>> {
-        self.entry(key).filter(|entry| !entry.is_null())
+        find_set_entry(self.node(), key)
     }
 
     /// Follows several keys.
     fn at(self, keys: &[&str]) -> Option<Node<'a>> {
-        keys.iter().try_fold(self.node()?, |node, key| node.get(key))
+        follow(self.node(), keys)
     }
 
     fn has(self, key: &str) -> bool {
@@ -222,16 +223,16 @@ pub trait Lookup<'a>: Copy {
 
     /// A map's entries, in the order written.
     fn entries(self) -> Children<'a> {
-        match self.node().map(|node| node.0.content) {
-            Some(Content::Map(entries)) => Children(entries.iter()),
+        match self.node() {
+            Some(Node(Data { content: Content::Map(entries), .. })) => Children(entries.iter()),
             _ => Children([].iter()),
         }
     }
 
     /// A list's items.
     fn items(self) -> Children<'a> {
-        match self.node().map(|node| node.0.content) {
-            Some(Content::List(items)) => Children(items.iter()),
+        match self.node() {
+            Some(Node(Data { content: Content::List(items), .. })) => Children(items.iter()),
             _ => Children([].iter()),
         }
     }
@@ -267,6 +268,40 @@ pub trait Lookup<'a>: Copy {
     fn float(self) -> Option<f64> {
         self.node()?.number().map(Number::float)
     }
+}
+
+#[inline(always)]
+fn search<'a>(map: Option<Node<'a>>, key: &str) -> Option<Node<'a>> {
+    let Some(Node(&Data { content: Content::Map(mut entries), .. })) = map else { return None };
+    while let [entry, rest @ ..] = entries {
+        if is_same(entry.key, key) {
+            return Some(Node(entry));
+        }
+        entries = rest;
+    }
+    None
+}
+
+// These have thousands of callers, so each is compiled once.
+#[inline(never)]
+fn find_entry<'a>(map: Option<Node<'a>>, key: &str) -> Option<Node<'a>> {
+    search(map, key)
+}
+
+#[inline(never)]
+fn find_set_entry<'a>(map: Option<Node<'a>>, key: &str) -> Option<Node<'a>> {
+    match search(map, key) {
+        Some(Node(Data { content: Content::Null, .. })) => None,
+        found => found,
+    }
+}
+
+#[inline(never)]
+fn follow<'a>(mut node: Option<Node<'a>>, mut keys: &[&str]) -> Option<Node<'a>> {
+    while let (Some(_), [key, deeper @ ..]) = (node, keys) {
+        (node, keys) = (find_set_entry(node, key), deeper);
+    }
+    node
 }
 
 impl<'a> Lookup<'a> for Node<'a> {

@@ -6,6 +6,7 @@
 use super::builder::{Builder, Collection};
 use super::node::Content;
 use super::scalar;
+use super::text::ByteSet;
 use crate::diagnostic::Span;
 
 /// YAML looks no further than 1,024 characters for a key's colon.
@@ -38,19 +39,11 @@ struct Word {
     is_quoted: bool,
 }
 
-/// The bytes at which an unquoted scalar may end.
-static MAY_END_WORD: [bool; 256] = byte_set(b"\r\n:#,[]{}?");
+/// The bytes at which an unquoted scalar cannot end.
+static WITHIN_WORD: ByteSet = ByteSet::of(b"\r\n:#,[]{}?").inverse();
+static SPACE: ByteSet = ByteSet::of(b" ");
 /// The bytes that mean something else at the start of a value.
-static INDICATOR: [bool; 256] = byte_set(b" \r\n?:,[]{}#&*!|>%@`");
-
-const fn byte_set(members: &[u8]) -> [bool; 256] {
-    let (mut set, mut index) = ([false; 256], 0);
-    while index < members.len() {
-        set[members[index] as usize] = true;
-        index += 1;
-    }
-    set
-}
+static INDICATOR: ByteSet = ByteSet::of(b" \r\n?:,[]{}#&*!|>%@`");
 
 impl<'a> Reader<'a, '_> {
     /// The builder bounds the depth of this recursion.
@@ -114,8 +107,7 @@ impl<'a> Reader<'a, '_> {
             Some(column) if column > key_column => self.block(column),
             // The library starts such a list where its first item does.
             Some(column) if column == key_column && self.is_at_item() => {
-                let spaces = self.bytes[self.at + 1..].iter().take_while(|&&byte| byte == b' ').count();
-                self.list(column, self.at + 1 + spaces)
+                self.list(column, SPACE.skip(self.bytes, self.at + 1))
             }
             _ => None,
         }
@@ -165,21 +157,21 @@ impl<'a> Reader<'a, '_> {
                 .then_some(Word { span: Span::new(start, self.at), is_quoted: true });
         }
         let is_dash_or_dots = match first {
-            b'-' => INDICATOR[usize::from(self.peek(1))],
+            b'-' => INDICATOR.has(self.peek(1)),
             _ => first == b'.' && self.peek(1) == b'.' && self.peek(2) == b'.',
         };
-        if INDICATOR[usize::from(first)] || is_dash_or_dots {
+        if INDICATOR.has(first) || is_dash_or_dots {
             return None;
         }
         loop {
-            self.at += self.bytes[self.at..].iter().take_while(|&&byte| !MAY_END_WORD[usize::from(byte)]).count();
+            self.at = WITHIN_WORD.skip(self.bytes, self.at);
             match self.peek(0) {
                 b'\r' | b'\n' => break,
                 b':' if self.is_blank(1) => break,
                 b'#' if self.bytes[self.at - 1] == b' ' => break,
                 b',' | b']' | b'}' if is_in_brackets => break,
                 b'[' | b'{' | b'?' if is_in_brackets => return None,
-                b':' if is_in_brackets && INDICATOR[usize::from(self.peek(1))] => return None,
+                b':' if is_in_brackets && INDICATOR.has(self.peek(1)) => return None,
                 _ => self.at += 1,
             }
         }
@@ -235,7 +227,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn skip_spaces(&mut self) {
-        self.at += self.bytes[self.at..].iter().take_while(|&&byte| byte == b' ').count();
+        self.at = SPACE.skip(self.bytes, self.at);
     }
 
     fn is_at_item(&self) -> bool {
@@ -247,7 +239,8 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// The end of the text reads as the end of a line.
+    #[inline(always)]
     fn peek(&self, ahead: usize) -> u8 {
-        self.bytes.get(self.at + ahead).copied().unwrap_or(b'\n')
+        if self.at + ahead < self.bytes.len() { self.bytes[self.at + ahead] } else { b'\n' }
     }
 }

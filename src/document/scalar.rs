@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::node::Content;
+use super::text::leading_number;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Number {
@@ -55,6 +56,9 @@ pub(super) fn named_float(text: &str) -> Option<f64> {
 }
 
 pub(super) fn number(text: &str) -> Option<Number> {
+    if let Some((value, "")) = leading_number(text).filter(|&(value, _)| value == 0 || !text.starts_with('0')) {
+        return Some(Number::Int(value.into()));
+    }
     if let Some(value) = named_float(text) {
         return Some(Number::Float(value));
     }

@@ -2,8 +2,12 @@
 
 use super::Quantity;
 use super::image::Image;
+use crate::document::text::is_same;
 use crate::document::{Lookup, Node};
 use crate::order::Order;
+
+/// Up to this many, looking at each is quicker than halving.
+const FEW_AMOUNTS: usize = 8;
 
 /// One entry of `requests` or `limits`.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +24,9 @@ pub struct Amounts<'a>(Vec<Amount<'a>>);
 
 impl<'a> Amounts<'a> {
     pub fn new(map: Option<Node<'a>>) -> Self {
+        if map.is_none() {
+            return Self::default();
+        }
         let read = |node: Node<'a>| {
             Some(Amount { name: node.key(), quantity: Quantity::from_node(node)?.rounded_to_millis(), node })
         };
@@ -29,7 +36,15 @@ impl<'a> Amounts<'a> {
     }
 
     pub fn get(&self, name: &str) -> Option<Amount<'a>> {
-        self.0.binary_search_by_key(&name, |amount| amount.name).ok().map(|index| self.0[index])
+        if self.0.len() > FEW_AMOUNTS {
+            return self.0.binary_search_by_key(&name, |amount| amount.name).ok().map(|index| self.0[index]);
+        }
+        for amount in &self.0 {
+            if is_same(amount.name, name) {
+                return Some(*amount);
+            }
+        }
+        None
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Amount<'a>> + '_ {

@@ -1,5 +1,10 @@
 //! Image references: `[host[:port]/]path[:tag][@digest]`.
 
+use crate::document::text::{ByteSet, cut, cut_last};
+
+/// Any other byte in the first segment makes that a host.
+static NOT_OF_HOST: ByteSet = ByteSet::of(b".:").and_range(b'A', b'Z').inverse();
+
 /// The parts of a reference. Any text splits; nothing here says that it is valid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Image<'a> {
@@ -11,22 +16,20 @@ pub struct Image<'a> {
 
 impl<'a> Image<'a> {
     pub fn split(reference: &'a str) -> Self {
-        let cut = |text: &'a str, at: char| text.split_once(at).map_or((text, None), |(a, b)| (a, Some(b)));
-        let is_host = |first: &str| {
-            first == "localhost" || first.contains(|c: char| c == '.' || c == ':' || c.is_ascii_uppercase())
-        };
-        let (named, digest) = cut(reference, '@');
-        let (host, rest) = match named.split_once('/') {
+        let halves = |text: &'a str, at: u8| cut(text, at).map_or((text, None), |(a, b)| (a, Some(b)));
+        let is_host = |first: &str| first == "localhost" || NOT_OF_HOST.skip(first.as_bytes(), 0) < first.len();
+        let (named, digest) = halves(reference, b'@');
+        let (host, rest) = match cut(named, b'/') {
             Some((first, rest)) if is_host(first) => (Some(first), rest),
             _ => (None, named),
         };
-        let (path, tag) = cut(rest, ':');
+        let (path, tag) = halves(rest, b':');
         Self { host, path, tag, digest }
     }
 
     /// The last segment of the path. What stands before it changes when an image is mirrored.
     pub fn name(self) -> &'a str {
-        self.path.rsplit('/').next().unwrap_or(self.path)
+        cut_last(self.path, b'/').map_or(self.path, |(_, name)| name)
     }
 
     /// The words of the name and then of the tag: `tf2-gpu:2.14` has `tf2`, `gpu`, `2` and `14`.

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::name::{NameFault, Shape};
+use crate::document::text::cut;
 
 /// Prints as a clause that follows the key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,9 +38,9 @@ impl fmt::Display for KeyFault {
 }
 
 pub fn check_key(key: &str) -> Result<(), KeyFault> {
-    match key.split_once('/') {
+    match cut(key, b'/') {
         None => Shape::LabelWord.check(key).map_err(KeyFault::Bare),
-        Some((_, name)) if name.contains('/') => Err(KeyFault::Slashes),
+        Some((_, name)) if cut(name, b'/').is_some() => Err(KeyFault::Slashes),
         Some((prefix, name)) => {
             Shape::DnsSubdomain.check(prefix).map_err(KeyFault::Prefix)?;
             Shape::LabelWord.check(name).map_err(KeyFault::Name)

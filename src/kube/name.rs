@@ -2,6 +2,16 @@
 
 use std::fmt;
 
+use crate::document::text::ByteSet;
+
+const fn label_bytes() -> ByteSet {
+    ByteSet::of(b"-").and_range(b'a', b'z').and_range(b'0', b'9')
+}
+
+static IN_LABEL: ByteSet = label_bytes();
+static IN_SUBDOMAIN: ByteSet = label_bytes().and(b".");
+static IN_LABEL_WORD: ByteSet = label_bytes().and(b"._").and_range(b'A', b'Z');
+
 /// Prints as a clause that follows the name: "has 70 characters, and 63 is the most".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NameFault {
@@ -64,24 +74,25 @@ impl Shape {
     }
 
     pub fn check(self, name: &str) -> Result<(), NameFault> {
-        let allows = |c: char| match c {
-            'a'..='z' | '0'..='9' | '-' => true,
-            '.' => matches!(self, Self::DnsSubdomain | Self::LabelWord),
-            'A'..='Z' | '_' => self == Self::LabelWord,
-            _ => false,
+        let allowed = match self {
+            Self::DnsLabel | Self::Dns1035Label => &IN_LABEL,
+            Self::DnsSubdomain => &IN_SUBDOMAIN,
+            Self::LabelWord => &IN_LABEL_WORD,
         };
-        if let Some(character) = name.chars().find(|&c| !allows(c)) {
-            return Err(NameFault::Character(character));
+        let end = allowed.skip(name.as_bytes(), 0);
+        if end < name.len() {
+            return Err(NameFault::Character(name[end..].chars().next().unwrap_or_default()));
         }
-        let (Some(first), Some(last)) = (name.chars().next(), name.chars().next_back()) else {
-            return Err(NameFault::Empty);
+        let (first, last) = match *name.as_bytes() {
+            [] => return Err(NameFault::Empty),
+            [only] => (char::from(only), char::from(only)),
+            [first, .., last] => (char::from(first), char::from(last)),
         };
-        let breaks_at_dot = |pair: &[u8]| matches!(pair, b".." | b".-" | b"-.");
         if !first.is_ascii_alphanumeric() || (self == Self::Dns1035Label && first.is_ascii_digit()) {
             Err(NameFault::Start(first))
         } else if !last.is_ascii_alphanumeric() {
             Err(NameFault::End(last))
-        } else if self == Self::DnsSubdomain && name.as_bytes().windows(2).any(breaks_at_dot) {
+        } else if self == Self::DnsSubdomain && breaks_at_dot(name.as_bytes()) {
             Err(NameFault::AroundDot)
         } else if name.len() > self.longest() {
             Err(NameFault::TooLong { length: name.len(), limit: self.longest() })
@@ -89,6 +100,16 @@ impl Shape {
             Ok(())
         }
     }
+}
+
+fn breaks_at_dot(mut name: &[u8]) -> bool {
+    while let [_, rest @ ..] = name {
+        if matches!(name, [b'.', b'.' | b'-', ..] | [b'-', b'.', ..]) {
+            return true;
+        }
+        name = rest;
+    }
+    false
 }
 
 /// How many digits the last index of `count` things has, as in `worker-9`.

@@ -4,6 +4,7 @@ use std::fmt;
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Mul, Sub};
 
+use crate::document::text::leading_number;
 use crate::document::{Lookup, Node};
 
 const NANOS: i128 = 1_000_000_000;
@@ -35,6 +36,7 @@ impl Quantity {
     /// A string or a number, as the API server reads it: outer blanks are dropped, and null is zero.
     pub fn from_node(node: Node<'_>) -> Option<Self> {
         match node.str() {
+            Some(text) if let usual @ Some(_) = Self::usual(text) => usual,
             // The server trims the JSON text, in which control characters are escapes.
             Some(text) => Self::parse(text.trim_matches(|c: char| c.is_whitespace() && c >= ' ')),
             None if node.is_null() => Some(Self::ZERO),
@@ -42,8 +44,25 @@ impl Quantity {
         }
     }
 
+    /// Nearly every quantity is a few digits and a common suffix, which needs no long arithmetic.
+    fn usual(text: &str) -> Option<Self> {
+        let (count, suffix) = leading_number(text)?;
+        let nanos = |each: i128| i128::from(u64::from(count) * each as u64);
+        Some(Self(match suffix.as_bytes() {
+            [] => nanos(NANOS),
+            [b'm'] => nanos(NANOS_PER_MILLI),
+            [b'M', b'i'] => nanos(NANOS) << 20,
+            [b'G', b'i'] => nanos(NANOS) << 30,
+            _ => return None,
+        }))
+    }
+
     /// Kubernetes' grammar, in which the digits may be missing: `Gi` is zero.
     pub fn parse(text: &str) -> Option<Self> {
+        Self::usual(text).or_else(|| Self::unusual(text))
+    }
+
+    fn unusual(text: &str) -> Option<Self> {
         if text.is_empty() {
             return None;
         }
@@ -74,7 +93,16 @@ impl Quantity {
     }
 
     pub fn is_whole(self) -> bool {
-        self.0 % NANOS == 0
+        self.is_multiple_of(NANOS as u64)
+    }
+
+    /// wasm divides 128-bit numbers in software, and these mostly fit in 64 bits once the powers of two are out.
+    fn is_multiple_of(self, step: u64) -> bool {
+        let (magnitude, twos) = (self.0.unsigned_abs(), step.trailing_zeros());
+        match u64::try_from(magnitude >> twos) {
+            Ok(rest) => magnitude.trailing_zeros() >= twos && rest.is_multiple_of(step >> twos),
+            Err(_) => magnitude.is_multiple_of(step.into()),
+        }
     }
 
     /// Whole units, rounded away from zero.
@@ -89,6 +117,9 @@ impl Quantity {
 
     /// As the API server stores it in a list of resources.
     pub fn rounded_to_millis(self) -> Self {
+        if self.is_multiple_of(NANOS_PER_MILLI as u64) {
+            return self;
+        }
         Self(self.ceil_millis().saturating_mul(NANOS_PER_MILLI))
     }
 

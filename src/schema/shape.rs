@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use super::pattern::Pattern;
 use super::table::Entry;
 use crate::kube::KubernetesVersion;
+use crate::document::text::is_same;
 use crate::order::Order;
 
 #[derive(Default)]
@@ -147,7 +148,16 @@ impl Record {
     }
 
     pub fn field(&self, name: &str) -> Option<&Field> {
-        self.fields.get(self.fields.binary_search_by(|field| by_length(&field.name, name)).ok()?)
+        let (fields, mut low, mut high) = (self.fields.as_slice(), 0, self.fields.len());
+        while low < high {
+            let middle = (low + high) / 2;
+            match by_length(&fields[middle].name, name) {
+                Ordering::Less => low = middle + 1,
+                Ordering::Equal => return Some(&fields[middle]),
+                Ordering::Greater => high = middle,
+            }
+        }
+        None
     }
 
     pub fn child(&self, name: &str) -> Option<&Shape> {
@@ -161,6 +171,10 @@ impl Record {
 }
 
 /// Most steps of a search are then settled without reading the names.
+#[inline(always)]
 fn by_length(a: &str, b: &str) -> Ordering {
-    a.len().cmp(&b.len()).then_with(|| a.cmp(b))
+    match a.len().cmp(&b.len()) {
+        Ordering::Equal if !is_same(a, b) => a.cmp(b),
+        settled => settled,
+    }
 }
