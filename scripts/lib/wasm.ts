@@ -23,22 +23,42 @@ export const WASM_LIBRARY = ["--locked", "--lib", "--no-default-features", "--ta
 // With no optimisation at all, the module is too slow to type against and its stack frames are far larger.
 const QUICK_PROFILE = ["--config", "profile.dev.opt-level=1", "--config", "profile.dev.debug=false"];
 
+// Inlining the smallest functions wins back much of the speed that optimising for size costs, and SIMD copies
+// structs in fewer instructions. docs/performance.md has the trade.
+const RELEASE_FLAGS = ["-Ctarget-feature=+simd128", "-Cllvm-args=-inline-threshold=25"];
+const RELEASE_PROFILE = [
+  "--profile",
+  "wasm",
+  "--config",
+  `target.${WASM_TARGET}.rustflags=${JSON.stringify(RELEASE_FLAGS)}`,
+];
+
+const WASM_OPT_FLAGS = [
+  // Address 0 is the far end of the stack.
+  "--low-memory-unused",
+  "-Oz",
+  // Small functions keep the first call quick, as the engine compiles each when it is first called.
+  "--one-caller-inline-max-function-size=0",
+  // Like functions then lie together, within gzip's window.
+  "--reorder-functions-by-name",
+];
+
 /** A quick build leaves out link-time optimisation and wasm-opt, and recompiles incrementally. */
 export function buildWasm(quick: boolean): Promise<void> {
   return buildIfStale({
     name: "wasm module",
-    inputs: ["Cargo.toml", "Cargo.lock", "src", "data", "xtask/Cargo.lock", "xtask/src"],
+    inputs: ["Cargo.toml", "Cargo.lock", "src", "data", "xtask/Cargo.lock", "xtask/src", "scripts/lib/wasm.ts"],
     outputs: [BINDINGS],
     quick,
     async build() {
       const cargo = await wasmCargo();
-      cargo(["rustc", ...WASM_LIBRARY, "--crate-type", "cdylib", ...(quick ? QUICK_PROFILE : ["--release"])]);
-      const compiled = join(wasmTargetDir, WASM_TARGET, quick ? "debug" : "release", "willrun.wasm");
+      cargo(["rustc", ...WASM_LIBRARY, "--crate-type", "cdylib", ...(quick ? QUICK_PROFILE : RELEASE_PROFILE)]);
+      const compiled = join(wasmTargetDir, WASM_TARGET, quick ? "debug" : "wasm", "willrun.wasm");
       const xtask = await requireXtask();
       rmSync(inRoot(BINDINGS), { recursive: true, force: true });
       run(xtask, [compiled, inRoot(BINDINGS)]);
       extractDataTypes();
-      if (!quick) run(await requireWasmOpt(), ["-O3", wasmModule, "-o", wasmModule]);
+      if (!quick) run(await requireWasmOpt(), [...WASM_OPT_FLAGS, wasmModule, "-o", wasmModule]);
     },
   });
 }

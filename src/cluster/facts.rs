@@ -50,6 +50,11 @@ impl<'a> Found<'a> {
 }
 
 impl<'a> Facts<'a> {
+    /// In any namespace. A quick test for rules that have nothing to do without one.
+    pub fn has_any(&self, kind: Kind) -> bool {
+        self.cluster.objects.has_any(kind) || self.siblings.has_any(kind)
+    }
+
     /// Looks up the object that `reference` names, in the same namespace if the kind has one.
     pub fn find(self, kind: Kind, name: &str, reference: Node<'a>) -> Found<'a> {
         if let Some((entry, is_in_other_file)) = self.choose(kind, name) {

@@ -35,6 +35,10 @@ impl Store {
         self.0.entry(kind).or_default().entry(object.name().into()).or_default().push(entry);
     }
 
+    pub(super) fn has_any(&self, kind: Kind) -> bool {
+        self.0.contains_key(&kind)
+    }
+
     /// In any namespace.
     pub(super) fn named(&self, kind: Kind, name: &str) -> &[Entry] {
         self.0.get(&kind).and_then(|by_name| by_name.get(name)).map_or(&[], Vec::as_slice)

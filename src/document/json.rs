@@ -7,7 +7,7 @@ use super::text::ByteSet;
 use crate::diagnostic::Span;
 
 static WITHIN_STRING: ByteSet = ByteSet::of(b"\"\\").and_range(0, 0x1F).inverse();
-static WITHIN_LITERAL: ByteSet = ByteSet::of(b"+-.").and_range(b'0', b'9').and_range(b'a', b'z').and_range(b'A', b'Z');
+static WITHIN_LITERAL: ByteSet = ByteSet::ALPHANUMERIC.and(b"+-.");
 static BLANK: ByteSet = ByteSet::of(b" \n\r\t");
 
 /// Reads the value that begins at `start`, and gives the offset after it.

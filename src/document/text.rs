@@ -9,6 +9,7 @@ pub fn is_same(a: &str, b: &str) -> bool {
     a.len() == b.len() && has_same_bytes(a.as_bytes(), b.as_bytes())
 }
 
+#[inline(always)]
 fn has_same_bytes(mut a: &[u8], mut b: &[u8]) -> bool {
     while let ([a0, a1, a2, a3, a_rest @ ..], [b0, b1, b2, b3, b_rest @ ..]) = (a, b) {
         if u32::from_le_bytes([*a0, *a1, *a2, *a3]) != u32::from_le_bytes([*b0, *b1, *b2, *b3]) {
@@ -62,6 +63,10 @@ pub fn leading_number(text: &str) -> Option<(u32, &str)> {
 pub struct ByteSet([bool; 256]);
 
 impl ByteSet {
+    pub const DIGITS: Self = Self::of(b"0123456789");
+    pub const LOWER_CASE_AND_DIGITS: Self = Self::DIGITS.and_range(b'a', b'z');
+    pub const ALPHANUMERIC: Self = Self::LOWER_CASE_AND_DIGITS.and_range(b'A', b'Z');
+
     pub const fn of(members: &[u8]) -> Self {
         Self([false; 256]).and(members)
     }
@@ -103,5 +108,36 @@ impl ByteSet {
             at += 1;
         }
         at
+    }
+
+    pub fn has_all(&self, text: &str) -> bool {
+        self.skip(text.as_bytes(), 0) == text.len()
+    }
+
+    /// The stretches of `text` that consist of the set's bytes, which must be ASCII.
+    pub fn runs<'t>(&'static self, text: &'t str) -> Runs<'t> {
+        Runs { set: self, text, at: 0 }
+    }
+}
+
+#[derive(Clone)]
+pub struct Runs<'t> {
+    set: &'static ByteSet,
+    text: &'t str,
+    at: usize,
+}
+
+impl<'t> Iterator for Runs<'t> {
+    type Item = &'t str;
+
+    fn next(&mut self) -> Option<&'t str> {
+        while self.at < self.text.len() {
+            let (start, end) = (self.at, self.set.skip(self.text.as_bytes(), self.at));
+            self.at = end + 1;
+            if start < end {
+                return self.text.get(start..end);
+            }
+        }
+        None
     }
 }

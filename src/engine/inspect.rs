@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::schedule::{self, Schedule};
 use super::settle::{Settled, settle};
 use super::source::each_object;
 use super::{Batch, CheckOptions, Engine, Source};
@@ -69,16 +70,15 @@ impl Engine {
         let processes = workload.as_ref().map(Process::all).unwrap_or_default();
         let cx = Context::new(object, workload.as_ref(), facts, &self.config, request, setting.text);
 
-        let mut settled = self.run(setting, |check, report| match *check {
+        let mut settled = self.run(schedule::for_object(object.kind), setting, |check, report| match *check {
             _ if matches!(request.operation, Operation::Delete) && report.rule.family() != "owner" => {}
             Check::Schema(check) => faults.iter().for_each(|fault| check(fault, &cx, report)),
             _ if !is_served => {}
-            Check::Object(check) => check(&cx, report),
-            Check::Kinds(kinds, check) if object.kind.is_some_and(|kind| kinds.contains(&kind)) => check(&cx, report),
+            Check::Object(check) | Check::Kinds(_, check) => check(&cx, report),
             Check::Workload(check) => workload.iter().for_each(|workload| check(workload, &cx, report)),
             Check::Pod(check) => groups.iter().for_each(|group| check(group, &cx, report)),
             Check::Process(check) => processes.iter().for_each(|process| check(process, &cx, report)),
-            Check::Kinds(..) | Check::File(_) => {}
+            Check::File(_) => {}
         });
         if let Some(workload) = workload.as_ref().filter(|_| !settled.findings.is_empty()) {
             self.allow_for_other_half(workload, facts, setting, &mut settled);
@@ -124,7 +124,7 @@ impl Engine {
     }
 
     pub(super) fn word_fault(&self, fault: &FileFault<'_, '_>, setting: Setting<'_>) -> Settled {
-        self.run(setting, |check, report| {
+        self.run(schedule::for_file(), setting, |check, report| {
             if let Check::File(check) = check {
                 check(fault, report);
             }
@@ -132,11 +132,16 @@ impl Engine {
     }
 
     /// Rules that are off run too: what they find may explain, and so hide, another's finding.
-    fn run(&self, setting: Setting<'_>, mut call: impl FnMut(&Check, &mut Reporter<'_>)) -> Settled {
+    fn run(
+        &self,
+        schedule: &Schedule,
+        setting: Setting<'_>,
+        mut call: impl FnMut(&Check, &mut Reporter<'_>),
+    ) -> Settled {
         let mut report = Reporter::new(setting.text, setting.depth);
-        for &rule in &self.rules {
+        for &(rule, check) in schedule {
             report.rule = rule;
-            rule.checks.iter().for_each(|check| call(check, &mut report));
+            call(check, &mut report);
         }
         settle(report, |id| self.config.level(id, setting.scope))
     }

@@ -5,6 +5,7 @@ mod fix;
 mod inspect;
 mod plan;
 pub mod recipe;
+mod schedule;
 mod settle;
 mod setup;
 pub mod snapshot;
@@ -19,14 +20,11 @@ pub use source::{Batch, Source};
 use crate::cluster::Cluster;
 use crate::diagnostic::{Diagnostic, Report};
 use crate::policy::Config;
-use crate::rules::Rule;
 
 /// The cluster facts and the config, prepared once. It never changes, and threads may share it.
 pub struct Engine {
     cluster: Cluster,
     config: Config,
-    /// Those that speak first stand at the front.
-    rules: Vec<&'static Rule>,
     has_cluster_facts: bool,
     cluster_findings: Vec<Diagnostic>,
 }

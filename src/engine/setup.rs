@@ -65,10 +65,8 @@ impl Engine {
     }
 
     fn without_facts(version: KubernetesVersion, config: Config) -> Self {
-        let headlines = rules::all().filter(|rule| rule.is_headline());
-        let rules = headlines.chain(rules::all().filter(|rule| !rule.is_headline())).collect();
         let cluster = Cluster::new(version, config.assumptions.clone());
-        Self { cluster, config, rules, has_cluster_facts: false, cluster_findings: Vec::new() }
+        Self { cluster, config, has_cluster_facts: false, cluster_findings: Vec::new() }
     }
 
     /// Jobs that happen to lie among the facts are not ours to judge, and neither is a runtime until it is used.

@@ -17,7 +17,7 @@ pub struct Image<'a> {
 impl<'a> Image<'a> {
     pub fn split(reference: &'a str) -> Self {
         let halves = |text: &'a str, at: u8| cut(text, at).map_or((text, None), |(a, b)| (a, Some(b)));
-        let is_host = |first: &str| first == "localhost" || NOT_OF_HOST.skip(first.as_bytes(), 0) < first.len();
+        let is_host = |first: &str| first == "localhost" || !NOT_OF_HOST.has_all(first);
         let (named, digest) = halves(reference, b'@');
         let (host, rest) = match cut(named, b'/') {
             Some((first, rest)) if is_host(first) => (Some(first), rest),
@@ -34,7 +34,6 @@ impl<'a> Image<'a> {
 
     /// The words of the name and then of the tag: `tf2-gpu:2.14` has `tf2`, `gpu`, `2` and `14`.
     pub fn tokens(self) -> impl Iterator<Item = &'a str> {
-        let words = |part: &'a str| part.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        words(self.name()).chain(words(self.tag.unwrap_or_default()))
+        ByteSet::ALPHANUMERIC.runs(self.name()).chain(ByteSet::ALPHANUMERIC.runs(self.tag.unwrap_or_default()))
     }
 }

@@ -4,13 +4,9 @@ use std::fmt;
 
 use crate::document::text::ByteSet;
 
-const fn label_bytes() -> ByteSet {
-    ByteSet::of(b"-").and_range(b'a', b'z').and_range(b'0', b'9')
-}
-
-static IN_LABEL: ByteSet = label_bytes();
-static IN_SUBDOMAIN: ByteSet = label_bytes().and(b".");
-static IN_LABEL_WORD: ByteSet = label_bytes().and(b"._").and_range(b'A', b'Z');
+static IN_LABEL: ByteSet = ByteSet::LOWER_CASE_AND_DIGITS.and(b"-");
+static IN_SUBDOMAIN: ByteSet = ByteSet::LOWER_CASE_AND_DIGITS.and(b"-.");
+static IN_LABEL_WORD: ByteSet = ByteSet::ALPHANUMERIC.and(b"-._");
 
 /// Prints as a clause that follows the name: "has 70 characters, and 63 is the most".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use regex_lite::{Regex, RegexBuilder};
 
 use crate::diagnostic::words::quote;
+use crate::document::text::leading_number;
 
 /// regex-lite takes time in proportion to both the expression and the text.
 const LARGEST_REGEX_BYTES: usize = 1 << 18;
@@ -123,6 +124,9 @@ fn is_digits(text: &str) -> bool {
 
 /// The pattern that CRDs give a quantity. Unlike the real parser it wants digits, and takes `1e1.5`.
 pub(super) fn is_quantity(text: &str) -> bool {
+    if let Some((_, "" | "m" | "Mi" | "Gi")) = leading_number(text) {
+        return true;
+    }
     let is_decimal = |text: &str| {
         let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
         let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use super::pattern::Pattern;
 use super::table::Entry;
-use crate::kube::KubernetesVersion;
 use crate::document::text::is_same;
+use crate::kube::KubernetesVersion;
 use crate::order::Order;
 
 #[derive(Default)]

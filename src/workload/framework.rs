@@ -48,6 +48,9 @@ impl Framework {
 
     /// Only a whole word counts, with any digits after it: `tf2`, but not `platform`.
     fn of_token(token: &str) -> Option<Self> {
+        if !matches!(token.as_bytes(), [b'j' | b'm' | b'p' | b't' | b'J' | b'M' | b'P' | b'T', ..]) {
+            return None;
+        }
         let word = token.trim_end_matches(|c: char| c.is_ascii_digit());
         let is = |name: &str| word.eq_ignore_ascii_case(name);
         Self::ALL.into_iter().find(|&framework| {

@@ -22,6 +22,9 @@ pub struct InForce<'a> {
 
 impl<'a> InForce<'a> {
     pub fn on(object: &Object<'a>, kind: Kind, facts: Facts<'a>) -> Vec<Self> {
+        if !facts.has_any(kind) {
+            return Vec::new();
+        }
         let namespace_of = |root: Node<'a>| root.at(&["metadata", "namespace"]).filled();
         let is_elsewhere = object.namespace().is_some_and(|namespace| namespace != "default");
         let unplaced = is_elsewhere.then(|| Facts { namespace: None, ..facts }.all(kind, object.root));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::document::{Lookup, Node};
 
-const FEW: usize = 16;
+const FEW: usize = 8;
 
 /// A name, and what else must be equal for two things to clash.
 pub(super) type Key<'a> = (&'a str, &'a str, i64);

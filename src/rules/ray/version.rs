@@ -2,9 +2,12 @@
 
 use std::fmt;
 
+use crate::document::text::{ByteSet, cut, cut_last, leading_number};
 use crate::document::{Lookup, Node};
 use crate::kube::image::Image;
 use crate::workload::ray::{RayCluster, RayGroup};
+
+static IN_WORD: ByteSet = ByteSet::ALPHANUMERIC.and(b"._");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version(pub u64, pub u64, pub u64);
@@ -14,9 +17,10 @@ impl Version {
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim_start();
         let text = text.strip_prefix('v').unwrap_or(text);
-        let numbers = text.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
-        let mut numbers = numbers.split('.').map_while(|number| number.parse().ok());
-        Some(Self(numbers.next()?, numbers.next()?, numbers.next().unwrap_or(0)))
+        let (major, rest) = leading_number(text)?;
+        let (minor, rest) = leading_number(rest.strip_prefix('.')?)?;
+        let patch = rest.strip_prefix('.').and_then(leading_number).map_or(0, |(patch, _)| patch);
+        Some(Self(major.into(), minor.into(), patch.into()))
     }
 
     pub fn declared(cluster: RayCluster) -> Option<Self> {
@@ -61,13 +65,15 @@ impl<'a> RayImage<'a> {
         let image =
             Some(Image::split(node.str()?)).filter(|image| matches!(image.name(), "ray" | "ray-ml" | "ray-llm"))?;
         let tag = image.tag.unwrap_or_default();
-        let has_three_numbers = tag.split('-').next().is_some_and(|numbers| numbers.split('.').count() >= 3);
+        let numbers = cut(tag, b'-').map_or(tag, |(numbers, _)| numbers);
+        let has_three_numbers = cut(numbers, b'.').is_some_and(|(_, rest)| cut(rest, b'.').is_some());
+        let owner =
+            cut_last(image.path, b'/').map(|(folder, _)| cut_last(folder, b'/').map_or(folder, |(_, last)| last));
         Some(Self {
             node,
             version: Version::parse(tag).filter(|version| has_three_numbers && matches!(version.0, 1..=3)),
-            python_minor: tag.split('-').find_map(|word| word.strip_prefix("py3")).filter(|minor| !minor.is_empty()),
-            is_official: image.digest.is_none()
-                && matches!(image.path.rsplit('/').nth(1), Some("rayproject" | "anyscale")),
+            python_minor: IN_WORD.runs(tag).find_map(|word| word.strip_prefix("py3")).filter(|minor| !minor.is_empty()),
+            is_official: image.digest.is_none() && matches!(owner, Some("rayproject" | "anyscale")),
         })
     }
 }

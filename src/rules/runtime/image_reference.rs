@@ -1,5 +1,6 @@
 use crate::document::Lookup;
 use crate::document::suspects::Suspect;
+use crate::document::text::ByteSet;
 use crate::kube::image::Image;
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
@@ -22,6 +23,8 @@ rule! {
     checks: [Pod(check)],
 }
 
+static IN_WORD: ByteSet = ByteSet::ALPHANUMERIC.and(b"._-");
+
 fn check(group: &Group, _: &Context, report: &mut Reporter) {
     for node in group.pod.containers.iter().filter_map(|container| container.get("image")) {
         // The API server itself refuses blanks at either end.
@@ -43,14 +46,11 @@ fn check(group: &Group, _: &Context, report: &mut Reporter) {
 
 fn problem(reference: &str) -> Option<&'static str> {
     let Image { host, path, tag, digest } = Image::split(reference);
-    let consists_of =
-        |text: &str, others: &[u8]| text.bytes().all(|b| b.is_ascii_alphanumeric() || others.contains(&b));
     let is_host = |host: &str| {
         let (name, port) = host.split_once(':').unwrap_or((host, "0"));
-        host.starts_with('[')
-            || consists_of(name, b".-_") && !port.is_empty() && port.bytes().all(|b| b.is_ascii_digit())
+        host.starts_with('[') || IN_WORD.has_all(name) && !port.is_empty() && ByteSet::DIGITS.has_all(port)
     };
-    let is_tag = |tag: &str| (1..=128).contains(&tag.len()) && !tag.starts_with(['.', '-']) && consists_of(tag, b"._-");
+    let is_tag = |tag: &str| (1..=128).contains(&tag.len()) && !tag.starts_with(['.', '-']) && IN_WORD.has_all(tag);
     let is_digest = |digest: &str| {
         let (algorithm, hex) = digest.split_once(':').unwrap_or_default();
         let is_hex = hex.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
@@ -71,5 +71,7 @@ fn problem(reference: &str) -> Option<&'static str> {
 fn is_path_part(part: &str) -> bool {
     let is_plain = |c: char| c.is_ascii_alphanumeric();
     let is_joint = |joint: &str| matches!(joint, "." | "_" | "__") || joint.bytes().all(|byte| byte == b'-');
-    part.starts_with(is_plain) && part.ends_with(is_plain) && part.split(is_plain).all(is_joint)
+    part.starts_with(is_plain)
+        && part.ends_with(is_plain)
+        && (ByteSet::ALPHANUMERIC.has_all(part) || part.split(is_plain).all(is_joint))
 }

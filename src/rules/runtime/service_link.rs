@@ -38,7 +38,11 @@ const CLASHES: [(&str, &str, Option<Program>); 4] = [
 
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     let (container, pod) = (process.container, &process.group.pod);
-    let Some(image) = container.get("image").filter(|_| process.entrypoint.is_none()) else { return };
+    let Some(image) =
+        container.get("image").filter(|_| process.entrypoint.is_none() && cx.facts.has_any(Kind::Service))
+    else {
+        return;
+    };
     for (name, variable, program) in CLASHES {
         let Found::Listed(service) = cx.facts.find(Kind::Service, name, image) else { continue };
         let server = process.line.commands.iter().find(|command| Some(command.program) == program);

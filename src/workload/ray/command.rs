@@ -19,9 +19,10 @@ pub enum Startup<'a> {
 
 impl<'a> Startup<'a> {
     pub fn of(group: RayGroup<'a>, cluster: RayCluster<'a>) -> Self {
-        let (command, args) = (group.ray_container().get("command"), group.ray_container().get("args"));
+        let container = group.ray_container();
+        let (command, args) = (container.get("command"), container.get("args"));
         let words = || command.items().chain(args.items());
-        let line = words().map(Node::text).collect::<Vec<_>>().join("  ");
+        let line = words().next().map(|_| words().map(Node::text).collect::<Vec<_>>().join("  ")).unwrap_or_default();
         let of_pod = group.get("template").at(&["metadata", "annotations", OVERWRITE_ANNOTATION]);
         let is_true = |annotation: Option<Node<'_>>| annotation.str().is_some_and(|v| v.eq_ignore_ascii_case("true"));
         if is_true(of_pod) || is_true(cluster.annotation(OVERWRITE_ANNOTATION)) || line.contains("ray start") {

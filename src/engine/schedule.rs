@@ -1,0 +1,35 @@
+//! Which checks run, and in what order: those that speak first stand at the front.
+
+use std::sync::OnceLock;
+
+use crate::kube::Kind;
+use crate::rules::{self, Check, Rule};
+
+pub(super) type Schedule = [(&'static Rule, &'static Check)];
+
+pub(super) fn for_file() -> &'static Schedule {
+    static SCHEDULE: OnceLock<Box<Schedule>> = OnceLock::new();
+    SCHEDULE.get_or_init(|| select(&|check| matches!(check, Check::File(_))))
+}
+
+pub(super) fn for_object(kind: Option<Kind>) -> &'static Schedule {
+    const UNKNOWN_KIND: usize = Kind::ALL.len();
+    static BY_KIND: [OnceLock<Box<Schedule>>; UNKNOWN_KIND + 1] = [const { OnceLock::new() }; _];
+    BY_KIND[kind.map_or(UNKNOWN_KIND, |kind| kind as usize)].get_or_init(|| {
+        select(&|check| match check {
+            Check::File(_) => false,
+            Check::Kinds(kinds, _) => kind.is_some_and(|kind| kinds.contains(&kind)),
+            _ => true,
+        })
+    })
+}
+
+fn select(applies: &dyn Fn(&Check) -> bool) -> Box<Schedule> {
+    let (mut headlines, mut others) = (Vec::new(), Vec::new());
+    for rule in rules::all() {
+        let into = if rule.is_headline() { &mut headlines } else { &mut others };
+        into.extend(rule.checks.iter().filter(|check| applies(check)).map(|check| (rule, check)));
+    }
+    headlines.append(&mut others);
+    headlines.into()
+}
