@@ -42,6 +42,10 @@ impl Engine {
         &self.cluster
     }
 
+    pub(crate) fn config(&self) -> &Config {
+        &self.config
+    }
+
     /// The report begins with the findings in the cluster's own files.
     pub fn check(&self, sources: &[Source<'_>], options: &CheckOptions<'_>) -> Report {
         let batch = Batch::new(sources, options);

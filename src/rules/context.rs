@@ -4,6 +4,7 @@ use std::cell::{Cell, OnceCell};
 
 use crate::cluster::Facts;
 use crate::diagnostic::Edit;
+use crate::diagnostic::words::closest;
 use crate::document::edit::{Editor, Edits};
 use crate::kube::{KubernetesVersion, Object, Role};
 use crate::placement::{self, Placement};
@@ -45,6 +46,11 @@ impl<'a> Context<'a> {
 
     pub fn kubernetes(&self) -> KubernetesVersion {
         self.facts.cluster.schemas.version
+    }
+
+    /// In the webhook, a word that is none of `known`, nor a slip for one, may be of a later release than we follow.
+    pub fn may_be_newer(&self, word: &str, known: &[&str]) -> bool {
+        self.request.admission.is_some() && !word.is_empty() && closest(word, known.iter().copied()).is_none()
     }
 
     /// Worked out once for all rules. A runtime on its own starts no pods, and so has none.

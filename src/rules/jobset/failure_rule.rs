@@ -52,7 +52,8 @@ fn check(cx: &Context, report: &mut Reporter) {
         for reason in rule.get("onJobFailureReasons").items().filter(|reason| !REASONS.contains(&reason.text())) {
             jobset
                 .refuse(report, reason, &format!("No Job fails with the reason {}", reason.describe()))
-                .help(format!("Use {}", or_list(REASONS.map(quote))));
+                .help(format!("Use {}", or_list(REASONS.map(quote))))
+                .warning_if(cx.may_be_newer(reason.text(), &REASONS));
         }
     }
 }

@@ -63,12 +63,13 @@ impl<'s, 't, 'a> Field<'s, 't, 'a> {
         let listed = or_list(choices.iter().map(|choice| quote(choice)));
         let meant = closest(text, choices.iter().copied());
         let edits = meant.and_then(|meant| rewrite(value, meant, self.server.cx));
+        let may_be_newer = self.server.cx.may_be_newer(text, choices);
         match (self.reject(&format_args!("is not {listed}")), meant) {
             (Some(finding), Some(meant)) => {
                 let advice = format!("Write `{meant}`");
                 finding.help(&advice).fix(advice, meant.eq_ignore_ascii_case(text), edits);
             }
-            (Some(finding), None) => drop(finding.help(format!("Use {listed}"))),
+            (Some(finding), None) => drop(finding.help(format!("Use {listed}")).warning_if(may_be_newer)),
             (None, _) => {}
         }
         self

@@ -86,19 +86,29 @@ impl<'s, 't> Server<'s, 't> {
     }
 
     pub fn refuse(&mut self, node: Node<'_>, fault: impl Display) -> &mut Finding {
-        let message = self.sentence(&fault);
-        self.report.at(node, message)
+        self.refuse_with(&fault, |report, message| report.at(node, message))
     }
 
     pub fn refuse_key(&mut self, entry: Node<'_>, fault: impl Display) -> &mut Finding {
-        let message = self.sentence(&fault);
-        self.report.at_key(entry, message)
+        self.refuse_with(&fault, |report, message| report.at_key(entry, message))
     }
 
     /// At the field's value, or at its parent if it is missing.
     pub fn refuse_field(&mut self, parent: Node<'_>, key: &str, fault: impl Display) -> &mut Finding {
-        let message = self.sentence(&fault);
-        self.report.at_field(parent, key, message)
+        self.refuse_with(&fault, |report, message| report.at_field(parent, key, message))
+    }
+
+    /// A webhook is called only once the server has validated the object, which disproves a refusal of it.
+    fn refuse_with(
+        &mut self,
+        fault: &dyn Display,
+        place: impl for<'r> FnOnce(&'r mut Reporter<'t>, String) -> &'r mut Finding,
+    ) -> &mut Finding {
+        let is_accepted = self.cx.request.admission.is_some() && self.is_live();
+        let is_disproved = is_accepted && matches!(self.outcome, Outcome::ObjectRefused);
+        let message = self.sentence(fault);
+        let finding = place(self.report, message);
+        if is_disproved { finding.info() } else { finding }
     }
 
     /// Refuses what a feature gate would allow, and says whether it did. Unless the site has said that the gate is
@@ -109,8 +119,8 @@ impl<'s, 't> Server<'s, 't> {
             GateState::On => {}
             GateState::Off => drop(self.refuse(node, fault).help(help)),
             GateState::OffByDefault => {
-                let message = format!("{} unless the feature gate {} is on", self.sentence(&fault), gate.name);
-                self.report.at(node, message).warning().help(help);
+                let proviso = format!(" unless the feature gate {} is on", gate.name);
+                self.refuse_with(&fault, |report, message| report.at(node, message + &proviso)).warning().help(help);
             }
         }
         state != GateState::On
@@ -135,7 +145,10 @@ impl<'s, 't> Server<'s, 't> {
         let first = self.at_most_one(parent, keys);
         if first.is_none() && is_struct(parent) {
             let choices = or_list(keys.iter().map(|key| quote(key)));
-            self.refuse(parent, format_args!("{} has no {choices}", name_of(parent))).help("Add one of them");
+            let may_be_newer = parent.entries().any(|entry| entry.is_map() && self.cx.may_be_newer(entry.key(), keys));
+            self.refuse(parent, format_args!("{} has no {choices}", name_of(parent)))
+                .help("Add one of them")
+                .warning_if(may_be_newer);
         }
         first
     }

@@ -41,6 +41,7 @@ fn check(cx: &Context, report: &mut Reporter) {
             let names = SubmissionMode::NAMES.map(|(name, _)| name);
             let message = format!("{} is no submission mode, so a cluster starts and nothing runs", mode.describe());
             let finding = report.at(mode, message).help(format!("Write {}", or_list(names.map(quote))));
+            finding.warning_if(cx.may_be_newer(mode.text(), &names));
             if let Some(meant) = closest(mode.text(), names) {
                 finding.fix(format!("Write `{meant}`"), false, rewrite(mode, Value::String(meant), cx));
             }

@@ -43,7 +43,8 @@ fn check(cx: &Context, report: &mut Reporter) {
     let Some(kind) = strategy.get("type").filter(|kind| kind.str().is_some()) else { return };
     if !OF_SERVICE.contains(&kind.text()) {
         refuse(kind, &format!("{} is no upgrade strategy of a RayService", kind.describe()), cx, report)
-            .help(format!("Write {}", or_list(OF_SERVICE.map(quote))));
+            .help(format!("Write {}", or_list(OF_SERVICE.map(quote))))
+            .warning_if(cx.may_be_newer(kind.text(), &OF_SERVICE));
     } else if kind.text() == INCREMENTAL
         && cx.config.feature_gate("kuberay", "RayServiceIncrementalUpgrade") != Some(false)
     {

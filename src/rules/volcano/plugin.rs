@@ -29,7 +29,8 @@ fn check(cx: &Context, report: &mut Reporter) {
         let help = closest(plugin.key(), PLUGINS).map_or_else(|| or_list(PLUGINS), str::to_owned);
         report
             .at_key(plugin, format!("There is no plugin {}, so {REFUSED}", quote(plugin.key())))
-            .help(format!("Use {help}"));
+            .help(format!("Use {help}"))
+            .warning_if(cx.may_be_newer(plugin.key(), &PLUGINS));
     }
     let Some(mpi) = plugins.entry("mpi") else { return };
     let (master, names) = (master_task(mpi), || tasks(cx.object.spec(), cx.facts.arena).map(|(name, _)| name));
