@@ -4,6 +4,7 @@ import type {
   ClusterOptions,
   ClusterRecipe,
   Completions,
+  Decision,
   Diagnostic,
   Form,
   Hover,
@@ -127,6 +128,14 @@ export class Engine {
     const body = toBytes(request, "the review");
     const handle = this.#liveHandle();
     return guarded(ReviewError, () => handle.review(body));
+  }
+
+  /** As `review`, with what a server logs and counts. `scaled` is the JSON of the object that a decision `wants`. */
+  decide(request: Content, scaled?: string): Decision {
+    if (scaled !== undefined && typeof scaled !== "string") throw new TypeError("scaled must be JSON text");
+    const body = toBytes(request, "the review");
+    const handle = this.#liveHandle();
+    return guarded(ReviewError, () => handle.decide(body, scaled));
   }
 
   /** The report of `check`, with one job of the text as form fields that know their findings. */

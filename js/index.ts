@@ -12,4 +12,5 @@ export {
 } from "./engine.js";
 export { EditError, LoadError, RecipeError, ReviewError, SetupError, TrapError } from "./errors.js";
 export type { Content, Inputs, NamedContent } from "./input.js";
+export { createLiveFacts, type LiveFacts } from "./live.js";
 export type { WasmSource } from "./load.js";

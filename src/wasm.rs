@@ -145,6 +145,26 @@ impl EngineHandle {
     pub fn review(&self, body: &[u8]) -> Result<String, String> {
         admission::review(&self.0, body).map_err(|error| error.to_string())
     }
+
+    #[wasm_bindgen(unchecked_return_type = "Decision")]
+    pub fn decide(&self, body: &[u8], scaled: Option<String>) -> Result<JsValue, String> {
+        to_plain(&admission::decide(&self.0, body, scaled.as_deref()).map_err(|error| error.to_string())?)
+    }
+}
+
+#[wasm_bindgen(js_name = watchedResources, unchecked_return_type = "WatchedResource[]")]
+pub fn watched_resources() -> Result<JsValue, String> {
+    to_plain(&admission::live::resources())
+}
+
+#[wasm_bindgen(js_name = liveFact)]
+pub fn live_fact(object: &str) -> Result<Option<String>, String> {
+    admission::live::fact(object)
+}
+
+#[wasm_bindgen(js_name = liveHeader)]
+pub fn live_header(server_version: &str, complete: Vec<String>, partial: Vec<String>) -> String {
+    admission::live::header(server_version, &complete, &partial)
 }
 
 #[wasm_bindgen(js_name = clusterPaths)]

@@ -9,9 +9,14 @@ Options:
   --port PORT                   The port to listen on; 0 picks a free one [default: 8443]
   --tls-cert-file FILE          The server's certificate chain, as PEM
   --tls-private-key-file FILE   Its private key, as PEM
+  --client-ca-file FILE         Take reviews only from clients with a certificate of these authorities
+  --client-name NAME            And only with this common name; may be repeated
+  --request-timeout SECONDS     How long a client may take to send a request [default: 30]
   --cluster PATH                A file or folder of cluster facts; may be repeated
   --config FILE                 The site's rules and policies
   --kubernetes-version VERSION  The cluster's version, such as 1.34
+  --watch                       Keep the cluster facts up to date from the API server
+  --kubeconfig FILE             How --watch reaches it [default: $KUBECONFIG, or else the pod's account]
   --help                        Print this help`;
 
 /** The way the webhook was started is wrong: a flag, a file or the address. */
@@ -22,32 +27,50 @@ export interface Flags {
   port: number;
   certFile: string;
   keyFile: string;
+  clientCaFile?: string;
+  clientNames: string[];
+  requestTimeoutMs: number;
   cluster: string[];
   config?: string;
   kubernetesVersion?: string;
+  watch: boolean;
+  kubeconfig?: string;
 }
 
 export function parseFlags(args: string[]): Flags | "help" {
   const values = readOptions(args);
   if (values.help) return "help";
-  const { host, port, cluster, config, "tls-cert-file": certFile, "tls-private-key-file": keyFile } = values;
+  const { host, cluster, config, watch, kubeconfig } = values;
+  const { "tls-cert-file": certFile, "tls-private-key-file": keyFile } = values;
+  const { "client-ca-file": clientCaFile, "client-name": clientNames } = values;
   if (!certFile || !keyFile) {
     throw new StartupError("--tls-cert-file and --tls-private-key-file are required: the API server only calls HTTPS");
   }
-  if (!/^\d{1,5}$/.test(port) || Number(port) > 65535) {
-    throw new StartupError(`--port must be a number from 0 to 65535, not ${JSON.stringify(port)}`);
-  }
   // Node would take an empty host, as from an unset variable, to mean every interface.
   if (host === "") throw new StartupError("--host is empty; give 0.0.0.0 to listen on every interface");
+  const [empty] = Object.entries(values).find(([, value]) => [value].flat().includes("")) ?? [];
+  if (empty) throw new StartupError(`--${empty} is empty`);
+  if (clientNames.length > 0 && !clientCaFile) throw new StartupError("--client-name needs --client-ca-file");
+  if (kubeconfig && !watch) throw new StartupError("--kubeconfig needs --watch");
   return {
     host,
-    port: Number(port),
+    port: wholeNumber("--port", values.port, 0, 65535),
     certFile,
     keyFile,
+    clientCaFile,
+    clientNames,
+    requestTimeoutMs: 1000 * wholeNumber("--request-timeout", values["request-timeout"], 1, 300),
     cluster,
     config,
     kubernetesVersion: values["kubernetes-version"],
+    watch,
+    kubeconfig,
   };
+}
+
+function wholeNumber(flag: string, text: string, least: number, most: number): number {
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new StartupError(`${flag} must be a number from ${least} to ${most}, not ${JSON.stringify(text)}`);
 }
 
 function readOptions(args: string[]) {
@@ -59,9 +82,14 @@ function readOptions(args: string[]) {
         port: { type: "string", default: "8443" },
         "tls-cert-file": { type: "string" },
         "tls-private-key-file": { type: "string" },
+        "client-ca-file": { type: "string" },
+        "client-name": { type: "string", multiple: true, default: [] },
+        "request-timeout": { type: "string", default: "30" },
         cluster: { type: "string", multiple: true, default: [] },
         config: { type: "string" },
         "kubernetes-version": { type: "string" },
+        watch: { type: "boolean", default: false },
+        kubeconfig: { type: "string" },
         help: { type: "boolean", short: "h" },
       },
     }).values;

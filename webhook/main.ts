@@ -1,40 +1,40 @@
 #!/usr/bin/env node
-import { once } from "node:events";
-import type { Server } from "node:https";
-import type { AddressInfo } from "node:net";
-import { type Engine, SetupError } from "willrun";
+import { SetupError } from "willrun";
 import { type Flags, parseFlags, StartupError, USAGE } from "./flags.js";
-import { loadEngine, readFile } from "./inputs.js";
-import { log } from "./log.js";
-import { createWebhookServer } from "./server.js";
+import { readInputs } from "./inputs.js";
+import { Judge } from "./judge.js";
+import { log, logPanics } from "./log.js";
+import { certificateExpiry, showFacts } from "./metrics.js";
+import { keepLoaded } from "./reload.js";
+import { WebhookServer } from "./server.js";
+import { readCredentials } from "./tls.js";
 
 async function serve(flags: Flags): Promise<void> {
-  const server = secureServer(await loadEngine(flags), flags);
-  try {
-    await once(server.listen(flags.port, flags.host), "listening");
-  } catch (error) {
-    throw new StartupError(`cannot listen on ${flags.host} port ${flags.port}: ${(error as Error).message}`);
-  }
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => drain(server, signal));
-  const { address, port } = server.address() as AddressInfo;
+  logPanics();
+  const judge = await Judge.create();
+  let filesReadAt = 0;
+  await keepLoaded("config", async (reading) => {
+    await judge.useFiles(await readInputs(flags, reading));
+    filesReadAt = Date.now();
+  });
+
+  const server = new WebhookServer(judge, flags);
+  await keepLoaded("certificate", (reading) => {
+    const { options, expires } = readCredentials(flags, reading);
+    server.useCredentials(options);
+    certificateExpiry.set(expires.getTime() / 1000);
+  });
+
+  showFacts(flags.watch ? await judge.watch(flags.kubeconfig) : undefined, () => filesReadAt);
+  const { address, port } = await server.listen();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => void stop(server, signal));
   log("info", "listening", { host: address, port });
 }
 
-function secureServer(engine: Engine, { certFile, keyFile }: Flags): Server {
-  const tls = { cert: readFile(certFile), key: readFile(keyFile) };
-  try {
-    return createWebhookServer(engine, tls);
-  } catch (error) {
-    throw new StartupError(`${certFile} and ${keyFile} are not a certificate and its key: ${(error as Error).message}`);
-  }
-}
-
-/** Answers the requests in flight, and lets the process end. */
-function drain(server: Server, signal: string): void {
+async function stop(server: WebhookServer, signal: string): Promise<never> {
   log("info", "stopping", { signal });
-  server.close();
-  // A connection that was busy just now would otherwise stay open for its whole keep-alive time.
-  setInterval(() => server.closeIdleConnections(), 100).unref();
+  await server.drain();
+  process.exit(0);
 }
 
 try {

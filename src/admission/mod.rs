@@ -1,18 +1,41 @@
 //! Answers the API server's AdmissionReview v1 requests: errors deny, and warnings go back to the client.
 
+mod decision;
+mod excuse;
+mod exempt;
+mod json;
+pub mod live;
 mod request;
 mod response;
+mod scale;
 mod verdict;
 
+pub use decision::{Decision, Outcome, Subject};
 pub use request::ReviewError;
 
 use crate::Engine;
-use request::Request;
-use verdict::Verdict;
+use request::{Action, Review};
+use verdict::{Judge, Verdict};
 
 /// Takes the JSON body of a request, and gives the JSON body of its response.
 pub fn review(engine: &Engine, body: &[u8]) -> Result<String, ReviewError> {
-    let request = Request::parse(body)?;
-    let verdict = Verdict::reach(engine, &request);
-    Ok(response::write(&request.uid, &verdict))
+    decide(engine, body, None).map(|decision| decision.response)
+}
+
+/// `scaled` is the JSON of the object that an earlier decision on the same body [wants](Decision::wants).
+pub fn decide(engine: &Engine, body: &[u8], scaled: Option<&str>) -> Result<Decision, ReviewError> {
+    let text = str::from_utf8(body).map_err(|_| ReviewError::Malformed("it is not UTF-8".to_owned()))?;
+    json::read(text, &|tree| {
+        let review = Review::read(tree)?;
+        let judge = Judge { engine, review: &review, tree };
+        let mut verdict = match review.action {
+            Action::Other => Verdict::default(),
+            Action::Create(new) => judge.creation(new),
+            Action::Update { old, new } => judge.update(old, new),
+            Action::Delete(stored) => judge.deletion(stored),
+            Action::Scale { from, to } => scale::judge(judge, from, to, scaled)?,
+        };
+        verdict.warnings.extend(tree.is_pruned.then(json::pruning_note));
+        Ok(Decision::new(&review, engine.config().modes.of(review.namespace), verdict))
+    })
 }

@@ -1,76 +1,107 @@
-//! Decides which of an object's findings deny the request, and which only warn.
+//! Decides which of an object's findings stand against the request, and which only warn.
 
-use std::collections::BTreeMap;
+use super::excuse::{Growth, take_excused};
+use super::exempt::{is_bookkeeping, is_child_of_judged};
+use super::json::Tree;
+use super::request::Review;
+use crate::diagnostic::{Diagnostic, LineIndex, Severity};
+use crate::engine::{Batch, Engine};
+use crate::kube::Object;
+use crate::policy::{Operation, Request};
 
-use super::request::Request;
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::engine::{Batch, Engine, Source};
+/// With `schema/`, these say that the API server refuses the object. It has accepted it, by a schema that may be
+/// newer than our tables and our facts.
+const DISPROVED: [&str; 4] =
+    ["operator/not-installed", "operator/version-not-installed", "operator/field-not-installed", "operator/run-policy"];
 
 #[derive(Default)]
 pub(super) struct Verdict {
-    /// The request is allowed if there are none.
-    pub denials: Vec<Diagnostic>,
-    /// The errors that do not deny come first.
-    pub warnings: Vec<Diagnostic>,
+    /// They deny the request, if the mode lets them.
+    pub errors: Vec<Note>,
+    /// The errors that are excused come first.
+    pub warnings: Vec<Note>,
+    /// The API path of an object without which this is only a stopgap.
+    pub wants: Option<String>,
 }
 
-impl Verdict {
-    pub fn reach(engine: &Engine, request: &Request<'_>) -> Self {
-        let Some(change) = &request.change else { return Self::default() };
-        // Not `check`, which would add the findings in the cluster's own files: those are not the submitter's doing.
-        let judge = |object: &str| {
-            Self::of_findings(engine.check_file(&Source::new("", object), 0, &Batch::default()).diagnostics)
-        };
+/// A finding, short of its place in a file.
+#[derive(Default)]
+pub(super) struct Note {
+    pub rule: String,
+    pub message: String,
+    pub path: String,
+    pub help: String,
+    /// The JSON text that it points at.
+    pub written: String,
+}
 
-        let mut verdict = judge(change.new);
-        if let Some(old) = change.old.filter(|_| !verdict.denials.is_empty()) {
-            verdict.excuse(judge(old).denials);
+impl Note {
+    pub fn family(&self) -> &str {
+        self.rule.split('/').next().unwrap_or_default()
+    }
+}
+
+/// Judges the objects of `tree` for one review.
+#[derive(Clone, Copy)]
+pub(super) struct Judge<'a> {
+    pub engine: &'a Engine,
+    pub review: &'a Review<'a>,
+    pub tree: Tree<'a>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn creation(self, new: Object<'a>) -> Verdict {
+        if self.is_child(&new) { Verdict::default() } else { self.check(new, Operation::Create) }
+    }
+
+    /// The engine runs only the rules of ownership.
+    pub fn deletion(self, stored: Object<'a>) -> Verdict {
+        self.check(stored, Operation::Delete)
+    }
+
+    pub fn update(self, old: Object<'a>, new: Object<'a>) -> Verdict {
+        if self.is_child(&new) || is_bookkeeping(&old, &new) { Verdict::default() } else { self.change(old, new) }
+    }
+
+    /// Only an error that is new, or worse, stands against it.
+    pub fn change(self, old: Object<'a>, new: Object<'a>) -> Verdict {
+        let mut verdict = self.check(new, Operation::Update { old });
+        // The site's own rules have compared the two objects themselves.
+        let is_excusable = |error: &Note| !matches!(error.family(), "owner" | "policy");
+        if verdict.errors.iter().any(is_excusable) {
+            let mut old_errors = self.check(old, Operation::Update { old }).errors;
+            old_errors.retain(is_excusable);
+            let batch = Batch::default();
+            let [before, after] = [old, new].map(|object| self.engine.workload(object, self.tree.arena, &batch));
+            let growth = Growth::between(before.as_ref(), after.as_ref());
+            let mut excused = take_excused(&mut verdict.errors, old_errors, growth);
+            excused.append(&mut verdict.warnings);
+            verdict.warnings = excused;
         }
         verdict
     }
 
-    fn of_findings(findings: Vec<Diagnostic>) -> Self {
-        let mut verdict = Self::default();
-        let mut lesser = Vec::new();
-        for finding in findings {
-            let family = finding.rule.split('/').next();
-            match (finding.severity, family) {
-                // The API server has accepted the object by its own schema, which may be newer than our tables.
-                (Severity::Info, _) | (Severity::Error, Some("schema")) => {}
-                // It has read the object too. This only says that the object is past our limits, and went unchecked.
-                (Severity::Error, Some("yaml")) => verdict.warnings.push(finding),
-                (Severity::Error, _) => verdict.denials.push(finding),
-                (Severity::Warning, _) => lesser.push(finding),
+    fn is_child(self, object: &Object<'_>) -> bool {
+        is_child_of_judged(object, self.review.user, self.engine.config())
+    }
+
+    fn check(self, object: Object<'a>, operation: Operation<'a>) -> Verdict {
+        let Tree { arena, text, .. } = self.tree;
+        let request = Request { user: Some(self.review.user), operation, admission: Some(self.review.request) };
+        let (mut verdict, mut lines) = (Verdict::default(), None);
+        for finding in self.engine.check_object(object, arena, text, request) {
+            let Diagnostic { rule, severity, message, help, path, range, .. } = finding;
+            let mut note = Note { rule, message, path, help, written: String::new() };
+            match severity {
+                Severity::Info => {}
+                Severity::Warning => verdict.warnings.push(note),
+                Severity::Error if note.family() == "schema" || DISPROVED.contains(&&*note.rule) => {}
+                Severity::Error => {
+                    note.written += lines.get_or_insert_with(|| LineIndex::new(text)).span(range).of(text);
+                    verdict.errors.push(note);
+                }
             }
         }
-        verdict.warnings.append(&mut lesser);
         verdict
     }
-
-    /// Turns into warnings the errors that the stored object already had, so that it can still be edited.
-    ///
-    /// A message gives the values that clash, so it differs when they do. Each old error excuses one new one: that
-    /// at the same path if there is one, and otherwise any other, since an item can move within its list.
-    fn excuse(&mut self, mut old_errors: Vec<Diagnostic>) {
-        let mut excused = take_matches(&mut self.denials, &mut old_errors, |error| &error.path);
-        excused.append(&mut take_matches(&mut self.denials, &mut old_errors, |_| ""));
-        excused.append(&mut self.warnings);
-        self.warnings = excused;
-    }
-}
-
-/// Pairs off the errors that agree in rule, message and `place`. Removes both of each pair, and returns the new ones.
-fn take_matches(
-    new: &mut Vec<Diagnostic>,
-    old: &mut Vec<Diagnostic>,
-    place: fn(&Diagnostic) -> &str,
-) -> Vec<Diagnostic> {
-    let identity = |error: &Diagnostic| [&error.rule, &error.message, place(error)].join("\n");
-    let mut unpaired: BTreeMap<String, Vec<Diagnostic>> = BTreeMap::new();
-    for error in old.drain(..) {
-        unpaired.entry(identity(&error)).or_default().push(error);
-    }
-    let paired = new.extract_if(.., |error| unpaired.get_mut(&identity(error)).and_then(Vec::pop).is_some()).collect();
-    old.extend(unpaired.into_values().flatten());
-    paired
 }

@@ -22,7 +22,7 @@ pub use derive::Arena;
 pub use fault::{Fault, FaultKind, Syntax, Unreadable};
 pub use node::{Children, Lookup, Node, Type};
 pub use path::Path;
-pub use reader::{Document, read};
+pub use reader::{Document, read, read_json};
 pub use stored::Stored;
 
 pub const MAX_FILE_BYTES: usize = 256 << 20;

@@ -39,6 +39,18 @@ fn read_each(text: &str, visit: &mut dyn FnMut(Document<'_>)) {
     }
 }
 
+/// Hands `visit` the one JSON value that `text` must be, as a program's messages are. Nothing is read as YAML.
+pub fn read_json<T>(text: &str, visit: impl FnOnce(Document<'_>) -> T) -> T {
+    let arena = Bump::with_capacity((text.len() * 6).min(1 << 16));
+    let mut builder = Builder::new(&arena, 0);
+    let outcome = json::parse(text, 0, &mut builder).and_then(|end| match text[end..].trim_ascii_start() {
+        "" => Ok(()),
+        _ => Err(builder.syntax(Syntax::JsonExpected("the end of the text"), Span::new(end, end))),
+    });
+    let (root, faults) = conclude(builder, outcome);
+    visit(Document { root, faults, span: Span::new(0, text.len()), arena: Arena(&arena) })
+}
+
 type Contents<'a> = (Option<Node<'a>>, Vec<Fault<'a>>);
 
 struct Cursor<'t> {

@@ -53,6 +53,15 @@ impl Engine {
         (inspection, workload)
     }
 
+    pub(crate) fn workload<'a>(
+        &'a self,
+        object: Object<'a>,
+        arena: Arena<'a>,
+        batch: &'a Batch<'a>,
+    ) -> Option<Workload<'a>> {
+        Self::model(object, self.facts(&object, arena, 0, batch)).1
+    }
+
     /// `None` when the object is of a kind that we do not check.
     pub(super) fn inspect(
         &self,
@@ -73,7 +82,8 @@ impl Engine {
         let mut settled = self.run(schedule::for_object(object.kind), setting, |check, report| match *check {
             _ if matches!(request.operation, Operation::Delete) && report.rule.family() != "owner" => {}
             Check::Schema(check) => faults.iter().for_each(|fault| check(fault, &cx, report)),
-            _ if !is_served => {}
+            // A version that is newer than our tables is no way round ownership.
+            _ if !is_served && (request.admission.is_none() || report.rule.family() != "owner") => {}
             Check::Object(check) | Check::Kinds(_, check) => check(&cx, report),
             Check::Workload(check) => workload.iter().for_each(|workload| check(workload, &cx, report)),
             Check::Pod(check) => groups.iter().for_each(|group| check(group, &cx, report)),

@@ -54,6 +54,9 @@ impl Modes {
     /// The last override that matches wins.
     pub fn of(&self, namespace: Option<&str>) -> Mode {
         let matches = |pattern: &Pattern| namespace.is_some_and(|name| pattern.matches_name(name));
-        self.overrides.iter().rfind(|(patterns, _)| patterns.iter().any(matches)).map_or(self.everywhere, |found| found.1)
+        self.overrides
+            .iter()
+            .rfind(|(patterns, _)| patterns.iter().any(matches))
+            .map_or(self.everywhere, |found| found.1)
     }
 }

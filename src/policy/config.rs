@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::admission::Modes;
 use super::levels::{Level, Levels, Override, RuleSetting, Scope};
 use super::ownership::Users;
 use super::pattern::Pattern;
@@ -20,6 +21,7 @@ pub struct Config {
     pub assumptions: Assumptions,
     pub options: Options,
     pub users: Users,
+    pub modes: Modes,
     levels: Levels,
     feature_gates: BTreeMap<String, BTreeMap<String, bool>>,
 }
@@ -44,6 +46,7 @@ const KEYS: &[&str] = &[
     "admins",
     "controllers",
     "arenaNamespace",
+    "admission",
 ];
 
 impl Config {
@@ -61,6 +64,7 @@ impl Config {
                 "admins" => config.users.admins = list(entry, string)?,
                 "controllers" => config.users.controllers = list(entry, Pattern::of_name)?,
                 "arenaNamespace" => config.users.arena_namespace = Some(string(entry)?),
+                "admission" => config.modes = Modes::read(entry)?,
                 // `$schema` is for editors.
                 _ => {}
             }
@@ -71,6 +75,11 @@ impl Config {
     /// `None` leaves it to the rule.
     pub fn level(&self, rule: &str, scope: Scope<'_>) -> Option<Level> {
         self.levels.of(rule, scope)
+    }
+
+    /// Whether more replicas could break one of the site's policies.
+    pub fn has_ceilings(&self) -> bool {
+        false
     }
 
     pub fn rule_settings(&self) -> impl Iterator<Item = &RuleSetting> {

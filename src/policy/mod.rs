@@ -1,5 +1,6 @@
 //! The site's own choices: its config, who may do what, and its policies.
 
+mod admission;
 mod config;
 mod ignore;
 mod levels;
@@ -8,6 +9,7 @@ mod pattern;
 mod reading;
 mod request;
 
+pub use admission::Mode;
 pub use config::Config;
 pub use ignore::{Ignore, ignores_in};
 pub use levels::{Level, RuleSetting, Scope};

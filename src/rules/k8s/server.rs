@@ -105,7 +105,8 @@ impl<'s, 't> Server<'s, 't> {
         place: impl for<'r> FnOnce(&'r mut Reporter<'t>, String) -> &'r mut Finding,
     ) -> &mut Finding {
         let is_accepted = self.cx.request.admission.is_some() && self.is_live();
-        let is_disproved = is_accepted && matches!(self.outcome, Outcome::ObjectRefused);
+        let is_disproved =
+            is_accepted && matches!(self.outcome, Outcome::ObjectRefused) && self.report.rule.family() == "k8s";
         let message = self.sentence(fault);
         let finding = place(self.report, message);
         if is_disproved { finding.info() } else { finding }
@@ -167,7 +168,11 @@ impl<'s, 't> Server<'s, 't> {
 
     /// The object is a Pod to which the server has already added: it was read back, or is under admission.
     pub fn is_live_pod(&self) -> bool {
-        self.cx.object.is(Kind::Pod) && self.cx.object.metadata().get("uid").filled().is_some()
+        self.cx.object.is(Kind::Pod) && self.is_live()
+    }
+
+    fn is_live(&self) -> bool {
+        self.cx.object.metadata().get("uid").filled().is_some()
     }
 
     fn with(&mut self, outcome: Outcome) -> Server<'_, 't> {

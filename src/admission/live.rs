@@ -1,0 +1,55 @@
+//! Cluster facts from a watch: a snapshot that the host keeps up, object by object.
+
+use serde::Serialize;
+
+use crate::cluster::Store;
+use crate::engine::snapshot::{RESOURCES, Reach, Snapshot, trim};
+use crate::engine::{Engine, Setup, Source};
+use crate::kube::Kind;
+
+/// A resource that the webhook lists and watches.
+#[derive(Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct WatchedResource {
+    pub kind: &'static str,
+    /// Empty for Kubernetes' core group.
+    pub group: &'static str,
+    pub plural: &'static str,
+    /// If it is not empty, only objects of this name are to be asked for.
+    pub name: &'static str,
+}
+
+/// Those of a snapshot, but for the admission policies, which the API server runs itself.
+pub fn resources() -> Vec<WatchedResource> {
+    let needed = RESOURCES.iter().filter(|it| !matches!(it.kind, Kind::AdmissionPolicy | Kind::AdmissionPolicyBinding));
+    let watched = needed.map(|resource| WatchedResource {
+        kind: resource.kind.name(),
+        group: resource.kind.group(),
+        plural: resource.plural,
+        name: if resource.kind == Kind::ConfigMap { Store::ARENA_CONFIG } else { "" },
+    });
+    watched.collect()
+}
+
+/// What is kept of an object's JSON, if anything. It is tried alone first, so that it cannot spoil the other facts.
+pub fn fact(object: &str) -> Result<Option<String>, String> {
+    let Some(kept) = trim(&serde_json::from_str(object).map_err(|error| error.to_string())?) else { return Ok(None) };
+    let text = kept.to_string();
+    Engine::new(&Setup { cluster: &[Source::new("", &text)], ..Setup::default() }).map_err(|error| error.message)?;
+    Ok(Some(text))
+}
+
+/// The ClusterFacts that goes before them. A kind in neither list is one that the cluster does not serve.
+pub fn header(server_version: &str, complete: &[String], partial: &[String]) -> String {
+    let mut snapshot = Snapshot::new(server_version);
+    for resource in RESOURCES {
+        let is_among = |kinds: &[String]| kinds.iter().any(|kind| kind == resource.kind.name());
+        let reach = match is_among(complete) {
+            _ if is_among(partial) => Reach::Nothing(String::new()),
+            true => Reach::Everything,
+            false => Reach::NotServed,
+        };
+        snapshot.add(resource, &[], reach);
+    }
+    snapshot.header().to_string()
+}

@@ -1,0 +1,18 @@
+// What the thread that serves reviews and the thread that watches the cluster say to each other.
+
+export interface Health {
+  /** When the watch that has been broken longest broke, in milliseconds since 1970. Absent if none is. */
+  staleSince?: number;
+  /** How many kinds could not be read in full. */
+  partial: number;
+}
+
+export type Question = { type: "read"; path: string } | { type: "catch-up" };
+
+export type ToWatcher = Question & { id: number };
+
+export type FromWatcher =
+  | { type: "started"; error?: string }
+  | { type: "facts"; facts: Uint8Array }
+  | { type: "health"; health: Health }
+  | { type: "answer"; id: number; text?: string; error?: string };
