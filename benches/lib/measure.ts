@@ -11,7 +11,7 @@ export function inTurns(rounds: number, ours: () => number, theirs: () => number
   return [median(samples.map(([our]) => our)), median(samples.map(([, their]) => their))];
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   return values.sort((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
 }
 

@@ -29,6 +29,10 @@ const PROGRAMS = {
     conda: { name: "openssl-3", packages: ["openssl=3"] },
     version: { args: ["version"], pattern: /^(OpenSSL|LibreSSL) [3-9]/ },
   },
+  helm: {
+    conda: { name: "helm-4", packages: ["kubernetes-helm=4"] },
+    version: { args: ["version"], pattern: /Version:"v[34]\./ },
+  },
   conftest: {
     conda: { name: "conftest", packages: ["conftest"] },
     version: { args: ["--version"], pattern: /OPA: [1-9]/ },

@@ -22,6 +22,7 @@ const DENY_WARNINGS = ["--", "-D", "warnings"];
 const TEST_PROGRAMS: [tests: string, programs: ProgramName[]][] = [
   ["the tests in a browser", ["chromium"]],
   ["the webhook's tests", ["openssl"]],
+  ["the chart's tests", ["helm"]],
   ["the tests against a real API server", ["etcd", "kube-apiserver", "kubectl"]],
 ];
 

@@ -106,7 +106,7 @@ fn in_a_custom_resource_a_slip_denies_and_a_word_that_may_be_newer_warns() {
 fn a_crd_that_the_facts_lack_never_denies() {
     let no_crds = "{apiVersion: willrun/v1, kind: ClusterFacts, lists: {complete: [CustomResourceDefinition]}}";
     let engine = Engine::new(&Setup { cluster: &[Source::new("", no_crds)], ..Setup::default() }).unwrap();
-    let spec = json!({"pytorchReplicaSpecs": {"Master": {"template": job(1)["spec"]["template"]}}});
+    let spec = json!({"pytorchReplicaSpecs": {"Master": {"replicas": 1, "template": job(1)["spec"]["template"]}}});
     let object =
         json!({"apiVersion": "kubeflow.org/v1", "kind": "PyTorchJob", "metadata": {"name": "a"}, "spec": spec});
     let object = with(object, "/spec/pytorchReplicaSpecs/Master/template/spec/containers/0/name", json!("pytorch"));

@@ -88,7 +88,7 @@ fn container(name: &str, gpus: u32) -> Value {
 }
 
 fn job(gpus: u32) -> Value {
-    let pod = json!({"restartPolicy": "Never", "containers": [container("main", gpus)]});
+    let pod = json!({"restartPolicy": "Never", "hostIPC": true, "containers": [container("main", gpus)]});
     json!({"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "train"}, "spec": {"template": {"spec": pod}}})
 }
 

@@ -72,7 +72,7 @@ export class LiveCluster {
     let timer: NodeJS.Timeout | undefined;
     const { text, error } = await new Promise<Partial<Answer>>((resolve) => {
       this.#waiting.set(id, resolve);
-      timer = setTimeout(resolve, ANSWER_MS, { error: "the API server did not answer in time" });
+      timer = setTimeout(() => resolve({ error: "the API server did not answer in time" }), ANSWER_MS);
       this.#worker.postMessage({ ...question, id });
     });
     clearTimeout(timer);

@@ -82,6 +82,19 @@ export class ControlPlane {
     return exchange(this.#url + path, { method, headers, ca: this.#authority }, body && asText(body));
   }
 
+  /** Kills the API server, runs `meanwhile`, and starts it again on the same port and data. */
+  async restartApiServer(meanwhile: () => Promise<void>): Promise<void> {
+    const server = this.#processes.get("kube-apiserver") as ChildProcess;
+    server.kill("SIGKILL");
+    await once(server, "exit");
+    try {
+      await meanwhile();
+    } finally {
+      await this.#spawn("kube-apiserver", server.spawnargs.slice(1));
+      await this.#waitUntilServed("/readyz");
+    }
+  }
+
   async stop(): Promise<void> {
     const running = [...this.#processes.values()].filter(isRunning);
     const ended = running.map((child) => once(child, "exit"));

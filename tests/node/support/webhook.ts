@@ -6,7 +6,6 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { inRoot, root } from "../../../scripts/lib/paths.js";
 import { createCertificate } from "./certificate.js";
-import type { ControlPlane } from "./control-plane.js";
 import { exchange, type Reply } from "./https.js";
 import { waitFor } from "./wait.js";
 
@@ -19,16 +18,30 @@ export interface Webhook {
   /** The lines it has logged so far, parsed. */
   logs: Record<string, unknown>[];
   request(method: string, path: string, body?: string | Uint8Array): Promise<Reply>;
+  /** Waits for a line with this message, among those from position `from` on. */
+  logged(message: string, from?: number): Promise<Record<string, unknown>>;
+  /** The value of one series, written with its labels as /metrics has it. */
+  metric(series: string): Promise<number>;
   /** Sends SIGTERM and gives the exit status. */
   stop(): Promise<number | null>;
 }
 
-/** Starts the built webhook on a free port of loopback, with a new certificate. */
-export async function startWebhook(flags: string[] = [], nodeFlags: string[] = []): Promise<Webhook> {
+export interface WebhookOptions {
+  nodeFlags?: string[];
+  /** Another server that takes the same flags, and logs its port in the same way. */
+  program?: string;
+  /** The authority of a certificate that the flags name. */
+  authority?: string;
+}
+
+/** Starts the built webhook on a free port of loopback, with a new certificate unless `flags` name one. */
+export async function startWebhook(flags: string[] = [], options: WebhookOptions = {}): Promise<Webhook> {
+  const { nodeFlags = [], program = webhookProgram, authority } = options;
   const folder = mkdtempSync(join(tmpdir(), "willrun-webhook-"));
-  const { certFile, keyFile, pem } = await createCertificate(folder);
+  const { certFile, keyFile, pem: own } = await createCertificate(folder);
+  const pem = authority ?? own;
   const listen = ["--host", "127.0.0.1", "--port", "0", "--tls-cert-file", certFile, "--tls-private-key-file", keyFile];
-  const child = spawn(process.execPath, [...nodeFlags, webhookProgram, ...listen, ...flags], {
+  const child = spawn(process.execPath, [...nodeFlags, program, ...listen, ...flags], {
     cwd: root,
     stdio: ["ignore", "pipe", "inherit"],
   });
@@ -36,40 +49,27 @@ export async function startWebhook(flags: string[] = [], nodeFlags: string[] = [
   const logs: Webhook["logs"] = [];
   createInterface(child.stdout).on("line", (line) => logs.push(JSON.parse(line)));
 
-  const { port } = await waitFor("the webhook to listen", () => {
-    if (child.exitCode !== null) throw new Error(`the webhook ended with status ${child.exitCode}`);
-    return logs.find(({ message }) => message === "listening");
-  });
-  const url = `https://127.0.0.1:${port}`;
+  const logged: Webhook["logged"] = (wanted, from = 0) =>
+    waitFor(`the webhook to log "${wanted}"`, () => {
+      if (child.stdout.closed && !logs.some(({ message }) => message === wanted)) throw new Error("the webhook ended");
+      return logs.slice(from).find(({ message }) => message === wanted);
+    });
+  const url = `https://127.0.0.1:${(await logged("listening")).port}`;
+  const request: Webhook["request"] = (method, path, body) => exchange(url + path, { method, ca: pem }, body);
   return {
     url,
     pem,
     logs,
-    request: (method, path, body) => exchange(url + path, { method, ca: pem }, body),
+    request,
+    logged,
+    async metric(series) {
+      const lines = (await request("GET", "/metrics")).text.split("\n");
+      return Number(lines.find((line) => line.startsWith(`${series} `))?.slice(series.length));
+    },
     async stop() {
       if (!child.killed) child.kill("SIGTERM");
       const [status] = await ended;
       return status;
     },
   };
-}
-
-/** Makes the API server send the webhook every change in those API groups. It takes a moment to come into force. */
-export function register({ url, pem }: Webhook, plane: ControlPlane, apiGroups: string[]): Promise<void> {
-  return plane.apply({
-    apiVersion: "admissionregistration.k8s.io/v1",
-    kind: "ValidatingWebhookConfiguration",
-    metadata: { name: "willrun" },
-    webhooks: [
-      {
-        name: "validate.willrun.example",
-        clientConfig: { url: `${url}/validate`, caBundle: Buffer.from(pem).toString("base64") },
-        rules: [{ apiGroups, apiVersions: ["*"], resources: ["*/*"], operations: ["CREATE", "UPDATE", "DELETE"] }],
-        admissionReviewVersions: ["v1"],
-        sideEffects: "None",
-        failurePolicy: "Fail",
-        timeoutSeconds: 30,
-      },
-    ],
-  });
 }

@@ -1,0 +1,50 @@
+{{- $resources := dict
+  "" (list "pods" "pods/resize" "pods/ephemeralcontainers")
+  "apps" (list "deployments" "replicasets" "statefulsets" "daemonsets" "deployments/scale" "replicasets/scale" "statefulsets/scale")
+  "batch" (list "jobs" "cronjobs")
+  "batch.volcano.sh" (list "jobs")
+  "jobset.x-k8s.io" (list "jobsets")
+  "kai.alibabacloud.com" (list "trainingjobs")
+  "kubeflow.org" (list "tfjobs" "pytorchjobs" "xgboostjobs" "paddlejobs" "jaxjobs" "mxjobs" "mpijobs" "pytorchjobs/scale" "paddlejobs/scale" "jaxjobs/scale")
+  "leaderworkerset.x-k8s.io" (list "leaderworkersets" "leaderworkersets/scale")
+  "ray.io" (list "rayclusters" "rayjobs" "rayservices" "raycronjobs")
+  "sparkoperator.k8s.io" (list "sparkapplications" "scheduledsparkapplications")
+  "trainer.kubeflow.org" (list "trainjobs")
+-}}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  {{- include "willrun.clusterMetadata" . | nindent 2 }}
+  {{- if not .Values.tls.secretName }}
+  annotations:
+    cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/{{ include "willrun.name" . }}
+  {{- end }}
+webhooks:
+  - name: jobs.willrun.internal
+    clientConfig:
+      service:
+        name: {{ include "willrun.name" . }}
+        namespace: {{ .Release.Namespace | quote }}
+        path: /validate
+      {{- if .Values.tls.secretName }}
+      caBundle: {{ required "tls.secretName needs tls.ca, the authority that signed the certificate" .Values.tls.ca | b64enc }}
+      {{- end }}
+    rules:
+      {{- range $group, $names := $resources }}
+      - apiGroups: [{{ quote $group }}]
+        apiVersions: ["*"]
+        resources: {{ toJson $names }}
+        operations: [CREATE, UPDATE, DELETE]
+      {{- end }}
+      {{- range .Values.extraRules }}
+      - {{ toJson . }}
+      {{- end }}
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values: {{ append .Values.excludedNamespaces .Release.Namespace | uniq | toJson }}
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: {{ .Values.failurePolicy }}
+    timeoutSeconds: {{ .Values.timeoutSeconds }}

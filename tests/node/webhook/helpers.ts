@@ -1,0 +1,71 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { lstatSync, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { loadAll } from "js-yaml";
+import { inRoot } from "../../../scripts/lib/paths.js";
+import { creationReview } from "../support/jobs.js";
+import { requireProgram } from "../support/programs.js";
+import { startWebhook } from "../support/webhook.js";
+
+/** Each test file has its own. */
+export const folder = mkdtempSync(join(tmpdir(), "willrun-test-"));
+process.on("exit", () => rmSync(folder, { recursive: true }));
+
+const asText = (content) =>
+  typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content);
+
+export function write(name, content) {
+  const path = join(folder, name);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, asText(content));
+  return path;
+}
+
+/** Writes or replaces a volume as the kubelet does: the files' links stay, and only `..data` is swapped. */
+export function mount(name, files) {
+  const volume = join(folder, name);
+  mkdirSync(volume, { recursive: true });
+  const version = mkdtempSync(join(volume, "..version-"));
+  for (const [file, content] of Object.entries(files)) writeFileSync(join(version, file), asText(content));
+  symlinkSync(basename(version), join(volume, "..next"));
+  renameSync(join(volume, "..next"), join(volume, "..data"));
+  for (const file of Object.keys(files)) {
+    if (!lstatSync(join(volume, file), { throwIfNoEntry: false })) symlinkSync(`..data/${file}`, join(volume, file));
+  }
+  return volume;
+}
+
+export function writeKubeconfig(server, authority, token) {
+  const cluster = { server, "certificate-authority-data": Buffer.from(authority).toString("base64") };
+  return write(`kubeconfig-${new URL(server).port}`, {
+    clusters: [{ name: "test", cluster }],
+    users: [{ name: "test", user: { token } }],
+    contexts: [{ name: "test", context: { cluster: "test", user: "test" } }],
+    "current-context": "test",
+  });
+}
+
+/** A webhook that stops with the test. */
+export async function started(test, flags, options) {
+  const webhook = await startWebhook(flags, options);
+  test.after(() => webhook.stop());
+  return webhook;
+}
+
+export async function allows(webhook, object) {
+  const reply = await webhook.request("POST", "/validate?timeout=10s", creationReview(object));
+  assert.equal(reply.status, 200, reply.text);
+  assert.equal(reply.headers["content-type"], "application/json");
+  return JSON.parse(reply.text).response.allowed;
+}
+
+/** The chart's objects, as text and by kind. */
+export async function renderChart(values = {}) {
+  const args = ["template", "willrun", inRoot("deploy/willrun"), "--namespace=willrun", "--kube-version=1.34.0"];
+  const input = JSON.stringify(values);
+  const text = String(execFileSync(await requireProgram("helm"), [...args, "--values=-"], { input, stdio: "pipe" }));
+  const objects = loadAll(text).filter(Boolean);
+  return { text, objects, of: (kind) => objects.find((object) => object.kind === kind) };
+}
