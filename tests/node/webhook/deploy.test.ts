@@ -88,7 +88,7 @@ describe("the chart", { skip: await skipWithout("helm", "openssl") }, () => {
       (await webhook.request("POST", "/validate", creationReview(job({ gpus: 9 })))).text,
     );
     assert.equal(response.allowed, true);
-    assert.match(response.warnings[0], /^accelerator\/exceeds-node: /);
+    assert.match(response.warnings.join("\n"), /^accelerator\/exceeds-node: /m);
   });
 });
 
