@@ -59,6 +59,8 @@ export interface EditorOptions {
 export interface FormOptions extends EditorOptions {
   /** Which of the text's jobs, counted from 0. */
   job?: number;
+  /** Shows the node pools of a ClusterFacts or an eksctl ClusterConfig, in place of a job's roles. */
+  pools?: boolean;
 }
 
 export interface RecipeOptions extends ClusterOptions {
@@ -140,19 +142,20 @@ export class Engine {
 
   /** The report of `check`, with one job of the text as form fields that know their findings. */
   form(input: Content, options: FormOptions = {}): Form {
-    checkOptions(options, { file: "string", job: "any" });
-    const { file = "input", job = 0 } = options;
+    checkOptions(options, { file: "string", job: "any", pools: "any" });
+    const { file = "input", job = 0, pools = false } = options;
     if (!Number.isInteger(job) || job < 0) throw new TypeError("job must be a whole number, 0 or more");
     const source = toSource(input, file);
     const handle = this.#liveHandle();
-    return guarded(Error, () => handle.form(source, job));
+    return guarded(Error, () => handle.form(source, pools, job));
   }
 
   /** The edits that give a form field a new value, and leave the rest of the text as it is. */
-  changeForm(input: Content, change: Change): TextEdit[] {
+  changeForm(input: Content, change: Change, options: Pick<FormOptions, "pools"> = {}): TextEdit[] {
+    checkOptions(options, { pools: "any" });
     const source = toSource(input, "input");
     const handle = this.#liveHandle();
-    return guarded(EditError, () => handle.changeForm(source, change));
+    return guarded(EditError, () => handle.changeForm(source, options.pools ?? false, change));
   }
 
   /** The findings that an editor shows: none in a template, or in a file that is not Kubernetes. */

@@ -9,7 +9,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::catalog::{self, MachineQuery};
 use crate::diagnostic::{Position, Range};
-use crate::editor::form::{self, Change};
+use crate::editor::form::{self, Change, Subject};
 use crate::engine::PlanOrder;
 use crate::engine::recipe::ClusterOptions;
 use crate::{CheckOptions, Engine, PlanOptions, Setup, Severity, Source, admission, editor, rules};
@@ -83,19 +83,23 @@ impl EngineHandle {
     }
 
     #[wasm_bindgen(unchecked_return_type = "Form")]
-    pub fn form(&self, input: &JsSource, job: usize) -> Result<JsValue, String> {
-        to_plain(&form::read(&self.0, File::copy(input).source(), job))
+    pub fn form(&self, input: &JsSource, pools: bool, job: usize) -> Result<JsValue, String> {
+        to_plain(&form::read(&self.0, File::copy(input).source(), subject(pools), job))
     }
 
     #[wasm_bindgen(js_name = changeForm, unchecked_return_type = "TextEdit[]")]
     pub fn change_form(
         &self,
         input: &JsSource,
+        pools: bool,
         #[wasm_bindgen(unchecked_param_type = "Change")] change: JsValue,
     ) -> Result<JsValue, String> {
         let change: Change =
             serde_wasm_bindgen::from_value(change).map_err(|error| format!("the change is not usable: {error}"))?;
-        to_plain(&form::change(&self.0, File::copy(input).source(), &change).map_err(|error| error.to_string())?)
+        to_plain(
+            &form::change(&self.0, File::copy(input).source(), subject(pools), &change)
+                .map_err(|error| error.to_string())?,
+        )
     }
 
     #[wasm_bindgen(unchecked_return_type = "Diagnostic[]")]
@@ -218,6 +222,10 @@ impl File {
     fn source(&self) -> Source<'_> {
         Source { is_discovered: self.is_discovered, ..Source::new(&self.name, &self.bytes) }
     }
+}
+
+fn subject(pools: bool) -> Subject {
+    if pools { Subject::Pools } else { Subject::Jobs }
 }
 
 fn copy_all(sources: &[JsSource]) -> Vec<File> {

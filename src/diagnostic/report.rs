@@ -33,6 +33,9 @@ pub struct Report {
     /// In the order of the files, then of the lines.
     pub diagnostics: Vec<Diagnostic>,
     pub summary: Summary,
+    /// The summary's `unchecked`, each note after the id of a rule that gave it.
+    #[serde(skip)]
+    pub unchecked_by_rule: Vec<(&'static str, &'static str)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -119,7 +122,10 @@ impl Report {
         self.diagnostics.push(diagnostic);
     }
 
-    pub(crate) fn note_unchecked(&mut self, note: &str) {
+    pub(crate) fn note_unchecked(&mut self, rule: &'static str, note: &'static str) {
+        if !self.unchecked_by_rule.contains(&(rule, note)) {
+            self.unchecked_by_rule.push((rule, note));
+        }
         if let Err(at) = self.summary.unchecked.binary_search_by(|known| known.as_str().cmp(note)) {
             self.summary.unchecked.insert(at, note.to_owned());
         }
@@ -130,7 +136,7 @@ impl Report {
         self.summary.files += later.summary.files;
         self.summary.objects += later.summary.objects;
         self.summary.skipped += later.summary.skipped;
-        later.summary.unchecked.iter().for_each(|note| self.note_unchecked(note));
+        later.unchecked_by_rule.iter().for_each(|&(rule, note)| self.note_unchecked(rule, note));
         later.diagnostics.into_iter().for_each(|diagnostic| self.add(diagnostic));
     }
 }

@@ -169,7 +169,7 @@ impl<'f> FileCheck<'f> {
     }
 
     fn add(&mut self, settled: Settled, object: Option<Object<'_>>) {
-        settled.unchecked.iter().for_each(|note| self.report.note_unchecked(note));
+        settled.unchecked.iter().for_each(|&(rule, note)| self.report.note_unchecked(rule, note));
         for finding in settled.findings {
             let lines = self.lines.get_or_init(|| LineIndex::new(self.text));
             self.pending.push(into_diagnostic(finding, self.source.name, object.map(|object| object.id()), lines));

@@ -15,6 +15,8 @@ use crate::rules::{Check, Context, FileFault, Process, Reporter};
 use crate::schema::Inspection;
 use crate::workload::{self, Workload};
 
+type JobVisitor<'v> = dyn for<'a> FnMut(Object<'a>, Option<&Workload<'a>>, Facts<'a>) + 'v;
+
 /// Where the thing being checked stands.
 #[derive(Clone, Copy)]
 pub(super) struct Setting<'s> {
@@ -122,12 +124,17 @@ impl Engine {
 
     /// Hands each job in `text` to `visit`, with what it becomes if that can be worked out.
     pub fn each_job(&self, text: &str, visit: &mut dyn for<'a> FnMut(Object<'a>, Option<&Workload<'a>>)) {
+        self.each_job_with_facts(text, &mut |object, workload, _| visit(object, workload));
+    }
+
+    pub(crate) fn each_job_with_facts(&self, text: &str, visit: &mut JobVisitor<'_>) {
         let batch = Batch::new(&[Source::new("", text)], &CheckOptions::default());
         each_object(text, |object, arena| {
             if object.kind.is_none_or(|kind| kind.role() == Role::Workload) {
-                let (_, workload) = Self::model(object, self.facts(&object, arena, 0, &batch));
+                let facts = self.facts(&object, arena, 0, &batch);
+                let (_, workload) = Self::model(object, facts);
                 if object.kind.is_some() || workload.is_some() {
-                    visit(object, workload.as_ref());
+                    visit(object, workload.as_ref(), facts);
                 }
             }
         });

@@ -136,6 +136,12 @@ impl Engine {
     }
 }
 
+impl WorkloadPlan {
+    pub(crate) fn of(workload: &Workload<'_>, facts: Facts<'_>, file: &str) -> Self {
+        describe(workload, facts, file, &LivePods::default())
+    }
+}
+
 impl Plan {
     /// Equals keep the order in which they were written.
     pub fn sort(&mut self, order: Option<PlanOrder>) {

@@ -10,14 +10,15 @@ use crate::rules::{Finding, Reporter, Target};
 
 pub(super) struct Settled {
     pub findings: Vec<Finding>,
-    pub unchecked: Vec<&'static str>,
+    /// Each note with its rule's id.
+    pub unchecked: Vec<(&'static str, &'static str)>,
 }
 
 /// `level_of` gives what the site has made of a rule.
 pub(super) fn settle(report: Reporter<'_>, level_of: impl Fn(&str) -> Option<Level>) -> Settled {
     let Reporter { mut findings, unchecked, .. } = report;
     let unchecked = unchecked.into_iter().filter(|(rule, _)| level_of(rule.id) != Some(Level::Off));
-    let unchecked = unchecked.map(|(_, note)| note).collect();
+    let unchecked = unchecked.map(|(rule, note)| (rule.id, note)).collect();
     if !findings.is_empty() {
         drop_where(&mut findings, follows_from_schema_fault);
         findings.retain_mut(|finding| {

@@ -16,7 +16,7 @@ mod verdict;
 pub mod words;
 
 pub use crowding::Crowding;
-pub use plan::{PlacementPlan, PoolPlan, UnplacedPods};
+pub use plan::{NodeLayout, PlacementPlan, PodsOnNode, PoolPlan, UnplacedPods};
 pub use reason::{Mismatch, Obstacle, Reason, Reasons, Shortage};
 pub use selection::Clause;
 pub use verdict::{Misfit, Placement, Standing};

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::host::Outlook;
 use super::pack::Bin;
-use super::problem::{Problem, total};
+use super::problem::{Problem, Want, total};
 use super::scene::Scene;
 use crate::cluster::Supply;
 use crate::kube::{Quantity, resource};
@@ -44,11 +44,32 @@ pub struct PoolPlan {
     pub pods: BTreeMap<String, u64>,
     /// The CPU, memory and accelerators left over on those nodes, in all.
     pub idle: BTreeMap<String, String>,
+    /// Those nodes, with the like ones given once.
+    pub layouts: Vec<NodeLayout>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(hashmap_as_object))]
+pub struct NodeLayout {
+    pub nodes: u64,
+    /// The CPU, memory and accelerators that each has for pods, as far as known.
+    pub room: BTreeMap<String, String>,
+    pub pods: Vec<PodsOnNode>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct PodsOnNode {
+    /// Among the workload's groups.
+    pub group: usize,
+    pub pods: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct UnplacedPods {
+    /// Among the workload's groups.
+    pub group: usize,
     pub role: String,
     pub pods: u64,
     pub reason: String,
@@ -74,12 +95,17 @@ impl PlacementPlan {
             let host = &scene.hosts[bin.host];
             by_pool.entry((&host.pool.name, &host.shape.machine)).or_default().push(bin);
         }
-        let pools = by_pool.into_iter().map(|((name, machine), bins)| PoolPlan {
-            name: name.clone(),
-            machine_type: machine.clone(),
-            nodes: total(bins.iter().map(|bin| bin.nodes)).min(LARGEST_COUNT),
-            pods: ledger.hand_out(&bins, workload),
-            idle: idle(&problem, &bins),
+        let pools = by_pool.into_iter().map(|((name, machine), bins)| {
+            let mut layouts = Vec::new();
+            bins.iter().for_each(|bin| ledger.hand_out(bin, &room(&problem, bin), &mut layouts));
+            PoolPlan {
+                name: name.clone(),
+                machine_type: machine.clone(),
+                nodes: total(bins.iter().map(|bin| bin.nodes)).min(LARGEST_COUNT),
+                pods: by_role(&layouts, workload),
+                idle: idle(&problem, &bins),
+                layouts,
+            }
         });
         let pools = pools.collect();
 
@@ -88,7 +114,7 @@ impl PlacementPlan {
                 true => format!("no room is left: {}", problem.why_crowded(problem.sort_of[group], &wants)),
                 false => problem.reasons(group).map_or("the cluster has no nodes".to_owned(), |why| why.to_string()),
             };
-            UnplacedPods { role: workload.groups[group].role.to_owned(), pods: pods.min(LARGEST_COUNT), reason }
+            UnplacedPods { group, role: workload.groups[group].role.to_owned(), pods: pods.min(LARGEST_COUNT), reason }
         });
         let unplaced: Vec<_> = unplaced.collect();
         Some(Self {
@@ -111,38 +137,75 @@ impl Ledger {
         Self { waiting, queues }
     }
 
-    fn hand_out(&mut self, bins: &[&Bin], workload: &Workload<'_>) -> BTreeMap<String, u64> {
-        let mut by_role = BTreeMap::<String, u64>::new();
-        for (want, nodes) in bins.iter().flat_map(|bin| bin.pods.iter().map(|want| (want, bin.nodes))) {
-            let (queue, mut left) = (&mut self.queues[want.sort], want.pods.saturating_mul(nodes));
-            while let Some(&group) = queue.last().filter(|_| left > 0) {
-                let pods = left.min(self.waiting[group]);
-                left -= pods;
-                self.waiting[group] -= pods;
-                if self.waiting[group] == 0 {
-                    queue.pop();
-                }
-                let of_role = by_role.entry(workload.groups[group].role.to_owned()).or_default();
-                *of_role = of_role.saturating_add(pods).min(LARGEST_COUNT);
+    /// Like nodes stay together until a group runs out, so a bin divides at most twice for each group.
+    fn hand_out(&mut self, bin: &Bin, room: &BTreeMap<String, String>, layouts: &mut Vec<NodeLayout>) {
+        let mut left = bin.nodes;
+        while left > 0 {
+            let lasts_for = |want: &Want| {
+                let of_sort = total(bin.pods.iter().filter(|other| other.sort == want.sort).map(|other| other.pods));
+                self.waiting[*self.queues[want.sort].last()?].checked_div(of_sort)
+            };
+            let nodes = bin.pods.iter().filter_map(lasts_for).fold(left, u64::min).max(1);
+            let mut pods = Vec::new();
+            bin.pods.iter().for_each(|want| self.take(want, nodes, &mut pods));
+            left -= nodes;
+            match layouts.iter_mut().find(|like| like.pods == pods && like.room == *room) {
+                Some(like) => like.nodes = like.nodes.saturating_add(nodes).min(LARGEST_COUNT),
+                None => layouts.push(NodeLayout { nodes: nodes.min(LARGEST_COUNT), room: room.clone(), pods }),
             }
         }
-        by_role
     }
+
+    fn take(&mut self, want: &Want, nodes: u64, taken: &mut Vec<PodsOnNode>) {
+        let (queue, mut left) = (&mut self.queues[want.sort], want.pods);
+        while let Some(&group) = queue.last().filter(|_| left > 0) {
+            let pods = left.min(self.waiting[group]);
+            left -= pods;
+            self.waiting[group] = self.waiting[group].saturating_sub(pods.saturating_mul(nodes));
+            if self.waiting[group] == 0 {
+                queue.pop();
+            }
+            taken.push(PodsOnNode { group, pods: pods.min(LARGEST_COUNT) });
+        }
+    }
+}
+
+fn by_role(layouts: &[NodeLayout], workload: &Workload<'_>) -> BTreeMap<String, u64> {
+    let mut by_role = BTreeMap::<String, u64>::new();
+    for layout in layouts {
+        for &PodsOnNode { group, pods } in &layout.pods {
+            let of_role = by_role.entry(workload.groups[group].role.to_owned()).or_default();
+            *of_role = of_role.saturating_add(pods.saturating_mul(layout.nodes)).min(LARGEST_COUNT);
+        }
+    }
+    by_role
+}
+
+/// CPU, memory and accelerators, where a bin's nodes have a known amount.
+fn shown_resources<'s>(problem: &Problem<'s>, bin: &Bin) -> Vec<&'s str> {
+    let host = &problem.scene.hosts[bin.host];
+    let is_asked = |name| bin.pods.iter().any(|want| problem.sorts[want.sort].needs.request(name).is_positive());
+    // Neuron devices and cores are the same hardware, so the one that the pods do not count by is not idle.
+    let uses_neuron = host.accelerators().any(|(name, _)| resource::is_neuron(name) && is_asked(name));
+    let devices = host.accelerators().map(|(name, _)| name);
+    let devices = devices.filter(|&name| !(uses_neuron && resource::is_neuron(name)) || is_asked(name));
+    let names = [resource::CPU, resource::MEMORY].into_iter().chain(devices);
+    names.filter(|name| host.supply(name) != Supply::UNKNOWN).collect()
+}
+
+fn room(problem: &Problem<'_>, bin: &Bin) -> BTreeMap<String, String> {
+    let (host, mut room) = (&problem.scene.hosts[bin.host], BTreeMap::new());
+    for name in shown_resources(problem, bin) {
+        room.insert(name.to_owned(), host.room(name, Outlook::Likely).canonical(resource::is_bytes(name)));
+    }
+    room
 }
 
 fn idle(problem: &Problem<'_>, bins: &[&Bin]) -> BTreeMap<String, String> {
     let mut idle = BTreeMap::<&str, Quantity>::new();
     for bin in bins {
-        let host = &problem.scene.hosts[bin.host];
-        let is_asked = |name| bin.pods.iter().any(|want| problem.sorts[want.sort].needs.request(name).is_positive());
-        // Neuron devices and cores are the same hardware, so the one that the pods do not count by is not idle.
-        let uses_neuron = host.accelerators().any(|(name, _)| resource::is_neuron(name) && is_asked(name));
-        let devices = host.accelerators().map(|(name, _)| name);
-        let devices = devices.filter(|&name| !(uses_neuron && resource::is_neuron(name)) || is_asked(name));
-        for name in [resource::CPU, resource::MEMORY].into_iter().chain(devices) {
-            if host.supply(name) != Supply::UNKNOWN {
-                *idle.entry(name).or_default() += problem.left_in(bin, name) * bin.nodes;
-            }
+        for name in shown_resources(problem, bin) {
+            *idle.entry(name).or_default() += problem.left_in(bin, name) * bin.nodes;
         }
     }
     idle.into_iter().map(|(name, amount)| (name.to_owned(), amount.canonical(resource::is_bytes(name)))).gather()

@@ -1,44 +1,91 @@
 import type { JSX } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
-import { FormPane } from "./form/FormPane.js";
-import { Icon, IconButton } from "./Icon.js";
-import { ResultsPane } from "./results/ResultsPane.js";
-import { VerdictBar } from "./results/Verdict.js";
-import { ClusterPane, JobPane } from "./TextPanes.js";
-import { useFileDrop } from "./use-file-drop.js";
-import type { Workbench } from "./workbench.js";
+import { useEffect, useLayoutEffect, useReducer, useRef } from "preact/hooks";
+import { ClusterPane } from "./cluster/ClusterPane.js";
+import { ConfigPane } from "./cluster/ConfigPane.js";
+import { DropZones } from "./DropZones.js";
+import { JobPane } from "./form/JobPane.js";
+import { AnswerPane } from "./results/AnswerPane.js";
+import { Announcer, verdictOf } from "./results/Verdict.js";
+import type { View, Workbench, WorkbenchProps } from "./state/workbench.js";
+import { TextPane } from "./TextPane.js";
+import { Icon, IconButton } from "./ui/Icon.js";
+import { Sentence } from "./ui/Prose.js";
 
-export function App({ workbench }: { workbench: Workbench }): JSX.Element {
-  const [state, setState] = useState(workbench.state);
-  useLayoutEffect(() => {
-    workbench.onChange = setState;
-  }, [workbench]);
-  const dropTarget = useFileDrop(workbench);
+const FORMS = { job: JobPane, cluster: ClusterPane, config: ConfigPane };
+const GOOD_NEWS_MS = 4000;
 
+interface AppProps extends WorkbenchProps {
+  /** The page has one. Without it this is the embedded form, whose cluster and config are its host's. */
+  masthead?: (workbench: Workbench) => JSX.Element;
+}
+
+export function App({ workbench, masthead }: AppProps): JSX.Element {
+  const [, redraw] = useReducer((turn: number, _: unknown) => turn + 1, 0);
+  useLayoutEffect(() => workbench.listen((news) => news === "change" && redraw(news)), [workbench]);
+  const app = useRef<HTMLDivElement>(null);
+  const [FormPane, Panes] = [FORMS[workbench.pane], masthead ? "main" : "div"] as const;
+  const isEmbedded = !masthead;
   return (
-    <div class="app" data-drop-target={dropTarget}>
-      <header class="masthead">
-        <img src="./icon.svg" alt="" width="26" height="26" />
-        <h1>willrun</h1>
-        <p>Will this job run on this cluster?</p>
-        <p class="privacy">Checked in your browser. Nothing is sent anywhere.</p>
-      </header>
-      <main class="panes">
-        <FormPane workbench={workbench} state={state} />
-        <div class="texts">
-          <JobPane workbench={workbench} state={state} />
-          <ClusterPane workbench={workbench} state={state} />
+    <div class="app" ref={app} data-view={workbench.view}>
+      {masthead?.(workbench)}
+      <Panes class="panes">
+        <FormPane workbench={workbench} />
+        <TextPane workbench={workbench} isEmbedded={isEmbedded} />
+        <AnswerPane workbench={workbench} isEmbedded={isEmbedded} />
+        <Views workbench={workbench} />
+        <Announcer workbench={workbench} />
+        <Toast workbench={workbench} />
+        <DropZones workbench={workbench} area={app} isEmbedded={isEmbedded} />
+      </Panes>
+    </div>
+  );
+}
+
+/** A narrow screen shows one column at a time, and the verdict stays in view here. */
+function Views({ workbench }: WorkbenchProps): JSX.Element {
+  const { tone, short } = verdictOf(workbench);
+  const choice = (view: View) => ({
+    "aria-current": view === workbench.view,
+    onClick: () => workbench.show(workbench.pane, view),
+  });
+  return (
+    <nav class="views" aria-label="View">
+      <button type="button" {...choice("form")}>
+        Form
+      </button>
+      <button type="button" {...choice("text")}>
+        YAML
+      </button>
+      <button type="button" class={`toned ${tone}`} {...choice("answer")}>
+        <span class="unseen">Answer: </span>
+        <Icon name={tone} /> {short}
+      </button>
+    </nav>
+  );
+}
+
+function Toast({ workbench }: WorkbenchProps): JSX.Element {
+  const { notice } = workbench;
+  useEffect(() => {
+    const timer = notice?.tone === "sound" ? setTimeout(() => workbench.notify(undefined), GOOD_NEWS_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [workbench, notice]);
+  return (
+    <div class="toasts" aria-live="polite">
+      {notice && (
+        <div class={`toast ${notice.tone}`} role={notice.tone === "error" ? "alert" : undefined}>
+          <Icon name={notice.tone} />
+          <p>
+            <Sentence text={notice.text} />{" "}
+            {notice.action && (
+              <button type="button" class="link" onClick={notice.action.run}>
+                {notice.action.label}
+              </button>
+            )}
+          </p>
+          <IconButton icon="close" label="Dismiss" onClick={() => workbench.notify(undefined)} />
         </div>
-        <ResultsPane workbench={workbench} state={state} />
-        {state.analysis && <VerdictBar summary={state.analysis.form.report.summary} />}
-        {state.problem && (
-          <div class="problem notice error" role="alert">
-            <Icon name="error" />
-            <p>{state.problem}</p>
-            <IconButton icon="close" label="Dismiss" onClick={() => workbench.dismissProblem()} />
-          </div>
-        )}
-      </main>
+      )}
     </div>
   );
 }

@@ -1,5 +1,4 @@
-// The files of examples/, bundled into the page.
-import { capitalised } from "./words.js";
+// The files of examples/ that the page offers.
 
 export interface Example {
   /** Such as `jobs/pytorchjob`. */
@@ -8,39 +7,63 @@ export interface Example {
   text: string;
 }
 
-const FILES = import.meta.glob<string>("../../examples/{jobs,faults,clusters}/*.{yaml,json}", {
+const FILES = import.meta.glob<string>("../../examples/{jobs,faults,clusters,configs}/*.{yaml,json}", {
   query: "?raw",
   import: "default",
   eager: true,
 });
 
-export const JOBS = examplesIn("jobs", kindOf);
-export const FAULTS = examplesIn("faults", inWords);
-export const CLUSTERS = examplesIn("clusters", inWords);
-
-export const OPENING_TEXT = JOBS.find(({ id }) => id === "jobs/pytorchjob")?.text ?? "";
-
-function examplesIn(folder: string, titleOf: (name: string, text: string) => string): Example[] {
-  const examples = Object.entries(FILES).flatMap(([path, text]) => {
-    const [, itsFolder, name = ""] = /(\w+)\/([^/]+)\.\w+$/.exec(path) ?? [];
-    // The editor holds `\n` whatever the checkout has, and an example is recognised by its text.
-    return itsFolder === folder
-      ? { id: `${folder}/${name}`, title: titleOf(name, text), text: text.replaceAll("\r\n", "\n") }
-      : [];
-  });
-  return examples.sort((a, b) => a.title.localeCompare(b.title, "en"));
+/** The first file names the example, and any others are objects that it needs. */
+function example(title: string, ...files: [string, ...string[]]): Example {
+  // The editor holds `\n` whatever the checkout has, and an example is recognised by its text.
+  const texts = files.map((file) => FILES[`../../examples/${file}`]?.replaceAll("\r\n", "\n"));
+  return { id: files[0].replace(/\.\w+$/, ""), title, text: texts.join("---\n") };
 }
 
-/** A job's file is named after its kind, with its system's name in front where two systems share a kind. */
-function kindOf(name: string, text: string): string {
-  const kinds = Array.from(text.matchAll(/^kind: (\w+)/gm), ([, kind = ""]) => kind);
-  const kind = kinds.find((kind) => name.endsWith(kind.toLowerCase()));
-  return kind ? `${inWords(name.slice(0, -kind.length))} ${kind}`.trim() : inWords(name);
-}
+const PYTORCH = example("PyTorchJob", "jobs/pytorchjob.yaml");
 
-function inWords(name: string): string {
-  const words = name
-    .replaceAll("-", " ")
-    .replace(/\b(cpu|gpu|tpu|eks|gke|aks|aws)(?=s?\b)/g, (short) => short.toUpperCase());
-  return capitalised(words);
-}
+export const OPENING_TEXT = PYTORCH.text;
+
+export const TEMPLATES: Record<string, Example[]> = {
+  Training: [
+    PYTORCH,
+    example("TrainJob", "jobs/trainjob.yaml", "jobs/clustertrainingruntime.yaml"),
+    example("TFJob", "jobs/tfjob.yaml"),
+    example("MPIJob", "jobs/mpijob.yaml"),
+    example("JAXJob", "jobs/jaxjob.yaml"),
+    example("XGBoostJob", "jobs/xgboostjob.yaml"),
+    example("TorchX app", "jobs/appdef.json"),
+  ],
+  "Ray and Spark": [
+    example("RayCluster", "jobs/raycluster.yaml"),
+    example("RayJob", "jobs/rayjob.yaml"),
+    example("SparkApplication", "jobs/sparkapplication.yaml"),
+  ],
+  Batch: [
+    example("Job", "jobs/job.yaml"),
+    example("JobSet", "jobs/jobset.yaml"),
+    example("Volcano Job", "jobs/volcanojob.yaml"),
+    example("CronJob", "jobs/cronjob.yaml"),
+  ],
+  Serving: [example("LeaderWorkerSet", "jobs/leaderworkerset.yaml"), example("RayService", "jobs/rayservice.yaml")],
+  "See a fault": [
+    example("Mixed frameworks", "faults/mixed-frameworks.yaml"),
+    example("No CPU stated", "faults/undetectable-cpu.yaml"),
+    example("A bad label", "faults/label-syntax.yaml"),
+    example("Too many GPUs", "faults/too-many-gpus.yaml"),
+  ],
+};
+
+export const SAMPLE_CLUSTER = example("EKS: A10G and A100 groups", "clusters/eksctl.yaml");
+
+export const CLUSTERS: Record<string, Example[]> = {
+  Samples: [
+    SAMPLE_CLUSTER,
+    example("GKE: L4 and H100 pools", "clusters/pools.yaml"),
+    example("Four Nodes", "clusters/nodes.yaml"),
+    example("Karpenter", "clusters/karpenter.yaml"),
+    example("Quotas and Kueue", "clusters/queues.yaml"),
+  ],
+};
+
+export const CONFIGS: Record<string, Example[]> = { Samples: [example("A research site", "configs/research.yaml")] };

@@ -1,4 +1,4 @@
-import type { Summary } from "willrun";
+import type { Severity, Summary } from "willrun";
 
 /** "1 pod", "2 pods" */
 export function count(number: number, noun: string): string {
@@ -9,10 +9,19 @@ export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+export function severityName(severity: Severity): string {
+  return severity === "info" ? "Note" : capitalised(severity);
+}
+
 /** "2 errors, 1 warning" */
 export function tally({ errors, warnings, infos }: Summary): string {
   const counts = Object.entries({ error: errors, warning: warnings, note: infos }).filter(([, number]) => number > 0);
   return counts.map(([noun, number]) => count(number, noun)).join(", ") || "No findings";
+}
+
+/** The core calls the only role of a Job or a Pod `main`. */
+export function roleName(role: string): string {
+  return role === "main" ? "Pod" : role;
 }
 
 export function messageOf(error: unknown): string {

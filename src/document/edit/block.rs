@@ -30,14 +30,20 @@ impl<'a> Editor<'_, 'a> {
         insertion(self.scan.line_end(lead), layout.lines(value, column))
     }
 
-    pub(super) fn remove_from_block(&self, site: Site<'a>, parent: Node<'a>) -> Edits {
+    /// From an entry's key, or an item's dash, to the end of its last line.
+    pub(super) fn block_extent(&self, site: Site<'a>, parent: Node<'a>) -> Result<Span, Refusal> {
         let start = match parent.is_map() {
             true => self.key_span(site)?.start(),
             false => self.dash(parent, site.node).ok_or(Refusal::UnusualSyntax)?,
         };
-        let column = self.scan.column(start);
         // A list need not be indented under its key.
-        let end = self.block_end(site.node, start, column, |line| parent.is_map() && line.is_item());
+        let end = self.block_end(site.node, start, self.scan.column(start), |line| parent.is_map() && line.is_item());
+        Ok(Span::new(start, end))
+    }
+
+    pub(super) fn remove_from_block(&self, site: Site<'a>, parent: Node<'a>) -> Edits {
+        let extent = self.block_extent(site, parent)?;
+        let (start, end) = (extent.start(), extent.end());
         let lines = Span::new(self.scan.line_start(start), self.scan.next_line_start(end));
         let is_only_child = start == self.opening(parent) && end == self.collection_end(parent);
         let empty = if parent.is_map() { "{}" } else { "[]" };
@@ -60,7 +66,7 @@ impl<'a> Editor<'_, 'a> {
         std::iter::once(first).chain(later.map(|line| line.start)).nth(item.0.index as usize)
     }
 
-    fn collection_end(&self, collection: Node<'a>) -> usize {
+    pub(super) fn collection_end(&self, collection: Node<'a>) -> usize {
         let opening = self.opening(collection);
         self.block_end(collection, opening, self.scan.column(opening), |line| collection.is_map() || line.is_item())
     }

@@ -3,7 +3,9 @@
 //! Each operation takes a node, which may come from a derived tree, and works on what is written at its path.
 
 mod block;
+mod copy;
 mod flow;
+mod list;
 mod scan;
 mod site;
 mod spelling;

@@ -1,9 +1,9 @@
 //! Turns "set this field" into edits.
 
 use super::spots::{Job, Spot};
-use super::{Change, ChangeError, FieldId, FieldKind};
+use super::{Change, ChangeError, FieldId, FieldKind, command};
 use crate::diagnostic::Edit;
-use crate::document::edit::{Edits, Refusal, Value};
+use crate::document::edit::{Edits, Value};
 use crate::document::{Lookup, Node};
 use crate::kube::Quantity;
 use crate::workload::Owner;
@@ -12,24 +12,37 @@ use crate::workload::Owner;
 const TIED_COUNTS: [&[&str]; 2] = [&["completions"], &["minReplicas", "maxReplicas"]];
 
 pub(super) fn edits(job: &Job<'_, '_>, change: &Change) -> Result<Vec<Edit>, ChangeError> {
-    let FieldId { kind, index } = change.field;
-    // A label may be empty, and a TorchX app is known by having a `name`.
-    let stays_when_empty =
-        matches!(kind, FieldKind::LabelKey | FieldKind::LabelValue) || (kind == FieldKind::Name && !job.has_metadata());
-    let value = change.value.as_deref().filter(|value| stays_when_empty || !value.is_empty());
-    if let Some(edits) = job.change_spark_gpu(change.field, value.map(number)) {
+    let FieldId { kind, index, .. } = change.field;
+    let value = change.value.as_deref();
+    if kind == FieldKind::Role {
+        return Ok(job.change_role(index, value).ok_or(ChangeError::NoSuchField)??);
+    }
+    if let Some(rows) = job.rows(change.field) {
+        return Ok(job.change_row(&rows, change.field, value).ok_or(ChangeError::NoSuchField)??);
+    }
+    // A role, and a TorchX app, is known by having a name.
+    let stays_when_empty = kind == FieldKind::RoleName || (kind == FieldKind::Name && !job.has_metadata());
+    let value = value.filter(|value| stays_when_empty || !value.trim().is_empty());
+    if let Some(edits) =
+        job.change_spark_gpu(change.field, value.map(number)).or_else(|| job.change_patch(change.field, value))
+    {
         return Ok(edits?);
     }
     let spots = job.spots(change.field);
     let edits = match (kind, value, spots.as_slice()) {
-        (FieldKind::LabelKey, Some(key), []) if job.has_metadata() && index == job.labels().entries().len() => {
-            add_label(job, key)
-        }
         (_, _, []) => return Err(ChangeError::NoSuchField),
         (_, _, [Spot { target: Err(refusal), .. }, ..]) => Err(refusal.clone()),
         (_, None, spots) => unset(job, change.field, spots),
         (FieldKind::Accelerator, Some(name), [new]) if new.entry().is_none() => add_accelerator(job, new, name),
-        (FieldKind::LabelKey | FieldKind::Accelerator, Some(key), spots) => rename(job, spots, key),
+        (FieldKind::Accelerator, Some(key), spots) => rename(job, spots, key),
+        (FieldKind::Command, Some(line), [spot]) if job.has_metadata() => {
+            set_list(job, spot, &command::command_words(line))
+        }
+        (FieldKind::Arguments, Some(line), [spot]) => set_list(job, spot, &command::argument_words(line)),
+        (FieldKind::MachineType, Some(names), [spot]) if job.has_pools() && spot.value.is_some_and(Node::is_list) => {
+            set_list(job, spot, &command::argument_words(&names.replace(',', " ")))
+        }
+        (FieldKind::MinNodes | FieldKind::MaxNodes, Some(count), [spot]) => job.set(spot, number(count)),
         (FieldKind::Replicas, Some(count), [spot, ..]) => set_replicas(job, index, spot, count),
         (FieldKind::Cpu | FieldKind::Memory, Some(amount), [request, limit]) if stays_below(amount, request, limit) => {
             set_amount(job, request, amount)
@@ -37,7 +50,7 @@ pub(super) fn edits(job: &Job<'_, '_>, change: &Change) -> Result<Vec<Edit>, Cha
         (FieldKind::Cpu | FieldKind::Memory | FieldKind::AcceleratorCount, Some(amount), spots) => {
             together(spots.iter().map(|spot| set_amount(job, spot, amount)))
         }
-        (_, Some(text), [spot, ..]) => set(job, spot, Value::String(text)),
+        (_, Some(text), [spot, ..]) => job.set(spot, Value::String(text)),
     };
     Ok(edits?)
 }
@@ -46,9 +59,12 @@ fn together(edits: impl Iterator<Item = Edits>) -> Edits {
     Ok(edits.collect::<Result<Vec<_>, _>>()?.concat())
 }
 
-fn set<'a>(job: &Job<'_, 'a>, spot: &Spot<'a>, value: Value<'_>) -> Edits {
+fn set_list<'a>(job: &Job<'_, 'a>, spot: &Spot<'a>, words: &[String]) -> Edits {
     let (node, keys) = spot.target.clone()?;
-    job.editor.set(node, &keys, value)
+    match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+        [] => Ok(Vec::new()),
+        words => job.editor.set_list(node, &keys, words),
+    }
 }
 
 /// Anything but a plain whole number stays a string: a custom resource refuses `cpu: 0.5`, and takes `"0.5"`.
@@ -58,7 +74,7 @@ fn number(text: &str) -> Value<'_> {
 
 fn set_amount<'a>(job: &Job<'_, 'a>, spot: &Spot<'a>, amount: &str) -> Edits {
     let is_quoted = spot.entry().is_some_and(|entry| entry.span().of(job.text).starts_with(['"', '\'']));
-    set(job, spot, if is_quoted { Value::String(amount) } else { number(amount) })
+    job.set(spot, if is_quoted { Value::String(amount) } else { number(amount) })
 }
 
 /// A limit follows its request if the two were equal, or if the request would pass it.
@@ -79,14 +95,7 @@ fn set_replicas<'a>(job: &Job<'_, 'a>, role: usize, spot: &Spot<'a>, count: &str
         is_beside_it && keys.iter().all(|key| holder.get(key).is_some_and(|tied| tied.int() == spot.value.int()))
     };
     let tied = TIED_COUNTS.into_iter().filter(is_tied).flatten().filter_map(|key| holder.get(key));
-    together(tied.map(|tied| job.editor.set(tied, &[], number(count))).chain([set(job, spot, number(count))]))
-}
-
-fn add_label(job: &Job<'_, '_>, key: &str) -> Edits {
-    match job.labels().entry(key) {
-        Some(_) => Err(Refusal::KeyTaken(key.to_owned())),
-        None => job.editor.set(job.object.root, &["metadata", "labels", key], Value::String("")),
-    }
+    together(tied.map(|tied| job.editor.set(tied, &[], number(count))).chain([job.set(spot, number(count))]))
 }
 
 fn add_accelerator<'a>(job: &Job<'_, 'a>, spot: &Spot<'a>, name: &str) -> Edits {
@@ -104,10 +113,9 @@ fn rename<'a>(job: &Job<'_, 'a>, spots: &[Spot<'a>], key: &str) -> Edits {
 fn unset<'a>(job: &Job<'_, 'a>, id: FieldId, spots: &[Spot<'a>]) -> Edits {
     let resources = job.resources(id.index);
     let holders = match id.kind {
-        FieldKind::LabelKey | FieldKind::LabelValue => vec![job.labels()],
+        FieldKind::Queue => vec![job.object.metadata().get("labels")],
         FieldKind::MachineType => vec![job.groups.get(id.index).and_then(|group| group.pod.get("nodeSelector"))],
-        FieldKind::Name | FieldKind::Namespace | FieldKind::Image | FieldKind::Replicas => Vec::new(),
-        _ => vec![resources.get("requests"), resources.get("limits"), resources],
+        _ => vec![resources.get("requests"), resources.get("limits"), resources, job.allocatable(id.index)],
     };
     let mut doomed: Vec<_> = spots.iter().filter_map(Spot::entry).collect();
     for holder in holders.into_iter().flatten().filter_map(|holder| job.editor.written(holder).ok()) {

@@ -2,19 +2,31 @@
 //! fields that a text has, and `change` the edits to the text that give a field a new value.
 
 mod change;
+mod command;
+mod gates;
 mod model;
 mod own_fields;
+mod pools;
+mod roles;
 mod spots;
+mod tables;
+mod train_job;
 mod view;
 
 use std::fmt;
 
-pub use model::{Change, Field, FieldId, FieldKind, Form, JobForm, LabelForm, RoleForm};
+pub use model::{
+    Change, Choices, Field, FieldId, FieldKind, Form, Gate, GateId, GateStatus, JobForm, RoleForm, Subject, Table,
+};
 
+use crate::cluster::Facts;
 use crate::diagnostic::{Diagnostic, LineIndex, Severity, TextEdit};
-use crate::document;
 use crate::document::edit::Refusal;
+use crate::document::{self, Node};
+use crate::engine::WorkloadPlan;
+use crate::kube::Object;
 use crate::order::Order;
+use crate::workload::Workload;
 use crate::{CheckOptions, Engine, Source};
 use spots::Job;
 
@@ -27,7 +39,7 @@ pub enum ChangeError {
 }
 
 /// Checks `source`, and gives its job number `wanted` as a form: the last one, if it has fewer.
-pub fn read(engine: &Engine, source: Source<'_>, wanted: usize) -> Form {
+pub fn read(engine: &Engine, source: Source<'_>, subject: Subject, wanted: usize) -> Form {
     let mut form = Form { report: engine.check(&[source], &CheckOptions::default()), ..Form::default() };
     let is_unreadable = |finding: &Diagnostic| {
         let is_about_text = finding.rule.starts_with("yaml/") && finding.object.is_none();
@@ -35,32 +47,42 @@ pub fn read(engine: &Engine, source: Source<'_>, wanted: usize) -> Form {
     };
     let cause = form.report.diagnostics.iter().position(is_unreadable);
     let text = document::decode(source.bytes).map(|text| text.content).unwrap_or_default();
+    let mut has_pods = false;
     // The jobs around a broken document would change their numbers with every keystroke.
     if cause.is_none() || !is_broken(&text) {
         let lines = LineIndex::new(&text);
-        engine.each_job(&text, &mut |object, workload| {
+        each(engine, &text, subject, &mut |object, workload, facts| {
             if form.jobs.len() == wanted {
                 let findings = view::Findings::of(object, source.name, &form.report, &lines);
-                form.job = Some(view::describe(&Job::new(&text, object, workload), wanted, findings));
+                let choices = facts.map(|facts| view::choices(&object, facts)).unwrap_or_default();
+                form.job = Some(view::describe(&Job::new(&text, object, workload), wanted, findings, choices));
+                form.plan = workload.zip(facts).map(|(workload, facts)| WorkloadPlan::of(workload, facts, source.name));
             }
+            has_pods |= workload.is_some_and(|workload| !workload.groups.is_empty());
             form.jobs.push(object.id());
         });
     }
+    form.gates = gates::of(&form.report, source.name, has_pods);
     match form.jobs.len().checked_sub(1) {
-        Some(last) if last < wanted => read(engine, source, last),
+        Some(last) if last < wanted => read(engine, source, subject, last),
         Some(_) => form,
         None => Form { waits_for: cause, ..form },
     }
 }
 
 /// The edits that make `change`, in order. They do not overlap, and all count in the text as it is now.
-pub fn change(engine: &Engine, source: Source<'_>, change: &Change) -> Result<Vec<TextEdit>, ChangeError> {
+pub fn change(
+    engine: &Engine,
+    source: Source<'_>,
+    subject: Subject,
+    change: &Change,
+) -> Result<Vec<TextEdit>, ChangeError> {
     let text = document::decode(source.bytes).map_err(|_| ChangeError::Unreadable)?.content;
     if is_broken(&text) {
         return Err(ChangeError::Unreadable);
     }
     let (mut index, mut edits) = (0, Err(ChangeError::NoSuchField));
-    engine.each_job(&text, &mut |object, workload| {
+    each(engine, &text, subject, &mut |object, workload, _| {
         if index == change.job {
             edits = change::edits(&Job::new(&text, object, workload), change);
         }
@@ -71,9 +93,27 @@ pub fn change(engine: &Engine, source: Source<'_>, change: &Change) -> Result<Ve
     Ok(edits.into_iter().map(|edit| TextEdit { range: lines.range(edit.span), text: edit.text }).collect())
 }
 
+type Visitor<'v> = dyn for<'a> FnMut(Object<'a>, Option<&Workload<'a>>, Option<Facts<'a>>) + 'v;
+
+fn each(engine: &Engine, text: &str, subject: Subject, visit: &mut Visitor<'_>) {
+    match subject {
+        Subject::Jobs => {
+            engine.each_job_with_facts(text, &mut |object, workload, facts| visit(object, workload, Some(facts)))
+        }
+        Subject::Pools => each_root(text, &mut |root| {
+            let objects = root.into_iter().flat_map(Object::all_in).flatten();
+            objects.filter(pools::has_pools).for_each(|object| visit(object, None, None));
+        }),
+    }
+}
+
+fn each_root(text: &str, visit: &mut dyn FnMut(Option<Node<'_>>)) {
+    document::read(text, |document| visit(document.root));
+}
+
 fn is_broken(text: &str) -> bool {
     let mut is_broken = false;
-    document::read(text, |document| is_broken |= document.root.is_none());
+    each_root(text, &mut |root| is_broken |= root.is_none());
     is_broken
 }
 
@@ -87,7 +127,7 @@ impl fmt::Display for ChangeError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unreadable => out.write_str("The text cannot be read, so mend that first"),
-            Self::NoSuchField => out.write_str("The text has no such job, role or label"),
+            Self::NoSuchField => out.write_str("The text has no such job, role or row"),
             Self::Refused(refusal) => refusal.fmt(out),
         }
     }

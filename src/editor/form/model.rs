@@ -3,6 +3,16 @@
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{ObjectId, Report};
+use crate::engine::WorkloadPlan;
+
+/// Which objects of a text the form shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Subject {
+    #[default]
+    Jobs,
+    /// A ClusterFacts or an eksctl ClusterConfig stands in a job's place, and its pools in that of the roles.
+    Pools,
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null))]
@@ -10,11 +20,48 @@ use crate::diagnostic::{ObjectId, Report};
 pub struct Form {
     /// What `check` gives for the same text.
     pub report: Report,
+    /// How far the text gets, in the order that a job meets them.
+    pub gates: Vec<Gate>,
     /// Every job in the text.
     pub jobs: Vec<ObjectId>,
     pub job: Option<JobForm>,
+    /// What `plan` gives for that job.
+    pub plan: Option<WorkloadPlan>,
     /// The finding that keeps the text from being read, if that is why there is no job.
     pub waits_for: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Gate {
+    pub id: GateId,
+    pub status: GateStatus,
+    pub findings: Vec<usize>,
+    /// What could not be checked, each with the reason.
+    pub unchecked: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub enum GateId {
+    ApiServer,
+    Operator,
+    Pods,
+    Placement,
+    Start,
+    /// The site's own rules. It is there only when they have something to say.
+    Site,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub enum GateStatus {
+    Passed,
+    Unchecked,
+    Doubtful,
+    Failed,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -24,32 +71,55 @@ pub struct JobForm {
     /// Among the form's `jobs`.
     pub index: usize,
     pub kind: String,
-    /// Its name and namespace.
+    /// Its name, namespace, queue and entrypoint, as far as its kind has them.
     pub fields: Vec<Field>,
-    pub labels: Vec<LabelForm>,
-    /// False for a kind that has no labels.
-    pub takes_labels: bool,
+    /// Its labels.
+    pub tables: Vec<Table>,
     pub roles: Vec<RoleForm>,
-    /// How many labels and roles are left out, of a job that has more than a form can show.
+    /// The names under which a role can be added.
+    pub new_roles: Vec<String>,
+    /// Those within the job that belong to no field and no role.
+    pub findings: Vec<usize>,
+    pub choices: Choices,
+    /// How many rows and roles are left out, of a job that has more than a form can show.
     pub omitted: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// What the cluster offers.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-pub struct LabelForm {
-    pub key: Field,
-    pub value: Field,
+#[serde(rename_all = "camelCase")]
+pub struct Choices {
+    pub namespaces: Vec<String>,
+    /// Those in the job's namespace.
+    pub queues: Vec<String>,
+    pub machine_types: Vec<String>,
+}
+
+/// Labels, variables or taints.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null))]
+pub struct Table {
+    /// That of each row's first field. Taking that field out takes out the row.
+    pub kind: FieldKind,
+    pub rows: Vec<Vec<Field>>,
+    /// Setting this field adds a row. Absent where none can be added.
+    pub next: Option<FieldId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct RoleForm {
+    /// As in its fields' ids, and among the plan's groups.
+    pub index: usize,
     pub name: String,
     pub chief: bool,
+    pub removable: bool,
     /// How many pods it has, which can be a multiple of its replicas.
     pub pods: u32,
     /// Those of its main container and its pod. A role that is always one pod has no replicas.
     pub fields: Vec<Field>,
+    pub tables: Vec<Table>,
     /// Those within the role that belong to none of its fields.
     pub findings: Vec<usize>,
 }
@@ -71,8 +141,11 @@ pub struct Field {
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct FieldId {
     pub kind: FieldKind,
-    /// Which label or role. 0 for the name and the namespace.
+    /// Which role or pool. 0 for the job's own fields.
     pub index: usize,
+    /// Which row of a table.
+    #[serde(default)]
+    pub row: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,26 +154,49 @@ pub struct FieldId {
 pub enum FieldKind {
     Name,
     Namespace,
+    /// Volcano's for a Volcano Job, and else Kueue's.
+    Queue,
+    /// A RayJob's, or Spark's main file.
+    Entrypoint,
     LabelKey,
     LabelValue,
+    /// Only for a change: a value adds a role of that name, and nothing removes the role at the index.
+    Role,
+    RoleName,
     Image,
+    /// As one would type it into a shell.
+    Command,
+    Arguments,
     Replicas,
     Cpu,
     Memory,
     /// The name of a resource, such as `nvidia.com/gpu`.
     Accelerator,
     AcceleratorCount,
-    /// The instance type that the pod's node selector asks for.
+    /// The instance type that the pod's node selector asks for, or that a pool has.
     MachineType,
+    EnvName,
+    EnvValue,
+    MinNodes,
+    MaxNodes,
+    TaintKey,
+    TaintValue,
+    TaintEffect,
 }
 
-/// A new value for a field. The key of the label after the last one adds a label.
+/// A new value for a field.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(missing_as_null))]
 pub struct Change {
     /// Among the form's `jobs`.
     pub job: usize,
     pub field: FieldId,
-    /// Nothing takes the field out of the text. So does an empty value, except that of a label.
+    /// Nothing takes the field out of the text. So does an empty value, except in a table or as a role's name.
     pub value: Option<String>,
+}
+
+impl FieldId {
+    pub fn new(kind: FieldKind, index: usize) -> Self {
+        Self { kind, index, row: 0 }
+    }
 }

@@ -7,18 +7,15 @@ use crate::document::{Lookup, Node};
 use crate::kube::{Kind, resource};
 use crate::workload::{Group, spark};
 
-/// The replicated job of a runtime that a TrainJob's `trainer` speaks for.
-const TRAINER_ROLE: &str = "node";
-
 impl<'a> Job<'_, 'a> {
     /// `None` leaves the field to the role's pod.
     pub(super) fn own_spots(&self, id: FieldId) -> Option<Vec<Spot<'a>>> {
         let group = self.groups.get(id.index)?;
-        if let Some(role) = self.spark_role(group) {
+        if let Some(role) = self.spark_role(id.index) {
             return self.in_spark(role, group, id.kind).map(|spot| vec![spot]);
         }
         let keys: &[&str] = match (self.object.kind?, id.kind) {
-            (Kind::TrainJob, _) if group.role == TRAINER_ROLE => return self.in_trainer(id),
+            _ if self.is_trainer(id.index) => return self.in_trainer(id),
             (Kind::TorchxApp, FieldKind::Image) => &["image"],
             (Kind::TorchxApp, FieldKind::Replicas) => &["num_replicas"],
             (Kind::TorchxApp, FieldKind::Cpu) => &["resource", "cpu"],
@@ -31,7 +28,7 @@ impl<'a> Job<'_, 'a> {
 
     /// Spark's `gpu` needs both a name and a quantity, so they come and go together.
     pub(super) fn change_spark_gpu(&self, id: FieldId, value: Option<Value<'_>>) -> Option<Edits> {
-        let role = self.spark_role(self.groups.get(id.index)?)?.node;
+        let role = self.spark_role(id.index)?.node;
         let (key, companion) = match id.kind {
             FieldKind::Accelerator => ("name", ("quantity", Value::Int(1))),
             FieldKind::AcceleratorCount => ("quantity", ("name", Value::String(resource::NVIDIA_GPU))),
@@ -45,7 +42,8 @@ impl<'a> Job<'_, 'a> {
         })
     }
 
-    fn spark_role(&self, group: &Group<'a>) -> Option<spark::Role<'a>> {
+    pub(super) fn spark_role(&self, index: usize) -> Option<spark::Role<'a>> {
+        let group = self.groups.get(index)?;
         let is_spark = matches!(self.object.kind?, Kind::SparkApplication | Kind::ScheduledSparkApplication);
         spark::Application::of(&self.object).filter(|_| is_spark)?.roles().find(|role| role.name() == group.role)
     }
@@ -64,20 +62,5 @@ impl<'a> Job<'_, 'a> {
             _ => return None,
         };
         Some(stated.map_or_else(|| self.spot(role.node, keys), |stated| self.spot(stated, &[])))
-    }
-
-    fn in_trainer(&self, id: FieldId) -> Option<Vec<Spot<'a>>> {
-        let key = match id.kind {
-            FieldKind::Image => "image",
-            FieldKind::Replicas => "numNodes",
-            _ => {
-                return Some(self.amounts(
-                    self.object.root,
-                    &["spec", "trainer", "resourcesPerNode"],
-                    self.resource(id)?,
-                ));
-            }
-        };
-        Some(vec![self.spot(self.object.root, &["spec", "trainer", key])])
     }
 }

@@ -1,16 +1,21 @@
 //! Where each field stands in a job's text. Reading and changing both go by this.
 
-use super::{FieldId, FieldKind};
+use super::{FieldId, FieldKind, pools};
 use crate::cluster::labels::{INSTANCE_TYPE, OLD_INSTANCE_TYPE};
-use crate::document::edit::{Editor, Refusal};
+use crate::document::edit::{Editor, Edits, Refusal, Value};
 use crate::document::{Lookup, Node, Path};
 use crate::kube::{Kind, Object, resource};
-use crate::workload::{Group, Owner, Workload};
+use crate::workload::ray::RayJob;
+use crate::workload::{Group, Owner, Workload, spark};
+
+pub(super) const QUEUE_LABEL: &str = "kueue.x-k8s.io/queue-name";
 
 pub(super) struct Job<'j, 'a> {
     pub text: &'j str,
     pub object: Object<'a>,
     pub groups: &'j [Group<'a>],
+    /// Those of a cluster's description, which has no groups.
+    pub pools: Vec<Node<'a>>,
     pub editor: Editor<'j, 'a>,
 }
 
@@ -38,7 +43,7 @@ impl<'a> Spot<'a> {
 impl<'j, 'a> Job<'j, 'a> {
     pub fn new(text: &'j str, object: Object<'a>, workload: Option<&'j Workload<'a>>) -> Self {
         let groups = workload.map_or(&[][..], |workload| &workload.groups);
-        Self { text, object, groups, editor: Editor::new(text, object.root) }
+        Self { text, object, groups, pools: pools::pools_of(&object), editor: Editor::new(text, object.root) }
     }
 
     /// TorchX's AppDef is no Kubernetes object.
@@ -46,26 +51,73 @@ impl<'j, 'a> Job<'j, 'a> {
         !self.object.is(Kind::TorchxApp)
     }
 
-    pub fn labels(&self) -> Option<Node<'a>> {
-        self.object.metadata().get("labels").filter(|_| self.has_metadata())
+    pub fn has_pools(&self) -> bool {
+        pools::has_pools(&self.object)
     }
 
     /// The first gives the field's value. There is none if the job has no such field.
     pub fn spots(&self, id: FieldId) -> Vec<Spot<'a>> {
         let root = self.object.root;
+        if let Some(rows) = self.rows(id) {
+            return self.in_row(&rows, id).into_iter().collect();
+        }
         let spot = match id.kind {
+            _ if self.has_pools() => self.in_pool(id),
             FieldKind::Name => Some(match self.object.name_node() {
                 Some(name) => self.spot(name, &[]),
                 None if self.has_metadata() => self.spot(root, &["metadata", "name"]),
                 None => self.spot(root, &["name"]),
             }),
             FieldKind::Namespace => self.has_metadata().then(|| self.spot(root, &["metadata", "namespace"])),
-            FieldKind::LabelKey | FieldKind::LabelValue => {
-                self.labels().entries().nth(id.index).map(|label| self.spot(label, &[]))
+            FieldKind::Queue => self.queue(),
+            FieldKind::Entrypoint => self.entrypoint(),
+            FieldKind::RoleName => {
+                self.role_node(id.index).zip(self.role_name_key()).map(|(role, key)| self.spot(role, &[key]))
             }
+            FieldKind::Command if self.spark_role(id.index).is_some() => None,
+            FieldKind::Arguments if self.spark_role(id.index).is_some() => None,
+            FieldKind::Command => self.in_process(id.index, if self.has_metadata() { "command" } else { "entrypoint" }),
+            FieldKind::Arguments => self.in_process(id.index, "args"),
             _ => return self.of_role(id),
         };
         spot.into_iter().collect()
+    }
+
+    pub fn queue(&self) -> Option<Spot<'a>> {
+        let keys: &[&str] = match self.object.kind {
+            Some(Kind::VolcanoJob) => &["spec", "queue"],
+            Some(Kind::CronJob) => &["spec", "jobTemplate", "metadata", "labels", QUEUE_LABEL],
+            Some(Kind::TorchxApp | Kind::DaemonSet | Kind::RayCronJob | Kind::ScheduledSparkApplication) => {
+                return None;
+            }
+            _ => &["metadata", "labels", QUEUE_LABEL],
+        };
+        Some(self.spot(self.object.root, keys))
+    }
+
+    fn entrypoint(&self) -> Option<Spot<'a>> {
+        match self.object.kind? {
+            Kind::SparkApplication | Kind::ScheduledSparkApplication => {
+                Some(self.spot(spark::Application::of(&self.object)?.spec, &["mainApplicationFile"]))
+            }
+            _ => Some(self.spot(RayJob::of(self.object)?.node, &["entrypoint"])),
+        }
+    }
+
+    /// A role's `command`, `args` or `env` as the user wrote it, without what its operator adds.
+    pub fn in_process(&self, role: usize, key: &'a str) -> Option<Spot<'a>> {
+        let group = self.groups.get(role)?;
+        if self.is_trainer(role) {
+            return Some(self.spot(self.object.root, &["spec", "trainer", key]));
+        }
+        let has_template = self.has_metadata() && self.spark_role(role).is_none();
+        let holder = if has_template { group.main_container()?.node } else { group.node };
+        Some(self.spot(self.editor.written(holder).unwrap_or(holder), &[key]))
+    }
+
+    pub fn set(&self, spot: &Spot<'a>, value: Value<'_>) -> Edits {
+        let (node, keys) = spot.target.clone()?;
+        self.editor.set(node, &keys, value)
     }
 
     fn of_role(&self, id: FieldId) -> Vec<Spot<'a>> {
@@ -101,11 +153,16 @@ impl<'j, 'a> Job<'j, 'a> {
         }
     }
 
-    /// The first that a role's main container asks for.
+    /// The first that a role's main container asks for, or that a pool states.
     pub fn accelerator(&self, role: usize) -> Option<&'a str> {
         let resources = self.resources(role);
         let stated = resources.get("limits").entries().chain(resources.get("requests").entries());
+        let stated = stated.chain(self.allocatable(role).entries());
         stated.map(Node::key).find(|name| resource::is_accelerator(name))
+    }
+
+    pub fn allocatable(&self, pool: usize) -> Option<Node<'a>> {
+        self.pools.get(pool)?.get("allocatable")
     }
 
     pub fn resources(&self, role: usize) -> Option<Node<'a>> {

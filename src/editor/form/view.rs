@@ -1,25 +1,36 @@
 //! Fills the fields from a job, and hands each finding to the field that it is about.
 
-use super::spots::{Job, Spot};
-use super::{Field, FieldId, FieldKind, JobForm, LabelForm, RoleForm};
+use super::spots::{Job, QUEUE_LABEL, Spot};
+use super::{Choices, Field, FieldId, FieldKind, JobForm, RoleForm, Table, command};
+use crate::cluster::Facts;
 use crate::diagnostic::{Diagnostic, LineIndex, Report};
 use crate::document::{Lookup, Node, Path};
-use crate::kube::Object;
-use crate::workload::Group;
+use crate::kube::{Kind, Object};
 
-/// Of labels, and of roles.
+/// Of a table's rows, of roles, and of choices.
 const MOST_ROWS: usize = 100;
 
+const JOB_FIELDS: [FieldKind; 4] = [FieldKind::Name, FieldKind::Namespace, FieldKind::Queue, FieldKind::Entrypoint];
+
 /// The count comes before the accelerator's name, so that it takes the findings at the path that they share.
-const ROLE_FIELDS: [FieldKind; 7] = [
+const ROLE_FIELDS: [FieldKind; 12] = [
+    FieldKind::RoleName,
     FieldKind::Image,
+    FieldKind::Command,
+    FieldKind::Arguments,
     FieldKind::Replicas,
     FieldKind::Cpu,
     FieldKind::Memory,
     FieldKind::AcceleratorCount,
     FieldKind::Accelerator,
     FieldKind::MachineType,
+    FieldKind::MinNodes,
+    FieldKind::MaxNodes,
 ];
+
+const TABLES: [FieldKind; 3] = [FieldKind::EnvName, FieldKind::LabelKey, FieldKind::TaintKey];
+
+const SEVERAL_LINES: &str = "This has several lines, so change it in the text";
 
 /// A job's findings that no field has taken yet.
 pub(super) struct Findings<'r> {
@@ -41,75 +52,124 @@ impl<'r> Findings<'r> {
     }
 }
 
-pub(super) fn describe(job: &Job<'_, '_>, index: usize, findings: Findings<'_>) -> JobForm {
-    let mut view = View { job, findings };
-    let labels = job.labels().entries();
+pub(super) fn describe(job: &Job<'_, '_>, index: usize, findings: Findings<'_>, choices: Choices) -> JobForm {
+    let roles = job.groups.len() + job.pools.len();
+    let mut view = View { job, findings, omitted: roles.saturating_sub(MOST_ROWS) };
     JobForm {
         index,
         kind: job.object.id().kind,
-        omitted: labels.len().saturating_sub(MOST_ROWS) + job.groups.len().saturating_sub(MOST_ROWS),
-        fields: [FieldKind::Name, FieldKind::Namespace].into_iter().filter_map(|kind| view.field(kind, 0)).collect(),
-        labels: labels.take(MOST_ROWS).enumerate().filter_map(|(index, label)| view.label(index, label)).collect(),
-        takes_labels: job.has_metadata(),
-        roles: view.roles(),
+        fields: view.fields(&JOB_FIELDS, 0),
+        tables: view.tables(if job.has_pools() { &[] } else { &[FieldKind::LabelKey] }, 0),
+        roles: view.roles(roles.min(MOST_ROWS)),
+        new_roles: if roles < MOST_ROWS { job.new_roles() } else { Vec::new() },
+        findings: view.findings.claim(&|_| true),
+        choices,
+        omitted: view.omitted,
     }
+}
+
+pub(super) fn choices(object: &Object<'_>, facts: Facts<'_>) -> Choices {
+    let names = |kind| facts.names(kind).take(MOST_ROWS).map(str::to_owned).collect();
+    let mut machine_types = Vec::new();
+    let shapes = facts.cluster.fleet.pools.iter().flat_map(|pool| &pool.shapes);
+    for machine in shapes.filter_map(|shape| shape.machine.as_ref()) {
+        if machine_types.len() < MOST_ROWS && !machine_types.contains(machine) {
+            machine_types.push(machine.clone());
+        }
+    }
+    let queue = if object.is(Kind::VolcanoJob) { Kind::VolcanoQueue } else { Kind::LocalQueue };
+    Choices { namespaces: names(Kind::Namespace), queues: names(queue), machine_types }
 }
 
 struct View<'v, 'a> {
     job: &'v Job<'v, 'a>,
     findings: Findings<'v>,
+    omitted: usize,
 }
 
 impl<'a> View<'_, 'a> {
-    fn field(&mut self, kind: FieldKind, index: usize) -> Option<Field> {
-        let id = FieldId { kind, index };
+    fn fields(&mut self, kinds: &[FieldKind], index: usize) -> Vec<Field> {
+        kinds.iter().filter_map(|&kind| self.field(FieldId::new(kind, index))).collect()
+    }
+
+    fn field(&mut self, id: FieldId) -> Option<Field> {
         let spots = self.job.spots(id);
         let paths: Vec<_> = spots.iter().filter_map(Spot::path).map(|path| self.show(path)).collect();
-        let value = match kind {
-            FieldKind::Accelerator => self.job.accelerator(index).unwrap_or_default(),
-            _ => spots.first()?.value.map_or("", Node::text),
+        let value = match (id.kind, spots.first()?.value) {
+            (FieldKind::Accelerator, _) => self.job.accelerator(id.index).unwrap_or_default().to_owned(),
+            (_, None) => String::new(),
+            (FieldKind::Command | FieldKind::Arguments, Some(words)) => {
+                command::line(words, id.kind == FieldKind::Command)
+            }
+            (_, Some(list)) if list.is_list() => list.items().map(Node::text).collect::<Vec<_>>().join(", "),
+            (_, Some(node)) => node.text().to_owned(),
         };
         let locked = spots.first()?.target.as_ref().err().map(ToString::to_string);
-        let findings = self.findings.claim(&|finding| paths.contains(&finding.path));
-        Some(Field { id, value: value.to_owned(), paths, findings, locked })
+        let locked = locked.or_else(|| value.trim_end().contains('\n').then(|| SEVERAL_LINES.to_owned()));
+        let findings = self.findings.claim(&|finding| paths.iter().any(|path| lies_in(finding, path)));
+        Some(Field { id, value, paths, findings, locked })
     }
 
-    fn label(&mut self, index: usize, label: Node<'a>) -> Option<LabelForm> {
-        let key_start = self.findings.lines.position(label.key_span().start());
-        let path = self.show(label.path());
-        let findings = self.findings.claim(&|finding| finding.path == path && finding.range.start == key_start);
-        let value = self.field(FieldKind::LabelValue, index)?;
-        let id = FieldId { kind: FieldKind::LabelKey, index };
-        Some(LabelForm { key: Field { id, value: label.key().to_owned(), findings, ..value.clone() }, value })
+    fn tables(&mut self, heads: &[FieldKind], index: usize) -> Vec<Table> {
+        heads.iter().filter_map(|&kind| self.table(FieldId::new(kind, index))).collect()
     }
 
-    fn roles(&mut self) -> Vec<RoleForm> {
+    fn table(&mut self, head: FieldId) -> Option<Table> {
+        let (found, mut rows) = (self.job.rows(head)?, Vec::new());
+        let count = found.all().count();
+        let has_queue_field = self.job.queue().is_some_and(|queue| queue.entry().is_some());
+        for (row, node) in found.all().enumerate().take(MOST_ROWS) {
+            if has_queue_field && node.key() == QUEUE_LABEL && !self.job.object.is(Kind::VolcanoJob) {
+                continue;
+            }
+            let (path, key_start) = (self.show(node.path()), self.findings.lines.position(node.key_span().start()));
+            let at_key = self.findings.claim(&|it| found.is_map && it.path == path && it.range.start == key_start);
+            // In a map both fields have one path, and the value takes what is left there.
+            let ids = found.columns.iter().rev().map(|&(kind, _)| FieldId { kind, row, ..head });
+            let mut fields: Vec<_> = ids.filter_map(|id| self.field(id)).collect();
+            fields.reverse();
+            let first = fields.first_mut()?;
+            first.findings.extend([at_key, self.findings.claim(&|finding| lies_in(finding, &path))].concat());
+            if found.is_map {
+                first.value = node.key().to_owned();
+            }
+            rows.push(fields);
+        }
+        self.omitted += count.saturating_sub(MOST_ROWS);
+        let next = (found.spot.target.is_ok() && count < MOST_ROWS).then_some(FieldId { row: count, ..head });
+        Some(Table { kind: head.kind, rows, next })
+    }
+
+    fn roles(&mut self, count: usize) -> Vec<RoleForm> {
+        let job = self.job;
         // A helper that the operator makes up, such as a RayJob's submitter, has nothing of its own to edit.
-        let is_users = |(_, group): &(usize, &Group<'_>)| !group.is_auxiliary || group.pod.template.is_written();
-        let groups = self.job.groups.iter().enumerate().take(MOST_ROWS).filter(is_users);
-        let mut roles: Vec<_> = groups.clone().map(|(index, group)| self.role(index, group)).collect();
+        let is_users = |&index: &usize| {
+            job.groups.get(index).is_none_or(|group| !group.is_auxiliary || group.pod.template.is_written())
+        };
+        let mut roles: Vec<_> = (0..count).filter(is_users).map(|index| self.role(index)).collect();
         // One role can lie inside another's part of the object, so every field has its pick first.
-        for (role, (_, group)) in roles.iter_mut().zip(groups) {
-            let path = self.show(group.node.path());
-            let is_within = |finding: &Diagnostic| {
-                finding.path.strip_prefix(&path).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-            };
+        for role in &mut roles {
+            let node = job.groups.get(role.index).map(|group| group.node).or(job.pools.get(role.index).copied());
+            let path = node.map(|node| self.show(node.path())).unwrap_or_default();
             // A missing amount has no path of its own, and is reported at the container or its `resources`.
             if let Some(cpu) = role.fields.iter_mut().find(|field| field.id.kind == FieldKind::Cpu) {
-                cpu.findings
-                    .extend(self.findings.claim(&|finding| finding.rule == "cpu/undetectable" && is_within(finding)));
+                cpu.findings.extend(self.findings.claim(&|it| it.rule == "cpu/undetectable" && lies_in(it, &path)));
             }
-            role.findings = self.findings.claim(&is_within);
+            role.findings = self.findings.claim(&|finding| lies_in(finding, &path));
         }
         roles
     }
 
-    fn role(&mut self, index: usize, group: &Group<'a>) -> RoleForm {
+    fn role(&mut self, index: usize) -> RoleForm {
+        let (group, pool) = (self.job.groups.get(index), self.job.pools.get(index).copied());
         RoleForm {
-            name: group.role.to_owned(),
-            chief: group.is_chief,
-            pods: u32::try_from(group.replicas.now).unwrap_or(u32::MAX),
-            fields: ROLE_FIELDS.into_iter().filter_map(|kind| self.field(kind, index)).collect(),
+            index,
+            name: group.map(|group| group.role).or(pool.get("name").str()).unwrap_or_default().to_owned(),
+            chief: group.is_some_and(|group| group.is_chief),
+            removable: self.job.is_removable(index),
+            pods: group.map_or(0, |group| u32::try_from(group.replicas.now).unwrap_or(u32::MAX)),
+            fields: self.fields(&ROLE_FIELDS, index),
+            tables: self.tables(if pool.is_some() { &TABLES[1..] } else { &TABLES[..1] }, index),
             findings: Vec::new(),
         }
     }
@@ -117,4 +177,8 @@ impl<'a> View<'_, 'a> {
     fn show(&self, path: Path<'_>) -> String {
         path.below(self.job.object.root.path().depth()).to_string()
     }
+}
+
+fn lies_in(finding: &Diagnostic, path: &str) -> bool {
+    finding.path.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }

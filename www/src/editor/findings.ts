@@ -2,12 +2,15 @@
 import { StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";
 import type { Diagnostic } from "willrun";
-import { capitalised, splitAtCode } from "../words.js";
+import { severityName } from "../words.js";
+import { element, prose } from "./dom.js";
 import { spanOf } from "./positions.js";
 
 const MOST_FINDINGS = 200;
 
-export const showFindings = StateEffect.define<Diagnostic[]>();
+export type Mark = Pick<Diagnostic, "severity" | "message" | "range">;
+
+export const showFindings = StateEffect.define<Mark[]>();
 
 export const findingDecorations = StateField.define<DecorationSet>({
   create: () => Decoration.none,
@@ -18,7 +21,7 @@ export const findingDecorations = StateField.define<DecorationSet>({
   provide: (field) => EditorView.decorations.from(field),
 });
 
-function decorate(doc: Text, findings: Diagnostic[]): DecorationSet {
+function decorate(doc: Text, findings: Mark[]): DecorationSet {
   const decorations = findings.slice(0, MOST_FINDINGS).flatMap((finding) => {
     const { from, to } = spanOf(doc, finding.range);
     const lineEnd = doc.lineAt(from).to;
@@ -35,7 +38,7 @@ function decorate(doc: Text, findings: Diagnostic[]): DecorationSet {
 }
 
 class Message extends WidgetType {
-  constructor(readonly finding: Diagnostic) {
+  constructor(readonly finding: Mark) {
     super();
   }
 
@@ -45,15 +48,8 @@ class Message extends WidgetType {
 
   toDOM(): HTMLElement {
     const { severity, message } = this.finding;
-    const pieces = splitAtCode(message).map((piece, index) => (index % 2 ? element("code", piece) : piece));
-    const dom = element("div", element("strong", `${capitalised(severity)} `), ...pieces);
+    const dom = element("div", element("strong", `${severityName(severity)} `), ...prose(message));
     dom.className = `cm-finding ${severity}`;
     return dom;
   }
-}
-
-function element(tag: string, ...children: (Node | string)[]): HTMLElement {
-  const made = document.createElement(tag);
-  made.append(...children);
-  return made;
 }

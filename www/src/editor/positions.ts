@@ -16,3 +16,9 @@ function offsetOf(doc: Text, { line, column }: Position): number {
 export function spanOf(doc: Text, { start, end }: Range): { from: number; to: number } {
   return { from: offsetOf(doc, start), to: offsetOf(doc, end) };
 }
+
+export function positionOf(doc: Text, offset: number): Position {
+  const { number, from } = doc.lineAt(offset);
+  const before = doc.sliceString(from, offset);
+  return { line: number, column: Array.from(from === 0 ? before.replace(/^\uFEFF/, "") : before).length + 1 };
+}

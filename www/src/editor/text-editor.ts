@@ -21,8 +21,10 @@ import {
   placeholder,
   type ViewUpdate,
 } from "@codemirror/view";
-import type { Diagnostic, Range, TextEdit } from "willrun";
-import { findingDecorations, showFindings } from "./findings.js";
+import type { Engine, Range, TextEdit } from "willrun";
+import { assistance } from "./assist.js";
+import { findingDecorations, type Mark, showFindings } from "./findings.js";
+import { lineEnd, lineEndOf, setLineEnd } from "./line-ends.js";
 import { spanOf } from "./positions.js";
 import { theme } from "./theme.js";
 import { wrapping } from "./wrapping.js";
@@ -31,6 +33,8 @@ export interface TextEditorOptions {
   label: string;
   placeholder: string;
   text: string;
+  /** For completion and hover. */
+  engine: () => Engine;
   /** `isRevision` says that the change came from `revise`. */
   onChange: (isRevision: boolean) => void;
 }
@@ -44,6 +48,9 @@ interface Revision {
 
 /** Room for the finding below the line that is being typed. */
 const SCROLL_MARGINS = { bottom: 56 };
+
+/** A shorter text is checked at every keystroke, and a longer one at a pause. */
+const LONG_TEXT = 50_000;
 
 const revising = Annotation.define<boolean>();
 
@@ -62,6 +69,7 @@ export class TextEditor {
       doc: options.text,
       extensions: [
         [yaml(), theme, findingDecorations, history(), placeholder(options.placeholder)],
+        lineEnd.init(() => lineEndOf(options.text)),
         [
           lineNumbers(),
           highlightActiveLine(),
@@ -69,6 +77,7 @@ export class TextEditor {
           wrapping,
           EditorView.scrollMargins.of(() => SCROLL_MARGINS),
         ],
+        assistance(this, options.engine),
         keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
         EditorView.contentAttributes.of({ "aria-label": options.label, tabindex: "0" }),
         EditorView.updateListener.of((update) => {
@@ -78,9 +87,20 @@ export class TextEditor {
     });
   }
 
+  /** With `\n` for every line end, as the core is given it. */
   get text(): string {
     this.#text ??= this.#view.state.doc.toString();
     return this.#text;
+  }
+
+  /** With the line ends that it came with. */
+  get savedText(): string {
+    const ending = this.#view.state.field(lineEnd);
+    return ending === "\n" ? this.text : this.text.replaceAll("\n", ending);
+  }
+
+  get isLong(): boolean {
+    return this.length > LONG_TEXT;
   }
 
   get length(): number {
@@ -105,7 +125,8 @@ export class TextEditor {
 
   load(text: string): void {
     const changes = { from: 0, to: this.length, insert: text };
-    this.#view.dispatch({ changes, selection: { anchor: 0 }, annotations: isolateHistory.of("full") });
+    const effects = setLineEnd.of(lineEndOf(text));
+    this.#view.dispatch({ changes, effects, selection: { anchor: 0 }, annotations: isolateHistory.of("full") });
     this.#view.scrollDOM.scrollTop = 0;
   }
 
@@ -135,13 +156,18 @@ export class TextEditor {
     this.#revision = undefined;
   }
 
-  show(findings: Diagnostic[]): void {
-    this.#view.dispatch({ effects: showFindings.of(findings) });
+  show(findings: Mark[]): void {
+    const hasNone = findings.length === 0 && this.#view.state.field(findingDecorations).size === 0;
+    if (!hasNone) this.#view.dispatch({ effects: showFindings.of(findings) });
   }
 
   reveal(range: Range): void {
-    const { from, to } = spanOf(this.#view.state.doc, range);
     this.#view.focus();
+    this.select(range);
+  }
+
+  select(range: Range): void {
+    const { from, to } = spanOf(this.#view.state.doc, range);
     this.#view.dispatch({
       selection: { anchor: from, head: to },
       effects: EditorView.scrollIntoView(from, { y: "center" }),

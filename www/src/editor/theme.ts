@@ -14,7 +14,7 @@ const colours = HighlightStyle.define([
 const layout = EditorView.theme({
   "&": { height: "100%", color: "var(--text)", fontSize: "13px" },
   "&.cm-focused": { outline: "none" },
-  ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.65" },
+  ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.65", scrollbarWidth: "thin" },
   ".cm-content": { padding: "10px 0", caretColor: "var(--text)" },
   ".cm-line": { padding: "0 12px 0 calc(8px + var(--hang, 0px))", textIndent: "calc(-1 * var(--hang, 0px))" },
   ".cm-gutters": { background: "var(--surface)", color: "var(--muted)", border: "none" },
@@ -24,6 +24,25 @@ const layout = EditorView.theme({
   ".cm-placeholder": { color: "var(--muted)" },
   ".cm-panels": { background: "var(--sunken)", color: "var(--text)", borderColor: "var(--line)" },
   ".cm-textfield, .cm-button": { background: "var(--surface)", color: "var(--text)", border: "1px solid var(--edge)" },
+  ".cm-tooltip": {
+    overflow: "hidden",
+    border: "1px solid var(--soft-edge)",
+    borderRadius: "8px",
+    background: "var(--surface)",
+    boxShadow: "var(--shadow)",
+  },
+  ".cm-tooltip.cm-tooltip-autocomplete > ul": {
+    maxWidth: "min(460px, 80vw)",
+    maxHeight: "16em",
+    fontFamily: "var(--mono)",
+  },
+  ".cm-tooltip.cm-tooltip-autocomplete > ul > li": { padding: "4px 10px" },
+  ".cm-tooltip-autocomplete ul li[aria-selected]": { background: "var(--accent)", color: "var(--on-accent)" },
+  ".cm-completionMatchedText": { fontWeight: "600", textDecoration: "none" },
+  ".cm-completionDetail": { marginLeft: "12px", font: "12px var(--sans)" },
+  "li:not([aria-selected]) .cm-completionDetail": { color: "var(--muted)" },
+  ".cm-meaning": { maxWidth: "min(380px, 80vw)", padding: "2px 12px", font: "12.5px/1.45 var(--sans)" },
+  ".cm-meaning p": { margin: "7px 0" },
   ".error": { "--tone": "var(--error)", "--tint": "var(--error-tint)" },
   ".warning": { "--tone": "var(--warning)", "--tint": "var(--warning-tint)" },
   ".info": { "--tone": "var(--info)", "--tint": "var(--info-tint)" },
@@ -40,7 +59,7 @@ const layout = EditorView.theme({
     whiteSpace: "normal",
   },
   ".cm-finding strong": { color: "var(--tone)" },
-  ".cm-finding code": { font: "12px var(--mono)" },
+  ".cm-finding code, .cm-meaning code": { font: "12px var(--mono)" },
 });
 
 export const theme = [layout, syntaxHighlighting(colours)];

@@ -1,28 +1,68 @@
 import type { JSX } from "preact";
-import type { FieldKind, RoleForm } from "willrun";
-import { count } from "../words.js";
-import { FieldRow, FindingNotes } from "./Field.js";
+import { useId, useRef } from "preact/hooks";
+import type { Field, FieldKind, RoleForm } from "willrun";
+import { Swatch } from "../results/roles.js";
+import { IconButton } from "../ui/Icon.js";
+import { count, roleName } from "../words.js";
+import { typingAt } from "./Control.js";
+import { useForm } from "./context.js";
+import { FieldRow, FindingNotes } from "./FieldRow.js";
+import { Rows } from "./Rows.js";
 
-const ROWS: FieldKind[][] = [
+const ROLE_ROWS: FieldKind[][] = [
+  ["roleName"],
   ["image"],
+  ["command"],
+  ["arguments"],
   ["replicas", "cpu", "memory"],
-  ["accelerator", "acceleratorCount", "machineType"],
+  ["accelerator", "acceleratorCount"],
+  ["machineType"],
 ];
 
-export function Role({ role, isAlone }: { role: RoleForm; isAlone: boolean }): JSX.Element {
-  const fieldsOf = (kinds: FieldKind[]) => kinds.flatMap((kind) => role.fields.filter(({ id }) => id.kind === kind));
+const POOL_ROWS: FieldKind[][] = [["roleName"], ["machineType"], ["minNodes", "maxNodes"]];
+const OWN_SIZE_ROWS: FieldKind[][] = [
+  ["cpu", "memory"],
+  ["accelerator", "acceleratorCount"],
+];
+
+/** A job's role, or a cluster's pool. */
+export function Role({ role, isPool }: { role: RoleForm; isPool: boolean }): JSX.Element {
+  const { sheet } = useForm();
+  const title = useId();
+  const card = useRef<HTMLFieldSetElement>(null);
+  // Most jobs have all their words in the command.
+  const isShown = (field: Field): boolean => field.id.kind !== "arguments" || !!field.value || !!typingAt(sheet, field);
+  const fieldsOf = (kinds: FieldKind[]): Field[] =>
+    kinds.flatMap((kind) => role.fields.filter((field) => field.id.kind === kind && isShown(field)));
+  const rowsOf = (rows: FieldKind[][]): JSX.Element[] =>
+    rows.map((kinds) => <FieldRow key={kinds[0]} fields={fieldsOf(kinds)} />);
+  const remove = (): void => {
+    const form = card.current?.closest(".sheet");
+    sheet.change({ kind: "role", index: role.index }, null);
+    requestAnimationFrame(() => form?.querySelector<HTMLElement>(".new-roles button")?.focus({ preventScroll: true }));
+  };
+  const ownSize = isPool ? fieldsOf(OWN_SIZE_ROWS.flat()) : [];
+  const name = isPool ? role.name : roleName(role.name);
   return (
-    <fieldset class="card">
-      <legend>
-        {isAlone && role.name === "main" ? "Pods" : role.name}{" "}
-        <span class="aside">
-          {role.chief && !isAlone && "chief · "}
-          {count(role.pods, "pod")}
-        </span>
-      </legend>
-      {ROWS.map((kinds) => (
-        <FieldRow key={kinds[0]} fields={fieldsOf(kinds)} />
-      ))}
+    <fieldset class="card role" aria-labelledby={title} ref={card}>
+      <div class="heading">
+        {!isPool && <Swatch group={role.index} />}
+        <h3 id={title}>{name || "Unnamed"}</h3>
+        {!isPool && <span class="aside">{count(role.pods, "pod")}</span>}
+        {role.removable && <IconButton icon="remove" label={`Remove ${name}`} onClick={remove} />}
+      </div>
+      {rowsOf(isPool ? POOL_ROWS : ROLE_ROWS)}
+      {ownSize.length > 0 && (
+        <details open={ownSize.some((field) => field.value || typingAt(sheet, field)) || undefined}>
+          <summary>A node size of your own</summary>
+          <div class="stack">{rowsOf(OWN_SIZE_ROWS)}</div>
+        </details>
+      )}
+      <div class="tables">
+        {role.tables.map((table) => (
+          <Rows key={table.kind} table={table} />
+        ))}
+      </div>
       <FindingNotes indexes={role.findings} />
     </fieldset>
   );

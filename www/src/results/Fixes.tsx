@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { Diagnostic, Fix } from "willrun";
-import { Sentence } from "../Prose.js";
-import type { Workbench } from "../workbench.js";
+import type { Workbench } from "../state/workbench.js";
+import { Sentence } from "../ui/Prose.js";
 
 export function Fixes({ workbench, finding }: { workbench: Workbench; finding: Diagnostic }): JSX.Element | null {
   const apply = (button: HTMLElement, fix: Fix): void => {

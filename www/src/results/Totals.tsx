@@ -1,44 +1,50 @@
 import type { JSX } from "preact";
-import type { WorkloadPlan } from "willrun";
-import { count } from "../words.js";
+import type { GroupPlan, WorkloadPlan } from "willrun";
+import { amountOf, readable, resourceName, sizeOf } from "../quantities.js";
+import { roleName } from "../words.js";
+import { Swatch } from "./roles.js";
 
-const NAMES = new Map([
+const MOST_ROLES = 20;
+const FIRST = new Map([
   ["pods", "Pods"],
   ["gpus", "GPUs"],
   ["cpu", "CPU"],
   ["memory", "Memory"],
 ]);
 
-/** What all of a job's pods ask for together. */
-export function Totals({ workload: { kind, name, totals, placement } }: { workload: WorkloadPlan }): JSX.Element {
+/** What all of a job's pods ask for together, and each by its role. */
+export function Totals({ plan: { kind, name, totals, groups } }: { plan: WorkloadPlan }): JSX.Element {
   // Whole GPUs of every vendor are already counted as `gpus`.
-  const others = Object.keys(totals).filter((resource) => !NAMES.has(resource) && !resource.endsWith("/gpu"));
+  const others = Object.keys(totals).filter((resource) => !FIRST.has(resource) && !resource.endsWith("/gpu"));
   return (
-    <div class="totals">
-      <p class="hint">
-        {kind} {name}
-      </p>
-      <dl>
-        {[...NAMES.keys(), ...others].map((resource) => (
+    <section class="stack" aria-label="Totals">
+      <div class="heading">
+        <h3>Totals</h3>
+        <span class="aside">{`${kind} ${name}`}</span>
+      </div>
+      <dl class="totals">
+        {[...FIRST.keys(), ...others].map((resource) => (
           <div key={resource}>
-            <dt>{NAMES.get(resource) ?? resource}</dt>
-            <dd>{readable(String(totals[resource] ?? 0))}</dd>
+            <dt>{FIRST.get(resource) ?? resourceName(resource)}</dt>
+            <dd>{readable(resource, amountOf(totals[resource]))}</dd>
           </div>
         ))}
       </dl>
-      {placement && (
-        <p class="hint">
-          The cluster has room for {placement.placed.toLocaleString("en")} of {count(totals.pods, "pod")}.
-        </p>
-      )}
-    </div>
+      <ul class="groups">
+        {groups.slice(0, MOST_ROLES).map((group, index) => (
+          <li key={index}>
+            <span class="pods">
+              <Swatch group={index} /> {podsOf(group)} × {roleName(group.role)}
+            </span>{" "}
+            <span class="muted">{sizeOf(group.requests)}</span>
+          </li>
+        ))}
+      </ul>
+    </section>
   );
 }
 
-/** The core's quantities are exact, which makes 8.5Gi `8704Mi` and 2.5 CPUs `2500m`. */
-function readable(quantity: string): string {
-  const [, digits, unit] = /^(\d+)(m|Mi)$/.exec(quantity) ?? [];
-  const amount = Number(digits);
-  if (unit === "m") return String(amount / 1000);
-  return unit === "Mi" && amount >= 1024 ? `${Number((amount / 1024).toFixed(2))}Gi` : quantity;
+function podsOf({ replicas, minReplicas, maxReplicas }: GroupPlan): string {
+  const [now, min, max] = [replicas, minReplicas, maxReplicas].map((pods) => pods.toLocaleString("en"));
+  return min === max ? `${now}` : `${now} (${min} to ${max})`;
 }

@@ -1,51 +1,122 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Report, Summary } from "willrun";
-import { Icon, type IconName } from "../Icon.js";
-import { tally } from "../words.js";
+import type { Gate, GateId, GateStatus } from "willrun";
+import type { Workbench, WorkbenchProps } from "../state/workbench.js";
+import { Icon, type Tone } from "../ui/Icon.js";
+import { Sentence } from "../ui/Prose.js";
+import { capitalised, count, tally } from "../words.js";
 
 /** A screen reader is told once typing pauses, not at every keystroke. */
 const ANNOUNCE_AFTER_MS = 600;
 
-function verdictOf({ errors, warnings, objects, skipped, unchecked }: Summary): { tone: IconName; words: string } {
-  if (errors > 0) return { tone: "error", words: "It will not run as it is" };
-  if (objects === skipped) return { tone: "info", words: "Nothing was checked" };
-  if (warnings > 0) return { tone: "warning", words: "It may not run as meant" };
-  return { tone: "sound", words: unchecked.length > 0 ? "Sound, as far as checked" : "Nothing stands in its way" };
+const GATES: Record<GateId, { name: string; question: string; failure: string }> = {
+  apiServer: {
+    name: "API server",
+    question: "Does the API server read it?",
+    failure: "The API server would refuse it",
+  },
+  operator: { name: "Operator", question: "Does its operator accept it?", failure: "Its operator would not take it" },
+  pods: { name: "Pods", question: "Can its pods be created?", failure: "Its pods could not be created" },
+  placement: { name: "Placement", question: "Can its pods be placed?", failure: "Its pods would never be placed" },
+  start: { name: "Start", question: "Does it start as meant?", failure: "It would not start as meant" },
+  site: { name: "Site rules", question: "Does it keep the site's rules?", failure: "It breaks the site's rules" },
+};
+
+const STATUSES: Record<GateStatus, { tone: Tone; word: string }> = {
+  passed: { tone: "sound", word: "passed" },
+  unchecked: { tone: "unknown", word: "not checked" },
+  doubtful: { tone: "warning", word: "in doubt" },
+  failed: { tone: "error", word: "failed" },
+};
+
+interface Judgement {
+  tone: Tone;
+  headline: string;
+  detail: string;
+  /** For a phone's bottom bar. */
+  short: string;
 }
 
-export function Verdict({ report: { summary, diagnostics } }: { report: Report }): JSX.Element {
-  const { tone, words } = verdictOf(summary);
-  const gravest = diagnostics.find(({ severity }) => severity === tone);
-  const news = [tally(summary), gravest?.message.replaceAll("`", "") ?? words].join(". ");
+export function verdictOf({ job: { form }, faults }: Workbench): Judgement {
+  const idle = { tone: "unknown", headline: "Nothing to check yet", short: "No job" } as const;
+  if (!form) return { ...idle, detail: "" };
+  const { gates, report } = form;
+  const { errors, warnings, objects, skipped } = report.summary;
+  const first = (status: GateStatus): Gate | undefined => gates.find((gate) => gate.status === status);
+  const [failed, counts] = [first("failed"), tally(report.summary)];
+  if (failed) {
+    return {
+      tone: "error",
+      headline: "It will not run",
+      detail: GATES[failed.id].failure,
+      short: count(errors, "error"),
+    };
+  }
+  if (errors > 0) {
+    return { tone: "error", headline: "The cluster has errors", detail: counts, short: count(errors, "error") };
+  }
+  if (objects === skipped || form.jobs.length === 0) return { ...idle, detail: "There is no job in the text" };
+  if (warnings > 0) {
+    return { tone: "warning", headline: "It may not run as meant", detail: counts, short: count(warnings, "warning") };
+  }
+  return first("unchecked") || faults.cluster || faults.config
+    ? { tone: "sound", headline: "Sound, as far as checked", detail: counts, short: "Sound so far" }
+    : { tone: "sound", headline: "It will run", detail: "It passes all five gates", short: "It will run" };
+}
+
+export function Verdict({ workbench }: WorkbenchProps): JSX.Element {
+  const { tone, headline, detail } = verdictOf(workbench);
+  const gates = workbench.job.form?.gates ?? [];
+  return (
+    <div class="verdict">
+      <div class={`headline ${tone}`}>
+        <Icon name={tone} />
+        <p>
+          <strong>{headline}</strong> <span>{detail}</span>
+        </p>
+      </div>
+      <ol class="gates" aria-label="Gates">
+        {gates.map(({ id, status }) => (
+          <li key={id} class={STATUSES[status].tone} title={GATES[id].question}>
+            <Icon name={STATUSES[status].tone} />
+            <strong>{GATES[id].name}</strong> <span>{STATUSES[status].word}</span>
+          </li>
+        ))}
+      </ol>
+      <Unchecked gates={gates} skipped={workbench.job.form?.report.summary.skipped ?? 0} />
+    </div>
+  );
+}
+
+function Unchecked({ gates, skipped }: { gates: Gate[]; skipped: number }): JSX.Element | null {
+  const notes = new Set(gates.flatMap((gate) => gate.unchecked));
+  if (skipped > 0) notes.add(`${count(skipped, "object")} of another kind`);
+  if (notes.size === 0) return null;
+  return (
+    <ul class="unchecked">
+      {Array.from(notes, (note) => (
+        <li key={note}>
+          <strong>Not checked.</strong> <Sentence text={capitalised(note)} />.
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** It stands outside the panes, which a narrow screen hides. */
+export function Announcer({ workbench }: WorkbenchProps): JSX.Element {
+  const { tone, headline } = verdictOf(workbench);
+  const report = workbench.job.form?.report;
+  const gravest = report?.diagnostics.find(({ severity }) => severity === tone);
+  const news = report ? `${tally(report.summary)}. ${gravest?.message.replaceAll("`", "") ?? headline}` : "";
   const [announced, announce] = useState(news);
   useEffect(() => {
     const timer = setTimeout(() => announce(news), ANNOUNCE_AFTER_MS);
     return () => clearTimeout(timer);
   }, [news]);
   return (
-    <>
-      <div class={`verdict ${tone}`}>
-        <Icon name={tone} />
-        <p>
-          <strong>{words}</strong> <span>{tally(summary)}</span>
-        </p>
-      </div>
-      <p class="unseen" role="status">
-        {announced}
-      </p>
-    </>
-  );
-}
-
-/** On a narrow screen the findings are far below the form, so this stays in view and leads to them. */
-export function VerdictBar({ summary }: { summary: Summary }): JSX.Element {
-  const { tone, words } = verdictOf(summary);
-  const goToFindings = (bar: HTMLElement): void =>
-    bar.parentElement?.querySelector<HTMLElement>(".results-pane .pane-body")?.focus();
-  return (
-    <button type="button" class={`verdict-bar ${tone}`} onClick={(event) => goToFindings(event.currentTarget)}>
-      <Icon name={tone} /> <strong>{words}</strong> <span class="aside">{tally(summary)}</span>
-    </button>
+    <p class="unseen" role="status">
+      {announced}
+    </p>
   );
 }

@@ -1,12 +1,12 @@
-// Where a pane's text can come from: an example, or a file.
+// Where a text can come from: an example, or a file.
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
-import type { Example } from "./examples.js";
+import type { Example } from "../examples.js";
+import type { Pane } from "../state/texts.js";
+import type { WorkbenchProps } from "../state/workbench.js";
 import { Icon } from "./Icon.js";
-import type { Pane, Workbench } from "./workbench.js";
 
-interface SourceProps {
-  workbench: Workbench;
+interface SourceProps extends WorkbenchProps {
   pane: Pane;
   label: string;
 }
@@ -14,23 +14,22 @@ interface SourceProps {
 interface ExamplePickerProps extends SourceProps {
   /** By their headings. */
   groups: Record<string, Example[]>;
+  /** What it shows while the text is none of them. */
+  prompt: string;
   /** What to call the choice of no text at all. */
   blank: string;
 }
 
 /** It shows the example that the text is equal to, so it stays right through edits and undo. */
-export function ExamplePicker({ workbench, pane, label, groups, blank }: ExamplePickerProps): JSX.Element {
+export function ExamplePicker({ workbench, pane, label, groups, prompt, blank }: ExamplePickerProps): JSX.Element {
   const examples = [{ id: "blank", title: blank, text: "" }, ...Object.values(groups).flat()];
   const editor = workbench.editors[pane];
   const chosen = examples.find(({ text }) => text.length === editor.length && text === editor.text);
-  const choose = (id: string): void => {
-    const example = examples.find((example) => example.id === id);
-    if (example) workbench.load(pane, example.text);
-  };
+  const choose = (id: string): void => workbench.load({ [pane]: examples.find((example) => example.id === id)?.text });
   return (
     <select aria-label={label} value={chosen?.id ?? "own"} onChange={(event) => choose(event.currentTarget.value)}>
       <option value="own" disabled hidden>
-        Your own text
+        {prompt}
       </option>
       <option value="blank">{blank}</option>
       {Object.entries(groups).map(([heading, examples]) => (
@@ -49,8 +48,8 @@ export function ExamplePicker({ workbench, pane, label, groups, blank }: Example
 export function OpenFile({ workbench, pane, label }: SourceProps): JSX.Element {
   const chooser = useRef<HTMLInputElement>(null);
   const open = (input: HTMLInputElement): void => {
-    const file = input.files?.[0];
-    if (file) void workbench.open(pane, file);
+    const files = Array.from(input.files ?? []);
+    if (files.length > 0) void workbench.openFiles(pane, files);
     // Or the same file could not be chosen twice.
     input.value = "";
   };
@@ -59,7 +58,13 @@ export function OpenFile({ workbench, pane, label }: SourceProps): JSX.Element {
       <button type="button" aria-label={label} onClick={() => chooser.current?.click()}>
         <Icon name="open" /> Open
       </button>
-      <input ref={chooser} type="file" hidden onChange={(event) => open(event.currentTarget)} />
+      <input
+        ref={chooser}
+        type="file"
+        hidden
+        multiple={pane !== "config"}
+        onChange={(event) => open(event.currentTarget)}
+      />
     </>
   );
 }

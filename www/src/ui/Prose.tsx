@@ -1,6 +1,6 @@
 // The core's words as elements. Nothing here makes markup out of text.
 import type { JSX } from "preact";
-import { splitAtCode } from "./words.js";
+import { splitAtCode } from "../words.js";
 
 export function Sentence({ text }: { text: string }): JSX.Element {
   return <>{splitAtCode(text).map((piece, index) => (index % 2 ? <code key={index}>{piece}</code> : piece))}</>;

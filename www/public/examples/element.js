@@ -1,0 +1,14 @@
+const form = document.querySelector("form");
+const submit = form.querySelector("button");
+const status = form.querySelector("output");
+
+form.addEventListener("willrun-change", ({ detail: { ok, plan, report } }) => {
+  submit.disabled = !ok;
+  status.value = ok ? `Ready: ${plan?.totals.gpus ?? 0} GPUs` : `Not ready: ${report.diagnostics[0]?.rule ?? "no job"}`;
+});
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const manifest = new FormData(form).get("manifest");
+  status.value = `A real portal would now apply these ${manifest.trimEnd().split("\n").length} lines`;
+});

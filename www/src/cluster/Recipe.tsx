@@ -1,0 +1,79 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { RecipeOptions } from "willrun";
+import type { Workbench, WorkbenchProps } from "../state/workbench.js";
+import { Note } from "../ui/Note.js";
+import { capitalised, messageOf } from "../words.js";
+
+interface Outcome {
+  tone: "error" | "warning";
+  lines: string[];
+}
+
+/** Writes a ClusterConfig as the cluster's text, and gives what there is to say about it. */
+export function generateCluster(workbench: Workbench, options: RecipeOptions): Outcome {
+  const readable = (line: string): string => capitalised(line.replace(/^job:(\d+)/, "Line $1"));
+  try {
+    const jobs = options.images ? [] : { file: "job", content: workbench.editors.job.text };
+    const { yaml, notes } = workbench.engine.cluster({ jobs, ...options });
+    workbench.load({ cluster: yaml });
+    workbench.notify({ tone: "sound", text: "The job is now checked against a new eksctl ClusterConfig." });
+    return { tone: "warning", lines: notes.map(readable) };
+  } catch (error) {
+    return { tone: "error", lines: messageOf(error).split("\n").map(readable) };
+  }
+}
+
+export function Recipe({ workbench }: WorkbenchProps): JSX.Element {
+  const [outcome, setOutcome] = useState<Outcome>();
+  const [isFromImages, setFromImages] = useState(false);
+  const generate = (form: HTMLFormElement): void => {
+    const data = new FormData(form);
+    const entered = (name: string): string | undefined => String(data.get(name) ?? "").trim() || undefined;
+    const images = isFromImages ? (entered("images")?.split(/[\s,]+/) ?? []) : undefined;
+    setOutcome(generateCluster(workbench, { images, region: entered("region"), instanceType: entered("type") }));
+  };
+  return (
+    <form
+      class="card"
+      aria-label="Generate an EKS cluster"
+      onSubmit={(event) => {
+        event.preventDefault();
+        generate(event.currentTarget);
+      }}
+    >
+      <h3>Generate an EKS cluster</h3>
+      <div class="buttons">
+        <label class="check">
+          <input type="radio" name="source" checked={!isFromImages} onChange={() => setFromImages(false)} /> For this
+          job
+        </label>
+        <label class="check">
+          <input type="radio" name="source" checked={isFromImages} onChange={() => setFromImages(true)} /> For images
+        </label>
+      </div>
+      {isFromImages && (
+        <label class="field">
+          <span>Images, one a line</span>
+          <textarea name="images" rows={3} required spellcheck={false} placeholder="registry/name:tag" />
+        </label>
+      )}
+      <div class="controls">
+        <label class="field">
+          <span>Region</span>
+          <input name="region" placeholder="us-west-2" spellcheck={false} autocomplete="off" />
+        </label>
+        <label class="field">
+          <span>Instance type</span>
+          <input name="type" placeholder="one that fits" spellcheck={false} autocomplete="off" />
+        </label>
+      </div>
+      <div class="buttons">
+        <button type="submit">Generate a ClusterConfig</button>
+      </div>
+      {outcome?.lines.map((line) => (
+        <Note key={line} tone={outcome.tone} isAlert text={line} />
+      ))}
+    </form>
+  );
+}

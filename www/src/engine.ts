@@ -1,0 +1,2 @@
+// The JavaScript API as one script, for a page that has no bundler.
+export * from "willrun";

@@ -1,0 +1,65 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useId } from "preact/hooks";
+import type { Field } from "willrun";
+import { Fixes } from "../results/Fixes.js";
+import { Note } from "../ui/Note.js";
+import { Control, typingAt } from "./Control.js";
+import { useForm } from "./context.js";
+import { sizeOfMachine } from "./machines.js";
+
+/** At one field, or one role. The list has them all. */
+const MOST_NOTES = 3;
+
+interface FieldRowProps {
+  fields: Field[];
+  /** Tells like rows apart for a screen reader, and takes the place of the visible labels. */
+  name?: string;
+  /** Controls at the row's end. */
+  children?: ComponentChildren;
+}
+
+/** Fields side by side, with what there is to say about each below them all, where it has room. */
+export function FieldRow({ fields, name, children }: FieldRowProps): JSX.Element | null {
+  const id = useId();
+  const { workbench, sheet } = useForm();
+  if (fields.length === 0) return null;
+  const hintAt = (field: Field): string | undefined => {
+    // Fields that are locked for one reason give it once.
+    if (field.locked) return fields.find(({ locked }) => locked === field.locked) === field ? field.locked : undefined;
+    return field.id.kind === "machineType" ? sizeOfMachine(workbench.engine, field.value) : undefined;
+  };
+  return (
+    <div class="field-row">
+      <div class="controls">
+        {fields.map((field) => (
+          <Control key={field.id.kind} field={field} rowName={name} notesId={`${id}-${field.id.kind}`} />
+        ))}
+        {children}
+      </div>
+      {fields.map((field) => {
+        const [refusal, hint] = [typingAt(sheet, field)?.refusal, hintAt(field)];
+        return (
+          <div key={field.id.kind} id={`${id}-${field.id.kind}`} class="notes">
+            {hint && <p class="hint">{hint}</p>}
+            {refusal && <Note tone="error" isAlert text={refusal} />}
+            <FindingNotes indexes={field.findings} />
+          </div>
+        );
+      })}
+    </div>
+  );
+}
+
+export function FindingNotes({ indexes }: { indexes: number[] }): JSX.Element {
+  const { workbench, findings } = useForm();
+  const shown = indexes.slice(0, MOST_NOTES).flatMap((index) => findings[index] ?? []);
+  return (
+    <>
+      {shown.map((finding, index) => (
+        <Note key={index} tone={finding.severity} text={finding.message}>
+          <Fixes workbench={workbench} finding={finding} />
+        </Note>
+      ))}
+    </>
+  );
+}

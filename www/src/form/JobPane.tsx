@@ -1,0 +1,50 @@
+import type { JSX } from "preact";
+import { TEMPLATES } from "../examples.js";
+import type { WorkbenchProps } from "../state/workbench.js";
+import { ExamplePicker, OpenFile } from "../ui/Sources.js";
+import { SheetForm } from "./SheetForm.js";
+
+export function JobPane({ workbench }: WorkbenchProps): JSX.Element {
+  const { form, shown, editor, isStale } = workbench.job;
+  const isWithoutJob = !shown && !isStale && (editor.length === 0 || form?.waitsFor === null);
+  return (
+    <section class="pane form-pane" aria-label="Form">
+      <div class="pane-head">
+        <h2>Job</h2>
+        <ExamplePicker
+          workbench={workbench}
+          pane="job"
+          label="Template"
+          groups={TEMPLATES}
+          prompt="Templates"
+          blank="Empty"
+        />
+        <OpenFile workbench={workbench} pane="job" label="Open a job's file" />
+      </div>
+      <div class="pane-body">
+        {isWithoutJob && <Gallery workbench={workbench} />}
+        <SheetForm workbench={workbench} pane="job" />
+      </div>
+    </section>
+  );
+}
+
+function Gallery({ workbench }: WorkbenchProps): JSX.Element {
+  return (
+    <>
+      <p>There is no job in the text. Paste a manifest, drop a file, or start from one of these.</p>
+      {Object.entries(TEMPLATES).map(([heading, examples]) => (
+        <div key={heading} class="stack">
+          <h3>{heading}</h3>
+          <div class="buttons">
+            {examples.map(({ id, title, text }) => (
+              <button key={id} type="button" onClick={() => workbench.load({ job: text })}>
+                {title}
+              </button>
+            ))}
+          </div>
+        </div>
+      ))}
+    </>
+  );
+}

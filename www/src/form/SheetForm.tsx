@@ -1,0 +1,117 @@
+// The form over one text: a job with its roles, or a cluster with its pools.
+import type { JSX } from "preact";
+import { useMemo, useRef } from "preact/hooks";
+import type { Field, JobForm, ObjectId } from "willrun";
+import type { TextEditor } from "../editor/text-editor.js";
+import type { Sheet } from "../state/sheet.js";
+import type { WorkbenchProps } from "../state/workbench.js";
+import { Icon } from "../ui/Icon.js";
+import { Note } from "../ui/Note.js";
+import { count } from "../words.js";
+import { FormContext, focusLast } from "./context.js";
+import { FieldRow, FindingNotes } from "./FieldRow.js";
+import { Role } from "./Role.js";
+import { Rows } from "./Rows.js";
+
+interface SheetFormProps extends WorkbenchProps {
+  pane: "job" | "cluster";
+}
+
+export function SheetForm({ workbench, pane }: SheetFormProps): JSX.Element {
+  const sheet = pane === "job" ? workbench.job : workbench.pools;
+  const { form, shown, editor } = sheet;
+  const cause = editor.length > 0 ? form?.report.diagnostics[form.waitsFor ?? -1] : undefined;
+  // A waiting form shows an earlier text, whose findings are gone.
+  const findings = (!cause && form?.report.diagnostics) || [];
+  const element = useRef<HTMLFieldSetElement>(null);
+  const add = (name: string): void => {
+    sheet.change({ kind: "role", index: 0 }, name);
+    focusLast(element.current, ".role");
+  };
+  return (
+    <>
+      {cause && pane === "job" && (
+        <div class="waiting">
+          <Note tone="warning" lead="The form waits until the text can be read." text={`${cause.message}.`}>
+            <button type="button" class="link" onClick={() => workbench.reveal(pane, cause.range)}>
+              Go to line {cause.range.start.line}
+            </button>
+          </Note>
+        </div>
+      )}
+      {shown && (
+        <fieldset class="sheet" ref={element} disabled={!!cause} onKeyDown={(event) => shareHistory(event, editor)}>
+          {form && form.jobs.length > 1 && <JobPicker sheet={sheet} jobs={form.jobs} noun={pane} />}
+          <FormContext.Provider value={{ workbench, sheet, findings, choices: shown.choices }}>
+            {pane === "job" ? <JobFields job={shown} /> : <FindingNotes indexes={shown.findings} />}
+            {shown.roles.map((role) => (
+              <Role key={role.index} role={role} isPool={pane === "cluster"} />
+            ))}
+          </FormContext.Provider>
+          <div class="new-roles">
+            {shown.newRoles.map((name, index) => (
+              <button key={index} type="button" onClick={() => add(name)}>
+                <Icon name="add" /> Add {pane === "cluster" ? "a pool" : newRoleNoun(shown, name)}
+              </button>
+            ))}
+          </div>
+          {shown.omitted > 0 && (
+            <p class="hint">The text has {count(shown.omitted, "more row")} than the form shows.</p>
+          )}
+        </fieldset>
+      )}
+    </>
+  );
+}
+
+function newRoleNoun({ kind, roles }: JobForm, name: string): string {
+  if (kind.startsWith("Ray")) return "a worker group";
+  return roles.some(({ fields }) => fields.some(({ id }) => id.kind === "roleName")) ? "a role" : name;
+}
+
+function JobFields({ job }: { job: JobForm }): JSX.Element {
+  const row = (...kinds: string[]): Field[] => job.fields.filter(({ id }) => kinds.includes(id.kind));
+  return (
+    <fieldset class="card" aria-label={job.kind}>
+      <div class="heading">
+        <h3>{job.kind}</h3>
+      </div>
+      <FieldRow fields={row("name", "namespace", "queue")} />
+      <FieldRow fields={row("entrypoint")} />
+      {job.tables.map((table) => (
+        <Rows key={table.kind} table={table} />
+      ))}
+      <FindingNotes indexes={job.findings} />
+    </fieldset>
+  );
+}
+
+function JobPicker({ sheet, jobs, noun }: { sheet: Sheet; jobs: ObjectId[]; noun: string }): JSX.Element {
+  // There can be thousands, and they must not be drawn anew at each keystroke.
+  const options = useMemo(
+    () =>
+      jobs.map(({ kind, name }, index) => (
+        <option key={index} value={index}>
+          {`${kind} ${name}`}
+        </option>
+      )),
+    [jobs],
+  );
+  return (
+    <label class="field">
+      <span>The text has {count(jobs.length, noun)}. Show</span>
+      <select value={sheet.shown?.index} onChange={(event) => sheet.select(event.currentTarget.selectedIndex)}>
+        {options}
+      </select>
+    </label>
+  );
+}
+
+/** The form has no history of its own: its undo is the text's. */
+function shareHistory(event: KeyboardEvent, editor: TextEditor): void {
+  const key = event.key.toLowerCase();
+  if (!(event.ctrlKey || event.metaKey) || event.altKey || (key !== "z" && key !== "y")) return;
+  event.preventDefault();
+  if (key === "z" && !event.shiftKey) editor.undo();
+  else editor.redo();
+}

@@ -1,0 +1,32 @@
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { Choices, Diagnostic } from "willrun";
+import type { Sheet } from "../state/sheet.js";
+import type { Workbench } from "../state/workbench.js";
+
+export interface FormScope {
+  workbench: Workbench;
+  sheet: Sheet;
+  /** What the fields' indexes refer to. */
+  findings: Diagnostic[];
+  choices: Choices;
+}
+
+export const FormContext = createContext<FormScope | undefined>(undefined);
+
+export function useForm(): FormScope {
+  const scope = useContext(FormContext);
+  if (!scope) throw new Error("a field must stand inside the form");
+  return scope;
+}
+
+/** Once a change has been drawn, moves the focus to the first text field of the last match. */
+export function focusLast(within: Element | null, selector: string): void {
+  requestAnimationFrame(() => {
+    const input = Array.from(within?.querySelectorAll(selector) ?? [])
+      .at(-1)
+      ?.querySelector("input");
+    input?.focus();
+    input?.select();
+  });
+}

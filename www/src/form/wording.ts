@@ -1,0 +1,65 @@
+// What the form calls its fields, for someone who does not know Kubernetes.
+import type { Field, FieldKind } from "willrun";
+
+interface Wording {
+  label: string;
+  placeholder?: string;
+  /** Shown while the pointer rests on the field. */
+  help?: string;
+  isCount?: boolean;
+}
+
+const WORDINGS: Record<FieldKind, Wording> = {
+  name: { label: "Name", help: "Lower-case letters, digits and dashes" },
+  namespace: { label: "Namespace", placeholder: "default", help: "Your team's part of the cluster" },
+  queue: { label: "Queue", placeholder: "none", help: "Where the job waits its turn, if the cluster has queues" },
+  entrypoint: { label: "Entrypoint", placeholder: "what the job runs" },
+  labelKey: { label: "Key", placeholder: "key" },
+  labelValue: { label: "Value", placeholder: "value" },
+  role: { label: "Role" },
+  roleName: { label: "Name" },
+  image: { label: "Image", placeholder: "registry/name:tag", help: "The container image that holds your code" },
+  command: { label: "Command", placeholder: "the default", help: "As you would type it into a shell" },
+  arguments: { label: "Arguments", placeholder: "none" },
+  replicas: { label: "Replicas", placeholder: "default", help: "How many copies run at once", isCount: true },
+  cpu: { label: "CPU", placeholder: "e.g. 4", help: "Cores for each copy" },
+  memory: { label: "Memory", placeholder: "e.g. 16Gi", help: "For each copy" },
+  accelerator: { label: "Accelerator" },
+  acceleratorCount: { label: "Count", placeholder: "0", help: "Accelerators for each copy", isCount: true },
+  machineType: { label: "Machine type", placeholder: "any; search by name or GPU" },
+  envName: { label: "Name", placeholder: "NAME" },
+  envValue: { label: "Value", placeholder: "value" },
+  minNodes: { label: "Fewest nodes", placeholder: "default", isCount: true },
+  maxNodes: { label: "Most nodes", placeholder: "default", isCount: true },
+  taintKey: { label: "Key", placeholder: "key" },
+  taintValue: { label: "Value", placeholder: "value" },
+  taintEffect: { label: "Effect" },
+};
+
+/** Fields that have units or a meaning of their own, by how their path ends. */
+const SPECIAL: [ending: RegExp, wording: Partial<Wording>][] = [
+  [/\.memMB$/, { label: "Memory, MiB", placeholder: "e.g. 16384" }],
+  [/\.(driver|executor)\.memory$/, { placeholder: "e.g. 8g", help: "The JVM's heap, in its own units" }],
+  [/\.mainApplicationFile$/, { label: "Main file" }],
+  [/^pools\[\d+\]\.allocatable/, { placeholder: "as the type", help: "What one node has for pods" }],
+  [/^pools\[\d+\]\.maxNodes$/, { placeholder: "no limit" }],
+  [/^(pools|\w*[nN]odeGroups)\[.*Types?$/, { placeholder: "search by name or GPU" }],
+];
+
+export function wordingOf({ id, paths: [path = ""] }: Field): Wording {
+  return { ...WORDINGS[id.kind], ...SPECIAL.find(([ending]) => ending.test(path))?.[1] };
+}
+
+/** The fields that are a choice from a list, with the name of each value. */
+export const OPTIONS: Partial<Record<FieldKind, Map<string, string>>> = {
+  accelerator: new Map([
+    ["", "None"],
+    ["nvidia.com/gpu", "NVIDIA GPU"],
+    ["amd.com/gpu", "AMD GPU"],
+    ["google.com/tpu", "Google TPU"],
+    ["aws.amazon.com/neuron", "Neuron device"],
+    ["aws.amazon.com/neuroncore", "Neuron core"],
+    ["habana.ai/gaudi", "Intel Gaudi"],
+  ]),
+  taintEffect: new Map(["NoSchedule", "PreferNoSchedule", "NoExecute"].map((effect) => [effect, effect])),
+};

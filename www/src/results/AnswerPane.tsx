@@ -1,0 +1,32 @@
+import type { JSX } from "preact";
+import { SiteFault } from "../cluster/SiteFault.js";
+import type { WorkbenchProps } from "../state/workbench.js";
+import { Autoscaler } from "./Autoscaler.js";
+import { Findings } from "./Findings.js";
+import { NoNodes, Placement } from "./Placement.js";
+import { Totals } from "./Totals.js";
+import { Verdict } from "./Verdict.js";
+
+export function AnswerPane({ workbench, isEmbedded }: WorkbenchProps & { isEmbedded: boolean }): JSX.Element {
+  const plan = workbench.job.form?.plan;
+  const hasCluster = workbench.editors.cluster.length > 0;
+  return (
+    <section class="pane answer-pane" aria-label="Answer" aria-busy={workbench.isChecking}>
+      <div class="pane-head">
+        <h2>Will it run?</h2>
+        {workbench.isChecking && <span class="hint checking">Checking…</span>}
+      </div>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold nothing else that takes the focus */}
+      <div class="pane-body" tabIndex={0}>
+        <Verdict workbench={workbench} />
+        <SiteFault workbench={workbench} pane="cluster" canBeEdited={!isEmbedded} />
+        <SiteFault workbench={workbench} pane="config" canBeEdited={!isEmbedded} />
+        <Findings workbench={workbench} isEmbedded={isEmbedded} />
+        {plan?.placement && <Placement plan={plan} placement={plan.placement} />}
+        {plan && !hasCluster && !isEmbedded && <NoNodes workbench={workbench} />}
+        {plan && <Totals plan={plan} />}
+        {plan?.rayAutoscaler && <Autoscaler config={plan.rayAutoscaler} />}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,49 @@
+import type { JSX } from "preact";
+import { readable } from "../quantities.js";
+
+const MOST_GROUPS = 20;
+
+interface NodeType {
+  min_workers?: number;
+  max_workers?: number;
+  resources?: Record<string, number>;
+}
+
+/** The config that Ray's autoscaler derives from a cluster: its groups at a glance, then all of it. */
+export function Autoscaler({ config }: { config: Record<string, unknown> }): JSX.Element {
+  const types = Object.entries((config.available_node_types ?? {}) as Record<string, NodeType>);
+  return (
+    <section class="stack" aria-label="Ray autoscaler">
+      <h3>What Ray's autoscaler sees</h3>
+      <table>
+        <thead>
+          <tr>
+            <th>Group</th>
+            <th>Workers</th>
+            <th>Each offers</th>
+          </tr>
+        </thead>
+        <tbody>
+          {types.slice(0, MOST_GROUPS).map(([name, { min_workers = 0, max_workers = 0, resources = {} }]) => (
+            <tr key={name}>
+              <td>{name}</td>
+              <td>
+                {name === config.head_node_type ? "head" : `${min_workers} to ${max_workers.toLocaleString("en")}`}
+              </td>
+              <td>{Object.entries(resources).map(offer).join(" · ")}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <details>
+        <summary>The whole config</summary>
+        <pre>{JSON.stringify(config, null, 2)}</pre>
+      </details>
+    </section>
+  );
+}
+
+function offer([resource, amount]: [string, number]): string {
+  const figure = readable(resource, amount);
+  return (resource === "memory" ? figure : `${figure} ${resource}`).replaceAll(" ", "\u00a0");
+}
