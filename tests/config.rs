@@ -142,6 +142,11 @@ fn the_json_schema_has_the_readers_keys() {
         ("assume: {zzzzzzzz: 1}", "/properties/assume"),
         ("options: {zzzzzzzz: 1}", "/properties/options"),
         ("featureGates: {zzzzzzzz: 1}", "/properties/featureGates"),
+        ("policies: [{zzzzzzzz: 1}]", "/properties/policies/items"),
+        (
+            "policies: [{name: a, expression: true, match: {zzzzzzzz: 1}}]",
+            "/properties/policies/items/properties/match",
+        ),
         ("overrides: [{zzzzzzzz: 1}]", "/properties/overrides/items"),
         ("overrides: [{rules: {}, match: {zzzzzzzz: 1}}]", "/properties/overrides/items/properties/match"),
     ] {

@@ -34,11 +34,13 @@ fn a_failing_example_gives_only_its_rule_and_a_passing_one_nothing() {
                     site.config = Some(&example.text);
                     continue;
                 }
-                ExampleKind::Fails => vec![rule.id],
-                ExampleKind::Passes => vec![],
+                ExampleKind::Fails => 1,
+                ExampleKind::Passes => 0,
             };
             let found = site.check(whole_manifest(example)).report.diagnostics;
-            if found.iter().map(|finding| &*finding.rule).collect::<Vec<_>>() != expected {
+            // A policy reports under its own name.
+            let is_its = |id: &str| id == rule.id || (rule.family() == "policy" && id.starts_with("policy/"));
+            if found.len() != expected || !found.iter().all(|finding| is_its(&finding.rule)) {
                 let found: Vec<_> = found.iter().map(|finding| (&finding.rule, &finding.message)).collect();
                 wrong.push(format!("{} {:?}: {found:?}", rule.id, example.kind));
             }

@@ -30,6 +30,9 @@ impl<'a> Meter<'a> {
                 None => Value::Double(node.float().unwrap_or_default()),
             },
             (Type::String, Reading::Timestamp) => Value::Timestamp(parse_timestamp(node.text()).ok_or(unreadable)?),
+            (Type::String, Reading::Date) => {
+                Value::Timestamp(parse_timestamp(&format!("{}T00:00:00Z", node.text())).ok_or(unreadable)?)
+            }
             (Type::String, Reading::Duration) => Value::Duration(parse_duration(node.text()).ok_or(unreadable)?),
             (Type::String, Reading::Bytes) => return Err(Fault::Unknown("a field of format `byte`")),
             (Type::String, _) => Value::Str(node.text()),
@@ -63,7 +66,9 @@ impl<'a> Meter<'a> {
             (Value::Tree(tree), Value::Str(name)) => {
                 let keys = tree.node.entries().len();
                 self.charge(keys.saturating_mul(1 + name.len() / 256) / KEYS_PER_STEP)?;
-                tree.node.entry(name).map(|entry| self.read(tree.child(entry))).transpose()
+                // To a CRD's rules, a null field is not set.
+                let entry = tree.node.entry(name).filter(|entry| tree.schema.is_none() || !entry.is_null());
+                entry.map(|entry| self.read(tree.child(entry))).transpose()
             }
             (Value::Tree(_), _) => Ok(None),
             (Value::Map(entries), _) => Ok(self.find_among(entries, key)?.map(|value| (value, None))),
@@ -80,7 +85,12 @@ impl<'a> Meter<'a> {
         Ok(None)
     }
 
-    pub fn insert(&self, entries: &mut Vec<(Value<'a>, Value<'a>)>, key: Value<'a>, value: Value<'a>) -> Outcome<'a, ()> {
+    pub fn insert(
+        &self,
+        entries: &mut Vec<(Value<'a>, Value<'a>)>,
+        key: Value<'a>,
+        value: Value<'a>,
+    ) -> Outcome<'a, ()> {
         if self.find_among(entries, key)?.is_some() {
             return Err(self.error("a map has the same key twice"));
         }

@@ -47,7 +47,9 @@ impl<'a> Meter<'a> {
             (Value::Url(a), Value::Url(b)) => a.text == b.text,
             (Value::Semver(a), Value::Semver(b)) => a.order(b).is_eq(),
             _ if left.count().is_some() => {
-                left.count() == right.count() && left.is_list() == right.is_list() && self.holds_all(left, right, depth)?
+                left.count() == right.count()
+                    && left.is_list() == right.is_list()
+                    && self.holds_all(left, right, depth)?
             }
             _ => natural_order(left, right) == Some(Ordering::Equal),
         })

@@ -44,7 +44,12 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Gives the index or key, and what the last variable now holds. One variable takes items, but of a map the keys.
-    fn bind(&mut self, range: Range<'a>, position: usize, outer: usize) -> Option<(Value<'a>, Outcome<'a, Placed<'a>>)> {
+    fn bind(
+        &mut self,
+        range: Range<'a>,
+        position: usize,
+        outer: usize,
+    ) -> Option<(Value<'a>, Outcome<'a, Placed<'a>>)> {
         let (key, value) = self.meter.nth(range.collection, position)?;
         self.locals.truncate(outer);
         if range.has_two_variables {

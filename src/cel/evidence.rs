@@ -8,6 +8,7 @@ use super::value::Value;
 use crate::diagnostic::Span;
 use crate::diagnostic::words::{closest, quote};
 use crate::document::{Lookup, MAX_DEPTH, Node};
+use crate::order::Order;
 
 /// What one part of an expression met.
 #[derive(Clone, Copy)]
@@ -22,7 +23,10 @@ pub(super) struct Sighting<'a> {
 pub(super) enum Seen<'a> {
     Value(Value<'a>),
     /// One side of a comparison, and how far the left side lies above the right.
-    Compared { value: Value<'a>, excess: f64 },
+    Compared {
+        value: Value<'a>,
+        excess: f64,
+    },
     Present,
     Missing(Value<'a>),
 }
@@ -48,6 +52,8 @@ pub struct Witness {
     /// What to underline, and its path in the document.
     pub place: Option<(Span, String)>,
     pub is_missing: bool,
+    /// Only that the field is there counted.
+    pub is_presence: bool,
     /// Which part of the expression met what, short of an amount.
     identity: (usize, String),
     /// How far a comparison is from turning.
@@ -71,8 +77,15 @@ impl Evidence {
     /// Of those that are alike, the furthest off comes first.
     fn sorted(&self) -> Vec<&Witness> {
         let mut sorted: Vec<_> = self.witnesses.iter().collect();
-        sorted.sort_unstable_by(|a, b| a.identity.cmp(&b.identity).then(b.distance.total_cmp(&a.distance)));
+        sorted.order_by(|a, b| a.identity.cmp(&b.identity).then(b.distance.total_cmp(&a.distance)));
         sorted
+    }
+}
+
+impl Witness {
+    /// Whether the same part of the expression met both.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.identity.0 == other.identity.0
     }
 }
 
@@ -98,12 +111,16 @@ impl<'a> Sighting<'a> {
                 place = map.map(|map| (map.focus(), map.path().join(&key).to_string())).or(place);
                 let near = closest(&key, self.node.entries().map(Node::key));
                 identity = format!("no {key}");
-                format!("{} is not set{}", quote(&key), near.map(|it| format!(" ({} is)", quote(it))).unwrap_or_default())
+                format!(
+                    "{} is not set{}",
+                    quote(&key),
+                    near.map(|it| format!(" ({} is)", quote(it))).unwrap_or_default()
+                )
             }
         };
         meter.charge_bytes(self.text.len() + identity.len() + place.as_ref().map_or(0, |(_, path)| path.len()))?;
         let (identity, is_missing) = ((self.text.as_ptr().addr(), identity), matches!(self.seen, Seen::Missing(_)));
-        Ok(Witness { account, place, is_missing, identity, distance })
+        Ok(Witness { account, place, is_missing, is_presence: matches!(self.seen, Seen::Present), identity, distance })
     }
 }
 

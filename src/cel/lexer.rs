@@ -116,7 +116,8 @@ impl<'s> Lexer<'s> {
             let next = self.character().filter(|c| closer.len() > 1 || !matches!(c, '\n' | '\r'));
             let mut next = next.ok_or("this string is never closed")?;
             if next == '\\' && !is_raw {
-                next = self.escape(is_bytes).ok_or("this string has an unknown escape; write `\\\\` for a backslash")?;
+                next =
+                    self.escape(is_bytes).ok_or("this string has an unknown escape; write `\\\\` for a backslash")?;
                 if is_bytes {
                     content.push(next as u8);
                     continue;
@@ -124,7 +125,11 @@ impl<'s> Lexer<'s> {
             }
             content.extend(next.encode_utf8(&mut [0; 4]).bytes());
         }
-        Ok(if is_bytes { Literal::Bytes(content.into()) } else { Literal::String(String::from_utf8_lossy(&content).into()) })
+        Ok(if is_bytes {
+            Literal::Bytes(content.into())
+        } else {
+            Literal::String(String::from_utf8_lossy(&content).into())
+        })
     }
 
     fn character(&mut self) -> Option<char> {

@@ -5,6 +5,7 @@
 //! it: a value that is unknown offline, and the evidence for a verdict.
 
 mod access;
+mod assertion;
 mod compare;
 mod comprehension;
 mod evaluator;
@@ -18,10 +19,11 @@ mod resolve;
 mod syntax;
 mod value;
 
+pub use assertion::{Assertion, Breach};
 pub use evaluator::{Inputs, Verdict};
 pub use evidence::{Evidence, Witness};
 pub use meter::MAX_STEPS;
-pub use value::{Reading, Schema, Tree, unknown};
+pub use value::{Reading, Schema, Tree, is_unknown, unknown};
 
 use syntax::Expr;
 
@@ -34,6 +36,14 @@ pub struct Declaration {
     pub name: &'static str,
     /// Any, if empty.
     pub fields: &'static [&'static str],
+    /// It is an optional with no value, as `oldSelf` is for a new object.
+    pub is_absent: bool,
+}
+
+impl Declaration {
+    pub const fn any(name: &'static str) -> Self {
+        Self { name, fields: &[], is_absent: false }
+    }
 }
 
 /// The names that an expression may use.

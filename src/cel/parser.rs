@@ -62,7 +62,11 @@ impl<'s> Parser<'s> {
 
     fn node(&self, start: usize, form: Form, operands: Vec<Expr>) -> Parsed {
         let height = operands.iter().map(|operand| operand.height + 1).max().unwrap_or(0);
-        if height > MAX_DEPTH { Err(too_deep(start)) } else { Ok(Expr { form, operands, span: start..self.end, height }) }
+        if height > MAX_DEPTH {
+            Err(too_deep(start))
+        } else {
+            Ok(Expr { form, operands, span: start..self.end, height })
+        }
     }
 
     fn nested(&mut self, parse: fn(&mut Self) -> Parsed) -> Parsed {

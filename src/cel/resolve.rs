@@ -76,14 +76,18 @@ impl Resolver<'_> {
             if !self.inputs_read.contains(&position) {
                 self.inputs_read.push(position);
             }
-            Ok(Form::Input(position))
+            Ok(if self.scope.inputs[position].is_absent { Form::Call("optional.none") } else { Form::Input(position) })
         } else if let Some(known) = TYPES.into_iter().find(|known| *known == name) {
             Ok(Form::Literal(Literal::Type(known)))
         } else {
             let mut names: Vec<&str> = inputs().collect();
             names.extend(self.locals.iter().map(|local| &**local));
             let message = format!("there is no variable {}{}", quote(name), hint(name, &names));
-            Err(CompileError { offset, message, may_be_valid: matches!(name, "google" | "kubernetes" | "net" | VARIABLES) })
+            Err(CompileError {
+                offset,
+                message,
+                may_be_valid: matches!(name, "google" | "kubernetes" | "net" | VARIABLES),
+            })
         }
     }
 
@@ -127,7 +131,10 @@ impl Resolver<'_> {
                 Ok(Form::Has(field))
             }
             Some(Expr { form: Form::Variable(_), .. }) => Ok(Form::Literal(Literal::Bool(true))),
-            _ => Err(CompileError::invalid(offset, "`has` takes one field, as in `has(a.b)`; for a key, write `'b' in a`")),
+            _ => Err(CompileError::invalid(
+                offset,
+                "`has` takes one field, as in `has(a.b)`; for a key, write `'b' in a`",
+            )),
         }
     }
 
@@ -198,7 +205,8 @@ fn hint(word: &str, choices: &[&str]) -> String {
 }
 
 fn unescape(field: &str) -> String {
-    const ESCAPES: [(&str, &str); 4] = [("__dot__", "."), ("__dash__", "-"), ("__slash__", "/"), ("__underscores__", "__")];
+    const ESCAPES: [(&str, &str); 4] =
+        [("__dot__", "."), ("__dash__", "-"), ("__slash__", "/"), ("__underscores__", "__")];
     let plain = ESCAPES.iter().fold(field.to_owned(), |text, (escape, meaning)| text.replace(escape, meaning));
     let keyword = field.strip_prefix("__").and_then(|rest| rest.strip_suffix("__"));
     keyword.filter(|_| plain == field).map_or(plain, str::to_owned)

@@ -14,6 +14,10 @@ pub fn unknown<'a>(arena: Arena<'a>, origin: Node<'a>, what: &str) -> Node<'a> {
     arena.string(origin, &format!("{UNKNOWN_MARK}{what}"))
 }
 
+pub fn is_unknown(node: Node<'_>) -> bool {
+    what_is_unknown(node).is_some()
+}
+
 pub(super) fn what_is_unknown(node: Node<'_>) -> Option<&str> {
     node.str()?.strip_prefix(UNKNOWN_MARK).filter(|_| !node.is_written())
 }
@@ -31,6 +35,7 @@ pub enum Reading {
     AsWritten,
     Double,
     Timestamp,
+    Date,
     Duration,
     /// Base64, which we do not decode.
     Bytes,

@@ -9,6 +9,7 @@ pub mod kubelet;
 pub mod labels;
 pub mod machine;
 mod nodes;
+pub mod policies;
 mod pool;
 mod store;
 mod values;
@@ -26,6 +27,7 @@ pub use store::Store;
 use crate::document::Unreadable;
 use crate::kube::{Kind, KubernetesVersion, Object};
 use crate::schema::Schemas;
+use policies::AdmissionPolicies;
 
 /// What the site says of its cluster that the facts cannot show.
 #[derive(Clone, Debug, Default)]
@@ -42,6 +44,7 @@ pub struct Cluster {
     pub schemas: Schemas,
     pub assumptions: Assumptions,
     pub fleet: Fleet,
+    pub admission: AdmissionPolicies,
     /// The release that a ClusterFacts names. A flag or the config outranks it.
     pub declared_version: Option<KubernetesVersion>,
     objects: Store,
@@ -62,6 +65,7 @@ impl Cluster {
             schemas: Schemas::new(version),
             assumptions,
             fleet,
+            admission: AdmissionPolicies::default(),
             declared_version: None,
             objects,
             listed,
@@ -77,7 +81,9 @@ impl Cluster {
         if is_in_list {
             self.listed_whole.insert(kind);
         }
+        self.admission.add(object)?;
         match kind {
+            Kind::AdmissionPolicy | Kind::AdmissionPolicyBinding => {}
             Kind::CustomResourceDefinition => self.schemas.add_definition(object)?,
             Kind::Node => self.nodes.read(object, &mut self.fleet)?,
             Kind::ClusterFacts => self.declare(declared::read(object)?),
@@ -94,6 +100,7 @@ impl Cluster {
         self.fleet.pools.extend(facts.pools);
         self.fleet.provider = facts.provider.or(self.fleet.provider);
         self.fleet.has_unseen_nodes |= facts.is_snapshot;
+        self.admission.lacks_annotations |= facts.is_snapshot;
         self.listed.extend(facts.complete.iter().chain(&facts.partial));
         self.declared_complete.extend(facts.complete);
         self.assumptions.partial.extend(facts.partial);

@@ -154,17 +154,20 @@ impl<'f> FileCheck<'f> {
         self.add(self.engine.word_fault(fault, Setting::new(self.text, self.source.path_in_project(), holder)), holder);
     }
 
-    pub(super) fn add_object(&mut self, object: Object<'_>, arena: Arena<'_>) {
+    fn add_object(&mut self, object: Object<'_>, arena: Arena<'_>) {
         self.add_request(object, arena, Request { user: self.batch.user, ..Request::default() });
     }
 
-    fn add_request(&mut self, object: Object<'_>, arena: Arena<'_>, request: Request<'_>) {
+    pub(super) fn add_request(&mut self, object: Object<'_>, arena: Arena<'_>, request: Request<'_>) {
         self.report.summary.objects += 1;
         let facts = self.engine.facts(&object, arena, self.index, self.batch);
         let setting = Setting::new(self.text, self.source.path_in_project(), Some(object));
         match self.engine.inspect(object, facts, request, setting) {
             Some(settled) => self.add(settled, Some(object)),
-            None => self.report.summary.skipped += 1,
+            None => {
+                self.report.summary.skipped += 1;
+                self.add(self.engine.apply_policies(object, facts, request, setting), Some(object));
+            }
         }
     }
 

@@ -98,6 +98,22 @@ impl Engine {
         Some(settled)
     }
 
+    /// The site's policies hold even for a kind that we do not check.
+    pub(super) fn apply_policies(
+        &self,
+        object: Object<'_>,
+        facts: Facts<'_>,
+        request: Request<'_>,
+        setting: Setting<'_>,
+    ) -> Settled {
+        let cx = Context::new(object, None, facts, &self.config, request, setting.text);
+        let is_stored = !matches!(request.operation, Operation::Delete);
+        self.run(setting, |check, report| match check {
+            Check::Object(check) if is_stored && report.rule.family() == "policy" => check(&cx, report),
+            _ => {}
+        })
+    }
+
     /// A TrainJob and its runtime each hold half of a pod.
     fn allow_for_other_half(
         &self,

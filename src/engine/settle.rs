@@ -8,6 +8,9 @@ use crate::order::Gather;
 use crate::policy::Level;
 use crate::rules::{Finding, Reporter, Target};
 
+/// Keeps a comparison of each with each from growing with the object.
+const MOST_COMPARED: usize = 100;
+
 pub(super) struct Settled {
     pub findings: Vec<Finding>,
     /// Each note with its rule's id.
@@ -28,6 +31,7 @@ pub(super) fn settle(report: Reporter<'_>, level_of: impl Fn(&str) -> Option<Lev
             }
             level != Some(Level::Off)
         });
+        drop_where(&mut findings, is_said_better);
         drop_where(&mut findings, repeats_earlier);
         drop_where(&mut findings, is_spoken_for);
     }
@@ -42,7 +46,8 @@ fn drop_where(findings: &mut Vec<Finding>, mark: fn(&[Finding]) -> Vec<bool>) {
 /// Rules read a value of the wrong shape as absent, and would then say that it is missing.
 fn follows_from_schema_fault(findings: &[Finding]) -> Vec<bool> {
     let is_schema = |finding: &Finding| finding.rule.family() == "schema";
-    let faults = || findings.iter().filter(|finding| is_schema(finding) && finding.severity == Severity::Error);
+    let is_fault = |it: &&Finding| is_schema(it) && it.severity == Severity::Error && it.grounds.is_empty();
+    let faults = || findings.iter().filter(is_fault);
     let explained: BTreeSet<&str> = faults().flat_map(|fault| &fault.explained_paths).map(String::as_str).gather();
     let faulty: BTreeSet<&str> = faults().map(|fault| &*fault.path).gather();
     let holders: BTreeSet<&str> = faults().filter_map(|fault| prefixes(&fault.path).nth(1)).gather();
@@ -61,6 +66,18 @@ fn prefixes(path: &str) -> impl Iterator<Item = &str> {
         let last_step = if path.ends_with(']') { path.rfind('[') } else { path.rfind('.') };
         last_step.map(|at| &path[..at])
     })
+}
+
+/// We know many of the operators' own rules in CEL, and word them better than their CRDs do.
+fn is_said_better(findings: &[Finding]) -> Vec<bool> {
+    let is_error = |it: &&Finding| it.severity == Severity::Error && it.grounds.is_empty() && !it.rule.is_the_sites();
+    let mut errors = Vec::new();
+    if findings.iter().any(|finding| !finding.grounds.is_empty()) {
+        errors.extend(findings.iter().filter(is_error).map(|error| &*error.path).take(MOST_COMPARED));
+    }
+    let lies_in = |inner: &str, outer: &str| prefixes(inner).any(|prefix| prefix == outer);
+    let is_faulted = |ground: &String| errors.iter().any(|error| lies_in(error, ground) || lies_in(ground, error));
+    findings.iter().map(|finding| finding.grounds.iter().take(MOST_COMPARED).any(is_faulted)).collect()
 }
 
 /// The same words at the same place, as an alias gives; or a second rule on a value that one has faulted.

@@ -1,18 +1,22 @@
 //! Makes an engine from cluster files and a config, or says exactly why it cannot.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use super::file::FileCheck;
 use super::inspect::Setting;
+use super::source::each_object;
 use super::{Batch, Engine, Source};
 use crate::cluster::Cluster;
 use crate::diagnostic::words::{closest, printable, quote};
 use crate::diagnostic::{Diagnostic, LineIndex, Position, Span};
 use crate::document::{self, Document, Unreadable};
 use crate::kube::{Kind, KubernetesVersion, Object, Role};
-use crate::policy::{Config, RuleSetting};
+use crate::policy::{Config, Request, RuleSetting};
 use crate::rules::{self, FileFault};
 use crate::schema::{NEWEST_KUBERNETES, OLDEST_KUBERNETES};
+
+const SUPPORTED: RangeInclusive<KubernetesVersion> = OLDEST_KUBERNETES..=NEWEST_KUBERNETES;
 
 #[derive(Clone, Copy, Default)]
 pub struct Setup<'s> {
@@ -50,15 +54,22 @@ impl Setup<'_> {
 impl Engine {
     pub fn new(setup: &Setup<'_>) -> Result<Self, SetupError> {
         let config = setup.config.as_ref().map(read_config).transpose()?.unwrap_or_default();
-        let version = match setup.kubernetes_version {
-            Some(text) => supported_version(text).map_err(|message| SetupError { place: None, message })?,
-            None => config.kubernetes_version.map_or(NEWEST_KUBERNETES, |(version, _)| version),
+        let chosen = match setup.kubernetes_version {
+            Some(text) => Some(supported_version(text).map_err(|message| SetupError { place: None, message })?),
+            None => config.kubernetes_version.map(|(version, _)| version),
         };
-        let mut engine = Self::without_facts(version, config);
+        let mut engine = Self::without_facts(NEWEST_KUBERNETES, config);
         for source in setup.cluster {
             read_cluster_file(source, &mut engine.cluster)?;
         }
         engine.cluster.finish();
+        let declared = engine.cluster.declared_version.filter(|version| SUPPORTED.contains(version));
+        engine.cluster.schemas.version = chosen.or(declared).unwrap_or(NEWEST_KUBERNETES);
+        if engine.cluster.admission.take_parameters() {
+            for text in setup.cluster.iter().filter_map(|source| document::decode(source.bytes).ok()) {
+                each_object(&text.content, |object, _| engine.cluster.admission.add_parameter(&object));
+            }
+        }
         engine.has_cluster_facts = !setup.cluster.is_empty();
         engine.cluster_findings = setup.cluster.iter().flat_map(|source| engine.check_cluster_file(source)).collect();
         Ok(engine)
@@ -84,7 +95,7 @@ impl Engine {
                 file.add_fault(&FileFault::Document(fault), None);
             }
             for object in objects.into_iter().filter(|object| object.kind.is_some_and(is_ours)) {
-                file.add_object(object, document.arena);
+                file.add_request(object, document.arena, Request { is_fact: true, ..Request::default() });
             }
         });
         file.finish().diagnostics
@@ -92,7 +103,7 @@ impl Engine {
 }
 
 fn supported_version(text: &str) -> Result<KubernetesVersion, String> {
-    let version = KubernetesVersion::parse(text).filter(|v| (OLDEST_KUBERNETES..=NEWEST_KUBERNETES).contains(v));
+    let version = KubernetesVersion::parse(text).filter(|version| SUPPORTED.contains(version));
     version.ok_or_else(|| {
         format!("{} is not a Kubernetes version from {OLDEST_KUBERNETES} to {NEWEST_KUBERNETES}", quote(text))
     })
@@ -171,10 +182,19 @@ fn held_against_registry(config: Config) -> Result<Config, Unreadable> {
     if let Some((version, span)) = config.kubernetes_version {
         supported_version(&version.to_string()).map_err(|message| Unreadable { span, message })?;
     }
-    let is_unknown = |setting: &&RuleSetting| !rules::all().any(|rule| RuleSetting::covers(&setting.pattern, rule.id));
+    let policies = || config.policies.iter().map(|policy| &*policy.id);
+    let ids = || rules::all().map(|rule| rule.id).chain(policies());
+    let is_unknown = |setting: &&RuleSetting| {
+        // It may name a policy of some cluster, which this run need not have been given.
+        let may_be_the_clusters = setting
+            .pattern
+            .strip_prefix("policy/")
+            .is_some_and(|name| closest(name, policies().filter_map(|id| id.strip_prefix("policy/"))).is_none());
+        !may_be_the_clusters && !ids().any(|id| RuleSetting::covers(&setting.pattern, id))
+    };
     let Some(RuleSetting { pattern, span, .. }) = config.rule_settings().find(is_unknown) else { return Ok(config) };
     let families: Vec<_> = rules::all().map(|rule| format!("{}/*", rule.family())).collect();
-    let hint = match closest(pattern, rules::all().map(|rule| rule.id).chain(families.iter().map(String::as_str))) {
+    let hint = match closest(pattern, ids().chain(families.iter().map(String::as_str))) {
         Some(id) => format!("did you mean `{id}`?"),
         None => "`willrun rules` lists them".to_owned(),
     };

@@ -7,6 +7,7 @@ use super::levels::{Level, Levels, Override, RuleSetting, Scope};
 use super::ownership::Users;
 use super::pattern::Pattern;
 use super::reading::{boolean, entries, known_entries, list, one_of, string};
+use super::site_policy::SitePolicy;
 use crate::cluster::Assumptions;
 use crate::diagnostic::Span;
 use crate::document::{Node, Unreadable};
@@ -22,6 +23,7 @@ pub struct Config {
     pub options: Options,
     pub users: Users,
     pub modes: Modes,
+    pub policies: Vec<SitePolicy>,
     levels: Levels,
     feature_gates: BTreeMap<String, BTreeMap<String, bool>>,
 }
@@ -41,6 +43,7 @@ const KEYS: &[&str] = &[
     "assume",
     "rules",
     "overrides",
+    "policies",
     "options",
     "featureGates",
     "admins",
@@ -59,6 +62,7 @@ impl Config {
                 "assume" => config.assumptions = read_assumptions(entry)?,
                 "rules" => config.levels.everywhere = RuleSetting::read_all(entry)?,
                 "overrides" => config.levels.overrides = list(entry, Override::read)?,
+                "policies" => config.policies = SitePolicy::read_all(entry)?,
                 "options" => config.options = read_options(entry)?,
                 "featureGates" => config.feature_gates = read_feature_gates(entry)?,
                 "admins" => config.users.admins = list(entry, string)?,
@@ -77,9 +81,9 @@ impl Config {
         self.levels.of(rule, scope)
     }
 
-    /// Whether more replicas could break one of the site's policies.
+    /// Whether a change of replicas alone may break a policy.
     pub fn has_ceilings(&self) -> bool {
-        false
+        self.policies.iter().any(SitePolicy::may_count_replicas)
     }
 
     pub fn rule_settings(&self) -> impl Iterator<Item = &RuleSetting> {

@@ -36,13 +36,18 @@ pub(super) struct Levels {
     pub overrides: Vec<Override>,
 }
 
+#[derive(Clone, Debug)]
+pub(super) struct Override {
+    applies_to: Match,
+    rules: Vec<RuleSetting>,
+}
+
 /// All the lists that are given must match.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Override {
+pub(super) struct Match {
     namespaces: Option<Vec<Pattern>>,
     kinds: Option<Vec<String>>,
     files: Option<Vec<Pattern>>,
-    rules: Vec<RuleSetting>,
 }
 
 impl RuleSetting {
@@ -73,7 +78,8 @@ impl Levels {
             let covering = settings.iter().filter(|setting| RuleSetting::covers(&setting.pattern, id));
             covering.max_by_key(|setting| setting.pattern == id).map(|setting| setting.level)
         };
-        let overridden = self.overrides.iter().rev().find_map(|it| within(&it.rules).filter(|_| it.matches(scope)));
+        let overridden =
+            self.overrides.iter().rev().find_map(|it| within(&it.rules).filter(|_| it.applies_to.matches(scope)));
         overridden.or_else(|| within(&self.everywhere))
     }
 
@@ -85,8 +91,15 @@ impl Levels {
 impl Override {
     pub fn read(map: Node<'_>) -> Result<Self, Unreadable> {
         known_entries(map, &["match", "rules"])?;
-        let mut read = Self { rules: RuleSetting::read_all(required(map, "rules")?)?, ..Self::default() };
-        for entry in known_entries(required(map, "match")?, &["namespaces", "kinds", "files"])? {
+        let rules = RuleSetting::read_all(required(map, "rules")?)?;
+        Ok(Self { rules, applies_to: Match::read(required(map, "match")?, &["namespaces", "kinds", "files"])? })
+    }
+}
+
+impl Match {
+    pub fn read(map: Node<'_>, keys: &[&str]) -> Result<Self, Unreadable> {
+        let mut read = Self::default();
+        for entry in known_entries(map, keys)? {
             match entry.key() {
                 "namespaces" => read.namespaces = Some(list(entry, Pattern::of_name)?),
                 "kinds" => read.kinds = Some(list(entry, read_kind)?),
@@ -96,7 +109,11 @@ impl Override {
         Ok(read)
     }
 
-    fn matches(&self, Scope { file, kind, namespace }: Scope<'_>) -> bool {
+    pub fn names_kinds(&self) -> bool {
+        self.kinds.is_some()
+    }
+
+    pub fn matches(&self, Scope { file, kind, namespace }: Scope<'_>) -> bool {
         let any = |patterns: &Option<Vec<Pattern>>, value: Option<&str>, test: fn(&Pattern, &str) -> bool| {
             patterns.as_ref().is_none_or(|patterns| value.is_some_and(|value| patterns.iter().any(|p| test(p, value))))
         };

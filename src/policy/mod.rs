@@ -1,6 +1,7 @@
 //! The site's own choices: its config, who may do what, and its policies.
 
 mod admission;
+mod admitted;
 mod config;
 mod ignore;
 mod levels;
@@ -8,9 +9,14 @@ pub mod ownership;
 mod pattern;
 mod reading;
 mod request;
+mod site_policy;
+mod summary;
+pub mod validating;
 
 pub use admission::Mode;
+pub use admitted::{admitted, may_be_filled_in, pod_of};
 pub use config::Config;
 pub use ignore::{Ignore, ignores_in};
 pub use levels::{Level, RuleSetting, Scope};
 pub use request::{Operation, Request};
+pub use site_policy::{SitePolicy, Subject};

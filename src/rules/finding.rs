@@ -19,7 +19,11 @@ pub struct Finding {
     pub(crate) fixes: Vec<Fix>,
     /// Paths at which other findings would only be this one's consequence.
     pub(crate) explained_paths: Vec<String>,
+    /// Paths at which another rule's error is the same mistake, in better words.
+    pub(crate) grounds: Vec<String>,
     pub(crate) speaks_for_derived: bool,
+    /// No level in the config changes it.
+    pub(crate) keeps_severity: bool,
     /// The cause and its help, which outrank the rule's own.
     pub(crate) suspect: Option<(String, String)>,
 }
@@ -70,6 +74,17 @@ impl Finding {
         self
     }
 
+    /// Lowers an error, and says why at the end of the message.
+    pub fn doubt(&mut self, remark: &str) -> &mut Self {
+        self.message = format!("{} ({remark})", self.message);
+        self.warning()
+    }
+
+    pub fn keep_severity(&mut self) -> &mut Self {
+        self.keeps_severity = true;
+        self
+    }
+
     pub fn info(&mut self) -> &mut Self {
         self.severity = Severity::Info;
         self
@@ -77,7 +92,7 @@ impl Finding {
 
     /// An `info` says that nothing was checked, which no site can mean to refuse a job for.
     pub(crate) fn set_by_site(&mut self, severity: Severity) {
-        if self.severity != Severity::Info || self.rule.severity == Severity::Info {
+        if !self.keeps_severity && (self.severity != Severity::Info || self.rule.severity == Severity::Info) {
             self.severity = severity;
         }
     }
@@ -96,6 +111,12 @@ impl Finding {
     /// For a misspelt key: keeps other rules from saying that the field at `path` is missing.
     pub fn explains_missing(&mut self, path: String) -> &mut Self {
         self.explained_paths.push(path);
+        self
+    }
+
+    /// Drops it where another rule has an error at, in or around one of these paths.
+    pub fn yields_to_errors_at(&mut self, paths: Vec<String>) -> &mut Self {
+        self.grounds = paths;
         self
     }
 

@@ -1,5 +1,6 @@
 //! The rules: `<family>/<rule>.rs` holds one rule's id, severity, explanation and check.
 
+mod breach;
 mod context;
 mod finding;
 pub mod names;

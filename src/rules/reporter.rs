@@ -67,7 +67,15 @@ impl<'t> Reporter<'t> {
     }
 
     fn push(&mut self, span: Span, path: Path<'_>, target: Target, message: String) -> &mut Finding {
-        let (rule, path) = (self.rule, self.show(path));
+        let path = self.show(path);
+        let finding = self.at_shown(span, path, message);
+        finding.target = target;
+        finding
+    }
+
+    /// As `at_span`, with a path as findings give it.
+    pub(super) fn at_shown(&mut self, span: Span, path: String, message: String) -> &mut Finding {
+        let rule = self.rule;
         let (own_id, help, related, fixes, explained_paths, speaks_for_derived, suspect) = Default::default();
         let severity = rule.severity;
         self.findings.push_mut(Finding {
@@ -78,11 +86,13 @@ impl<'t> Reporter<'t> {
             help,
             span,
             path,
-            target,
+            target: Target::Implied,
             related,
             fixes,
             explained_paths,
+            grounds: Vec::new(),
             speaks_for_derived,
+            keeps_severity: false,
             suspect,
         })
     }

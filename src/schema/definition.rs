@@ -3,6 +3,7 @@
 use super::limits::choice_text;
 use super::pattern::Pattern;
 use super::shape::{Bound, Field, Form, Record, Shape};
+use super::validation;
 use crate::document::{Lookup, Node, Type, Unreadable};
 use crate::kube::Object;
 use crate::order::Order;
@@ -59,7 +60,8 @@ fn read_version(version: Node<'_>, keeps_unknown: bool) -> Read<Field> {
     let reader = SchemaReader { keeps_unknown };
     fields.extend(reader.fields(schema)?);
     let is_open = reader.is_open(schema) || !schema.has("properties");
-    let shape = Shape { is_open, ..Shape::of(Form::Record(Box::new(Record::new(fields)))) };
+    let mut shape = Shape { is_open, ..Shape::of(Form::Record(Box::new(Record::new(fields)))) };
+    validation::read(schema, &mut shape);
     Ok(Field { is_deprecated: version.get("deprecated").is_true(), ..Field::new(name, shape) })
 }
 
@@ -97,6 +99,7 @@ impl SchemaReader {
             has_format: schema.get("format").filled().is_some(),
         };
         read_limits(schema, &mut shape)?;
+        validation::read(Some(schema), &mut shape);
         Ok(shape)
     }
 

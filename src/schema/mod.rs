@@ -1,5 +1,6 @@
 //! Field tables, CRDs read at run time, and the check of an object against either. See `docs/schemas.md`.
 
+mod decode;
 mod definition;
 mod fault;
 mod hint;
@@ -9,14 +10,17 @@ mod operators;
 mod pattern;
 mod shape;
 mod table;
+mod validation;
 mod walk;
 
 use std::collections::BTreeMap;
 
+pub use decode::Decoder;
 pub use fault::{Doubt, Fault, Hint, Problem, Reader};
 pub use naming::{current_version, newest};
 pub use operators::is_sent_by_arena;
 pub use shape::{Field, Form, Record, Shape};
+pub use validation::Broken;
 
 use crate::document::{Lookup, Node, Unreadable};
 use crate::kube::{Kind, KubernetesVersion, Object};

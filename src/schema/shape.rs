@@ -6,6 +6,9 @@ use super::pattern::Pattern;
 use super::table::Entry;
 use crate::document::text::is_same;
 use crate::kube::KubernetesVersion;
+use super::validation::Validation;
+use crate::cel::Reading;
+use crate::document::Stored;
 use crate::order::Order;
 
 #[derive(Default)]
@@ -54,6 +57,11 @@ pub struct Limits {
     pub patterns: Vec<Pattern>,
     /// The fields that tell a list's items apart; none if the items themselves must differ.
     pub unique: Option<Vec<Box<str>>>,
+    pub(super) validations: Vec<Validation>,
+    /// The type that its `format` gives it in those rules.
+    pub(super) reading: Reading,
+    /// The default in full.
+    pub(super) default_tree: Option<Stored>,
 }
 
 #[derive(Clone, Copy)]
@@ -67,6 +75,8 @@ pub struct Record {
     fields: Vec<Field>,
     pub(super) required: usize,
     pub(super) is_pod_template: bool,
+    /// In any field, at any depth.
+    pub(super) has_validations: bool,
 }
 
 pub struct Field {
@@ -144,7 +154,9 @@ impl Record {
     pub(super) fn new(mut fields: Vec<Field>) -> Self {
         fields.order_by(|a, b| by_length(&a.name, &b.name));
         fields.dedup_by(|later, earlier| later.name == earlier.name);
-        Self { required: fields.iter().filter(|field| field.is_required).count(), fields, is_pod_template: false }
+        let required = fields.iter().filter(|field| field.is_required).count();
+        let has_validations = fields.iter().any(|field| field.shape.has_validations());
+        Self { required, fields, is_pod_template: false, has_validations }
     }
 
     pub fn field(&self, name: &str) -> Option<&Field> {

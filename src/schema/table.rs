@@ -54,7 +54,7 @@ struct Table {
 /// One line of a table.
 pub struct Entry {
     table: &'static Table,
-    name: &'static str,
+    pub(super) name: &'static str,
     words: &'static str,
     record: OnceLock<Record>,
 }

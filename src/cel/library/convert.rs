@@ -38,9 +38,9 @@ fn call<'a>(meter: &Meter<'a>, name: &str, operands: &[Value<'a>]) -> Answer<'a>
 
         ("optional.of", _) => meter.optional(Some(value)),
         ("optional.ofNonZeroValue", _) => meter.optional(Some(value).filter(|&value| !is_zero(value))),
-        ("optional.unwrap" | "unwrapOpt", List(items)) => {
-            meter.collect(&mut items.iter().filter_map(|&item| if let Optional(it) = item { it.copied() } else { Some(item) }))?
-        }
+        ("optional.unwrap" | "unwrapOpt", List(items)) => meter.collect(
+            &mut items.iter().filter_map(|&item| if let Optional(it) = item { it.copied() } else { Some(item) }),
+        )?,
         ("hasValue", Optional(inner)) => Bool(inner.is_some()),
         ("value", Optional(inner)) => *inner.ok_or(Fault::Error("an optional has no value"))?,
         _ => return Ok(None),

@@ -35,15 +35,21 @@ fn call<'a>(meter: &Meter<'a>, name: &str, operands: &[Value<'a>]) -> Answer<'a>
             None => Int(0),
         },
         ("min" | "max", []) => {
-            let (&first, rest) = items.split_first().ok_or(Fault::Error("an empty list has no least or greatest item"))?;
+            let (&first, rest) =
+                items.split_first().ok_or(Fault::Error("an empty list has no least or greatest item"))?;
             let better = if name == "min" { Ordering::Less } else { Ordering::Greater };
-            rest.iter().try_fold(first, |best, &it| Ok(if meter.order(name, it, best)? == better { it } else { best }))?
+            rest.iter()
+                .try_fold(first, |best, &it| Ok(if meter.order(name, it, best)? == better { it } else { best }))?
         }
         ("first", []) => Value::Optional(items.first()),
         ("last", []) => Value::Optional(items.last()),
         ("slice", &[Int(start), Int(end)]) => {
             let range = usize::try_from(start).ok().zip(usize::try_from(end).ok());
-            List(range.and_then(|(start, end)| items.get(start..end)).ok_or(Fault::Error("a slice lies outside its list"))?)
+            List(
+                range
+                    .and_then(|(start, end)| items.get(start..end))
+                    .ok_or(Fault::Error("a slice lies outside its list"))?,
+            )
         }
         ("flatten", []) => flatten(meter, items, 1)?,
         ("flatten", &[Int(levels @ 0..)]) => flatten(meter, items, levels)?,

@@ -16,7 +16,8 @@ pub(super) const LIBRARY: Library = Library {
 fn call<'a>(meter: &Meter<'a>, name: &str, operands: &[Value<'a>]) -> Answer<'a> {
     let ip = |text: &str| parse_address(text).ok_or_else(|| not_a(meter, "an IP address", text));
     let cidr = |text: &str| parse_network(text).ok_or_else(|| not_a(meter, "a CIDR range", text));
-    let holds = |outer, bits, (inner, inner_bits)| Bool(inner_bits >= bits && masked(inner, bits) == masked(outer, bits));
+    let holds =
+        |outer, bits, (inner, inner_bits)| Bool(inner_bits >= bits && masked(inner, bits) == masked(outer, bits));
     Ok(Some(match (name, operands) {
         ("ip", [Str(text)]) => Ip(ip(text)?),
         ("isIP", [Str(text)]) => Bool(parse_address(text).is_some()),

@@ -15,7 +15,9 @@ fn call<'a>(meter: &Meter<'a>, name: &str, operands: &[Value<'a>]) -> Answer<'a>
     let (amount, other) = match (name, operands) {
         ("isQuantity", [Str(text)]) => return Ok(Some(Bool(Quantity::parse(text).is_some()))),
         ("quantity", [Str(text)]) => {
-            return Quantity::parse(text).map(|it| Some(Value::Quantity(it))).ok_or_else(|| not_a(meter, "a quantity", text));
+            return Quantity::parse(text)
+                .map(|it| Some(Value::Quantity(it)))
+                .ok_or_else(|| not_a(meter, "a quantity", text));
         }
         (_, &[Value::Quantity(amount)]) => (amount, None),
         (_, &[Value::Quantity(amount), Value::Quantity(other)]) => (amount, Some(other)),

@@ -32,7 +32,8 @@ fn estimate_states(pattern: &str) -> usize {
     let (mut states, mut rest) = (0_usize, pattern);
     while let Some((before, after)) = rest.split_once('{') {
         let counts = after.split(['}', '{']).next().unwrap_or_default().split(',');
-        let copies = counts.filter_map(|count| count.trim().parse::<usize>().ok()).max().unwrap_or(1).clamp(1, MOST_STATES);
+        let copies =
+            counts.filter_map(|count| count.trim().parse::<usize>().ok()).max().unwrap_or(1).clamp(1, MOST_STATES);
         states += before.len();
         states = if before.ends_with([')', '}', '?', '*', '+']) { states * copies } else { states + copies };
         (states, rest) = (states.min(MOST_STATES), after);

@@ -52,7 +52,8 @@ impl<'a> Semver<'a> {
             *number = word.parse().ok().filter(|_| is_lenient || !is_padded(word))?;
         }
         let identifiers = |part: Option<&'a str>| part.into_iter().flat_map(|part| part.split('.'));
-        let is_identifier = |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-');
+        let is_identifier =
+            |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-');
         let is_sound = words.next().is_none()
             && identifiers(build).all(is_identifier)
             && identifiers(prerelease).all(|word| is_identifier(word) && !is_padded(word));

@@ -73,7 +73,8 @@ fn query<'a>(meter: &Meter<'a>, query: &'a str) -> Outcome<'a> {
     if query.contains(['+', ';']) {
         return Err(UNUSUAL);
     }
-    let pairs = || query.split('&').filter(|pair| !pair.is_empty()).map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+    let pairs =
+        || query.split('&').filter(|pair| !pair.is_empty()).map(|pair| pair.split_once('=').unwrap_or((pair, "")));
     let mut entries = Vec::new();
     for (position, (key, _)) in pairs().enumerate() {
         meter.charge_bytes(query.len())?;

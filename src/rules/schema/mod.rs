@@ -11,6 +11,7 @@ pub(super) mod relocate;
 mod unknown_field;
 mod unknown_kind;
 mod unknown_value;
+mod validation_rule;
 pub(super) mod wording;
 mod wrong_format;
 pub(super) mod wrong_type;
@@ -28,4 +29,5 @@ pub(super) static RULES: &[&super::Rule] = &[
     &out_of_range::RULE,
     &wrong_format::RULE,
     &duplicate_item::RULE,
+    &validation_rule::RULE,
 ];

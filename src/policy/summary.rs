@@ -1,0 +1,90 @@
+//! `workload`: what a site's policy sees of a job, alike for every kind.
+
+use super::admitted::with_resources;
+use crate::document::{Arena, Lookup, Node};
+use crate::kube::{Quantity, resource};
+use crate::schema::Decoder;
+use crate::workload::{Group, Workload};
+
+pub(super) const FIELDS: [&str; 9] =
+    ["kind", "framework", "pods", "maxPods", "gpus", "maxGpus", "totals", "groups", "containers"];
+
+/// Each sum stands where most of it comes from, so that a finding underlines what to change.
+pub(super) fn summary<'a>(workload: &Workload<'a>, arena: Arena<'a>) -> Node<'a> {
+    let root = workload.object.root;
+    let sum = |share: &dyn Fn(&Group<'a>) -> u64, origin: &dyn Fn(&Group<'a>) -> Option<Node<'a>>| {
+        let (mut total, mut largest, mut place) = (0_u64, 0, None);
+        for group in &workload.groups {
+            let share = share(group);
+            total = total.saturating_add(share);
+            if share > largest {
+                (largest, place) = (share, origin(group).or(Some(group.node)));
+            }
+        }
+        count(arena, place.unwrap_or(root), total)
+    };
+    let now = |group: &Group<'a>| group.replicas.node.filter(|_| group.replicas.now > 1);
+    let most = |group: &Group<'a>| group.replicas.max_node.or(now(group));
+    let pods = sum(&|group| group.replicas.now, &now);
+    let gpus = sum(&|group| gpus_of(group).saturating_mul(group.replicas.now), &|it| now(it).or(gpu_request(it)));
+    let max_gpus = sum(&|group| gpus_of(group).saturating_mul(group.replicas.max), &|it| most(it).or(gpu_request(it)));
+
+    let mut totals = vec![("pods", pods), ("gpus", gpus)];
+    let requests = workload.total_requests().into_iter().filter(|(name, _)| !matches!(*name, "pods" | "gpus"));
+    totals.extend(requests.map(|(name, total)| (name, amount(arena, pods, name, total))));
+    let groups: Vec<_> = workload.groups.iter().map(|group| describe_group(group, arena)).collect();
+    let mut containers = Vec::new();
+    for spec in groups.iter().map(|group| group.at(&["template", "spec"])) {
+        containers.extend(spec.get("initContainers").items().chain(spec.get("containers").items()));
+    }
+    let values = [
+        arena.string(root.get("kind").unwrap_or(root), workload.object.kind_name),
+        arena.string(root, workload.framework().unwrap_or_default()),
+        pods,
+        sum(&|group| group.replicas.max, &most),
+        gpus,
+        max_gpus,
+        arena.map(root, totals),
+        arena.list(root, groups),
+        arena.list(root, containers),
+    ];
+    arena.map(root, FIELDS.into_iter().zip(values))
+}
+
+fn describe_group<'a>(group: &Group<'a>, arena: Arena<'a>) -> Node<'a> {
+    let (node, replicas) = (group.node, group.replicas);
+    let requests = group.pod.requests().into_iter().map(|(name, each)| {
+        let written = group.pod.containers.iter().find_map(|container| container.effective_request(name));
+        (name, amount(arena, written.map_or(node, |request| request.node), name, each))
+    });
+    let fields = [
+        ("role", arena.string(node, group.role)),
+        ("chief", arena.bool(node, group.is_chief)),
+        ("replicas", count(arena, replicas.node.unwrap_or(node), replicas.now)),
+        ("minReplicas", count(arena, node, replicas.min)),
+        ("maxReplicas", count(arena, replicas.max_node.or(replicas.node).unwrap_or(node), replicas.max)),
+        ("gpus", count(arena, gpu_request(group).unwrap_or(node), gpus_of(group))),
+        ("requests", arena.map(node, requests)),
+        ("template", Decoder::pod_template(arena, with_resources(&group.pod, arena))),
+    ];
+    arena.map(node, fields)
+}
+
+/// Of each pod.
+fn gpus_of(group: &Group<'_>) -> u64 {
+    let gpus = group.pod.requests().into_iter().filter(|(name, _)| resource::is_gpu(name));
+    gpus.map(|(_, each)| each).sum::<Quantity>().holds(Quantity::units(1))
+}
+
+fn gpu_request<'a>(group: &Group<'a>) -> Option<Node<'a>> {
+    let mut requests = group.pod.containers.iter().flat_map(|container| container.effective_requests());
+    requests.find(|request| resource::is_gpu(request.name)).map(|request| request.node)
+}
+
+fn count<'a>(arena: Arena<'a>, origin: Node<'a>, count: u64) -> Node<'a> {
+    arena.int(origin, count.try_into().unwrap_or(i64::MAX))
+}
+
+fn amount<'a>(arena: Arena<'a>, origin: Node<'a>, name: &str, amount: Quantity) -> Node<'a> {
+    arena.string(origin, &amount.canonical(resource::is_bytes(name)))
+}
