@@ -10,6 +10,9 @@ use crate::diagnostic::words::{closest, quote};
 use crate::document::{Lookup, MAX_DEPTH, Node};
 use crate::order::Order;
 
+/// Keeps the comparison of two sets of evidence linear.
+const MOST_GAPS: usize = 64;
+
 /// What one part of an expression met.
 #[derive(Clone, Copy)]
 pub(super) struct Sighting<'a> {
@@ -54,6 +57,10 @@ pub struct Witness {
     pub is_missing: bool,
     /// Only that the field is there counted.
     pub is_presence: bool,
+    /// A constant, or worked out from values that have witnesses of their own.
+    is_derived: bool,
+    /// Of a key that is missing from a map that the user wrote.
+    gap: Option<String>,
     /// Which part of the expression met what, short of an amount.
     identity: (usize, String),
     /// How far a comparison is from turning.
@@ -67,22 +74,31 @@ impl Evidence {
     }
 
     /// Whether each value here has its own match in `earlier`: the same value, or an amount at least as far off.
-    pub fn is_no_worse_than(&self, earlier: &Self) -> bool {
+    /// A field may also be missing from a map that was missing then. `roots` are the paths of the two objects.
+    pub fn is_no_worse_than(&self, earlier: &Self, roots: [&str; 2]) -> bool {
+        let gaps = earlier.witnesses.iter().filter_map(|then| then.gap(roots[1]));
+        let gaps: Vec<_> = gaps.take(MOST_GAPS).collect();
+        let was_missing =
+            |path: &str| gaps.iter().any(|gap| path.strip_prefix(gap).is_some_and(|rest| rest.starts_with(['.', '['])));
         let mut earlier = earlier.sorted().into_iter();
-        self.sorted().into_iter().all(|now| {
+        self.sorted().into_iter().filter(|now| !now.gap(roots[0]).is_some_and(was_missing)).all(|now| {
             earlier.find(|then| then.identity == now.identity).is_some_and(|then| then.distance >= now.distance)
         })
     }
 
     /// Of those that are alike, the furthest off comes first.
     fn sorted(&self) -> Vec<&Witness> {
-        let mut sorted: Vec<_> = self.witnesses.iter().collect();
+        let mut sorted: Vec<_> = self.witnesses.iter().filter(|witness| !witness.is_derived).collect();
         sorted.order_by(|a, b| a.identity.cmp(&b.identity).then(b.distance.total_cmp(&a.distance)));
         sorted
     }
 }
 
 impl Witness {
+    fn gap(&self, root: &str) -> Option<&str> {
+        Some(self.gap.as_deref()?.strip_prefix(root)?.trim_start_matches('.'))
+    }
+
     /// Whether the same part of the expression met both.
     pub fn is_like(&self, other: &Self) -> bool {
         self.identity.0 == other.identity.0
@@ -93,7 +109,7 @@ impl<'a> Sighting<'a> {
     fn witness(&self, meter: &Meter<'a>) -> Outcome<'a, Witness> {
         let subject = quote(&one_line(self.text));
         let mut place = self.node.map(|node| (node.focus(), node.path().to_string()));
-        let (mut identity, mut distance) = (String::new(), 0.0);
+        let (mut identity, mut distance, mut gap) = (String::new(), 0.0, None);
         let account = match self.seen {
             Seen::Value(value) => {
                 spell(value, meter, MAX_DEPTH, &mut identity)?;
@@ -108,7 +124,8 @@ impl<'a> Sighting<'a> {
                 let key = key.to_string();
                 meter.charge(self.node.entries().len())?;
                 let map = self.node.filter(|node| node.is_map() && node.is_written());
-                place = map.map(|map| (map.focus(), map.path().join(&key).to_string())).or(place);
+                gap = map.map(|map| map.path().join(&key).to_string());
+                place = map.map(Node::focus).zip(gap.clone()).or(place);
                 let near = closest(&key, self.node.entries().map(Node::key));
                 identity = format!("no {key}");
                 format!(
@@ -120,7 +137,9 @@ impl<'a> Sighting<'a> {
         };
         meter.charge_bytes(self.text.len() + identity.len() + place.as_ref().map_or(0, |(_, path)| path.len()))?;
         let (identity, is_missing) = ((self.text.as_ptr().addr(), identity), matches!(self.seen, Seen::Missing(_)));
-        Ok(Witness { account, place, is_missing, is_presence: matches!(self.seen, Seen::Present), identity, distance })
+        let is_presence = matches!(self.seen, Seen::Present);
+        let is_derived = self.node.is_none() && matches!(self.seen, Seen::Value(_));
+        Ok(Witness { account, place, is_missing, is_presence, is_derived, gap, identity, distance })
     }
 }
 

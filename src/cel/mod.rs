@@ -25,7 +25,7 @@ pub use evidence::{Evidence, Witness};
 pub use meter::MAX_STEPS;
 pub use value::{Reading, Schema, Tree, is_unknown, unknown};
 
-use syntax::Expr;
+use syntax::{Expr, Form, Literal, Macro};
 
 pub const MAX_BYTES: usize = 100_000;
 /// Of brackets, operators and calls within one another. A chain of `&&` or `||` is one level.
@@ -34,16 +34,24 @@ pub const MAX_DEPTH: usize = 100;
 /// A name that the host gives a value.
 pub struct Declaration {
     pub name: &'static str,
-    /// Any, if empty.
-    pub fields: &'static [&'static str],
+    pub outline: Option<&'static dyn Outline>,
     /// It is an optional with no value, as `oldSelf` is for a new object.
     pub is_absent: bool,
 }
 
 impl Declaration {
     pub const fn any(name: &'static str) -> Self {
-        Self { name, fields: &[], is_absent: false }
+        Self { name, outline: None, is_absent: false }
     }
+}
+
+/// The fields that a value can have, so that a misspelt one is refused before anything runs.
+pub trait Outline {
+    /// Any, if empty.
+    fn names(&self) -> Vec<&str>;
+    fn field(&self, name: &str) -> Option<&dyn Outline>;
+    /// Of a list.
+    fn item(&self) -> Option<&dyn Outline>;
 }
 
 /// The names that an expression may use.
@@ -90,6 +98,19 @@ impl Program {
         let mut root = parser::parse(source)?;
         let inputs_read = resolve::resolve(&mut root, scope)?;
         Ok(Self { source: source.into(), root, inputs_read })
+    }
+
+    /// False where its outermost operation can give neither true nor false. No field of the input at
+    /// `without_booleans` is either.
+    pub fn may_be_condition(&self, without_booleans: usize) -> bool {
+        match (&self.root.form, self.root.operands.first().map(|operand| &operand.form)) {
+            (Form::Literal(literal), _) => matches!(literal, Literal::Bool(_)),
+            (Form::Binary(operator), _) => operator.is_comparison(),
+            (Form::Comprehension { kind, .. }, _) => matches!(kind, Macro::All | Macro::Exists | Macro::ExistsOne),
+            (Form::List | Form::Map | Form::Negate | Form::Input(_) | Form::Call("size"), _) => false,
+            (Form::Select { .. }, Some(&Form::Input(input))) => input != without_booleans,
+            _ => true,
+        }
     }
 
     /// On one line.

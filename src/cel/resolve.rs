@@ -2,7 +2,7 @@
 
 use super::library::{self, Regex};
 use super::syntax::{Expr, Form, Literal, Macro};
-use super::{CompileError, Scope};
+use super::{CompileError, Outline, Scope};
 use crate::diagnostic::words::{closest, count, or_list, quote};
 
 type Resolved<T = ()> = Result<T, CompileError>;
@@ -40,8 +40,13 @@ pub(super) fn resolve(root: &mut Expr, scope: Scope<'_>) -> Resolved<Vec<usize>>
 
 struct Resolver<'s> {
     scope: Scope<'s>,
-    locals: Vec<Box<str>>,
+    locals: Vec<Local>,
     inputs_read: Vec<usize>,
+}
+
+struct Local {
+    name: Box<str>,
+    outline: Option<&'static dyn Outline>,
 }
 
 impl Resolver<'_> {
@@ -70,7 +75,7 @@ impl Resolver<'_> {
 
     fn name(&mut self, name: &str, offset: usize) -> Resolved<Form> {
         let inputs = || self.scope.inputs.iter().map(|input| input.name);
-        if let Some(distance) = self.locals.iter().rev().position(|local| **local == *name) {
+        if let Some(distance) = self.locals.iter().rev().position(|local| *local.name == *name) {
             Ok(Form::Local(distance))
         } else if let Some(position) = inputs().position(|input| input == name) {
             if !self.inputs_read.contains(&position) {
@@ -81,7 +86,7 @@ impl Resolver<'_> {
             Ok(Form::Literal(Literal::Type(known)))
         } else {
             let mut names: Vec<&str> = inputs().collect();
-            names.extend(self.locals.iter().map(|local| &**local));
+            names.extend(self.locals.iter().map(|local| &*local.name));
             let message = format!("there is no variable {}{}", quote(name), hint(name, &names));
             Err(CompileError {
                 offset,
@@ -94,33 +99,46 @@ impl Resolver<'_> {
     /// A name that no comprehension has bound.
     fn free_name<'e>(&self, expr: Option<&'e Expr>) -> Option<&'e str> {
         match &expr?.form {
-            Form::Name(name) if !self.locals.contains(name) => Some(name),
+            Form::Name(name) if self.locals.iter().all(|local| local.name != *name) => Some(name),
             _ => None,
         }
     }
 
     fn select(&mut self, expr: &mut Expr) -> Resolved {
         let Form::Select { field, is_optional } = &mut expr.form else { return Ok(()) };
-        let base = self.free_name(expr.operands.first());
         let offset = expr.span.end.saturating_sub(field.len());
-        let position_among = |fields: &[&str]| {
-            fields.iter().position(|known| **known == **field).ok_or_else(|| {
-                let base = base.unwrap_or_default();
-                CompileError::invalid(offset, format!("`{base}` has no field {}{}", quote(field), hint(field, fields)))
+        let position_among = |names: &[&str]| {
+            names.iter().position(|known| **known == **field).ok_or_else(|| {
+                CompileError::invalid(offset, format!("there is no field {}{}", quote(field), hint(field, names)))
             })
         };
-        if base == Some(VARIABLES) && !*is_optional {
+        if self.free_name(expr.operands.first()) == Some(VARIABLES) && !*is_optional {
             expr.form = Form::Variable(position_among(self.scope.variables)?);
             expr.operands.clear();
             return Ok(());
         }
-        if let Some(input) = self.scope.inputs.iter().find(|it| Some(it.name) == base && !it.fields.is_empty()) {
-            position_among(input.fields)?;
+        self.visit_all(&mut expr.operands)?;
+        let names = expr.operands.first().and_then(|base| self.outline_of(base)).map(Outline::names);
+        if let Some(names) = names.filter(|names| !names.is_empty()) {
+            position_among(&names)?;
         }
         if self.scope.has_escaped_fields {
             *field = unescape(field).into();
         }
-        self.visit_all(&mut expr.operands)
+        Ok(())
+    }
+
+    /// Of an expression that is resolved already.
+    fn outline_of(&self, expr: &Expr) -> Option<&'static dyn Outline> {
+        let base = || self.outline_of(expr.operands.first()?);
+        match &expr.form {
+            Form::Input(position) => self.scope.inputs.get(*position)?.outline,
+            Form::Local(distance) => self.locals.iter().nth_back(*distance)?.outline,
+            Form::Select { field, .. } => base()?.field(field),
+            Form::Index { .. } => base()?.item(),
+            Form::Comprehension { kind: Macro::Filter, .. } | Form::Call("orValue") => base(),
+            _ => None,
+        }
     }
 
     fn has(&mut self, operands: &mut Vec<Expr>, offset: usize) -> Resolved<Form> {
@@ -148,9 +166,11 @@ impl Resolver<'_> {
         let (range, bodies) = operands.split_at_mut(1);
         self.visit_all(range)?;
         let outer = self.locals.len();
-        for variable in names {
-            let Form::Name(variable) = variable.form else { return Err(misused()) };
-            self.locals.push(variable);
+        let item = range.first().and_then(|range| self.outline_of(range)?.item());
+        let item = item.filter(|_| !matches!(kind, Macro::OptMap | Macro::OptFlatMap));
+        for (position, variable) in names.into_iter().enumerate() {
+            let Form::Name(name) = variable.form else { return Err(misused()) };
+            self.locals.push(Local { name, outline: item.filter(|_| position + 1 == variables) });
         }
         self.visit_all(bodies)?;
         self.locals.truncate(outer);

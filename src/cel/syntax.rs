@@ -101,6 +101,10 @@ pub(super) const OPERATORS: [(&str, Operator, u8); 12] = [
 ];
 
 impl Operator {
+    pub fn is_comparison(self) -> bool {
+        !matches!(self, Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Remainder)
+    }
+
     pub fn symbol(self) -> &'static str {
         OPERATORS.iter().find(|(_, operator, _)| *operator == self).map_or("", |(symbol, ..)| symbol)
     }

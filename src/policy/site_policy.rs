@@ -4,7 +4,7 @@ use super::admitted::{admitted, decoded};
 use super::levels::{Match, Scope};
 use super::reading::{known_entries, one_of, required, string};
 use super::request::{Operation, Request, creation};
-use super::summary::{self, summary};
+use super::summary::{Part, summary};
 use crate::cel::{self, Assertion, Breach, Declaration, Inputs, Verdict};
 use crate::cluster::Facts;
 use crate::diagnostic::words::quote;
@@ -17,7 +17,7 @@ const KEYS: &[&str] = &["name", "match", "expression", "message", "messageExpres
 const INPUTS: [Declaration; 3] = [
     Declaration::any("object"),
     Declaration::any("request"),
-    Declaration { fields: &summary::FIELDS, ..Declaration::any("workload") },
+    Declaration { outline: Some(&Part::Whole), ..Declaration::any("workload") },
 ];
 const OBJECT: usize = 0;
 const REQUEST: usize = 1;
@@ -69,7 +69,9 @@ impl SitePolicy {
             return Err(Unreadable::expected(expression, "a string; put the expression in quotes"));
         }
         let assertion = Assertion::read(map, "expression", cel::Scope { inputs: &INPUTS, ..cel::Scope::default() });
-        assertion.condition.as_ref().map_err(|error| error.within(expression))?;
+        if !assertion.condition.as_ref().map_err(|error| error.within(expression))?.may_be_condition(WORKLOAD) {
+            return Err(Unreadable::at(expression, "the expression must be true or false; compare it with something"));
+        }
         if let (Some(Err(error)), Some(written)) = (&assertion.message_expression, map.get("messageExpression")) {
             return Err(error.within(written));
         }
@@ -112,7 +114,10 @@ impl SitePolicy {
         let Some(earlier) = self.judge(stored) else { return false };
         match (&breach.evidence, &earlier.evidence) {
             _ if matches!(earlier.verdict, Verdict::Unknown(_)) && earlier.verdict != breach.verdict => false,
-            (Some(now), Some(then)) => now.is_no_worse_than(then),
+            (Some(now), Some(then)) => {
+                let [new_root, old_root] = [new.object, stored.object].map(|object| object.root.path().to_string());
+                now.is_no_worse_than(then, [&new_root, &old_root])
+            }
             _ => new.object.spec().map(Stored::new) == stored.object.spec().map(Stored::new),
         }
     }

@@ -1,13 +1,44 @@
 //! `workload`: what a site's policy sees of a job, alike for every kind.
 
 use super::admitted::with_resources;
+use crate::cel::Outline;
 use crate::document::{Arena, Lookup, Node};
 use crate::kube::{Quantity, resource};
-use crate::schema::Decoder;
+use crate::schema::{Decoder, POD_TEMPLATE};
 use crate::workload::{Group, Workload};
 
-pub(super) const FIELDS: [&str; 9] =
-    ["kind", "framework", "pods", "maxPods", "gpus", "maxGpus", "totals", "groups", "containers"];
+const FIELDS: [&str; 9] = ["kind", "framework", "pods", "maxPods", "gpus", "maxGpus", "totals", "groups", "containers"];
+const GROUP_FIELDS: [&str; 8] =
+    ["role", "chief", "replicas", "minReplicas", "maxReplicas", "gpus", "requests", "template"];
+
+pub(super) enum Part {
+    Whole,
+    Groups,
+    Group,
+}
+
+impl Outline for Part {
+    fn names(&self) -> Vec<&str> {
+        match self {
+            Self::Whole => FIELDS.into(),
+            Self::Groups => Vec::new(),
+            Self::Group => GROUP_FIELDS.into(),
+        }
+    }
+
+    fn field(&self, name: &str) -> Option<&dyn Outline> {
+        match (self, name) {
+            (Self::Whole, "groups") => Some(&Self::Groups),
+            (Self::Whole, "containers") => POD_TEMPLATE.field("spec")?.field("containers"),
+            (Self::Group, "template") => Some(&*POD_TEMPLATE),
+            _ => None,
+        }
+    }
+
+    fn item(&self) -> Option<&dyn Outline> {
+        matches!(self, Self::Groups).then_some(&Self::Group)
+    }
+}
 
 /// Each sum stands where most of it comes from, so that a finding underlines what to change.
 pub(super) fn summary<'a>(workload: &Workload<'a>, arena: Arena<'a>) -> Node<'a> {
@@ -57,17 +88,17 @@ fn describe_group<'a>(group: &Group<'a>, arena: Arena<'a>) -> Node<'a> {
         let written = group.pod.containers.iter().find_map(|container| container.effective_request(name));
         (name, amount(arena, written.map_or(node, |request| request.node), name, each))
     });
-    let fields = [
-        ("role", arena.string(node, group.role)),
-        ("chief", arena.bool(node, group.is_chief)),
-        ("replicas", count(arena, replicas.node.unwrap_or(node), replicas.now)),
-        ("minReplicas", count(arena, node, replicas.min)),
-        ("maxReplicas", count(arena, replicas.max_node.or(replicas.node).unwrap_or(node), replicas.max)),
-        ("gpus", count(arena, gpu_request(group).unwrap_or(node), gpus_of(group))),
-        ("requests", arena.map(node, requests)),
-        ("template", Decoder::pod_template(arena, with_resources(&group.pod, arena))),
+    let values = [
+        arena.string(node, group.role),
+        arena.bool(node, group.is_chief),
+        count(arena, replicas.node.unwrap_or(node), replicas.now),
+        count(arena, node, replicas.min),
+        count(arena, replicas.max_node.or(replicas.node).unwrap_or(node), replicas.max),
+        count(arena, gpu_request(group).unwrap_or(node), gpus_of(group)),
+        arena.map(node, requests),
+        Decoder::pod_template(arena, with_resources(&group.pod, arena)),
     ];
-    arena.map(node, fields)
+    arena.map(node, GROUP_FIELDS.into_iter().zip(values))
 }
 
 /// Of each pod.

@@ -10,6 +10,7 @@ mod operators;
 mod pattern;
 mod shape;
 mod table;
+mod typing;
 mod validation;
 mod walk;
 
@@ -20,6 +21,7 @@ pub use fault::{Doubt, Fault, Hint, Problem, Reader};
 pub use naming::{current_version, newest};
 pub use operators::is_sent_by_arena;
 pub use shape::{Field, Form, Record, Shape};
+pub use typing::POD_TEMPLATE;
 pub use validation::Broken;
 
 use crate::document::{Lookup, Node, Unreadable};

@@ -4,11 +4,11 @@ use std::cmp::Ordering;
 
 use super::pattern::Pattern;
 use super::table::Entry;
-use crate::document::text::is_same;
-use crate::kube::KubernetesVersion;
 use super::validation::Validation;
 use crate::cel::Reading;
 use crate::document::Stored;
+use crate::document::text::is_same;
+use crate::kube::KubernetesVersion;
 use crate::order::Order;
 
 #[derive(Default)]

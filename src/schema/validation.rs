@@ -1,7 +1,7 @@
 //! A CRD's `x-kubernetes-validations`: its rules in CEL.
 
 use super::shape::{Form, Shape};
-use crate::cel::{self, Assertion, Breach, Declaration, Inputs, MAX_STEPS, Reading, Scope, Tree, Verdict};
+use crate::cel::{Assertion, Breach, Declaration, Inputs, MAX_STEPS, Reading, Scope, Tree, Verdict};
 use crate::document::{Lookup, Node, Stored};
 
 /// For all the rules of one object, as in Kubernetes.
@@ -92,21 +92,6 @@ impl<'a> Run<'a> {
                 _ => shape.child(child.key()),
             };
             inner.into_iter().for_each(|inner| self.visit(child, inner));
-        }
-    }
-}
-
-impl cel::Schema for Shape {
-    fn inner(&self, key: &str) -> Option<&dyn cel::Schema> {
-        self.child(key).map(|shape| shape as _)
-    }
-
-    fn reading(&self) -> Reading {
-        match (&self.form, &self.limits) {
-            (Form::Number, _) => Reading::Double,
-            (Form::Time, _) => Reading::Timestamp,
-            (_, Some(limits)) if limits.unique.is_some() => Reading::Unordered,
-            (_, limits) => limits.as_ref().map_or(Reading::AsWritten, |limits| limits.reading),
         }
     }
 }

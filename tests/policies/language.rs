@@ -59,12 +59,12 @@ fn an_unknown_counts_only_where_it_could_change_the_result() {
 #[test]
 fn a_slip_is_refused_with_its_place_and_a_suggestion() {
     for (expression, expected) in [
-        (
-            "workload.gpu <= 64",
-            "3:26: the expression does not compile: `workload` has no field `gpu`; did you mean `gpus`?",
-        ),
+        ("workload.gpu <= 64", "3:26: the expression does not compile: there is no field `gpu`; did you mean `gpus`?"),
         ("'worklaod.pods < 4'", "3:18: the expression does not compile: there is no variable `worklaod`; did you mean"),
         ("workload.kind.startswith('R')", "did you mean `startsWith`?"),
+        ("workload.groups.all(g, g.replica < 4)", "did you mean `replicas`?"),
+        ("workload.groups[0].template.spec.hostNetwrok", "did you mean `hostNetwork`?"),
+        ("workload.containers.all(c, has(c.resources.limit))", "did you mean `limits`?"),
         ("workload.pods = 1", "did you mean `==`?"),
         ("workload.pods > 1 and true", "did you mean `&&`?"),
         ("workload.pods >", "it ends where a value should follow"),

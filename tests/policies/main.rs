@@ -9,7 +9,6 @@ mod crd_rules;
 mod examples;
 mod language;
 mod site_policies;
-mod updates;
 
 use serde_json::json;
 

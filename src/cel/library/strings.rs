@@ -10,6 +10,7 @@ pub(super) const LIBRARY: Library = Library {
     call,
 };
 
+const UNUSUAL_CLAUSE: Fault<'static> = Fault::Unknown("a `format` clause that willrun lacks");
 const OUT_OF_RANGE: Fault<'static> = Fault::Error("a position lies outside its string");
 
 fn call<'a>(meter: &Meter<'a>, name: &str, operands: &[Value<'a>]) -> Answer<'a> {
@@ -111,15 +112,30 @@ fn format<'a>(meter: &Meter<'a>, mut template: &str, values: &[Value<'a>]) -> Ou
         let value = *value.ok_or(Fault::Error("a format has more clauses than values"))?;
         let piece = match (verb, value) {
             ("s", _) if value.count().is_none() => value.to_string(),
+            ("s", _) if value.is_list() => list_text(meter, value)?,
             ("%", _) | ("d", Int(_) | Uint(_)) => value.to_string(),
             // Larger ones are grouped in thousands by some releases.
             ("f", Double(number)) if number.abs() < 999.0 => {
                 format!("{number:.*}", usize::from(precision.trim_start_matches('.').parse::<u8>().unwrap_or(6)))
             }
-            _ => return Err(Fault::Unknown("a `format` clause that willrun lacks")),
+            _ => return Err(UNUSUAL_CLAUSE),
         };
         meter.charge_bytes(piece.len())?;
         text.push_str(&piece);
     }
     meter.string(&(text + template))
+}
+
+fn list_text<'a>(meter: &Meter<'a>, list: Value<'a>) -> Outcome<'a, String> {
+    let mut items = Vec::new();
+    for (_, item) in (0..).map_while(|position| meter.nth(list, position)) {
+        let (item, _) = item?;
+        meter.charge_bytes(item.bytes())?;
+        items.push(match item {
+            Str(text) => quoted(text),
+            Int(_) | Uint(_) | Bool(_) => item.to_string(),
+            _ => return Err(UNUSUAL_CLAUSE),
+        });
+    }
+    Ok(format!("[{}]", items.join(", ")))
 }

@@ -18,6 +18,8 @@ export interface ControlPlaneOptions {
   scheduler?: boolean;
   /** The controllers to run, such as `["job", "resourcequota"]`. */
   controllers?: string[];
+  /** Pods get an account and its token, as in a real cluster. The test must create the accounts. */
+  serviceAccounts?: boolean;
   apiServerFlags?: string[];
 }
 
@@ -104,7 +106,7 @@ export class ControlPlane {
     rmSync(this.folder, { recursive: true, force: true });
   }
 
-  async #boot({ scheduler = false, controllers = [], apiServerFlags = [] }: ControlPlaneOptions): Promise<void> {
+  async #boot({ scheduler = false, controllers = [], serviceAccounts, apiServerFlags = [] }: ControlPlaneOptions): Promise<void> {
     this.#kubectl = await requireProgram("kubectl");
     const certificate = await createCertificate(this.folder);
     const [apiPort, clientPort, peerPort] = await freePorts(3);
@@ -125,6 +127,8 @@ export class ControlPlane {
       `--etcd-servers=${client}`,
       `--secure-port=${apiPort}`,
       ...apiServerDefaults(certificate),
+      // The first needs a controller to make accounts, and the second a kubelet to lift its taint.
+      `--disable-admission-plugins=${serviceAccounts ? "" : "ServiceAccount,"}TaintNodesByCondition`,
       ...apiServerFlags,
     ]);
     await this.#waitUntilServed("/readyz");
@@ -187,8 +191,6 @@ function apiServerDefaults({ certFile, keyFile }: Certificate): string[] {
     `--service-account-key-file=${certFile}`,
     `--service-account-signing-key-file=${keyFile}`,
     "--service-cluster-ip-range=10.96.0.0/16",
-    // The first needs a controller to make accounts, and the second a kubelet to lift its taint.
-    "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
   ];
 }
 
