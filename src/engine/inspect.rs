@@ -108,7 +108,7 @@ impl Engine {
     ) -> Settled {
         let cx = Context::new(object, None, facts, &self.config, request, setting.text);
         let is_stored = !matches!(request.operation, Operation::Delete);
-        self.run(setting, |check, report| match check {
+        self.run(schedule::for_object(None), setting, |check, report| match check {
             Check::Object(check) if is_stored && report.rule.family() == "policy" => check(&cx, report),
             _ => {}
         })
