@@ -87,7 +87,8 @@ impl<'a> Judge<'a> {
 
     fn check(self, object: Object<'a>, operation: Operation<'a>) -> Verdict {
         let Tree { arena, text, .. } = self.tree;
-        let request = Request { user: Some(self.review.user), operation, admission: Some(self.review.request) };
+        let request =
+            Request { user: Some(self.review.user), operation, admission: Some(self.review.request), is_fact: false };
         let (mut verdict, mut lines) = (Verdict::default(), None);
         for finding in self.engine.check_object(object, arena, text, request) {
             let Diagnostic { rule, severity, message, help, path, range, .. } = finding;

@@ -34,6 +34,19 @@ fn each_expression_has_the_value_that_the_api_server_gives_it() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
+/// The API server of the tests takes no new policy with these yet.
+#[test]
+fn the_newest_list_functions_work() {
+    for expression in [
+        "[1, 2, 3].slice(1, 3) == [2, 3] && [[1], [2, 3]].flatten() == [1, 2, 3] && [1, 2, 1].distinct() == [1, 2]",
+        "[1, 2].reverse() == [2, 1] && [2, 3, 1].sort() == [1, 2, 3] && ['bb', 'a'].sortBy(x, size(x)) == ['a', 'bb']",
+        "lists.range(3) == [0, 1, 2]",
+    ] {
+        assert_eq!(verdict(expression), "true");
+    }
+    assert_eq!(verdict("[1].slice(0, 2) == []"), "error");
+}
+
 #[test]
 fn what_is_past_our_library_is_said_and_never_guessed() {
     for (expression, cause) in [

@@ -9,6 +9,7 @@ mod crd_rules;
 mod examples;
 mod language;
 mod site_policies;
+mod updates;
 
 use serde_json::json;
 

@@ -106,7 +106,12 @@ export class ControlPlane {
     rmSync(this.folder, { recursive: true, force: true });
   }
 
-  async #boot({ scheduler = false, controllers = [], serviceAccounts, apiServerFlags = [] }: ControlPlaneOptions): Promise<void> {
+  async #boot({
+    scheduler = false,
+    controllers = [],
+    serviceAccounts,
+    apiServerFlags = [],
+  }: ControlPlaneOptions): Promise<void> {
     this.#kubectl = await requireProgram("kubectl");
     const certificate = await createCertificate(this.folder);
     const [apiPort, clientPort, peerPort] = await freePorts(3);
