@@ -6,7 +6,7 @@ use super::inspect::Setting;
 use super::settle::{Settled, into_diagnostic};
 use super::suppress::suppress;
 use super::{Batch, Engine, Source};
-use crate::diagnostic::{Diagnostic, LineIndex, Report};
+use crate::diagnostic::{Diagnostic, FINDINGS_LEFT_OUT, LineIndex, MOST_FINDINGS, Report};
 use crate::document::{self, Arena, Document, Lookup, Node, suspects};
 use crate::kube::{Kind, NotAnObject, Object};
 use crate::order::Order;
@@ -107,10 +107,13 @@ impl<'f> FileCheck<'f> {
         let objects: Vec<_> = contents.iter().flatten().copied().collect();
         let is_ours =
             !objects.is_empty() || !self.source.is_discovered || (document.root.is_none() && self.is_meant_for_us());
-        for fault in document.faults.iter().filter(|_| is_ours) {
+        for fault in document.faults.iter().filter(|_| is_ours).take(MOST_FINDINGS) {
             let before = objects.partition_point(|object| object.root.span().start() <= fault.span.start());
             let holder = before.checked_sub(1).map(|last| objects[last]);
             self.add_fault(&FileFault::Document(fault), holder.filter(|it| fault.span.start() < it.root.span().end()));
+        }
+        if is_ours && document.faults.len() > MOST_FINDINGS {
+            self.report.note_unchecked("yaml/duplicate-key", FINDINGS_LEFT_OUT);
         }
         for content in contents {
             match content {

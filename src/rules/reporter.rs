@@ -2,7 +2,7 @@
 
 use super::finding::Target;
 use super::{Finding, Rule};
-use crate::diagnostic::Span;
+use crate::diagnostic::{FINDINGS_LEFT_OUT, MOST_FINDINGS, Span};
 use crate::document::{Lookup, Node, Path};
 
 pub struct Reporter<'t> {
@@ -47,7 +47,9 @@ impl<'t> Reporter<'t> {
 
     /// Says in the summary that a check could not be made, and why.
     pub fn unchecked(&mut self, note: &'static str) {
-        self.unchecked.push((self.rule, note));
+        if self.unchecked.last().is_none_or(|&(rule, last)| (rule.id, last) != (self.rule.id, note)) {
+            self.unchecked.push((self.rule, note));
+        }
     }
 
     /// A path as findings give it.
@@ -76,6 +78,11 @@ impl<'t> Reporter<'t> {
     /// As `at_span`, with a path as findings give it.
     pub(super) fn at_shown(&mut self, span: Span, path: String, message: String) -> &mut Finding {
         let rule = self.rule;
+        let oldest_of_most = self.findings.len().checked_sub(MOST_FINDINGS).map(|at| &self.findings[at]);
+        if oldest_of_most.is_some_and(|oldest| oldest.rule.id == rule.id) {
+            self.findings.pop();
+            self.unchecked(FINDINGS_LEFT_OUT);
+        }
         let (own_id, help, related, fixes, explained_paths, speaks_for_derived, suspect) = Default::default();
         let severity = rule.severity;
         self.findings.push_mut(Finding {
