@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::commands;
 use crate::failure::Failure;
+use crate::{commands, lsp};
 
 /// Tells you whether an ML job will run on your Kubernetes cluster, before you submit it.
 #[derive(Parser)]
@@ -33,6 +33,8 @@ pub enum Command {
     Rules(commands::rules::ListArguments),
     /// Say why a rule matters, with examples
     Explain(commands::rules::ExplainArguments),
+    /// Serve an editor, over the Language Server Protocol on standard input and output
+    Lsp(lsp::Arguments),
     /// Print the completion script for a shell
     Completions(commands::completions::Arguments),
 }

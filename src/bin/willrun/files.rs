@@ -67,7 +67,7 @@ pub fn read_all(paths: &[PathBuf]) -> Result<Vec<File>, Failure> {
 }
 
 /// Passes over hidden files and what `.gitignore` names, in a repository or not.
-fn walk(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
+pub fn walk(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     let is_manifest = |path: &Path| {
         path.extension()
             .is_some_and(|found| ["yaml", "yml", "json"].iter().any(|known| found.eq_ignore_ascii_case(known)))

@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod failure;
 mod files;
+mod lsp;
 mod mend;
 mod output;
 mod parallel;
@@ -45,6 +46,7 @@ fn run(command: Command, out: &mut dyn Write) -> Result<Verdict, Failure> {
         Command::Cluster(arguments) => commands::cluster::run(&arguments, out),
         Command::Snapshot(arguments) => commands::snapshot::run(&arguments, out),
         Command::Machines(arguments) => commands::machines::run(&arguments, out),
+        Command::Lsp(_) => lsp::run(out),
         Command::Completions(arguments) => commands::completions::run(&arguments, out),
         Command::Rules(arguments) => commands::rules::list(&arguments, out),
         Command::Explain(arguments) => commands::rules::explain(&arguments, out),

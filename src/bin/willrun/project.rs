@@ -52,7 +52,7 @@ fn open(
 ) -> Result<Project, Failure> {
     let config_file = config.map(File::read).transpose()?;
     if let Some((path, file)) = config.zip(config_file.as_ref()) {
-        let paths: Vec<_> = Setup::cluster_paths(file.source())?.iter().map(|name| path.with_file_name(name)).collect();
+        let paths = cluster_paths(path, file)?;
         let is_given = |file: &File, given: &[File]| given.iter().any(|other| other.bytes == file.bytes);
         let more: Vec<_> = read_cluster(&paths)?.into_iter().filter(|file| !is_given(file, &cluster_files)).collect();
         cluster_files.extend(more);
@@ -66,6 +66,15 @@ fn open(
     Ok(Project { engine, files, cluster_files })
 }
 
+pub fn config_above(folder: &Path) -> Option<PathBuf> {
+    folder.ancestors().map(|folder| folder.join(CONFIG_NAME)).find(|config| config.is_file())
+}
+
+/// Those that the config at `path` names.
+pub fn cluster_paths(path: &Path, config: &File) -> Result<Vec<PathBuf>, Failure> {
+    Ok(Setup::cluster_paths(config.source())?.iter().map(|name| path.with_file_name(name)).collect())
+}
+
 fn path_from_config(config: &Path, file: &File) -> Option<String> {
     let real_folder = |path: &Path| Path::new(".").join(path).parent()?.canonicalize().ok();
     let path = file.path.as_ref()?;
@@ -73,7 +82,7 @@ fn path_from_config(config: &Path, file: &File) -> Option<String> {
     Some(inside.to_string_lossy().into_owned())
 }
 
-fn read_cluster(paths: &[PathBuf]) -> Result<Vec<File>, Failure> {
+pub fn read_cluster(paths: &[PathBuf]) -> Result<Vec<File>, Failure> {
     let files = files::read_all(paths)?;
     let holds_a_file =
         |folder: &Path| files.iter().filter_map(|file| file.path.as_ref()).any(|p| p.starts_with(folder));
@@ -93,8 +102,7 @@ impl NearestConfig {
         let folder =
             file.and_then(Path::parent).filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let search = || {
-            let start = folder.canonicalize().ok()?;
-            let found = start.ancestors().map(|folder| folder.join(CONFIG_NAME)).find(|config| config.is_file())?;
+            let found = config_above(&folder.canonicalize().ok()?)?;
             let current = std::env::current_dir().and_then(|folder| folder.canonicalize()).unwrap_or_default();
             Some(found.strip_prefix(current).map_or_else(|_| found.clone(), Path::to_owned))
         };

@@ -1,14 +1,10 @@
 //! Findings as SARIF 2.1.0, for code scanning.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use willrun::diagnostic::{Fix, Range};
 use willrun::{Diagnostic, Report, Severity, rules};
-
-const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 pub fn log(report: &Report) -> Value {
     let ids: Vec<&str> =
@@ -50,7 +46,7 @@ fn rule(id: &str) -> Value {
 }
 
 fn result(finding: &Diagnostic, rule_index: usize) -> Value {
-    let artifact = json!({"uri": uri(&finding.file)});
+    let artifact = json!({"uri": super::file_uri(&finding.file)});
     let place = |range| json!({"artifactLocation": artifact, "region": region(range)});
     let related = finding.related.iter().enumerate().map(|(id, related)| {
         json!({"id": id, "physicalLocation": place(related.range), "message": message(&related.message)})
@@ -92,10 +88,4 @@ fn message(text: &str) -> Value {
     let text = text.replace('{', "{{").replace('}', "}}");
     let may_link = text.contains("](");
     json!({"text": if may_link { text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]") } else { text }})
-}
-
-fn uri(file: &str) -> String {
-    let path = file.replace(std::path::MAIN_SEPARATOR, "/");
-    let encoded = utf8_percent_encode(path.trim_start_matches('/'), ESCAPED_IN_PATH);
-    format!("{}{encoded}", if Path::new(file).is_absolute() { "file:///" } else { "" })
 }
