@@ -43,7 +43,7 @@ const PROGRAMS = {
   },
   nvim: {
     conda: { name: "neovim-0.12", packages: ["nvim=0.12"] },
-    version: { args: ["--version"], pattern: /^NVIM v(0\.1[1-9]|[1-9])/ },
+    version: { args: ["--version"], pattern: /^NVIM v(0\.1[2-9]|[1-9])/ },
   },
   "code-server": {
     conda: { name: "code-server-4.114", packages: ["code-server=4.114"] },

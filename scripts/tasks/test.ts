@@ -1,6 +1,7 @@
 // npm test [-- [--quick] [STAGE...]]
 import { basename } from "node:path";
 import { parseArgs } from "node:util";
+import { buildExtension } from "../lib/extension.js";
 import { buildPackage, buildPage, buildWebhook } from "../lib/outputs.js";
 import { filesUnder, inRoot } from "../lib/paths.js";
 import { run, runNpmTool } from "../lib/process.js";
@@ -23,6 +24,7 @@ const TEST_PROGRAMS: [tests: string, programs: ProgramName[]][] = [
   ["the tests in a browser", ["chromium"]],
   ["the webhook's tests", ["openssl"]],
   ["the chart's tests", ["helm"]],
+  ["the tests in editors", ["nvim", "code-server"]],
   ["the tests against a real API server", ["etcd", "kube-apiserver", "kubectl"]],
 ];
 
@@ -55,12 +57,13 @@ const STAGES: Record<string, (session: Session) => void | Promise<void>> = {
 
   async tsc({ quick }) {
     await buildPackage(quick);
-    for (const project of [".", "js", "www"]) runNpmTool("tsc", ["--noEmit", "--project", project]);
+    for (const project of [".", "js", "www", "editors/vscode"]) runNpmTool("tsc", ["--noEmit", "--project", project]);
   },
 
   async node({ quick, skipped }) {
     await buildPackage(quick);
     await buildWebhook();
+    await buildExtension();
     buildPage();
     const cli = process.env.WILLRUN_BIN ?? (await buildCli("debug"));
     skipped.push(...(await installTestPrograms(TEST_PROGRAMS)));

@@ -1,0 +1,147 @@
+// Installs the packed extension in a real VS Code, which code-server serves to Chromium.
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { after, before, describe, it } from "node:test";
+import { type Browser, chromium, type Page } from "playwright-core";
+import { VSIX } from "../../../scripts/lib/extension.js";
+import { inRoot } from "../../../scripts/lib/paths.js";
+import { requireProgram, skipWithout } from "../support/programs.js";
+import { waitFor } from "../support/wait.js";
+import { cluster, JOB, Project } from "./project.js";
+
+const OFFLINE = {
+  "telemetry.telemetryLevel": "off",
+  "update.mode": "none",
+  "extensions.autoCheckUpdates": false,
+  "extensions.autoUpdate": false,
+  "json.schemaDownload.enable": false,
+  "workbench.enableExperiments": false,
+  "chat.disableAIFeatures": true,
+};
+const SETTINGS = {
+  ...OFFLINE,
+  "workbench.startupEditor": "none",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "git.enabled": false,
+  "remote.autoForwardPorts": false,
+  "editor.minimap.enabled": false,
+  "files.autoSave": "off",
+  "editor.wordBasedSuggestions": "off",
+  "editor.codeActionsOnSave": { "source.fixAll.willrun": "explicit" },
+};
+const SWITCHES = ["telemetry", "update-check", "workspace-trust", "proxy"].map((name) => `--disable-${name}`);
+
+describe("VS Code", { skip: await skipWithout("code-server", "chromium") }, () => {
+  let project: Project;
+  let server: ChildProcess;
+  let browser: Browser;
+  let page: Page;
+
+  const shows = (selector: string, hasText?: string | RegExp) => page.locator(selector, { hasText }).first().waitFor();
+  const hasNoError = () => page.locator(".squiggly-error").first().waitFor({ state: "detached" });
+  const press = async (...keys: string[]) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  const saves = async (text: string) => {
+    await press("ControlOrMeta+s");
+    await waitFor(`the file to be ${text}`, () => readFileSync(project.job, "utf8") === text);
+  };
+
+  before(async () => {
+    project = new Project();
+    project.write("state/User/settings.json", JSON.stringify(SETTINGS));
+    const program = await requireProgram("code-server");
+    const own = [`--user-data-dir=${join(project.home, "state")}`, `--extensions-dir=${join(project.home, "added")}`];
+    // It needs the Node that was installed with it.
+    const PATH = dirname(program) + delimiter + process.env.PATH;
+    const env = { ...project.environment, PATH, EXTENSIONS_GALLERY: "{}" };
+    execFileSync(program, [...own, ...SWITCHES, "--install-extension", inRoot(VSIX)], { env });
+
+    const args = [...own, ...SWITCHES, "--auth=none", "--bind-addr=127.0.0.1:0"];
+    server = spawn(program, args, { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
+    let log = "";
+    server.stdout.on("data", (chunk) => {
+      log += chunk;
+    });
+    const [address] = await waitFor("code-server", () => /http:\/\/127\.0\.0\.1:\d+/.exec(log));
+
+    const onlyLoopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1";
+    browser = await chromium.launch({ executablePath: await requireProgram("chromium"), args: [onlyLoopback] });
+    page = await browser.newPage({ viewport: { width: 1600, height: 700 } });
+    page.setDefaultTimeout(180_000);
+    const payload = JSON.stringify([["openFile", `vscode-remote://${new URL(address).host}${project.job}`]]);
+    await page.goto(`${address}/?${new URLSearchParams({ folder: project.folder, payload })}`);
+  });
+  after(async () => {
+    await browser?.close();
+    if (server?.exitCode === null) {
+      // The whole group, which has the extension host in it.
+      process.kill(-server.pid, "SIGKILL");
+      await once(server, "exit");
+    }
+    project?.remove();
+  });
+
+  it("shows a finding with its rule, and the line above the job", async () => {
+    await shows(".squiggly-error");
+    await shows(".codelens-decoration", "4 pods · 32 GPUs · fits on 4 × p4d.24xlarge");
+    await page.locator(".view-line", { hasText: "parallelism" }).click();
+    await press("F8");
+    await shows(".marker-widget", /64GiB.*schema\/quantity/s);
+  });
+
+  it("opens the rule's page", async () => {
+    await page.locator(".marker-widget").getByText("schema/quantity").click();
+    await shows(".view-line", /#\sschema\/quantity/);
+    await page.getByRole("tab", { name: "train.yaml" }).click();
+    await shows(".squiggly-error");
+  });
+
+  it("mends the finding", async () => {
+    await page.locator(".view-line").getByText("64GiB", { exact: true }).click();
+    await shows(".lightBulbWidget, .codicon-gutter-lightbulb-auto-fix");
+    await press("ControlOrMeta+.");
+    await shows(".action-widget", "Ignore schema/quantity here");
+    await press("Enter");
+    await hasNoError();
+    await saves(JOB.replace("64GiB", "64Gi"));
+  });
+
+  it("hovers", async () => {
+    await page.locator(".view-line").getByText("64Gi", { exact: true }).hover();
+    await shows(".monaco-hover", "64 GiB, or 68.72 GB");
+  });
+
+  it("completes in text that does not parse", async () => {
+    await page.locator(".view-line", { hasText: "hostIPC" }).click();
+    await press("End", "Enter");
+    await page.keyboard.type("dnsPol");
+    await press("Control+Space");
+    await shows(".suggest-widget .focused", "dnsPolicy");
+    await press("Enter");
+    await page.keyboard.type("Default ");
+    await hasNoError();
+    await saves(JOB.replace("64GiB", "64Gi").replace("true\r\n", "true\r\n      dnsPolicy: Default \r\n"));
+  });
+
+  it("applies the safe fixes on saving", async () => {
+    const before = readFileSync(project.job, "utf8");
+    await press("ControlOrMeta+End", "ArrowUp", "End", "ArrowLeft", "ArrowLeft", "ArrowLeft", "B");
+    await shows(".squiggly-error");
+    await press("Escape", "ControlOrMeta+s");
+    await hasNoError();
+    await saves(before);
+  });
+
+  it("follows the cluster's file, and names a slip in the config", async () => {
+    project.write("work/cluster/pools.yaml", cluster("g5.24xlarge"));
+    await shows(".codelens-decoration", "does not fit");
+    await shows(".squiggly-error");
+    project.write("work/.willrun.yaml", "clutser: [cluster]");
+    await shows(".notification-toast", /willrun: \.willrun\.yaml:1:1/);
+    await hasNoError();
+    await shows(".codelens-decoration", /32 GPUs$/);
+  });
+});
