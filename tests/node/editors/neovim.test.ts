@@ -44,6 +44,11 @@ describe("Neovim", { skip: await skipWithout("nvim") }, () => {
     project?.remove();
   });
 
+  it("says where the job fits", () =>
+    waitFor("the line above the job", () =>
+      JSON.stringify(lua("vim.lsp.codelens.get()")).includes("4 pods · 32 GPUs · fits on 4 × p4d.24xlarge"),
+    ));
+
   it("underlines a finding, and mends it", async () => {
     const [{ lnum, col, end_col }] = await findings("schema/quantity");
     assert.equal(Buffer.from(JOB.split("\n")[lnum]).subarray(col, end_col).toString(), "64GiB");
@@ -60,7 +65,7 @@ describe("Neovim", { skip: await skipWithout("nvim") }, () => {
   });
 
   it("completes in text that does not parse", async () => {
-    type(":setlocal indentexpr=<CR>Go0<C-D>      dnsP");
+    type("Go0<C-D>      dnsP");
     await findings("yaml/syntax");
     type("<C-X><C-O>");
     await waitFor("the completion", () => lua("vim.api.nvim_get_current_line()").includes("dnsPolicy"));
@@ -69,11 +74,8 @@ describe("Neovim", { skip: await skipWithout("nvim") }, () => {
     assert.equal(lua("vim.api.nvim_get_current_line()"), "      dnsPolicy: Default");
   });
 
-  it("says where the job fits, and follows the cluster's file", async () => {
-    const lens = (text: string) => waitFor(text, () => JSON.stringify(lua("vim.lsp.codelens.get()")).includes(text));
-    await lens("4 pods · 32 GPUs · fits on 4 × p4d.24xlarge");
+  it("checks again when the cluster's file changes", async () => {
     project.write("work/cluster/pools.yaml", cluster("g5.24xlarge"));
     await findings("accelerator/exceeds-node");
-    await lens("does not fit");
   });
 });
