@@ -2,11 +2,11 @@
 
 use std::cell::{Cell, OnceCell};
 
-use crate::cluster::Facts;
+use crate::cluster::{Facts, Found};
 use crate::diagnostic::Edit;
 use crate::diagnostic::words::closest;
 use crate::document::edit::{Editor, Edits};
-use crate::kube::{KubernetesVersion, Object, Role};
+use crate::kube::{Kind, KubernetesVersion, Object, Role};
 use crate::placement::{self, Placement};
 use crate::policy::{Config, Request};
 use crate::workload::Workload;
@@ -51,6 +51,11 @@ impl<'a> Context<'a> {
     /// In the webhook, a word that is none of `known`, nor a slip for one, may be of a later release than we follow.
     pub fn may_be_newer(&self, word: &str, known: &[&str]) -> bool {
         self.request.admission.is_some() && !word.is_empty() && closest(word, known.iter().copied()).is_none()
+    }
+
+    /// The object's Namespace. `default` stands in where it names none.
+    pub fn namespace(&self) -> Found<'a> {
+        self.facts.find(Kind::Namespace, self.facts.namespace.unwrap_or("default"), self.object.root)
     }
 
     /// Worked out once for all rules. A runtime on its own starts no pods, and so has none.

@@ -11,7 +11,7 @@ mod variables;
 use std::borrow::Cow;
 
 pub use options::{Options, Value};
-pub use program::{Program, base_name, is_python, script_position};
+pub use program::{Program, base_name, is_known, is_python, is_shell, script_position};
 pub use variables::references;
 
 use self::variables::Variables;
@@ -39,8 +39,10 @@ pub struct Command<'a> {
     pub name: &'static str,
     /// Where the program is named.
     pub node: Node<'a>,
-    /// It surely runs: no condition guards it, and no unknown entrypoint stands before it.
+    /// It surely runs: no condition guards it.
     pub is_certain: bool,
+    /// Its first word. Empty for an image's entrypoint.
+    path: Cow<'a, str>,
     arguments: Vec<Word<'a>>,
     /// `NAME=value` words, which hold for this command alone.
     assignments: Vec<Word<'a>>,
@@ -63,6 +65,8 @@ pub struct CommandLine<'a> {
     pub commands: Vec<Command<'a>>,
     /// The first slip, and the script that has it.
     pub slip: Option<(Slip, Node<'a>)>,
+    /// The first word of the outermost script that only bash knows, and that script.
+    pub bash_word: Option<(&'static str, Node<'a>)>,
     variables: Variables<'a>,
 }
 
@@ -99,7 +103,7 @@ impl<'a> CommandLine<'a> {
     }
 
     fn empty(container: &Container<'a>, is_overridden: fn(&str) -> bool) -> Self {
-        Self { commands: Vec::new(), slip: None, variables: Variables::new(container, is_overridden) }
+        Self { commands: Vec::new(), slip: None, bash_word: None, variables: Variables::new(container, is_overridden) }
     }
 
     /// A variable as `command` sees it. `None` means that the manifest cannot be setting it.
@@ -119,6 +123,11 @@ impl<'a> CommandLine<'a> {
 }
 
 impl<'a> Command<'a> {
+    /// The file that is executed.
+    pub fn executable(&self) -> Value<'_> {
+        Value::new(&self.path, &self.path, self.node)
+    }
+
     /// The options of the program itself.
     pub fn options(&self) -> Options<'_> {
         Options(self.arguments.split_at(self.own_arguments()).0)

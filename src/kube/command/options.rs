@@ -6,7 +6,8 @@ use crate::document::Node;
 
 /// Launchers' options that take no value, so that the word after them may be the script.
 const SWITCHES: &str = "m module standalone no-python run-path use-env no-local-rank no-ssh no-ssh-check force-multi \
-    allow-run-as-root oversubscribe tag-output report-bindings display-map verbose v gloo mpi multi-gpu cpu";
+    allow-run-as-root oversubscribe tag-output report-bindings display-map verbose v gloo mpi multi-gpu cpu \
+    use-deepspeed use-fsdp same-network use-hwthread-cpus bind-cores-to-rank";
 /// MPI's options that take a name and a value.
 const PAIRS: &str = "mca gmca prtemca pmixmca genv env";
 
@@ -40,10 +41,22 @@ impl<'l> Value<'l> {
         self.text.trim().parse::<u32>().ok().map(u64::from)
     }
 
-    /// It names this very host, with or without a port.
+    /// The host of an address, which may have a scheme and a port.
+    pub fn host(self) -> Option<&'l str> {
+        self.text.trim_start_matches("tcp://").split(':').next().filter(|host| !host.contains(UNKNOWN))
+    }
+
     pub fn is_loopback(self) -> bool {
-        let host = self.text.trim_start_matches("tcp://").split(':').next();
-        matches!(host, Some("localhost" | "127.0.0.1"))
+        matches!(self.host(), Some("localhost" | "127.0.0.1"))
+    }
+
+    /// As a switch: it is given alone, or with a word for yes.
+    pub fn is_on(self) -> bool {
+        matches!(self.text, "" | "true" | "True" | "1")
+    }
+
+    pub fn is_named(self, names: &str) -> bool {
+        is_among(self.name, names)
     }
 }
 
@@ -51,16 +64,11 @@ impl<'l> Options<'l> {
     /// The last option with one of these names, which are given without dashes in front and with blanks between.
     /// The value of a switch is whatever follows it.
     pub fn get(self, names: &str) -> Option<Value<'l>> {
-        self.all().rfind(|option| is_among(option.name, names))
+        self.all().rfind(|option| option.is_named(names))
     }
 
     pub fn has(self, names: &str) -> bool {
         self.get(names).is_some()
-    }
-
-    /// An option's count, or 1 if it is not given. `None` if it is not known.
-    pub fn count_or_one(self, names: &str) -> Option<u64> {
-        self.get(names).map_or(Some(1), Value::count).filter(|&count| count > 0)
     }
 
     pub fn all(self) -> impl DoubleEndedIterator<Item = Value<'l>> {

@@ -14,12 +14,13 @@ pub enum Program {
     Vllm,
     Sglang,
     Tgi,
-    Triton,
+    /// A model server whose own options are not known.
+    Server,
     Other,
 }
 
 /// An executable or a Python module, the subcommand that it needs, and what it is.
-const PROGRAMS: [(&str, &str, Program); 21] = [
+const PROGRAMS: [(&str, &str, Program); 27] = [
     ("torchrun", "", Program::Torchrun),
     ("torch.distributed.run", "", Program::Torchrun),
     ("torch.distributed.launch", "", Program::Torchrun),
@@ -28,6 +29,7 @@ const PROGRAMS: [(&str, &str, Program); 21] = [
     ("deepspeed", "", Program::DeepSpeed),
     ("accelerate", "launch", Program::Accelerate),
     ("accelerate.commands.launch", "", Program::Accelerate),
+    ("accelerate-launch", "", Program::Accelerate),
     ("mpirun", "", Program::Mpirun),
     ("mpiexec", "", Program::Mpirun),
     ("horovodrun", "", Program::Horovodrun),
@@ -39,8 +41,13 @@ const PROGRAMS: [(&str, &str, Program); 21] = [
     ("sglang.launch_server", "", Program::Sglang),
     ("dynamo.sglang", "", Program::Sglang),
     ("text-generation-launcher", "", Program::Tgi),
-    ("tritonserver", "", Program::Triton),
-    ("accelerate-launch", "", Program::Accelerate),
+    ("tritonserver", "", Program::Server),
+    ("trtllm-serve", "", Program::Server),
+    ("lmdeploy", "serve", Program::Server),
+    ("llama-server", "", Program::Server),
+    ("text-embeddings-router", "", Program::Server),
+    ("tensorflow_model_server", "", Program::Server),
+    ("torchserve", "", Program::Server),
 ];
 
 impl Program {
@@ -50,15 +57,19 @@ impl Program {
     }
 
     pub fn serves_models(self) -> bool {
-        matches!(self, Self::Vllm | Self::Sglang | Self::Tgi | Self::Triton)
+        matches!(self, Self::Vllm | Self::Sglang | Self::Tgi | Self::Server)
     }
 }
 
-/// Text with no long option, no known program and no odd quote holds nothing that a rule asks about.
-pub(super) fn is_of_interest(text: &str) -> bool {
-    let has_odd = |quote| memchr::memchr_iter(quote, text.as_bytes()).count() % 2 == 1;
-    let names_program = || PROGRAMS.iter().any(|(name, ..)| name.len() <= text.len() && text.contains(name));
-    text.len() > 2 && (text.contains("--") || has_odd(b'"') || has_odd(b'\'') || names_program())
+/// Items with no long option, no script and no known program hold nothing that a rule asks about.
+pub(super) fn is_of_interest(item: &str) -> bool {
+    item.starts_with("--") || item.bytes().any(|byte| byte.is_ascii_whitespace()) || is_known(item)
+}
+
+/// Whether this may name one of the programs whose options are understood.
+pub fn is_known(path: &str) -> bool {
+    let name = base_name(path);
+    PROGRAMS.iter().any(|(known, ..)| *known == name)
 }
 
 /// The program that `words` start with, its name, and how many words name it.
@@ -82,7 +93,6 @@ fn title(program: Program, name: &'static str) -> &'static str {
         Program::Vllm => "vLLM",
         Program::Sglang => "SGLang",
         Program::Tgi => "TGI",
-        Program::Triton => "Triton",
         _ => name,
     }
 }
@@ -91,12 +101,12 @@ fn title(program: Program, name: &'static str) -> &'static str {
 pub(super) fn of_image(node: Node<'_>) -> Option<Command<'_>> {
     let image = Image::split(node.str()?);
     let program = match image.name() {
-        "vllm-openai" => Program::Vllm,
+        name if name.starts_with("vllm-openai") => Program::Vllm,
         "text-generation-inference" => Program::Tgi,
         _ => return None,
     };
-    let (arguments, assignments, position) = Default::default();
-    Some(Command { program, name: title(program, ""), node, is_certain: true, arguments, assignments, position })
+    let (path, arguments, assignments, position) = Default::default();
+    Some(Command { program, name: title(program, ""), node, is_certain: true, path, arguments, assignments, position })
 }
 
 pub fn base_name(path: &str) -> &str {
@@ -107,9 +117,13 @@ pub fn is_python(path: &str) -> bool {
     base_name(path).strip_prefix("python").is_some_and(|rest| rest.bytes().all(|b| b == b'.' || b.is_ascii_digit()))
 }
 
+pub fn is_shell(path: &str) -> bool {
+    matches!(base_name(path), "sh" | "bash" | "dash" | "ash" | "zsh")
+}
+
 /// Where the script stands, if the words are a shell with `-c`.
 pub fn script_position<'w>(mut words: impl Iterator<Item = &'w str>) -> Option<usize> {
-    if !matches!(base_name(words.next()?), "sh" | "bash" | "dash" | "ash" | "zsh") {
+    if !is_shell(words.next()?) {
         return None;
     }
     let (mut has_script, mut takes_value) = (false, false);
@@ -127,9 +141,21 @@ pub fn script_position<'w>(mut words: impl Iterator<Item = &'w str>) -> Option<u
     None
 }
 
-/// It runs the rest of its arguments as they are.
-pub(super) fn is_wrapper(path: &str) -> bool {
-    let name = base_name(path);
-    matches!(name, "exec" | "env" | "nohup" | "time" | "tini" | "dumb-init" | "uv" | "poetry" | "stdbuf")
-        || name.ends_with("entrypoint.sh")
+/// How many words a wrapper takes, if they start with one: a program that runs the rest of its arguments.
+pub(super) fn wrapper_length(words: &[Word<'_>]) -> Option<usize> {
+    let (first, rest) = words.split_first()?;
+    let options = || rest.iter().take_while(|word| word.text.starts_with('-')).count();
+    // Their options take values, so only a familiar name shows where the program starts.
+    let up_to_program = || {
+        let is_program = |word: &Word<'_>| is_known(&word.text) || is_python(&word.text) || is_shell(&word.text);
+        rest.iter().position(is_program)
+    };
+    let own = match base_name(&first.text) {
+        "exec" | "env" | "nohup" | "time" | "tini" | "dumb-init" | "stdbuf" => options(),
+        name if name.ends_with("entrypoint.sh") && !rest.is_empty() && options() == 0 => 0,
+        "timeout" | "numactl" | "taskset" | "nice" | "nsys" => up_to_program()?,
+        "uv" | "poetry" | "conda" | "mamba" | "micromamba" if rest.first()?.text == "run" => up_to_program()?,
+        _ => return None,
+    };
+    Some(1 + own)
 }

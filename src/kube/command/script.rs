@@ -10,14 +10,16 @@ const DEEPEST_SHELL: u8 = 3;
 
 impl<'a> CommandLine<'a> {
     pub(super) fn run(&mut self, mut words: Vec<Word<'a>>, is_certain: bool, shells: u8) {
-        let mut is_wrapped = false;
-        let start = words.iter().position(|word| {
-            let is_wrapper = program::is_wrapper(&word.text);
-            let is_wrappers_own = is_wrapped && (word.text.starts_with('-') || word.text == "run");
-            is_wrapped |= is_wrapper;
-            !is_wrapper && !is_wrappers_own && assignment(&word.text).is_none()
-        });
-        let Some(start) = start.filter(|_| self.commands.len() < MOST_COMMANDS) else { return };
+        let mut start = 0;
+        while let Some(rest @ [first, ..]) = words.get(start..) {
+            let Some(length) = assignment(&first.text).map(|_| 1).or_else(|| program::wrapper_length(rest)) else {
+                break;
+            };
+            start += length;
+        }
+        if self.commands.len() >= MOST_COMMANDS {
+            return;
+        }
         let assignments: Vec<_> = words.drain(..start).filter(|word| assignment(&word.text).is_some()).collect();
 
         if let Some(script) =
@@ -29,10 +31,11 @@ impl<'a> CommandLine<'a> {
             if shells > 0 {
                 self.variables.forget(script.node);
             }
-        } else if let Some(node) = words.first().map(|word| word.node) {
+        } else if let Some(Word { text: path, node }) = words.first().cloned() {
             let ((program, name, length), position) = (program::identify(&words), self.commands.len());
             words.drain(..length.min(words.len()));
-            self.commands.push(Command { program, name, node, is_certain, arguments: words, assignments, position });
+            let arguments = words;
+            self.commands.push(Command { program, name, node, is_certain, path, arguments, assignments, position });
         }
     }
 
@@ -49,6 +52,9 @@ impl<'a> CommandLine<'a> {
             let words: Vec<_> = texts.into_iter().skip(keywords).map(|text| Word { text: text.into(), node }).collect();
             let is_certain = is_certain && is_unguarded;
             let Some((first, rest)) = words.split_first() else { continue };
+            if let Some(word) = ["source", "[["].into_iter().find(|word| first.text == *word).filter(|_| shells == 0) {
+                self.bash_word.get_or_insert((word, node));
+            }
             match &*first.text {
                 "export" | "declare" | "local" | "readonly" => {
                     rest.iter().for_each(|word| self.assign(word, is_certain, first.text == "export"));

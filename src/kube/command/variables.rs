@@ -1,7 +1,6 @@
 //! A container's variables, and what a script does to them.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 use super::{UNKNOWN, Value};
 use crate::document::{Lookup, Node};
@@ -11,10 +10,13 @@ use crate::kube::Container;
 const LONGEST_VALUE: usize = 1024;
 /// The same for all that one container's variables expand to.
 const MOST_EXPANDED: usize = 1 << 16;
+/// Past this many, the earlier ones become unknown, which keeps each look-up short.
+const MOST_VARIABLES: usize = 256;
 const UNKNOWN_TEXT: &str = "\0";
 
 #[derive(Clone, Debug)]
 struct Variable<'a> {
+    name: Cow<'a, str>,
     text: Cow<'a, str>,
     node: Node<'a>,
     /// The first command that sees this value, if any does.
@@ -28,7 +30,7 @@ pub(super) struct Variables<'a> {
     hidden_source: Option<Node<'a>>,
     is_overridden: fn(&str) -> bool,
     /// Filled from `env` at the first expansion or assignment.
-    known: Option<BTreeMap<Cow<'a, str>, Variable<'a>>>,
+    known: Option<Vec<Variable<'a>>>,
     expanded: usize,
 }
 
@@ -47,17 +49,28 @@ impl<'a> Variables<'a> {
         Self { env, hidden_source, is_overridden, known: None, expanded: 0 }
     }
 
-    fn load(&mut self) -> &mut BTreeMap<Cow<'a, str>, Variable<'a>> {
+    fn load(&mut self) -> &mut Vec<Variable<'a>> {
         if self.known.is_none() {
-            self.known = Some(BTreeMap::new());
+            self.known = Some(Vec::new());
             for item in self.env.items() {
                 let Some(name) = item.get("name").str() else { continue };
                 let (text, node) = self.stated(name, item);
                 let text = self.expand_references(text);
-                self.load().insert(name.into(), Variable { text, node, exported_from: Some(0) });
+                self.add(Variable { name: name.into(), text, node, exported_from: Some(0) });
             }
         }
         self.known.get_or_insert_default()
+    }
+
+    fn add(&mut self, variable: Variable<'a>) {
+        if self.load().len() >= MOST_VARIABLES {
+            self.forget(variable.node);
+        }
+        self.load().push(variable);
+    }
+
+    fn latest(&mut self, name: &str) -> Option<&Variable<'a>> {
+        self.load().iter().rfind(|variable| variable.name == name)
     }
 
     fn stated(&self, name: &str, item: Node<'a>) -> (&'a str, Node<'a>) {
@@ -68,10 +81,10 @@ impl<'a> Variables<'a> {
 
     /// What the variable expands to.
     pub fn text(&mut self, name: &str) -> String {
-        let is_affordable = self.expanded < MOST_EXPANDED;
-        let text = self.load().get(name).map(|variable| &*variable.text);
-        let text = text.filter(|text| is_affordable && text.len() <= LONGEST_VALUE).unwrap_or(UNKNOWN_TEXT).to_owned();
-        self.expanded += text.len();
+        let variable = if self.expanded < MOST_EXPANDED { self.latest(name) } else { None };
+        let text = variable.map(|variable| &*variable.text).filter(|text| text.len() <= LONGEST_VALUE);
+        let text = text.unwrap_or(UNKNOWN_TEXT).to_owned();
+        self.expanded += text.len() + 1;
         text
     }
 
@@ -102,22 +115,21 @@ impl<'a> Variables<'a> {
 
     /// `text` is absent where a script may or may not set the variable. `position` is that of the next command.
     pub fn assign(&mut self, name: &str, text: Option<&str>, node: Node<'a>, exports: bool, position: usize) {
-        let is_exported = exports || self.load().get(name).is_some_and(|old| old.exported_from.is_some());
+        let is_exported = exports || self.latest(name).is_some_and(|old| old.exported_from.is_some());
         let text = text.map_or(UNKNOWN.into(), str::to_owned).into();
-        self.load()
-            .insert(name.to_owned().into(), Variable { text, node, exported_from: is_exported.then_some(position) });
+        self.add(Variable { name: name.to_owned().into(), text, node, exported_from: is_exported.then_some(position) });
     }
 
     /// A script that is not shown has run, and may have changed anything.
     pub fn forget(&mut self, cause: Node<'a>) {
-        self.known = Some(BTreeMap::new());
+        self.known = Some(Vec::new());
         self.hidden_source = Some(cause);
     }
 
     /// The variable as the command at `position` sees it.
     pub fn exported<'l>(&'l self, name: &'l str, position: usize) -> Option<Value<'l>> {
         let found = match &self.known {
-            Some(known) => known.get(name).map(|variable| {
+            Some(known) => known.iter().rfind(|variable| variable.name == name).map(|variable| {
                 let is_seen = variable.exported_from.is_some_and(|first| first <= position);
                 (if is_seen { &*variable.text } else { UNKNOWN_TEXT }, variable.node)
             }),

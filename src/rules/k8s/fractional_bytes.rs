@@ -1,6 +1,6 @@
 use crate::document::{Lookup, Node};
-use crate::kube::Quantity;
 use crate::kube::resource::{EPHEMERAL_STORAGE, MEMORY};
+use crate::kube::{Container, Quantity};
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
 
@@ -22,13 +22,19 @@ rule! {
 }
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
-    // A memory limit of less than a mebibyte stops the container, which `runtime/tiny-memory` reports.
-    let is_fatal = |list: Node, amount: Node| {
-        let is_tiny = || Quantity::from_node(amount).is_some_and(|bytes| bytes < Quantity::mebibytes(1));
-        list.key() == "limits" && amount.key() == MEMORY && is_tiny()
+    // Under a limit of less than a mebibyte the container does not run, which `runtime/tiny-memory` reports.
+    let runs = |container: &Container, resource| {
+        container.limits.get(resource).is_none_or(|limit| limit.quantity >= Quantity::mebibytes(1))
     };
-    let of_pod = super::resource_lists(&group.pod)
-        .flat_map(|list| list.entries().filter(move |&amount| !is_fatal(list, amount)));
+    let of_containers = group.pod.containers.iter().flat_map(|container| {
+        container
+            .requests
+            .iter()
+            .chain(container.limits.iter())
+            .filter(move |amount| runs(container, amount.name))
+            .map(|amount| amount.node)
+    });
+    let of_pod = of_containers.chain(group.pod.get("overhead").entries());
     let claims = super::claim::templates(group, cx);
     let of_claims = claims.flat_map(|claim| claim.at(&["spec", "resources"]).entries()).flat_map(Lookup::entries);
     for amount in
@@ -46,7 +52,9 @@ fn warn(amount: Node, bytes: Quantity, cx: &Context, report: &mut Reporter) {
     let (resource, written) = (amount.key(), amount.describe());
     let meant = match amount.text().trim().strip_suffix('m') {
         Some(number) if bytes < Quantity::mebibytes(1) => format!("{number}Mi"),
-        _ => format!("{}Mi", (bytes.ceil() + (1 << 20) - 1) >> 20),
+        // So the API server itself prints an amount such as `1.1Gi`, and nobody wrote it.
+        Some(_) => return,
+        None => format!("{}Mi", (bytes.ceil() + (1 << 20) - 1) >> 20),
     };
     report
         .at(amount, format!("{written} of `{resource}` is {bytes} bytes, so the API server warns of the fraction"))

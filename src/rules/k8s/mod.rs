@@ -31,6 +31,7 @@ mod object_name;
 mod operating_system;
 mod ownership;
 mod pod_resources;
+mod pod_security;
 mod pod_spec;
 mod port;
 mod probe;
@@ -102,6 +103,7 @@ pub(super) static RULES: &[&Rule] = &[
     &security_context::RULE,
     &operating_system::RULE,
     &dns::RULE,
+    &pod_security::RULE,
     &quota::RULE,
     &limit_range::RULE,
     &taint::RULE,

@@ -1,5 +1,5 @@
 use crate::document::{Lookup, Node};
-use crate::kube::command::{base_name, is_python, script_position};
+use crate::kube::command::{Program, is_known, is_python, is_shell, script_position};
 use crate::rules::{Context, Process, Reporter};
 
 rule! {
@@ -53,28 +53,27 @@ fn reads_arguments(script: &str) -> bool {
 }
 
 fn glued_item<'a>(process: &Process<'a>) -> Option<Node<'a>> {
+    let (first_index, first) = process.items().enumerate().find(|(_, item)| item.text().contains(' '))?;
     let program = process.container.get("command").items().next().map(Node::text);
-    let is_interpreter =
-        program.is_some_and(|program| is_python(program) || matches!(base_name(program), "sh" | "bash"));
     // A script or an unknown entrypoint may cut its arguments up again.
-    let is_known = process
-        .line
-        .commands
-        .first()
-        .is_some_and(|command| command.program.is_launcher() || command.program.serves_models());
-    if !is_interpreter && !is_known {
-        return None;
+    let known = process.line.commands.first().map(|command| command.program).filter(|&it| it != Program::Other);
+    let is_interpreted = program.is_some_and(|program| is_python(program) || is_shell(program));
+    let word = first.text().split(' ').next()?;
+    let is_whole_line = match program {
+        Some(_) => first_index == 1 && (is_interpreted || known.is_some()),
+        None => {
+            first_index == 0 && (known.is_some() || !process.group.is_partial && (is_python(word) || is_known(word)))
+        }
+    };
+    if is_whole_line && !(word.starts_with('-') && word.contains('=')) {
+        return Some(first);
     }
-    let mut previous = "";
-    process.items().enumerate().find_map(|(index, item)| {
-        let is_value =
-            std::mem::replace(&mut previous, item.text()).strip_prefix('-').is_some_and(|option| !option.contains('='));
-        let (word, rest) = item.text().split_once(' ')?;
-        let is_option = word.starts_with('-')
-            && !word.contains('=')
-            && !(is_value && process.line.commands.iter().any(|it| it.program.is_launcher()));
-        let is_line = index == usize::from(program.is_some()) && !rest.is_empty() && !word.starts_with('-');
-        (is_option && (is_known || program.is_some_and(is_python)) || is_line || index == 1 && is_option)
-            .then_some(item)
-    })
+    // A launcher's option may take other options as its value.
+    let takes_options = known.is_some_and(Program::is_launcher);
+    let is_glued = |(before, item): &(Node, Node)| {
+        let is_value = takes_options && before.text().starts_with('-') && !before.text().contains('=');
+        item.text().split_once(' ').is_some_and(|(word, _)| word.starts_with("--") && !word.contains('=')) && !is_value
+    };
+    let mut pairs = process.items().zip(process.items().skip(1));
+    pairs.find(is_glued).filter(|_| known.is_some() || program.is_some_and(is_python)).map(|(_, item)| item)
 }

@@ -1,13 +1,14 @@
 use super::at_word;
 use crate::diagnostic::words::quote;
-use crate::kube::command::Slip;
+use crate::kube::command::{Slip, base_name};
 use crate::rules::{Context, Process, Reporter};
 
 rule! {
-    /// A shell script has an open quote, or a line that does not continue as it was meant to.
+    /// A shell script has an open quote, a line that does not continue, or words that its shell lacks.
     ///
     /// Without a backslash at the end of the line before, an option is run as a program. In a folded scalar (`>`) it is
-    /// the reverse: YAML joins the lines, and a backslash then glues a blank to the next option.
+    /// the reverse: YAML joins the lines, and a backslash then glues a blank to the next option. The `sh` of
+    /// images built on Debian or Ubuntu has no `source` and no `[[`.
     ///
     /// ```yaml fails container
     /// command: [sh, -c, "python train.py\n  --epochs 3"]
@@ -18,7 +19,7 @@ rule! {
     id: "runtime/broken-script",
     severity: Warning,
     follows: "POSIX shells",
-    checks: [Process(check)],
+    checks: [Process(check), Process(check_shell)],
 }
 
 fn check(process: &Process, _: &Context, report: &mut Reporter) {
@@ -42,4 +43,14 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
         ),
     };
     at_word(report, *script, word, message).help(help);
+}
+
+fn check_shell(process: &Process, _: &Context, report: &mut Reporter) {
+    if let Some((word, script)) = process.line.bash_word
+        && process.items().next().is_some_and(|shell| base_name(shell.text()) == "sh")
+        && process.has_stock_image()
+    {
+        let message = format!("This image's `sh` has no `{word}`, so that command fails");
+        at_word(report, script, word, message).help("Run the script with `bash`");
+    }
 }

@@ -1,6 +1,8 @@
+use super::layout::GPU_COUNT;
 use crate::diagnostic::words::quote;
-use crate::document::Lookup;
+use crate::document::{Lookup, Node};
 use crate::kube::command::{Command, Program, Value};
+use crate::kube::resource::is_accelerator;
 use crate::kube::{Kind, Phase};
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::ray;
@@ -24,12 +26,24 @@ rule! {
     checks: [Process(check)],
 }
 
+const GPU_LABELS: [&str; 3] = ["cloud.google.com/gke-accelerator", "nvidia.com/gpu.product", "nvidia.com/gpu.present"];
+
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     if process.container.phase != Phase::Regular || process.group.is_auxiliary {
         return;
     }
+    if process
+        .container
+        .effective_requests()
+        .any(|request| is_accelerator(request.name) && request.quantity.is_positive())
+    {
+        return;
+    }
     let mut commands = process.line.commands.iter().filter(|command| command.is_certain);
-    let Some(sign) = commands.find_map(|command| sign_of_gpu(process, command)) else { return };
+    let sign = commands.find_map(|command| sign_of_gpu(process, command)).or_else(|| sign_in_spec(process));
+    let Some(sign) = sign.filter(|_| process.option("device accelerator").and_then(Value::text) != Some("cpu")) else {
+        return;
+    };
     // Such a pod may only direct others, which have the GPUs.
     let directs = process.is(Kind::MpiJob) && process.group.is_chief
         || cx.object.kind.is_some_and(|kind| ray::KINDS.contains(&kind))
@@ -47,7 +61,7 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
             .at_field(
                 process.container.node,
                 "resources",
-                format!("{sign}, but the container asks for none, so it finds no device"),
+                format!("{sign}, but the container asks for no GPU, so it finds no device"),
             )
             .help("Add `nvidia.com/gpu` to the container's limits");
     }
@@ -55,26 +69,36 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
 
 fn sign_of_gpu(process: &Process, command: &Command) -> Option<String> {
     if let Some(option) = command.options().all().chain(command.script_options().all()).find(|&it| asks_for_gpu(it)) {
-        return Some(format!("{} asks for a GPU", quote(option.name)));
+        return Some(format!("{} needs a GPU", quote(option.name)));
     }
-    let image = process.container.image()?;
-    let is_gpu_build = matches!(image.path, "vllm/vllm-openai" | "lmsysorg/sglang")
-        && !image.tokens().any(|it| it == "cpu" || it == "xeon");
-    let needs_gpu = is_gpu_build && command.program.serves_models() && !command.options().has("device");
-    needs_gpu.then(|| format!("This build of {} needs a GPU", command.name))
+    let image = process.container.image().filter(|_| command.program.serves_models())?;
+    let is_gpu_build = matches!(image.path, "vllm/vllm-openai" | "lmsysorg/sglang") || command.program == Program::Tgi;
+    let is_gpu_build = is_gpu_build && !image.tokens().any(|it| it == "cpu" || it == "xeon");
+    (is_gpu_build && !command.options().has("device disable-custom-kernels"))
+        .then(|| format!("This build of {} needs a GPU", command.name))
 }
 
 fn asks_for_gpu(option: Value) -> bool {
     let text = option.text().unwrap_or("0");
-    match &*option.name.trim_start_matches('-').replace('_', "-") {
-        "num-gpus" | "num-gpu" | "gpus" | "n-gpu" | "n-gpus" | "ngpu" | "ngpus" | "gpus-per-node" => {
-            option.count() > Some(0)
+    match text {
+        _ if option.is_named(GPU_COUNT) => option.count() > Some(0) && !option.is_named("trainer.devices"),
+        "nccl" => option.name.ends_with("backend"),
+        _ if text == "gpu" || text.starts_with("cuda") => {
+            option.is_named("device devices device-type accelerator trainer.accelerator nproc-per-node")
         }
-        "device" | "accelerator" | "trainer.accelerator" | "nproc-per-node" => {
-            text == "gpu" || text.starts_with("cuda")
-        }
-        "backend" | "dist-backend" | "ddp-backend" | "distributed-backend" => text == "nccl",
-        "cuda" | "use-cuda" | "use-gpu" | "multi-gpu" => matches!(text, "" | "true" | "True" | "1"),
-        _ => false,
+        _ => option.is_named("cuda use-cuda gpu use-gpu multi-gpu") && option.is_on(),
     }
+}
+
+/// What shows outside a program's options.
+fn sign_in_spec(process: &Process) -> Option<String> {
+    let is_setting =
+        |item: &Node| matches!(item.text().rsplit('.').next(), Some("nvidia-smi" | "device=cuda" | "accelerator=gpu"));
+    if let Some(item) = process.items().find(is_setting) {
+        return Some(format!("{} needs a GPU", item.describe()));
+    }
+    let label = GPU_LABELS.iter().find(|label| process.group.pod.get("nodeSelector").has(label))?;
+    let is_gpu_build = process.container.image()?.tokens().any(|word| word == "gpu" || word.starts_with("cuda"));
+    (is_gpu_build && process.is_main() && process.team.gpus == Some(0) && !process.is(Kind::DaemonSet))
+        .then(|| format!("The pod selects its node by `{label}` and has a GPU image"))
 }

@@ -36,6 +36,7 @@ fn check(group: &Group, _: &Context, report: &mut Reporter) {
         let is_placeholder = text.contains(['$', '<', '{', '[', '%'])
             || Image::split(text).path.split('/').any(is_marker)
             || text.starts_with("ko://");
+        let problem = if is_placeholder { "looks like a placeholder" } else { problem };
         let help = Suspect::in_text(text).map_or("Write it as `host/path:tag`".to_owned(), |suspect| suspect.help());
         report
             .at(node, format!("{} {problem}, so the image is never pulled", node.describe()))

@@ -1,15 +1,13 @@
 use super::at_word;
-use crate::diagnostic::words::quote;
 use crate::document::Lookup;
-use crate::kube::Kind;
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::Owner;
 
 rule! {
-    /// A Job's pods use an index or a peer's name that they are not given.
+    /// A Job's pods use an index that they are not given.
     ///
-    /// `JOB_COMPLETION_INDEX` is set only with `completionMode: Indexed`. A pod is found as `job-0.service` only if it
-    /// also has that headless Service as its `subdomain`.
+    /// `JOB_COMPLETION_INDEX` is set only with `completionMode: Indexed`. Without it, every pod takes the same shard or
+    /// rank, or fails to read one.
     ///
     /// ```yaml fails Job
     /// completionMode: NonIndexed
@@ -27,22 +25,20 @@ rule! {
 }
 
 const INDEX: &str = "JOB_COMPLETION_INDEX";
+const HELP: &str = "Set `completionMode: Indexed`, with `completions`";
 
-fn check(process: &Process, cx: &Context, report: &mut Reporter) {
-    let Owner::Job(spec) = process.group.owner else { return };
-    if spec.get("completionMode").str() != Some("Indexed") {
-        let has_fallback = || process.container.env(INDEX).or(process.mention("JOB_COMPLETION_INDEX:")).is_some();
-        if let Some(node) = process.mention(INDEX).filter(|_| !has_fallback()) {
-            let message = format!("`{INDEX}` is used, but the Job is not `Indexed`, so it is never set");
-            at_word(report, node, INDEX, message).help("Set `completionMode: Indexed`, with `completions`");
-        }
-    } else if process.is(Kind::Job) && process.peers > 1 && process.group.pod.get("subdomain").is_none() {
-        let first = format!("{}-0.", cx.object.name());
-        if let Some(node) = process.mention(&first) {
-            let message =
-                format!("The pods have no `subdomain`, so no name that starts with {} resolves", quote(&first));
-            at_word(report, node, &first, message)
-                .help("Set `subdomain` to the name of a headless Service that selects them");
-        }
+fn check(process: &Process, _: &Context, report: &mut Reporter) {
+    if !matches!(process.group.owner, Owner::Job(spec) if spec.get("completionMode").str() != Some("Indexed")) {
+        return;
+    }
+    let mut fields =
+        process.container.get("env").items().filter_map(|it| it.at(&["valueFrom", "fieldRef", "fieldPath"]));
+    if let Some(field) = fields.find(|field| field.text().contains("job-completion-index")) {
+        report.at(field, "The Job is not `Indexed`, so its pods have no index and the variable is empty").help(HELP);
+    } else if let Some(node) = process.mention(INDEX)
+        && process.container.env(INDEX).or(process.mention("JOB_COMPLETION_INDEX:")).is_none()
+    {
+        let message = format!("`{INDEX}` is used, but the Job is not `Indexed`, so it is never set");
+        at_word(report, node, INDEX, message).help(HELP);
     }
 }

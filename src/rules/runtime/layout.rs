@@ -20,10 +20,16 @@ pub(super) const MASTER: Setting = Setting {
     options: "master-addr main-process-ip dist-init-addr nccl-init-addr",
     torchrun_variable: "PET_MASTER_ADDR",
 };
+/// What scripts call their number of GPUs.
+pub(super) const GPU_COUNT: &str =
+    "num-gpus num-gpu gpus n-gpu n-gpus ngpu ngpus gpus-per-node num-gpus-per-node trainer.devices";
 pub(super) const MPI_RANKS: &str = "np n c num-proc";
 
 const TENSOR: &str = "tensor-parallel-size tp tp-size tensor-parallel";
 const PIPELINE: &str = "pipeline-parallel-size pp pp-size";
+/// The spellings that mean the same in any program.
+const TENSOR_IN_FULL: &str = "tensor-parallel-size tensor-model-parallel-size tp-size";
+const PIPELINE_IN_FULL: &str = "pipeline-parallel-size pipeline-model-parallel-size pp-size";
 const DATA: &str = "data-parallel-size dp dp-size";
 /// With any of these, other pods hold some of vLLM's data-parallel ranks.
 const DATA_ELSEWHERE: &str = "data-parallel-address dpa data-parallel-rank dpn data-parallel-start-rank dpr \
@@ -53,7 +59,7 @@ pub(super) fn node_range(nodes: Value) -> Option<(u64, u64)> {
     least.trim().parse().ok().zip(most.trim().parse().ok())
 }
 
-/// How a model server cuts up its model.
+/// How a program cuts up its model.
 pub(super) struct Sharding<'l> {
     /// The options that are above 1. Their product is `gpus`.
     pub factors: Vec<Value<'l>>,
@@ -61,9 +67,11 @@ pub(super) struct Sharding<'l> {
 }
 
 impl<'l> Sharding<'l> {
-    /// Absent for other programs, and where a factor is not known.
+    /// Absent where a factor is not known.
     pub fn of(process: &'l Process<'l>, command: &'l Command<'l>) -> Option<Self> {
-        let options = command.program.serves_models().then(|| command.options())?;
+        let options = command.script_options();
+        let (tensor, pipeline) =
+            if command.program.serves_models() { (TENSOR, PIPELINE) } else { (TENSOR_IN_FULL, PIPELINE_IN_FULL) };
         let data = match command.program {
             Program::Vllm => {
                 let whole = || options.get(DATA).filter(|_| !options.has(DATA_ELSEWHERE));
@@ -72,9 +80,9 @@ impl<'l> Sharding<'l> {
             // Data-parallel attention shares the GPUs of the tensor-parallel group.
             Program::Sglang => options.get(DATA).filter(|_| !options.has("enable-dp-attention")),
             Program::Tgi => options.get("num-shard").or_else(|| process.line.variable(command, "NUM_SHARD")),
-            _ => return None,
+            _ => None,
         };
-        let mut factors: Vec<_> = [options.get(TENSOR), options.get(PIPELINE), data].into_iter().flatten().collect();
+        let mut factors: Vec<_> = [options.get(tensor), options.get(pipeline), data].into_iter().flatten().collect();
         let gpus = factors.iter().try_fold(1_u64, |product, factor| Some(product.saturating_mul(factor.count()?)))?;
         factors.retain(|factor| factor.count() > Some(1));
         Some(Self { factors, gpus })
@@ -85,7 +93,7 @@ impl<'l> Sharding<'l> {
 pub(super) fn may_use_ray(process: &Process, command: &Command) -> bool {
     let backend = command.options().get("distributed-executor-backend");
     backend.map_or_else(
-        || process.mention("ray ").or(process.mention("multi-node")).or(process.container.env("RAY_ADDRESS")).is_some(),
+        || process.mention("ray ").or(process.mention("multi-node")).or(process.mention("RAY_ADDRESS")).is_some(),
         |backend| backend.text() != Some("mp"),
     )
 }

@@ -41,10 +41,10 @@ const LINKERD: Mesh = Mesh { name: "Linkerd", map: "annotations", key: "linkerd.
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
     let is_job =
         |kind: Kind| !kind.is_built_in() && kind != Kind::LeaderWorkerSet || matches!(kind, Kind::Job | Kind::CronJob);
-    let Some(name) = cx.object.metadata().get("namespace").filter(|_| cx.object.kind.is_some_and(is_job)) else {
+    if !cx.object.kind.is_some_and(is_job) {
         return;
-    };
-    let namespace = cx.facts.find(Kind::Namespace, name.text(), name).root().get("metadata");
+    }
+    let namespace = cx.namespace().root().get("metadata");
     let labels = namespace.get("labels");
     let Mesh { name: mesh, map, key, off } = match labels.get("istio-injection").str() {
         Some("enabled") => ISTIO,
@@ -57,7 +57,7 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
         !has_chosen && !group.is_partial && !group.is_auxiliary && !group.pod.get("hostNetwork").is_true()
     };
     for group in workload.groups.iter().filter(is_injected) {
-        let (name, pod) = (quote(name.text()), group.pod_noun());
+        let (name, pod) = (quote(namespace.get("name").str().unwrap_or_default()), group.pod_noun());
         let edits =
             edit_template(group, cx, |editor, pod| editor.set(pod, &["metadata", map, key], Value::String(off)));
         report

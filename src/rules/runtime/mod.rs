@@ -2,13 +2,17 @@
 
 mod argument_split;
 mod broken_script;
+mod gpu_generation;
 mod gpu_not_requested;
 mod host_network;
 mod idle_gpus;
 mod image_reference;
 mod indexed_job;
+mod interconnect;
 mod layout;
 mod mesh_sidecar;
+mod missing_object;
+mod mounted_script;
 mod mpi_setup;
 mod mpi_slots;
 mod never_finishes;
@@ -16,7 +20,9 @@ mod no_launcher;
 mod no_master;
 mod no_shell;
 mod node_count;
+mod non_root;
 mod not_executable;
+mod peer_name;
 mod probe_kills_load;
 pub(super) mod process;
 mod program_option;
@@ -24,6 +30,7 @@ mod ranks_above_gpus;
 mod ray_demand;
 mod rendezvous;
 mod service_link;
+mod service_mismatch;
 mod shards_above_gpus;
 mod shared_claim;
 mod shared_memory;
@@ -33,6 +40,7 @@ mod stuck_rollout;
 mod tiny_memory;
 mod unexpanded_env;
 mod unreachable_port;
+mod unwritable_path;
 mod visible_devices;
 
 use super::{Context, Finding, Reporter, Rule};
@@ -45,13 +53,18 @@ use crate::workload::Group;
 
 pub(super) static RULES: &[&Rule] = &[
     &image_reference::RULE,
+    &missing_object::RULE,
+    &non_root::RULE,
     &tiny_memory::RULE,
     &not_executable::RULE,
+    &mounted_script::RULE,
     &argument_split::RULE,
     &no_shell::RULE,
     &broken_script::RULE,
     &unexpanded_env::RULE,
     &program_option::RULE,
+    &gpu_generation::RULE,
+    &unwritable_path::RULE,
     &service_link::RULE,
     &visible_devices::RULE,
     &ranks_above_gpus::RULE,
@@ -64,13 +77,16 @@ pub(super) static RULES: &[&Rule] = &[
     &no_master::RULE,
     &node_count::RULE,
     &rendezvous::RULE,
+    &peer_name::RULE,
     &indexed_job::RULE,
+    &interconnect::RULE,
     &host_network::RULE,
     &mesh_sidecar::RULE,
     &shared_claim::RULE,
     &shared_memory::RULE,
     &probe_kills_load::RULE,
     &unreachable_port::RULE,
+    &service_mismatch::RULE,
     &stuck_rollout::RULE,
     &never_finishes::RULE,
     &ray_demand::RULE,

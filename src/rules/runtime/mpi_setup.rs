@@ -1,3 +1,4 @@
+use super::no_launcher::runs_plain_python;
 use crate::document::Lookup;
 use crate::kube::Kind;
 use crate::kube::command::{Program, is_python};
@@ -7,7 +8,7 @@ rule! {
     /// An MPI job's pods are set up so that `mpirun` cannot start its ranks.
     ///
     /// The launcher enters the workers of a v2beta1 MPIJob over SSH, and the operator starts `sshd` only in a worker that
-    /// has no command. Open MPI also refuses to run as root unless it is told to.
+    /// has no command. Its keys lie in `/root/.ssh`, unless `sshAuthMountPath` names another user's folder. Open MPI also refuses to run as root unless it is told to.
     ///
     /// ```yaml fails MPIJob
     /// mpiReplicaSpecs: {Worker: {template: {spec: {containers: {0: {command: [python, train.py]}}}}}}
@@ -18,7 +19,7 @@ rule! {
     id: "runtime/mpi-setup",
     severity: Warning,
     follows: "MPI Operator 0.7 and Open MPI 4 and 5",
-    checks: [Process(check_worker), Process(check_root)],
+    checks: [Process(check_worker), Process(check_launcher), Process(check_root)],
 }
 
 fn check_worker(process: &Process, cx: &Context, report: &mut Reporter) {
@@ -40,11 +41,28 @@ fn check_worker(process: &Process, cx: &Context, report: &mut Reporter) {
     }
 }
 
+fn check_launcher(process: &Process, cx: &Context, report: &mut Reporter) {
+    if !process.is(Kind::MpiJob) || !process.group.is_chief || !process.is_main() || process.team.pods < 2 {
+        return;
+    }
+    if let Some(program) = process.items().next().filter(|_| runs_plain_python(process)) {
+        report
+            .at(program, "The launcher runs plain Python, so the script runs there alone and the workers stay idle")
+            .help("Start it with `mpirun`");
+    }
+    if let Some(user) = process.security("runAsUser").filter(|user| user.int() > Some(0))
+        && cx.object.version == "v2beta1"
+        && cx.object.spec().get("sshAuthMountPath").str().is_none_or(|path| path.starts_with("/root/"))
+    {
+        report
+            .at(user, format!("The launcher runs as user {}, but its SSH keys lie in `/root/.ssh`, so it cannot enter the workers", user.describe()))
+            .help("Set `sshAuthMountPath` to that user's `.ssh` folder");
+    }
+}
+
 fn check_root(process: &Process, cx: &Context, report: &mut Reporter) {
     let Some(command) = process.line.commands.iter().find(|command| command.program == Program::Mpirun) else { return };
-    let contexts = [process.container.get("securityContext"), process.group.pod.get("securityContext")];
-    if let Some(user) =
-        contexts.iter().find_map(|context| context.get("runAsUser")).filter(|user| user.int() == Some(0))
+    if let Some(user) = process.security("runAsUser").filter(|user| user.int() == Some(0))
         && cx.object.spec().get("mpiImplementation").str().is_none_or(|name| name == "OpenMPI")
         && command.options().are_all_known()
         && !command.options().has("allow-run-as-root")

@@ -1,5 +1,5 @@
 use super::at_value;
-use super::layout::MPI_RANKS;
+use super::layout::{MPI_RANKS, NODES, PROCESSES};
 use super::process::gpus;
 use crate::diagnostic::words::count;
 use crate::document::Lookup;
@@ -13,7 +13,8 @@ rule! {
     /// `mpirun` asks for more ranks than the job's hosts have slots.
     ///
     /// Each worker has `slotsPerWorker` slots, or 1, and Open MPI starts nothing if they are too few. Other MPIs put
-    /// several ranks in a slot. It is a warning when the slots are enough, but the workers' GPUs are not.
+    /// several ranks in a slot. It is a warning when the slots are enough, but the workers' GPUs are not, and
+    /// when deepspeed asks the same hosts for too much.
     ///
     /// ```yaml fails MPIJob
     /// mpiReplicaSpecs: {Worker: {replicas: 1}}
@@ -24,8 +25,10 @@ rule! {
     id: "runtime/mpi-slots",
     severity: Error,
     follows: "Open MPI 4 and 5, under MPI Operator 0.7 and Trainer 2.3",
-    checks: [Process(check)],
+    checks: [Process(check), Process(check_deepspeed)],
 }
+
+const HOST_FILE: &str = "/etc/mpi/hostfile";
 
 struct Hosts {
     count: u64,
@@ -46,7 +49,9 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
             continue;
         }
         let has_own_hosts = options.has("H host hosts machinefile f host-discovery-script")
-            || options.get("hostfile").is_some_and(|file| file.text() != Some("/etc/mpi/hostfile"));
+            || options
+                .get("hostfile")
+                .map_or(command.program == Program::Horovodrun, |file| file.text() != Some(HOST_FILE));
         let hosts = if has_own_hosts { listed_hosts(command) } else { job_hosts(process) };
         let Some(Hosts { count: hosts, slots, gpus, is_open_mpi }) = hosts else { continue };
         let (all_slots, on) = (hosts.saturating_mul(slots), count(hosts, "host"));
@@ -66,6 +71,28 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
                 format_args!(", but each of {on} has {}, so some ranks have none of their own", count(gpus, "GPU")),
             )
             .help("Give each worker as many GPUs as it has slots")
+            .warning();
+        }
+    }
+}
+
+fn check_deepspeed(process: &Process, _: &Context, report: &mut Reporter) {
+    let Some(command) = process.line.commands.iter().find(|command| command.program == Program::DeepSpeed) else {
+        return;
+    };
+    let reads_host_file = command.options().get("hostfile H").is_some_and(|file| file.text() == Some(HOST_FILE));
+    let Some(hosts) = job_hosts(process).filter(|_| reads_host_file) else { return };
+    for (setting, supply, noun) in [(NODES, Some(hosts.count), "host"), (PROCESSES, hosts.gpus, "GPU")] {
+        if let Some((asked, supply)) = setting.of(process, command).zip(supply)
+            && supply > 0
+            && asked.count() > Some(supply)
+        {
+            at_value(
+                report,
+                asked,
+                format_args!(", but DeepSpeed finds only {}, so it fails to start", count(supply, noun)),
+            )
+            .help(format!("Pass {supply}, or enlarge the job"))
             .warning();
         }
     }

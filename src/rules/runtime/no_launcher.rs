@@ -1,6 +1,6 @@
 use super::at_value;
-use crate::document::Lookup;
-use crate::kube::command::is_python;
+use crate::document::{Lookup, Node};
+use crate::kube::command::{is_known, is_python};
 use crate::rules::{Context, Process, Reporter};
 
 rule! {
@@ -35,8 +35,13 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     }
 }
 
+/// It runs a script or a module that is not named like a launcher.
 pub(super) fn runs_plain_python(process: &Process) -> bool {
-    let script = || process.items().skip(1).find(|word| word.text() != "-u");
-    process.container.get("command").items().next().is_some_and(|program| is_python(program.text()))
-        && script().is_some_and(|script| script.text().ends_with(".py") && !script.text().contains("launch"))
+    let mut words = process.items().map(Node::text).filter(|word| *word != "-u");
+    let is_python = process.container.get("command").is_some() && words.next().is_some_and(is_python);
+    let target = match words.next() {
+        Some("-m") => words.next().filter(|module| !is_known(module) && !module.ends_with(".run")),
+        script => script.filter(|script| script.ends_with(".py")),
+    };
+    is_python && target.is_some_and(|target| !target.contains("launch"))
 }

@@ -31,13 +31,19 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     let Some(roles) = cx.object.spec().get("pytorchReplicaSpecs").filter(|roles| roles.entries().len() == 1) else {
         return;
     };
-    let names = || process.container.get("env").items().filter_map(|variable| variable.get("name").str());
-    let is_given = |sign: &&str| process.mention(sign).is_some() || names().any(|name| name.contains(sign));
-    if process.group.role.eq_ignore_ascii_case("worker") && !SIGNS_OF_RENDEZVOUS.iter().any(is_given) {
+    let is_given = SIGNS_OF_RENDEZVOUS.iter().any(|sign| process.mention(sign).is_some());
+    if process.group.role.eq_ignore_ascii_case("worker") && (!is_given || expects_master(process)) {
         let message = format!(
             "The job has {} workers but no `Master`, so they get no ranks and never form a group",
             process.peers
         );
         report.at(roles, message).help("Make one of them a `Master`, or add an `elasticPolicy`");
     }
+}
+
+/// Its command reads an address that only the operator could have set.
+fn expects_master(process: &Process) -> bool {
+    let is_set =
+        process.container.env("MASTER_ADDR").or(process.container.get("envFrom")).or(process.mention("MASTER_ADDR="));
+    is_set.is_none() && process.items().any(|item| item.text().contains("MASTER_ADDR"))
 }

@@ -5,13 +5,14 @@ use crate::rules::{Context, Process, Reporter};
 rule! {
     /// A command has shell syntax, and no shell to read it.
     ///
-    /// `&&`, `|` and `$NAME` reach the program as they are. Kubernetes itself expands only `$(NAME)`.
+    /// `&&`, `|`, quotes and `$NAME` reach the program as they are. Kubernetes itself expands only `$(NAME)`.
     ///
     /// ```yaml fails container
     /// command: [python, train.py, --rank=$RANK]
     /// ```
     /// ```yaml passes container
     /// command: [python, train.py, --rank=$(RANK)]
+    /// env: [{name: RANK, value: "0"}]
     /// ```
     id: "runtime/no-shell",
     severity: Warning,
@@ -20,7 +21,11 @@ rule! {
 }
 
 fn check(process: &Process, _: &Context, report: &mut Reporter) {
-    let Some(item) = process.items().find(|item| is_operator(item.text()) || is_variable(item.text())) else { return };
+    let Some(item) =
+        process.items().find(|item| is_operator(item.text()) || is_variable(item.text()) || is_quoted(item.text()))
+    else {
+        return;
+    };
     let first = process.container.get("command").items().next().or(process.container.get("image"));
     // An MPI launcher hands its arguments to the shell of another host.
     let runs_directly = first.is_some_and(|first| {
@@ -30,10 +35,10 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
             || known.is_some_and(|it| it.serves_models() || matches!(it, Program::Torchrun | Program::Accelerate))
     });
     if runs_directly {
-        let help = if is_operator(item.text()) {
-            "Run the line with `[sh, -c, …]`"
-        } else {
-            "Write `$(NAME)`, or run the line with `[sh, -c, …]`"
+        let help = match item.text() {
+            text if is_operator(text) => "Run the line with `[sh, -c, …]`",
+            text if is_quoted(text) => "Remove the inner quotes: each item is one argument already",
+            _ => "Write `$(NAME)`, or run the line with `[sh, -c, …]`",
         };
         report
             .at(item, format!("No shell reads {}, so the program gets it as it is written", item.describe()))
@@ -43,6 +48,14 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
 
 fn is_operator(item: &str) -> bool {
     matches!(item, "&&" | "||" | "|" | ">" | ">>" | "2>&1" | "\\")
+}
+
+/// As in `--model="chat"`. Only quotes around a whole value count.
+fn is_quoted(item: &str) -> bool {
+    let value = item.strip_prefix("--").and_then(|option| option.split_once('=')).map_or(item, |(_, value)| value);
+    ['"', '\''].into_iter().any(|mark| {
+        value.strip_prefix(mark).and_then(|rest| rest.strip_suffix(mark)).is_some_and(|inner| !inner.contains(mark))
+    })
 }
 
 /// Only upper case counts: configuration libraries have `${key}` references of their own.

@@ -1,15 +1,18 @@
 use super::layout::{NODES, joins_peers, node_range};
 use super::{at_value, at_word};
 use crate::diagnostic::words::count;
+use crate::document::Lookup;
 use crate::kube::Kind;
-use crate::kube::command::Program;
+use crate::kube::command::{Program, Value};
 use crate::rules::{Context, Process, Reporter};
+use crate::workload::Owner;
 
 rule! {
     /// A command states another number of nodes than the job has pods.
     ///
     /// With too few pods the rendezvous waits until it times out. With too many, or with `--standalone`, they do not
     /// train together. It is an error only in a PyTorchJob, a TrainJob or a LeaderWorkerSet, which no other pods join.
+    /// `WORLD_SIZE` counts processes, not nodes.
     ///
     /// ```yaml fails TrainJob
     /// trainer: {numNodes: 2, command: [torchrun, --nnodes=4, train.py]}
@@ -20,7 +23,7 @@ rule! {
     id: "runtime/node-count",
     severity: Error,
     follows: "PyTorch 2, Accelerate, vLLM 0.12 and SGLang 0.5",
-    checks: [Process(check)],
+    checks: [Process(check), Process(check_world_size)],
 }
 
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
@@ -30,7 +33,7 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
         Some(Kind::PyTorchJob | Kind::TrainJob | Kind::LeaderWorkerSet) => true,
         Some(Kind::JobSet | Kind::VolcanoJob) => false,
         // A single pod may be the master of another object's workers.
-        Some(Kind::Job | Kind::CronJob | Kind::StatefulSet) if pods > 1 => false,
+        Some(Kind::Job | Kind::CronJob | Kind::StatefulSet) if pods > 1 || has_more_completions(process) => false,
         _ => return,
     };
     let has = count(pods, "pod");
@@ -62,4 +65,48 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
                 .warning();
         }
     }
+}
+
+fn has_more_completions(process: &Process) -> bool {
+    matches!(process.group.owner, Owner::Job(spec) if spec.get("completions").int() > Some(1))
+}
+
+fn check_world_size(process: &Process, cx: &Context, report: &mut Reporter) {
+    let pods = process.team.pods;
+    let launcher = process.line.commands.iter().find(|command| command.program.is_launcher());
+    if let Some(launcher) = launcher {
+        let each =
+            cx.object.spec().get("nprocPerNode").filter(|each| each.text().parse().is_ok_and(|each: u32| each > 1));
+        let nodes = each.and_then(|_| NODES.of(process, launcher)).filter(|nodes| nodes.text().is_none());
+        if let Some(nodes) = nodes.filter(|nodes| is_taken_from(*nodes, WORLD_SIZE)) {
+            let message = format!(
+                "`{WORLD_SIZE}` counts processes, but the job has {}, so the launcher waits for more",
+                count(pods, "pod")
+            );
+            at_word(report, nodes.node, WORLD_SIZE, message)
+                .help("Leave the option out: the operator sets `PET_NNODES`")
+                .warning();
+        }
+    } else if (pods > 1 || has_more_completions(process))
+        && !process.is(Kind::Deployment)
+        && let Some(size) = process.variable(WORLD_SIZE)
+        && process.team.gpus.is_some_and(|gpus| size.count() > Some(gpus.max(pods)))
+    {
+        at_value(
+            report,
+            size,
+            format_args!(", but the job runs {} at once, so the ranks wait for the rest in vain", count(pods, "pod")),
+        )
+        .help("State the number of processes that the job starts, or add pods")
+        .warning();
+    }
+}
+
+const WORLD_SIZE: &str = "WORLD_SIZE";
+
+fn is_taken_from(option: Value, variable: &str) -> bool {
+    let text = option.node.text();
+    let written = text.split_once(option.name).map_or(text, |(_, rest)| rest);
+    written.trim_start_matches(['=', ' ', '"', '$', '{', '(']).split(['}', ')', '"', ' ', '\n']).next()
+        == Some(variable)
 }

@@ -1,6 +1,10 @@
+use super::process::MOST_CONTAINERS;
+use crate::diagnostic::Edit;
+use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
-use crate::kube::command::{base_name, is_python};
+use crate::kube::command::{is_known, is_python, is_shell};
 use crate::rules::{Context, Process, Reporter};
+use crate::workload::Workload;
 
 rule! {
     /// The first item of a `command` is not the name of a program.
@@ -17,48 +21,83 @@ rule! {
     id: "runtime/not-executable",
     severity: Error,
     follows: "runc",
-    checks: [Process(check)],
+    checks: [Process(check), Workload(note_unread)],
 }
 
-fn check(process: &Process, _: &Context, report: &mut Reporter) {
-    if process.entrypoint.is_some() {
+fn check(process: &Process, cx: &Context, report: &mut Reporter) {
+    // Windows takes a command as one line.
+    if process.entrypoint.is_some() || process.group.pod.get("os").get("name").str() == Some("windows") {
         return;
     }
     for field in process.container.node.entries() {
         match field.key() {
-            "command" => check_command(Some(field), "the container cannot start", true, report),
+            "command" => check_command(Some(field), "the container cannot start", true, cx, report),
             "livenessProbe" | "readinessProbe" | "startupProbe" => {
-                check_command(field.at(&["exec", "command"]), "the probe never passes", false, report);
+                check_command(field.at(&["exec", "command"]), "the probe never passes", false, cx, report);
             }
             "lifecycle" => {
-                field
-                    .entries()
-                    .for_each(|hook| check_command(hook.at(&["exec", "command"]), "the hook fails", false, report));
+                for hook in field.entries() {
+                    check_command(hook.at(&["exec", "command"]), "the hook fails", false, cx, report);
+                }
             }
             _ => {}
         }
     }
 }
 
-fn check_command(command: Option<Node>, outcome: &str, is_fatal: bool, report: &mut Reporter) {
-    let Some(first) = command.items().next().filter(|first| !first.text().contains("{{")) else { return };
-    let (problem, help) = match first.text().split_once(char::is_whitespace) {
-        _ if first.text().starts_with('-') => {
-            ("an option, not a program", "Move the options to `args`, or name the program first")
-        }
-        Some((program, rest)) if !may_be_one_path(program, rest) => (
-            "looked up as the name of one program",
-            "Make each word an item of its own, or run the line with `[sh, -c, …]`",
-        ),
-        _ => return,
-    };
-    report.at(first, format!("{} is {problem}, so {outcome}", first.describe())).help(help).warning_if(!is_fatal);
+fn note_unread(workload: &Workload, _: &Context, report: &mut Reporter) {
+    if workload.groups.iter().map(|group| group.pod.containers.len()).sum::<usize>() > MOST_CONTAINERS {
+        report.unchecked("what each container runs: a job has too many to read them all");
+    }
 }
 
-/// As `/opt/My App/run` is. Anything with a variable or a Windows drive is left alone too.
-fn may_be_one_path(program: &str, rest: &str) -> bool {
-    let is_known =
-        is_python(program) || matches!(base_name(program), "sh" | "bash" | "env") || program.ends_with(".sh");
-    let has_arguments = rest.is_empty() || rest.starts_with(['-', '/']) || rest.contains(" -");
-    program.contains(['$', '\\']) || program.contains('/') && !is_known && !has_arguments
+fn check_command<'a>(
+    command: Option<Node<'a>>,
+    outcome: &str,
+    is_fatal: bool,
+    cx: &Context<'a>,
+    report: &mut Reporter,
+) {
+    let Some(first) = command.items().next().filter(|first| !first.text().contains("{{")) else { return };
+    let message = |problem: &str| format!("{} is {problem}, so {outcome}", first.describe());
+    if first.text().starts_with('-') {
+        let finding = report.at(first, message("an option, not a program"));
+        finding.help("Move the options to `args`, or name the program first").warning_if(!is_fatal);
+    } else if let Some(is_sure) = is_line(first.text()) {
+        report
+            .at(first, message("looked up as the name of one program"))
+            .help("Make each word an item of its own, or run the line with `[sh, -c, …]`")
+            .warning_if(!is_fatal || !is_sure)
+            .fix("Make each word an item", false, command.and_then(|command| split(command, cx)));
+    }
+}
+
+/// Whether it surely is a program with arguments. `None` if it looks like one path, as `/opt/My App/run` does.
+fn is_line(text: &str) -> Option<bool> {
+    let (program, rest) = text.split_once(char::is_whitespace).filter(|(program, _)| !program.contains(['$', '\\']))?;
+    let has_arguments =
+        rest.is_empty() || rest.starts_with('/') || rest.split(' ').any(|word| word.len() > 1 && word.starts_with('-'));
+    let is_familiar = is_python(program)
+        || is_shell(program)
+        || is_known(program)
+        || program.ends_with(".sh")
+        || program.ends_with("/env");
+    if !program.contains('/') || has_arguments { Some(true) } else { is_familiar.then(|| !rest.contains('/')) }
+}
+
+/// Cuts a command of one item at its blanks, unless it needs a shell.
+fn split<'a>(command: Node<'a>, cx: &Context<'a>) -> Option<Vec<Edit>> {
+    let line = command.items().next().filter(|_| command.items().len() == 1)?;
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b" -_=./:,".contains(&byte);
+    let mut words = line.text().split_whitespace();
+    let program = words
+        .next()
+        .filter(|program| line.text().bytes().all(is_plain) && !program.contains('=') && line.text().len() < 2000)?;
+    cx.edit(|editor| {
+        let mut edits = editor.set(line, &[], Value::String(program))?;
+        for word in words {
+            edits.extend(editor.append(command, &[], Value::String(word))?);
+        }
+        Ok(edits)
+    })
 }

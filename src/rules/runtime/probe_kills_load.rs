@@ -1,9 +1,11 @@
 use crate::document::Lookup;
+use crate::kube::command::Program;
+use crate::kube::resource::is_accelerator;
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::count;
 
 rule! {
-    /// A probe gives a model server less than two minutes to start.
+    /// A probe gives a model server less than three minutes to start.
     ///
     /// Such a server answers only once its model is fetched and loaded. The kubelet restarts it before that, again and
     /// again. A startup probe holds the liveness probe back, and so needs the time itself.
@@ -23,14 +25,16 @@ rule! {
     checks: [Process(check)],
 }
 
-const ENOUGH_SECONDS: u64 = 120;
+const ENOUGH_SECONDS: u64 = 180;
 
 fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let container = process.container;
     let Some(probe) = container.get("startupProbe").or(container.get("livenessProbe")) else { return };
     let setting = |key, default| count(probe.get(key)).filter(|&value| value > 0).unwrap_or(default);
     let seconds = setting("initialDelaySeconds", 0) + setting("periodSeconds", 10) * setting("failureThreshold", 3);
-    if seconds < ENOUGH_SECONDS && !probe.has("exec") && loads_model(process) {
+    let asks_server =
+        probe.get("exec").is_none_or(|exec| exec.get("command").items().any(|word| word.text().contains("http")));
+    if seconds < ENOUGH_SECONDS && asks_server && loads_model(process) {
         report
             .at(
                 probe,
@@ -46,14 +50,19 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
 }
 
 fn loads_model(process: &Process) -> bool {
-    let is_server_image = process
-        .container
-        .image()
-        .is_some_and(|image| image.path.starts_with("nim/") || image.name() == "text-embeddings-inference");
-    let has_gpus = || process.gpus() > Some(0);
-    is_server_image
-        || process.line.commands.iter().any(|command| {
-            command.program.serves_models()
-                || command.options().has("model model-id model-path model-name") && has_gpus()
+    let is_server = |word: &str| ["vllm", "sglang", "tritonserver", "torchserve", "tgi"].contains(&word);
+    let has_server_image = || {
+        process.container.image().is_some_and(|image| {
+            image.path.starts_with("nim/") || image.name().ends_with("-inference") || image.tokens().any(is_server)
         })
+    };
+    let names_model =
+        || process.option("model model-id model-path model-name").is_some() || process.mention("MODEL").is_some();
+    let has_accelerator = || process.container.limits.iter().any(|limit| is_accelerator(limit.name));
+    // A router or a front end often shares the server's image, but not its devices.
+    process.line.commands.iter().any(|command| command.program.serves_models() && command.program != Program::Server)
+        || has_accelerator()
+            && (has_server_image()
+                || names_model()
+                || process.line.commands.iter().any(|it| it.program.serves_models()))
 }

@@ -4,8 +4,13 @@ use crate::document::{Lookup, Node};
 use crate::kube::command::{self, Command, CommandLine, Value};
 use crate::kube::resource::{AMD_GPU, EFA, NVIDIA_GPU, is_extended};
 use crate::kube::{Container, Kind};
-use crate::workload::ray::RayJob;
+use crate::workload::ray::{RayJob, named};
 use crate::workload::{Group, Workload};
+
+/// Rules hold a container against the rest of its job, which would be quadratic among countless containers.
+pub(super) const MOST_CONTAINERS: usize = 500;
+const STOCK_IMAGES: &str = "pytorch/pytorch tensorflow/tensorflow vllm/vllm-openai lmsysorg/sglang nvidia/pytorch \
+    nvidia/tensorflow nvidia/cuda python ubuntu debian";
 
 pub struct Process<'a> {
     pub workload: &'a Workload<'a>,
@@ -53,7 +58,7 @@ impl<'a> Process<'a> {
         let mut all = Vec::new();
         for group in &workload.groups {
             let read = |container| process(group, container, CommandLine::of_container(container, is_overridden), None);
-            all.extend(group.pod.containers.iter().map(read));
+            all.extend(group.pod.containers.iter().take(MOST_CONTAINERS - all.len()).map(read));
         }
         if let Some(script) = RayJob::of(workload.object).and_then(|job| job.get("entrypoint"))
             && let Some(head) = workload.groups.first().filter(|group| group.is_chief)
@@ -79,10 +84,60 @@ impl<'a> Process<'a> {
         command::items(self.container).filter(move |_| is_own)
     }
 
-    /// Whether its command line or a value in its `env` holds this text.
+    /// The item of its command line, or the name or value in its `env`, that holds this text.
     pub fn mention(&self, part: &str) -> Option<Node<'a>> {
-        let values = self.container.get("env").items().filter_map(|variable| variable.get("value"));
-        self.items().chain(self.entrypoint).chain(values).find(|node| node.text().contains(part))
+        let env = self.container.get("env").items().flat_map(Lookup::entries);
+        self.items().chain(self.entrypoint).chain(env).find(|node| node.text().contains(part))
+    }
+
+    /// One of these options, of any program or script.
+    pub fn option(&self, names: &str) -> Option<Value<'_>> {
+        let mut commands = self.line.commands.iter();
+        commands.find_map(|command| command.script_options().get(names).or_else(|| command.options().get(names)))
+    }
+
+    /// A variable as its last command sees it.
+    pub fn variable<'l>(&'l self, name: &'l str) -> Option<Value<'l>> {
+        match self.line.commands.last() {
+            Some(command) => self.line.variable(command, name),
+            None => self.line.variable_at_start(name),
+        }
+    }
+
+    /// A field of the container's security context, or else of the pod's.
+    pub fn security(&self, field: &str) -> Option<Node<'a>> {
+        let contexts = [self.container.get("securityContext"), self.group.pod.get("securityContext")];
+        contexts.iter().find_map(|context| context.get(field))
+    }
+
+    /// Its image is a well-known one that runs as root, and whose `sh` is Debian's dash.
+    pub fn has_stock_image(&self) -> bool {
+        self.container.image().is_some_and(|image| {
+            matches!(image.host, None | Some("docker.io" | "nvcr.io"))
+                && STOCK_IMAGES.split(' ').any(|path| path == image.path.trim_start_matches("library/"))
+                && !image
+                    .tokens()
+                    .any(|word| ["alpine", "ubi", "rocky", "nonroot"].iter().any(|it| word.starts_with(it)))
+        })
+    }
+
+    /// The mount that holds a file or folder, and its volume. A relative path counts from `workingDir`.
+    pub fn mount_of(&self, path: &str) -> Option<(Node<'a>, Option<Node<'a>>)> {
+        let path = match path.starts_with('/') {
+            true => path.to_owned(),
+            false => format!(
+                "{}/{}",
+                self.container.get("workingDir").str()?.trim_end_matches('/'),
+                path.trim_start_matches("./")
+            ),
+        };
+        let folder = |mount: &Node<'a>| mount.get("mountPath").map_or("", Node::text).trim_end_matches('/');
+        let holds = |mount: &Node<'a>| {
+            path.strip_prefix(folder(mount)).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        let mounts = self.container.get("volumeMounts").items().filter(|_| !path.contains(".."));
+        let mount = mounts.filter(holds).max_by_key(|mount| folder(mount).len())?;
+        Some((mount, named(self.group.pod.get("volumes"), mount.get("name").str()?)))
     }
 
     /// The GPUs that its container is given, if that is known.

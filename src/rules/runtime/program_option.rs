@@ -76,7 +76,7 @@ fn check_torchrun(process: &Process, command: &Command, report: &mut Reporter) {
 fn check_server(process: &Process, command: &Command, report: &mut Reporter) {
     let options = command.options();
     if let Some(share) = options.get("gpu-memory-utilization mem-fraction-static cuda-memory-fraction")
-        && share.text().and_then(|text| text.parse::<u32>().ok().or(text.strip_suffix('%').map(|_| 100))) > Some(1)
+        && share.text().and_then(|text| text.parse::<f64>().ok().or(text.strip_suffix('%').map(|_| 100.0))) > Some(1.0)
     {
         at_value(report, share, format_args!(", but must be a fraction of 1, so {} exits", command.name))
             .help("Write 0.9 for 90%")
@@ -100,10 +100,7 @@ fn check_server(process: &Process, command: &Command, report: &mut Reporter) {
                 ),
             )
             .help("Keep only the model and the options in `args`, or move the program to `command`")
-            .warning_if(
-                process.container.image().is_none_or(|image| image.path != "vllm/vllm-openai")
-                    || process.container.get("command").is_some(),
-            );
+            .warning_if(process.container.image().is_none_or(|image| image.path != "vllm/vllm-openai"));
     }
     let version = version(process, "vllm/vllm-openai");
     for (name, (major, minor), help) in DROPPED_BY_VLLM.into_iter().filter(|&(_, since, _)| version >= Some(since)) {

@@ -1,5 +1,5 @@
 use super::at_value;
-use super::layout::{MPI_RANKS, NODES, PROCESSES};
+use super::layout::{GPU_COUNT, MPI_RANKS, NODES, PROCESSES};
 use crate::diagnostic::words::count;
 use crate::kube::Kind;
 use crate::kube::command::{Command, Program, Value};
@@ -10,7 +10,8 @@ rule! {
     ///
     /// Each process takes the GPU of its local rank, and those past the last fail with "invalid device ordinal". This
     /// holds for torchrun (also through `nprocPerNode`, `numProcPerNode` and `PET_NPROC_PER_NODE`), deepspeed and
-    /// accelerate. It is a warning for MPI, whose ranks may share a GPU, and for a script that is told to use gloo.
+    /// accelerate. It is a warning for MPI, whose ranks may share a GPU, and for a script that is told to use gloo,
+    /// and for a script's own count, such as `--num-gpus`.
     ///
     /// ```yaml fails container
     /// command: [torchrun, --nproc-per-node=2, train.py]
@@ -23,7 +24,7 @@ rule! {
     id: "runtime/ranks-above-gpus",
     severity: Error,
     follows: "PyTorch 2, DeepSpeed and Accelerate",
-    checks: [Process(check)],
+    checks: [Process(check), Process(check_script)],
 }
 
 fn check(process: &Process, _: &Context, report: &mut Reporter) {
@@ -49,9 +50,28 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
         };
         if ranks > gpus {
             let may_share = matches!(command.program, Program::Mpirun | Program::Horovodrun)
-                || ["gloo", "cpu", "no-cuda", "no_cuda"].iter().any(|word| names(command, word));
+                || ["cpu", "no-cuda", "no_cuda", "use_cpu"].iter().any(|word| names(command, word))
+                || process.mention("gloo").is_some();
             say(value, ranks, gpus, command.is_certain && command.options().are_all_known() && !may_share);
         }
+    }
+}
+
+fn check_script(process: &Process, _: &Context, report: &mut Reporter) {
+    // A script's count may be that of one pod or of all, so only the larger supply shows anything.
+    let Some(all) = process.team.gpus.filter(|&all| all > 0) else { return };
+    let gpus = if process.is(Kind::Deployment) { process.gpus().filter(|&own| own > 0).unwrap_or(all) } else { all };
+    let mut counts = process.line.commands.iter().filter_map(|command| command.script_options().get(GPU_COUNT));
+    if let Some(asked) =
+        counts.find(|asked| asked.count() > Some(gpus)).filter(|_| process.mention("ray start").is_none())
+    {
+        at_value(
+            report,
+            asked,
+            format_args!(", but the job has {}, so the program does not find them", count(gpus, "GPU")),
+        )
+        .help(format!("Pass {gpus}, or ask for more GPUs"))
+        .warning();
     }
 }
 
@@ -74,7 +94,12 @@ pub(super) fn local_ranks<'l>(process: &'l Process<'l>, command: &'l Command<'l>
         Program::DeepSpeed
             if !has_other_hosts || options.has("no-ssh") || !process.is(Kind::MpiJob) && !options.has("H hostfile") =>
         {
-            PROCESSES.of(process, command)?
+            let included =
+                options.get("include i").and_then(|list| Some((list, list.text()?.strip_prefix("localhost:")?)));
+            match included {
+                Some((list, indices)) => return Some((list, indices.split(',').count() as u64)),
+                None => PROCESSES.of(process, command)?,
+            }
         }
         Program::Accelerate if !options.has("cpu tpu") => {
             let all = options.get("num-processes")?;

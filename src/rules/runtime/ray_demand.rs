@@ -1,12 +1,16 @@
 use super::at_word;
+use crate::diagnostic::words::quote;
 use crate::document::{self, Lookup, Node};
+use crate::kube::resource::is_gpu;
 use crate::rules::{Context, Reporter};
-use crate::workload::ray::{KINDS, RayCluster, RayJob, node_resources};
+use crate::workload::Workload;
+use crate::workload::ray::{KINDS, RayCluster, RayGroup, RayJob, node_resources, python};
 
 rule! {
-    /// A Ray job's entrypoint or a Serve replica needs more CPUs or GPUs than any Ray node has.
+    /// A Ray job's entrypoint or a Serve application needs more than the Ray cluster can offer.
     ///
-    /// Each runs on one node, so the cluster's total does not help. Ray waits for a larger node without an error.
+    /// An entrypoint or a replica runs on one node, so the cluster's total does not help. All replicas together need as
+    /// many GPUs as their shares and parallel sizes add up to. Ray waits for more without an error.
     ///
     /// ```yaml fails RayJob
     /// entrypointNumGpus: 16
@@ -26,40 +30,107 @@ const RESOURCES: [(&str, &str, &str); 2] =
 
 fn check(cx: &Context, report: &mut Reporter) {
     let Some(cluster) = RayCluster::started_by(cx.object) else { return };
-    let config = cx.object.spec().get("serveConfigV2").filter(|config| config.text().contains("ray_actor_options"));
-    let of_replicas = config.map(largest_replicas).unwrap_or_default();
-    for ((resource, field, option), of_replica) in RESOURCES.into_iter().zip(of_replicas) {
-        let of_job =
-            RayJob::of(cx.object).and_then(|job| job.get(field)).and_then(|node| Some((node, field, node.float()?)));
-        let Some((node, name, amount)) = of_job.or(config.map(|config| (config, option, of_replica))) else { continue };
-        if let Some(most) = largest_node(cluster, resource).filter(|&most| amount > f64::from(most)) {
-            let message = format!(
-                "`{name}` asks for more of `{resource}` than the {most} of the largest Ray node, so it waits for ever"
-            );
-            at_word(report, node, name, message).help("Ask for less, or give one group larger pods");
+    let mut check_node = |node: Node, name: &str, resource: &str, amount: f64| {
+        let most = largest_node(cluster, resource).filter(|&most| amount > f64::from(most))?;
+        let message = format!(
+            "`{name}` asks for more of {} than the {most} of the largest Ray node, so it waits for ever",
+            quote(resource)
+        );
+        at_word(report, node, name, message).help("Ask for less, or give one group's pods that much");
+        Some(())
+    };
+    if let Some(job) = RayJob::of(cx.object) {
+        for (resource, field, _) in RESOURCES {
+            job.get(field).and_then(|node| check_node(node, field, resource, node.float()?));
         }
+        if let Some(custom) = job.get("entrypointResources") {
+            let amounts = python::json_object(custom.text()).unwrap_or_default();
+            // Ray adds resources of its own, for nodes and for the accelerators that it finds.
+            let mut amounts = amounts.iter().filter(|(name, _)| !name.contains([':', '-']) && *name != "neuron_cores");
+            amounts.find_map(|(name, amount)| check_node(custom, custom.key(), name, amount.parse().ok()?));
+        }
+    }
+    let asks = |config: &Node| ["ray_actor_options", "_parallel_size"].iter().any(|key| config.text().contains(key));
+    let Some(config) = cx.object.spec().get("serveConfigV2").filter(asks) else { return };
+    let demand = ServeDemand::of(config);
+    let mut largest = RESOURCES.into_iter().zip(demand.largest);
+    if largest.find_map(|((resource, _, option), amount)| check_node(config, option, resource, amount)).is_none()
+        && let Some(all) = cx.workload.and_then(all_gpus).filter(|&all| demand.gpus > f64::from(all))
+    {
+        report
+            .at_key(
+                config,
+                format!(
+                    "The replicas need more GPUs than the {all} of the Ray cluster at its largest, so some never start"
+                ),
+            )
+            .help("Lower the replicas or the parallel sizes, or raise `maxReplicas`");
     }
 }
 
-/// The most of each resource that a replica of any deployment asks for.
-fn largest_replicas(config: Node) -> [f64; 2] {
-    let mut most = [0.0_f64; 2];
-    document::read(config.text(), |document| {
-        for deployment in document.root.get("applications").items().flat_map(|it| it.get("deployments").items()) {
-            for (most, (.., option)) in most.iter_mut().zip(RESOURCES) {
-                *most = most.max(deployment.at(&["ray_actor_options", option]).float().unwrap_or_default());
+#[derive(Default)]
+struct ServeDemand {
+    /// The most of each of `RESOURCES` that one replica asks for.
+    largest: [f64; 2],
+    /// Of all replicas, when they are fewest.
+    gpus: f64,
+}
+
+impl ServeDemand {
+    fn of(config: Node) -> Self {
+        let mut demand = Self::default();
+        document::read(config.text(), |document| {
+            for application in document.root.get("applications").items() {
+                for deployment in application.get("deployments").items() {
+                    let amounts = RESOURCES
+                        .map(|(.., key)| deployment.at(&["ray_actor_options", key]).float().unwrap_or_default());
+                    demand.largest = [0, 1].map(|index| demand.largest[index].max(amounts[index]));
+                    // Ray counts in ten-thousandths, so shares that add up to a whole fit.
+                    demand.gpus += fewest_replicas(Some(deployment)) * (amounts[1] - 1e-4).max(0.0);
+                }
+                for model in application.at(&["args", "llm_configs"]).items() {
+                    let size = |key| model.at(&["engine_kwargs", key]).float();
+                    let shards = size("tensor_parallel_size").unwrap_or_default()
+                        * size("pipeline_parallel_size").unwrap_or(1.0);
+                    let is_on_gpus = shards > 1.0 && !config.text().contains("TPU");
+                    demand.gpus +=
+                        if is_on_gpus { fewest_replicas(model.get("deployment_config")) * shards } else { 0.0 };
+                }
             }
-        }
-    });
-    most
+        });
+        demand
+    }
+}
+
+fn fewest_replicas(deployment: Option<Node>) -> f64 {
+    deployment
+        .get("num_replicas")
+        .float()
+        .or(deployment.at(&["autoscaling_config", "min_replicas"]).float())
+        .unwrap_or(1.0)
+}
+
+fn all_gpus(workload: &Workload) -> Option<u32> {
+    workload.groups.iter().try_fold(0_u32, |all, group| {
+        let each = RayGroup::behind(group).map_or(Some(0), |group| offered(group, "GPU"))?;
+        all.checked_add(each.checked_mul(u32::try_from(group.replicas.max).ok()?)?)
+    })
 }
 
 /// Absent if a group's size is not known.
 fn largest_node(cluster: RayCluster, resource: &str) -> Option<u32> {
-    cluster.groups().try_fold(0, |most: u32, group| {
-        // Ray finds claimed devices by itself, and a command of the user's may state any size.
-        let is_open = group.ray_container().get("resources").has("claims") || group.ray_container().has("args");
-        let amount = node_resources(group).ok().filter(|_| !is_open)?.get(resource).copied().unwrap_or_default();
-        Some(most.max(u32::try_from(amount).ok()?))
-    })
+    cluster.groups().try_fold(0, |most: u32, group| Some(most.max(offered(group, resource)?)))
+}
+
+fn offered(group: RayGroup, resource: &str) -> Option<u32> {
+    // Ray finds claimed devices and MIG slices by itself, and a command of the user's may state any size.
+    let container = group.ray_container();
+    let is_open = container.get("resources").has("claims")
+        || container.has("args")
+        || container.has("command")
+        || group
+            .container_resources("limits")
+            .entries()
+            .any(|limit| is_gpu(limit.key()) && !limit.key().ends_with("gpu"));
+    u32::try_from(node_resources(group).ok().filter(|_| !is_open)?.get(resource).copied().unwrap_or_default()).ok()
 }

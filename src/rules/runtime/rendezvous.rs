@@ -2,7 +2,7 @@ use super::layout::{BACKEND, ENDPOINT, MASTER, NODE_RANK, NODES, joins_peers, no
 use super::{at_value, at_word};
 use crate::document::Lookup;
 use crate::kube::Kind;
-use crate::kube::command::{Command, Program};
+use crate::kube::command::{Command, Program, Value};
 use crate::rules::{Context, Process, Reporter};
 
 rule! {
@@ -20,15 +20,22 @@ rule! {
     id: "runtime/rendezvous",
     severity: Warning,
     follows: "PyTorch 2, Accelerate, vLLM 0.12 and SGLang 0.5",
-    checks: [Process(check)],
+    checks: [Process(check), Process(check_variables)],
 }
 
+const ADDRESS_HELP: &str = "Give the DNS name of the first pod";
+
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
-    let is_wired = process.is(Kind::PyTorchJob) || process.is(Kind::TrainJob);
+    // An unknown operator may wire its pods as these do.
+    let is_wired = matches!(
+        cx.object.kind,
+        None | Some(Kind::PyTorchJob | Kind::TrainJob | Kind::TrainingRuntime | Kind::ClusterTrainingRuntime)
+    );
     for command in process.line.commands.iter().filter(joins_peers).filter(|command| command.is_certain) {
         let stated = NODES.of(process, command).and_then(node_range).map(|(least, _)| least);
         let by_operator = is_wired && command.program == Program::Torchrun && !command.options().has("standalone");
-        let is_follower = process.peers > 1 || is_wired && !process.group.is_chief;
+        let is_follower =
+            process.peers > 1 || (is_wired || process.is(Kind::LeaderWorkerSet)) && !process.group.is_chief;
         if stated.map_or(by_operator, |nodes| nodes > 1) && is_follower {
             check_command(process, command, is_wired, report);
             check_start_order(process, cx, report);
@@ -40,28 +47,56 @@ fn check_command(process: &Process, command: &Command, is_wired: bool, report: &
     let is_elastic = process.workload.object.spec().has("elasticPolicy");
     let is_static = BACKEND.of(process, command).filter(|backend| backend.text().is_some() || !is_wired);
     let is_static = is_static.map_or(!is_elastic, |backend| backend.text() == Some("static"));
-    let address = ENDPOINT
-        .of(process, command)
-        .filter(|it| it.text().is_some())
-        .or(MASTER.of(process, command).filter(|_| is_static));
+    let address = ENDPOINT.of(process, command).or(MASTER.of(process, command).filter(|_| is_static));
     let rank = NODE_RANK.of(process, command);
+    let is_all_seen = command.options().are_all_known() && !command.options().has("config config-file");
+    // A PyTorchJob sets an endpoint only with an elastic policy.
+    let is_given_address = is_wired && (is_static || is_elastic || !process.is(Kind::PyTorchJob));
     if let Some(address) = address.filter(|address| address.is_loopback()) {
-        at_value(report, address, format_args!(", so each pod looks for the master in itself and they never meet"))
-            .help("Give the DNS name of the first pod");
+        report_loopback(address, report);
     } else if let Some(rank) =
         rank.filter(|rank| is_static && rank.count().is_some_and(|rank| rank == 0 || process.peers > 1))
     {
-        at_value(report, rank, format_args!(" in more than one pod, so the ranks collide and the group never forms"))
-            .help("Take the rank from the pod's index, such as `$(JOB_COMPLETION_INDEX)`, or leave it to the operator");
-    } else if rank.is_none()
-        && is_static
-        && !is_wired
-        && command.options().are_all_known()
-        && !command.options().has("config config-file")
-    {
+        report_same_rank(rank, report);
+    } else if rank.is_none() && is_static && !is_wired && is_all_seen {
         let message = format!("{} runs on several nodes with no node rank, so every pod takes rank 0", command.name);
         at_word(report, command.node, command.name, message).help("Pass each pod's index as its node rank");
+    } else if address.is_none() && command.program == Program::Torchrun && !is_given_address && is_all_seen {
+        let option = if is_static { "--master-addr" } else { "--rdzv-endpoint" };
+        let message = format!(
+            "{} runs on several nodes with no `{option}`, so each pod looks for the others in itself",
+            command.name
+        );
+        at_word(report, command.node, command.name, message).help(ADDRESS_HELP);
     }
+}
+
+/// A script that no launcher starts reads the same from its variables.
+fn check_variables(process: &Process, _: &Context, report: &mut Reporter) {
+    if process.peers < 2 || process.line.commands.iter().any(|command| command.program != Program::Other) {
+        return;
+    }
+    let Some(size) = process.variable("WORLD_SIZE").and_then(Value::count) else { return };
+    if process.gpus().is_none_or(|gpus| size <= gpus.max(1)) {
+        return;
+    }
+    let rank =
+        || ["RANK", "NODE_RANK"].iter().find_map(|name| process.variable(name).filter(|rank| rank.count().is_some()));
+    if let Some(address) = process.variable("MASTER_ADDR").filter(|address| address.is_loopback()) {
+        report_loopback(address, report);
+    } else if let Some(rank) = rank() {
+        report_same_rank(rank, report);
+    }
+}
+
+fn report_loopback(address: Value, report: &mut Reporter) {
+    at_value(report, address, format_args!(", so each pod looks for the master in itself and they never meet"))
+        .help(ADDRESS_HELP);
+}
+
+fn report_same_rank(rank: Value, report: &mut Reporter) {
+    at_value(report, rank, format_args!(" in more than one pod, so the ranks collide and the group never forms"))
+        .help("Take the rank from the pod's index, such as `$(JOB_COMPLETION_INDEX)`, or leave it to the operator");
 }
 
 fn check_start_order(process: &Process, cx: &Context, report: &mut Reporter) {

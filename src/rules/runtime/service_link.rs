@@ -9,8 +9,8 @@ use crate::rules::{Context, Process, Reporter};
 rule! {
     /// A Service's name sets a variable that a program in its namespace reads as a port.
     ///
-    /// For a Service `vllm`, every pod gets `VLLM_PORT=tcp://…`, and vLLM exits on it. The same befalls SGLang, MLflow
-    /// and Jupyter. A headless Service sets nothing.
+    /// For a Service `vllm`, every pod gets `VLLM_PORT=tcp://…`, and vLLM exits on it. The same befalls SGLang, MLflow,
+    /// Jupyter and Uvicorn. A headless Service sets nothing.
     ///
     /// ```yaml cluster
     /// {apiVersion: v1, kind: Service, metadata: {name: vllm}, spec: {ports: [{port: 8000}]}}
@@ -29,11 +29,12 @@ rule! {
 }
 
 /// A Service's name, the variable that it sets, and the server that reads that even when it is given a port.
-const CLASHES: [(&str, &str, Option<Program>); 4] = [
+const CLASHES: [(&str, &str, Option<Program>); 5] = [
     ("vllm", "VLLM_PORT", Some(Program::Vllm)),
     ("sglang", "SGLANG_PORT", Some(Program::Sglang)),
     ("mlflow", "MLFLOW_PORT", None),
     ("jupyter", "JUPYTER_PORT", None),
+    ("uvicorn", "UVICORN_PORT", None),
 ];
 
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
@@ -44,23 +45,22 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
         return;
     };
     for (name, variable, program) in CLASHES {
-        let Found::Listed(service) = cx.facts.find(Kind::Service, name, image) else { continue };
         let server = process.line.commands.iter().find(|command| Some(command.program) == program);
         let is_reader = match program {
-            Some(_) => {
-                server.is_some()
-                    || container.get("command").is_none() && container.image().is_some_and(|it| it.name() == name)
-            }
+            Some(_) => server.is_some() || container.get("command").is_none() && image.text().contains(name),
             None => {
-                process.items().any(|item| item.text().split(' ').next() == Some(name))
-                    && process.mention("port").or(process.mention("-p")).is_none()
+                let mut commands = process.line.commands.iter();
+                let is_first = process.items().next().is_some_and(|program| program.text() == name);
+                (is_first || commands.any(|it| it.executable().name == name)) && process.option("port p").is_none()
             }
+        };
+        let Some(Found::Listed(service)) = is_reader.then(|| cx.facts.find(Kind::Service, name, image)) else {
+            continue;
         };
         let spec = service.root.get("spec");
         let has_address = spec.get("clusterIP").str() != Some("None") && spec.get("type").str() != Some("ExternalName");
-        let is_guarded = pod.get("enableServiceLinks").bool() == Some(false)
-            || container.env(variable).or(process.mention(variable)).is_some();
-        if is_reader && has_address && !is_guarded {
+        let is_guarded = pod.get("enableServiceLinks").bool() == Some(false) || process.mention(variable).is_some();
+        if has_address && !is_guarded {
             let is_sure = server.is_some_and(|server| server.is_certain && server.program == Program::Vllm)
                 && !service.is_in_other_file
                 && !process.group.is_partial

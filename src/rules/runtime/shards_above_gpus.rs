@@ -7,11 +7,11 @@ use crate::rules::{Context, Process, Reporter};
 use crate::workload::ray;
 
 rule! {
-    /// A model server is told to use more GPUs than it has.
+    /// A model is cut into more shards than there are GPUs.
     ///
     /// vLLM and SGLang need the product of their tensor, pipeline and data parallel sizes, and TGI one GPU for each
     /// shard. A server that spans a LeaderWorkerSet group or a Ray cluster has the GPUs of all those pods, and one with
-    /// `--nnodes` needs an equal share on each node.
+    /// `--nnodes` needs an equal share on each node. The same sizes give a warning in other programs, such as Megatron.
     ///
     /// ```yaml fails container
     /// command: [vllm, serve, /models/chat, --tensor-parallel-size=2]
@@ -29,8 +29,9 @@ rule! {
 
 fn check(process: &Process, _: &Context, report: &mut Reporter) {
     for command in &process.line.commands {
-        let Some(Sharding { factors, gpus: needed }) = Sharding::of(process, command) else { continue };
-        let is_sure = command.is_certain && command.options().are_all_known();
+        let Some(Sharding { factors, gpus: needed @ 1.. }) = Sharding::of(process, command) else { continue };
+        let is_understood = matches!(command.program, Program::Vllm | Program::Sglang | Program::Tgi);
+        let is_sure = is_understood && command.is_certain && command.options().are_all_known();
         let nodes = NODES.of(process, command);
         if let Some(nodes) = nodes.filter(|_| command.program == Program::Sglang && !command.options().has("config"))
             && nodes.count().is_some_and(|nodes| !needed.is_multiple_of(nodes))
@@ -47,7 +48,7 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
         {
             let sizes = and_list(factors.iter().map(|it| format!("{} {}", quote(it.name), it.count().unwrap_or(1))));
             let message =
-                format!("{} needs {needed} GPUs for {sizes}, but {holder} {gpus}, so it never serves", command.name);
+                format!("{} needs {needed} GPUs for {sizes}, but {holder} {gpus}, so it never starts", command.name);
             at_word(report, first.node, first.name, message)
                 .help(format!("Give it {needed} GPUs, or lower the parallel sizes"))
                 .warning_if(!is_sure);
@@ -60,11 +61,13 @@ fn supply(process: &Process, command: &Command, nodes: Option<Value>) -> Option<
     let is_in_ray = process.workload.object.kind.is_some_and(|kind| ray::KINDS.contains(&kind));
     let of_team = || Some((process.team.gpus.filter(|&gpus| gpus > 0)?, "its pods together have"));
     match nodes.map(Value::count) {
+        // Any other program may span the whole job.
+        _ if !command.program.serves_models() && process.team.pods > 1 && !process.is(Kind::Deployment) => of_team(),
         Some(Some(nodes @ 2..)) => Some((process.visible_gpus(command)?.saturating_mul(nodes), "that many nodes have")),
         _ if is_in_ray || process.is(Kind::LeaderWorkerSet) && process.team.pods > 1 => of_team(),
         Some(None) => None,
         // A lone pod can reach other pods' GPUs only through a Ray cluster that they have joined.
-        _ if command.program == Program::Vllm && may_use_ray(process, command) => None,
+        _ if !matches!(command.program, Program::Sglang | Program::Tgi) && may_use_ray(process, command) => None,
         _ => Some((process.visible_gpus(command)?, "its container has")),
     }
 }

@@ -1,5 +1,3 @@
-use std::collections::BTreeMap;
-
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
@@ -29,53 +27,44 @@ rule! {
     checks: [Workload(check)],
 }
 
-/// The pods that mount one claim at the same time.
-struct Sharers<'a> {
-    volume: Node<'a>,
-    reference: Node<'a>,
-    pods: u64,
-    may_spread: bool,
-}
+/// Only so many of a job's claims are checked, since each is sought in every group.
+const MOST_CLAIMS: usize = 32;
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
-    let mut claims = BTreeMap::new();
     // An initializer has ended before the others start.
-    for group in workload.groups.iter().filter(|group| !group.is_auxiliary) {
-        for volume in group.pod.get("volumes").items() {
-            let Some(reference) = volume.at(&["persistentVolumeClaim", "claimName"]) else { continue };
-            let sharers =
-                claims.entry(reference.text()).or_insert(Sharers { volume, reference, pods: 0, may_spread: false });
-            let pods = group.replicas.max;
-            sharers.pods =
-                if group.node.has("dependsOn") { sharers.pods.max(pods) } else { sharers.pods.saturating_add(pods) };
-            sharers.may_spread |= !is_tied_to_node(group);
-        }
-    }
-    claims.retain(|_, sharers| sharers.pods > 1);
-    if claims.is_empty() {
-        return;
-    }
-    let templates = jobset::claim_templates(jobset::spec_of(workload));
-    let templates: BTreeMap<_, _> = templates.map(|claim| (claim.at(&["metadata", "name"]).str(), claim)).collect();
-    let has_one_node = matches!(&cx.facts.cluster.fleet.pools[..], [pool] if pool.max_nodes == Some(1));
-    for (name, Sharers { volume, reference, pods, may_spread }) in claims {
-        let claim = templates.get(&volume.get("name").str()).copied();
-        let claim = claim.or_else(|| cx.facts.find(Kind::PersistentVolumeClaim, name, reference).root());
+    let groups = || workload.groups.iter().filter(|group| !group.is_auxiliary);
+    let mut seen = Vec::new();
+    for (volume, reference) in groups().flat_map(claims).take(MOST_CLAIMS) {
+        let name = reference.text();
+        let mut templates = jobset::claim_templates(jobset::spec_of(workload));
+        let template = templates.find(|claim| claim.at(&["metadata", "name"]).str() == volume.get("name").str());
+        let claim = template.or_else(|| cx.facts.find(Kind::PersistentVolumeClaim, name, reference).root());
         let mut modes = claim.at(&["spec", "accessModes"]).items().map(Node::text);
-        let (mode, outcome) = match (modes.next(), modes.next()) {
-            (Some(mode @ "ReadWriteOncePod"), None) => (mode, "only one of them starts"),
-            (Some(mode @ "ReadWriteOnce"), None) if may_spread && !has_one_node => {
-                (mode, "only those on one node start")
-            }
+        let (Some(mode), None, false) = (modes.next(), modes.next(), seen.contains(&name)) else { continue };
+        seen.push(name);
+
+        let sharers = groups().filter(|group| claims(group).any(|(_, other)| other.text() == name));
+        let pods = sharers.clone().fold(0_u64, |pods, group| match group.node.has("dependsOn") {
+            true => pods.max(group.replicas.max),
+            false => pods.saturating_add(group.replicas.max),
+        });
+        let has_one_node = matches!(&cx.facts.cluster.fleet.pools[..], [pool] if pool.max_nodes == Some(1));
+        let outcome = match mode {
+            _ if pods < 2 => continue,
+            "ReadWriteOncePod" => "only one of them starts",
+            "ReadWriteOnce" if !has_one_node && !sharers.clone().all(is_tied_to_node) => "only those on one node start",
             _ => continue,
         };
         report
-            .at(
-                reference,
-                format!("Several pods ({pods}) mount the claim {}, which is `{mode}`, so {outcome}", quote(name)),
-            )
+            .at(reference, format!("Several pods mount the claim {}, which is `{mode}`, so {outcome}", quote(name)))
             .help("Use a `ReadWriteMany` or `ReadOnlyMany` volume, or a claim for each pod");
     }
+}
+
+/// Each volume of a claim, and the claim's name.
+pub(super) fn claims<'a>(group: &Group<'a>) -> impl Iterator<Item = (Node<'a>, Node<'a>)> + use<'a> {
+    let volumes = group.pod.get("volumes").items();
+    volumes.filter_map(|volume| Some((volume, volume.at(&["persistentVolumeClaim", "claimName"])?)))
 }
 
 fn is_tied_to_node(group: &Group) -> bool {

@@ -1,10 +1,11 @@
 use super::edit_template;
+use super::layout::Sharding;
 use super::ranks_above_gpus::local_ranks;
 use crate::diagnostic::words::quote;
 use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
 use crate::kube::command::{Command, Program};
-use crate::kube::{Kind, Quantity};
+use crate::kube::{Kind, Phase, Quantity};
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::ray::{SHARED_MEMORY_PATH, mount_at, named};
 use crate::workload::{Framework, Frameworks};
@@ -33,7 +34,8 @@ const VOLUME: &str = "shm";
 
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     let (pod, container) = (&process.group.pod, process.container.node);
-    if !process.is_main() || process.group.is_partial || pod.get("hostIPC").is_true() {
+    let does_work = process.entrypoint.is_none() && process.container.phase == Phase::Regular;
+    if !does_work || process.group.is_partial || pod.get("hostIPC").is_true() {
         return;
     }
     let mount = [SHARED_MEMORY_PATH, "/dev/shm/", "/dev"].iter().find_map(|path| mount_at(container, path));
@@ -80,6 +82,9 @@ fn is_pytorch(process: &Process) -> bool {
 }
 
 fn loader_workers(process: &Process) -> Option<String> {
+    if let Some(setting) = process.items().find(|item| is_loader_setting(item.text())) {
+        return Some(format!("{} starts DataLoader workers", setting.describe()));
+    }
     let mut options = process.line.commands.iter().flat_map(|command| command.script_options().all());
     let option = options.find(|option| {
         let name = option.name.trim_start_matches('-');
@@ -87,21 +92,33 @@ fn loader_workers(process: &Process) -> Option<String> {
             name.contains("loader")
                 || (name.contains("num") || name.contains("data") || name == "workers") && is_pytorch(process)
         };
-        name.ends_with("workers") && option.count() > Some(0) && is_loaders()
+        option.count() > Some(0) && name.ends_with("workers") && is_loaders()
     })?;
     Some(format!("{} starts DataLoader workers", quote(option.name)))
+}
+
+/// As Hydra has it: `data.num_workers=8`.
+fn is_loader_setting(item: &str) -> bool {
+    item.split_once("num_workers=").is_some_and(|(name, count)| {
+        !name.starts_with('-') && !name.contains(' ') && count.parse().is_ok_and(|count: u32| count > 0)
+    })
 }
 
 fn several_gpus(process: &Process) -> Option<String> {
     let gpus = process.gpus().filter(|&gpus| gpus > 1)?;
     let commands = &process.line.commands;
-    let is_off = process.line.variable_at_start("NCCL_SHM_DISABLE").is_some_and(|switch| switch.count() == Some(1))
+    let is_off = process.variable("NCCL_SHM_DISABLE").is_some_and(|switch| switch.is_on())
         || process.mention("NCCL_SHM_DISABLE=1").is_some();
-    let is_lone_rank =
-        commands.iter().any(|command| local_ranks(process, command).is_some_and(|(_, ranks)| ranks == 1));
+    let is_lone_rank = commands.iter().any(|command| {
+        let is_unsharded =
+            || Sharding::of(process, command).is_some_and(|it| it.gpus == 1) && command.options().are_all_known();
+        command.program.serves_models() && is_unsharded()
+            || local_ranks(process, command).is_some_and(|(_, ranks)| ranks == 1)
+    });
     let uses_nccl = is_pytorch(process)
         || process.is(Kind::MpiJob)
-        || commands.iter().any(|command| !matches!(command.program, Program::Other | Program::Triton));
+        || commands.iter().any(|command| !matches!(command.program, Program::Other | Program::Server))
+        || process.mention("NCCL_").or(process.mention("nccl")).is_some();
     (uses_nccl && !is_off && !is_lone_rank)
         .then(|| format!("NCCL joins the container's {gpus} GPUs through shared memory"))
 }

@@ -1,3 +1,5 @@
+use crate::diagnostic::words::quote;
+use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
 use crate::rules::{Context, Reporter};
@@ -7,7 +9,8 @@ rule! {
     /// A Spark setting stops the application at its start.
     ///
     /// The heap is set by `memory`, never by `-Xmx`. A task cannot take more cores than an executor has. Kubernetes has
-    /// no external shuffle service, unless a site runs its own.
+    /// no external shuffle service, unless a site runs its own. A path without `local://` is a file to upload from the
+    /// operator's pod. Off-heap memory needs a size, and a GPU its vendor.
     ///
     /// ```yaml fails SparkApplication
     /// executor: {javaOptions: -Xmx8g}
@@ -18,8 +21,11 @@ rule! {
     id: "runtime/spark-setting",
     severity: Error,
     follows: "Spark 3.5 and 4.0",
-    checks: [Kinds(&[Kind::SparkApplication, Kind::ScheduledSparkApplication], check)],
+    checks: [Kinds(KINDS, check), Kinds(KINDS, check_pairs), Kinds(KINDS, check_files)],
 }
+
+const KINDS: &[Kind] = &[Kind::SparkApplication, Kind::ScheduledSparkApplication];
+const SHUFFLE_SERVICE: &str = "spark.shuffle.service.enabled";
 
 fn check(cx: &Context, report: &mut Reporter) {
     let Some(application) = Application::of(&cx.object) else { return };
@@ -48,4 +54,52 @@ fn check(cx: &Context, report: &mut Reporter) {
     }
 }
 
-const SHUFFLE_SERVICE: &str = "spark.shuffle.service.enabled";
+/// Settings that need another. Spark's defaults in the operator's image may hold that one.
+fn check_pairs(cx: &Context, report: &mut Reporter) {
+    let Some(application) = Application::of(&cx.object) else { return };
+    let settings = application.spec.get("sparkConf").entries();
+    for setting in settings.clone() {
+        let needed = match setting.key() {
+            "spark.memory.offHeap.enabled" if application.is_on(setting.key()) => "spark.memory.offHeap.size",
+            "spark.executor.resource.gpu.amount" if setting.text() != "0" => "spark.executor.resource.gpu.vendor",
+            // Tracking is on by default since 3.4, and the operator turns it on for its own field.
+            "spark.dynamicAllocation.enabled"
+                if application.is_on(setting.key())
+                    && application.spark_version().is_some_and(|version| version < (3, 4))
+                    && !application.spec.has("dynamicAllocation")
+                    && !settings.clone().any(|other| other.key().contains("shuffle")) =>
+            {
+                "spark.dynamicAllocation.shuffleTracking.enabled"
+            }
+            _ => continue,
+        };
+        if application.conf(needed).is_none() {
+            report
+                .at(setting, format!("`{}` needs `{needed}`, so Spark refuses to start", setting.key()))
+                .help("Add that setting to `sparkConf`")
+                .warning();
+        }
+    }
+}
+
+fn check_files(cx: &Context, report: &mut Reporter) {
+    let Some(application) = Application::of(&cx.object) else { return };
+    let (spec, uploads) = (application.spec, application.conf("spark.kubernetes.file.upload.path").is_some());
+    let dependencies = ["jars", "files", "pyFiles"].into_iter().flat_map(|key| spec.at(&["deps", key]).items());
+    for file in spec.get("mainApplicationFile").into_iter().chain(dependencies) {
+        let path = file.text().trim_start_matches("file://");
+        if path.starts_with('/')
+            && !uploads
+            && spec.get("mode").str() != Some("client")
+            && application.spark_version() >= Some((3, 0))
+        {
+            let meant = format!("local://{path}");
+            let edits = cx.edit(|editor| editor.set(file, &[], Value::String(&meant)));
+            report
+                .at(file, format!("{} is sought in the operator's own pod, so the submission fails", file.describe()))
+                .help(format!("For a file in the image or on a volume, write {}", quote(&meant)))
+                .warning()
+                .fix("Take the file from the driver's pod", false, edits);
+        }
+    }
+}

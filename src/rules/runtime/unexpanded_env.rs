@@ -2,15 +2,16 @@ use std::collections::BTreeSet;
 
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
+use crate::kube::Kind;
 use crate::kube::command::references;
-use crate::rules::{Context, Reporter};
+use crate::rules::{Context, Process, Reporter};
 use crate::workload::Group;
 
 rule! {
-    /// A variable's value refers to another that Kubernetes does not expand.
+    /// A value refers to a variable that Kubernetes does not expand.
     ///
     /// `$(NAME)` works only for a variable earlier in the list, and never for one of the image's. So `PATH` cannot be
-    /// extended here: the image's own folders are lost.
+    /// extended here: the image's own folders are lost. `$NAME` is never expanded.
     ///
     /// ```yaml fails container
     /// env: [{name: PATH, value: "/opt/tools:$PATH"}]
@@ -21,8 +22,13 @@ rule! {
     id: "runtime/unexpanded-env",
     severity: Warning,
     follows: "the kubelet 1.34",
-    checks: [Pod(check)],
+    checks: [Pod(check), Process(check_arguments)],
 }
+
+/// Parts of the names that Services, the Job controller and the clouds' webhooks set.
+const INJECTED: [&str; 6] = ["_SERVICE_", "_PORT_", "JOB_COMPLETION_INDEX", "TPU_", "AWS_", "AZURE_"];
+/// Each is sought in the whole `env`.
+const MOST_ARGUMENTS: usize = 100;
 
 fn check(group: &Group, _: &Context, report: &mut Reporter) {
     for container in &group.pod.containers {
@@ -59,9 +65,52 @@ fn check(group: &Group, _: &Context, report: &mut Reporter) {
                             ),
                         )
                         .help(format!("Move {} before {}", quote(other), quote(name)));
+                } else if let Some(other) = shell_reference(value.text()).filter(|other| earlier.contains(other)) {
+                    report
+                        .at(
+                            value,
+                            format!(
+                                "No shell reads this value, so the reference to {} stays as it is written",
+                                quote(other)
+                            ),
+                        )
+                        .help(format!("Write {}", quote(&format!("$({other})"))));
                 }
             }
             earlier.insert(name);
+        }
+    }
+}
+
+/// The name in the first `$NAME` or `${NAME}` of a value that is no script.
+fn shell_reference(value: &str) -> Option<&str> {
+    let (_, rest) = value.split_once('$').filter(|_| !value.contains([' ', '\n']))?;
+    rest.trim_start_matches('{').split(|c: char| c != '_' && !c.is_ascii_alphanumeric()).next()
+}
+
+/// Only Kubernetes' own kinds are checked, since operators add variables.
+fn check_arguments(process: &Process, cx: &Context, report: &mut Reporter) {
+    let container = process.container;
+    let mut items = process.items().filter(|item| item.text().contains("$(")).take(MOST_ARGUMENTS).peekable();
+    if items.peek().is_none() || !cx.object.kind.is_some_and(Kind::is_built_in) || container.get("envFrom").is_some() {
+        return;
+    }
+    // In a script, `$(…)` runs a command.
+    for item in items.filter(|item| !item.text().contains([' ', '\n'])) {
+        let is_set = |name: &str| container.env(name).is_some() || INJECTED.iter().any(|part| name.contains(part));
+        let is_variable = |name: &str| {
+            !name.is_empty() && name.bytes().all(|b| b == b'_' || b.is_ascii_uppercase() || b.is_ascii_digit())
+        };
+        if let Some(name) = references(item.text()).next().filter(|name| is_variable(name) && !is_set(name)) {
+            report
+                .at(
+                    item,
+                    format!(
+                        "{} is not in the container's `env`, so the reference to it stays as it is written",
+                        quote(name)
+                    ),
+                )
+                .help("Add the variable to `env`; those of the image, and `HOSTNAME`, do not count");
         }
     }
 }

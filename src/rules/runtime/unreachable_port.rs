@@ -1,5 +1,6 @@
 use super::{at_value, at_word};
 use crate::document::{Lookup, Node};
+use crate::kube::Phase;
 use crate::kube::command::{Command, Program, Value};
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::ray::named;
@@ -40,24 +41,11 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
             .at(port, format!("The container has no port named {}, so the probe never runs", port.describe()))
             .help("Give one of the container's `ports` that name, or state the number");
     }
-    // Another container, or another program in this one, may be a proxy in front of the server.
-    let mut servers = process.line.commands.iter().filter(|command| command.program.serves_models());
-    let (Some(server), None) = (servers.next(), servers.next()) else { return };
-    let options = server.options();
-    let is_alone =
-        process.group.pod.containers.len() == 1 && process.mention(" & ").or(process.mention("&\n")).is_none();
-    if !is_alone
-        || !server.is_certain
-        || !options.are_all_known()
-        || options.has("config headless node-rank")
-        || server.name == "Dynamo"
-    {
-        return;
-    }
+    let Some(server) = lone_server(process) else { return };
     if probed.clone().next().is_some() || container.get("ports").is_some() {
         check_address(server, report);
     }
-    let Some(listens) = options.get("port").map_or(default_port(server), Value::count) else { return };
+    let Some((_, listens)) = listening_port(process) else { return };
     if let Some((node, port)) =
         probed.filter_map(|node| Some((node, number(node)?))).find(|&(_, port)| port.unsigned_abs() != listens)
     {
@@ -70,12 +58,26 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     }
 }
 
-fn default_port(server: &Command) -> Option<u64> {
-    match server.program {
+/// Another container, or another program in this one, may be a proxy in front of the server.
+fn lone_server<'l>(process: &'l Process<'l>) -> Option<&'l Command<'l>> {
+    let mut servers = process.line.commands.iter().filter(|command| command.program.serves_models());
+    let (Some(server), None) = (servers.next(), servers.next()) else { return None };
+    let is_alone = process.group.pod.containers.iter().filter(|other| other.phase != Phase::Init).count() == 1
+        && process.mention(" & ").or(process.mention("&\n")).is_none();
+    let is_all_seen = server.options().are_all_known() && !server.options().has("config headless node-rank");
+    let is_understood = server.program != Program::Server && server.name != "Dynamo";
+    (is_alone && is_all_seen && is_understood && server.is_certain).then_some(server)
+}
+
+/// The only server of the pod, and its only port.
+pub(super) fn listening_port<'l>(process: &'l Process<'l>) -> Option<(&'l Command<'l>, u64)> {
+    let server = lone_server(process)?;
+    let default = match server.program {
         Program::Vllm => Some(8000),
         Program::Sglang => Some(30000),
         _ => None,
-    }
+    };
+    Some((server, server.options().get("port").map_or(default, Value::count)?))
 }
 
 fn check_address(server: &Command, report: &mut Reporter) {

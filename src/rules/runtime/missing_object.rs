@@ -1,0 +1,65 @@
+use super::shared_claim::claims;
+use crate::cluster::Found;
+use crate::diagnostic::words::{closest, quote};
+use crate::document::edit::Value;
+use crate::document::{Lookup, Node};
+use crate::kube::Kind;
+use crate::rules::{Context, Reporter};
+use crate::workload::Group;
+
+rule! {
+    /// A pod names a PriorityClass, a RuntimeClass or a claim that does not exist.
+    ///
+    /// Without its class no pod is created, and without its claim the pod stays Pending. It is an error only for a
+    /// class that a complete list lacks. Objects among the checked files count when the name is a near miss.
+    ///
+    /// ```yaml cluster
+    /// {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: training}, value: 1000}
+    /// ```
+    /// ```yaml fails pod
+    /// priorityClassName: trainig
+    /// ```
+    /// ```yaml passes pod
+    /// priorityClassName: training
+    /// ```
+    id: "runtime/missing-object",
+    severity: Error,
+    follows: "kube-apiserver and kube-scheduler 1.34",
+    checks: [Pod(check)],
+}
+
+fn check(group: &Group, cx: &Context, report: &mut Reporter) {
+    for (kind, field) in [(Kind::PriorityClass, "priorityClassName"), (Kind::RuntimeClass, "runtimeClassName")] {
+        let is_built_in = |name: &Node| matches!(name.text(), "system-cluster-critical" | "system-node-critical");
+        if let Some(name) = group.pod.get(field).filter(|name| !is_built_in(name)) {
+            check_name(kind, name, "no pod is created", cx, report);
+        }
+    }
+    for (_, name) in claims(group) {
+        check_name(Kind::PersistentVolumeClaim, name, "the pod stays Pending", cx, report);
+    }
+}
+
+fn check_name<'a>(kind: Kind, reference: Node<'a>, outcome: &str, cx: &Context<'a>, report: &mut Reporter) {
+    // An operator creates what it names itself.
+    let Some(name) = reference.filled().filter(|_| reference.is_written()) else { return };
+    let found = cx.facts.find(kind, name, reference);
+    if matches!(found, Found::Listed(_)) {
+        return;
+    }
+    // `data-1` is no slip for `data-2`.
+    let stem = |name: &'a str| name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let meant = closest(name, cx.facts.names(kind)).filter(|&meant| stem(meant) != stem(name));
+    if matches!(found, Found::Unknown) && meant.is_none() {
+        return;
+    }
+    let finding =
+        report.at(reference, format!("No {} {} is known, and without it {outcome}", kind.name(), quote(name)));
+    finding
+        .help("Create it first, or name another")
+        .warning_if(!matches!(found, Found::Absent) || kind.is_namespaced());
+    if let Some(meant) = meant {
+        let edits = cx.edit(|editor| editor.set(reference, &[], Value::String(meant)));
+        finding.help(format!("Did you mean {}?", quote(meant))).fix(format!("Write {}", quote(meant)), false, edits);
+    }
+}

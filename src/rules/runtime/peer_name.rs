@@ -1,0 +1,85 @@
+use super::at_value;
+use super::layout::{ENDPOINT, MASTER};
+use crate::diagnostic::words::quote;
+use crate::document::Lookup;
+use crate::kube::Kind;
+use crate::rules::{Context, Process, Reporter};
+use crate::workload::jobset::ReplicatedJob;
+
+rule! {
+    /// The address of a job's first pod is not a name that the pod has.
+    ///
+    /// A pod is found as `job-0.subdomain` in an indexed Job, as `set-0.serviceName` in a StatefulSet, and as
+    /// `set-job-0-0.set` in a JobSet. Its bare name does not resolve. A PyTorchJob's master is `job-master-0`.
+    ///
+    /// ```yaml fails Job
+    /// template: {spec: {containers: {0: {env: [{name: MASTER_ADDR, value: embed-0.embed}]}}}}
+    /// ```
+    /// ```yaml passes Job
+    /// template: {spec: {subdomain: embed, containers: {0: {env: [{name: MASTER_ADDR, value: embed-0.embed}]}}}}
+    /// ```
+    id: "runtime/peer-name",
+    severity: Warning,
+    follows: "Kubernetes 1.34's DNS, JobSet 0.10 and Training Operator 1.9",
+    checks: [Process(check)],
+}
+
+const VARIABLES: [&str; 3] = ["MASTER_ADDR", "COORDINATOR_ADDRESS", "JAX_COORDINATOR_ADDRESS"];
+
+fn check(process: &Process, cx: &Context, report: &mut Reporter) {
+    let has_fixed_names =
+        matches!(cx.object.kind, Some(Kind::Job | Kind::StatefulSet | Kind::JobSet | Kind::PyTorchJob));
+    if !has_fixed_names || process.team.pods < 2 || !cx.object.metadata().has("name") {
+        return;
+    }
+    let of_commands = process.line.commands.iter().filter_map(|it| ENDPOINT.of(process, it).or(MASTER.of(process, it)));
+    for address in of_commands.chain(VARIABLES.iter().filter_map(|name| process.variable(name))) {
+        let mut labels = address.host().unwrap_or_default().split('.');
+        let (pod, domain) = (labels.next().unwrap_or_default(), labels.next());
+        // A Service may stand for the pod under any name.
+        let is_service = || cx.facts.find(Kind::Service, pod, address.node).root().is_some();
+        if let Some(help) =
+            pod.strip_suffix("-0").and_then(|stem| mend(process, stem, domain)).filter(|_| !is_service())
+        {
+            at_value(report, address, format_args!(", which is no DNS name of the job's pods, so they never meet"))
+                .help(help);
+            return;
+        }
+    }
+}
+
+/// What to do, if the host `<stem>-0.<domain>` is meant to be one of the job's pods and is not.
+fn mend(process: &Process, stem: &str, domain: Option<&str>) -> Option<String> {
+    let (name, spec) = (process.workload.object.name(), process.workload.object.spec());
+    let (right_stem, right_domain) = match process.workload.object.kind? {
+        Kind::PyTorchJob => {
+            let is_wrong = stem.strip_suffix("-master").is_some_and(|job| job != name);
+            return is_wrong
+                .then(|| format!("Write {}, or leave it to the operator", quote(&format!("{name}-master-0"))));
+        }
+        Kind::JobSet => {
+            let subdomain = spec.at(&["network", "subdomain"]).filled().unwrap_or(name);
+            if spec.at(&["network", "enableDNSHostnames"]).bool() == Some(false) {
+                let is_own = stem.starts_with(name) && process.group.pod.get("subdomain").is_none();
+                return is_own.then(|| "Remove `enableDNSHostnames: false`".to_owned());
+            }
+            let stems = ReplicatedJob::all(spec).map(|job| format!("{name}-{}-", job.name));
+            let is_right =
+                stems.clone().any(|start| stem.strip_prefix(&start).is_some_and(|index| index.parse::<u32>().is_ok()));
+            let is_meant = stem.starts_with(name) || domain == Some(subdomain) || stem.ends_with("-0");
+            let first = stems.map(|start| start + "0").next().filter(|_| is_meant)?;
+            (if is_right { stem.to_owned() } else { first }, Some(subdomain))
+        }
+        _ if stem != name => return None,
+        Kind::Job if spec.get("completionMode").str() != Some("Indexed") => {
+            return Some("Set `completionMode: Indexed`".to_owned());
+        }
+        Kind::Job => (name.to_owned(), process.group.pod.get("subdomain").filled()),
+        _ => (name.to_owned(), Some(spec.get("serviceName").filled()?)),
+    };
+    match right_domain {
+        None => Some("Set the pods' `subdomain` to the name of a headless Service that selects them".to_owned()),
+        Some(right) => (stem != right_stem || domain != right_domain)
+            .then(|| format!("Write {}", quote(&format!("{right_stem}-0.{right}")))),
+    }
+}
