@@ -2,6 +2,7 @@
 //!
 //! A file is brought into this form, so that an expression meets the same values here as in a cluster.
 
+use super::draft::Draft;
 use crate::cel::unknown;
 use crate::cluster::Facts;
 use crate::document::{Arena, Lookup, Node};
@@ -11,7 +12,6 @@ use crate::workload::Workload;
 use crate::workload::limit_range::InForce;
 
 pub const NAME_LABEL: &str = "kubernetes.io/metadata.name";
-const TOKEN_FOLDER: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 /// With its defaults, which is all that an object from the API server can lack.
 pub fn decoded<'a>(object: &Object<'a>, root: Node<'a>, facts: Facts<'a>) -> Node<'a> {
@@ -107,6 +107,8 @@ pub fn may_be_filled_in<'a>(path: &str, object: &Object<'a>, facts: Facts<'a>) -
     let is_in_container = path.contains("ontainers[");
     match object.kind {
         _ if !path.starts_with("spec") => false,
+        // Its service account may have some.
+        Some(Kind::Pod) if path == "spec.imagePullSecrets" => true,
         Some(Kind::Pod) => is_in_container && InForce::on(object, Kind::LimitRange, facts).iter().any(|it| !it.is_sure),
         // Their operators have mutating webhooks.
         Some(
@@ -120,136 +122,5 @@ pub fn may_be_filled_in<'a>(path: &str, object: &Object<'a>, facts: Facts<'a>) -
         ) => !is_in_container,
         Some(kind) if kind.is_built_in() => kind.role() != Role::Workload,
         _ => facts.cluster.schemas.shape_of(object).is_none(),
-    }
-}
-
-struct Draft<'a> {
-    root: Node<'a>,
-    arena: Arena<'a>,
-}
-
-impl<'a> Draft<'a> {
-    fn set(&mut self, keys: &[&'a str], value: Node<'a>) {
-        self.root = self.arena.set(self.root, keys, value);
-    }
-
-    fn fill(&mut self, keys: &[&'a str], value: Node<'a>) {
-        if self.root.at(keys).is_none() {
-            self.set(keys, value);
-        }
-    }
-
-    fn fill_text(&mut self, keys: &[&'a str], text: &str) {
-        self.fill(keys, self.arena.string(self.root, text));
-    }
-
-    fn fill_unknown(&mut self, keys: &[&'a str], what: &str) {
-        self.fill(keys, unknown(self.arena, self.root, what));
-    }
-
-    fn record(&self, fields: &[(&'a str, &str)]) -> Node<'a> {
-        self.arena.map(self.root, fields.iter().map(|&(key, text)| (key, self.arena.string(self.root, text))))
-    }
-
-    fn identify(&mut self, is_namespaced: bool) {
-        for key in ["uid", "creationTimestamp", "generation", "managedFields"] {
-            self.fill_unknown(&["metadata", key], "metadata that the API server writes");
-        }
-        self.fill_unknown(&["metadata", "name"], "the name that the API server generates");
-        if is_namespaced {
-            self.fill_unknown(&["metadata", "namespace"], "the namespace, which the object does not name");
-        }
-    }
-
-    /// The defaults that a Job has, but a Job's template does not.
-    fn prepare_job(&mut self) {
-        let (arena, Some(spec)) = (self.arena, self.root.get("spec")) else { return };
-        if !spec.has("parallelism") {
-            self.fill(&["spec", "completions"], arena.int(spec, 1));
-        }
-        let retries = if spec.has("backoffLimitPerIndex") { i32::MAX } else { 6 };
-        let replacement = if spec.has("podFailurePolicy") { "Failed" } else { "TerminatingOrFailed" };
-        for (key, value) in [
-            ("parallelism", arena.int(spec, 1)),
-            ("backoffLimit", arena.int(spec, retries.into())),
-            ("completionMode", arena.string(spec, "NonIndexed")),
-            ("podReplacementPolicy", arena.string(spec, replacement)),
-            ("suspend", arena.bool(spec, false)),
-            ("manualSelector", arena.bool(spec, false)),
-        ] {
-            self.fill(&["spec", key], value);
-        }
-        if !spec.get("manualSelector").is_true() {
-            let (name, uid) = (self.root.at(&["metadata", "name"]), self.root.at(&["metadata", "uid"]));
-            let generated = [
-                ("job-name", name),
-                ("batch.kubernetes.io/job-name", name),
-                ("controller-uid", uid),
-                ("batch.kubernetes.io/controller-uid", uid),
-            ];
-            for (key, value) in generated {
-                value.into_iter().for_each(|value| self.fill(&["spec", "template", "metadata", "labels", key], value));
-            }
-            self.fill_unknown(&["spec", "selector"], "the selector that the API server generates");
-        }
-        // A Job with no labels shares its template's very map, if that was there before the generated labels.
-        let labels = self.root.at(&["spec", "template", "metadata", "labels"]);
-        if let Some(labels) = labels.filter(|_| spec.at(&["template", "metadata", "labels"]).is_some()) {
-            self.fill(&["metadata", "labels"], labels);
-        }
-    }
-
-    fn admit_pod(&mut self) {
-        let (arena, Some(spec)) = (self.arena, self.root.get("spec")) else { return };
-        self.fill(&["spec", "enableServiceLinks"], arena.bool(spec, true));
-        let account = ["serviceAccountName", "serviceAccount"].into_iter().find_map(|key| spec.get(key));
-        for key in ["serviceAccountName", "serviceAccount"] {
-            self.fill(&["spec", key], account.unwrap_or(arena.string(spec, "default")));
-        }
-        for key in ["priority", "preemptionPolicy"] {
-            self.fill_unknown(&["spec", key], "what the pod's PriorityClass gives it");
-        }
-        if spec.has("runtimeClassName") {
-            self.fill_unknown(&["spec", "overhead"], "what the pod's RuntimeClass gives it");
-        }
-        self.tolerate_outages(spec);
-        if spec.get("automountServiceAccountToken").bool() != Some(false) {
-            self.mount_token(spec);
-        }
-    }
-
-    fn tolerate_outages(&mut self, spec: Node<'a>) {
-        for taint in ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"] {
-            let covers = |toleration: Node<'_>| {
-                let agrees = |key, wanted| toleration.get(key).str().is_none_or(|text| text == wanted);
-                agrees("key", taint) && agrees("effect", "NoExecute")
-            };
-            if !spec.get("tolerations").items().any(covers) {
-                let toleration = self.record(&[("key", taint), ("operator", "Exists"), ("effect", "NoExecute")]);
-                let toleration = self.arena.set(toleration, &["tolerationSeconds"], self.arena.int(self.root, 300));
-                self.root = self.arena.append(self.root, &["spec", "tolerations"], [toleration]);
-            }
-        }
-    }
-
-    fn mount_token(&mut self, spec: Node<'a>) {
-        // The real name ends in five random characters.
-        let (arena, name) = (self.arena, ("name", "kube-api-access-xxxxx"));
-        let mount = self.record(&[name, ("mountPath", TOKEN_FOLDER)]);
-        let mount = arena.set(mount, &["readOnly"], arena.bool(self.root, true));
-        let lacks_it = |container: &Node<'a>| {
-            !container.get("volumeMounts").items().any(|it| it.get("mountPath").str() == Some(TOKEN_FOLDER))
-        };
-        let mut is_needed = false;
-        for list in ["initContainers", "containers"].into_iter().filter_map(|key| spec.get(key)) {
-            is_needed |= list.items().any(|container| lacks_it(&container));
-            let mounted = |it| if lacks_it(&it) { arena.append(it, &["volumeMounts"], [mount]) } else { it };
-            self.set(&["spec", list.key()], arena.with_items(list, list.items().map(mounted)));
-        }
-        if is_needed {
-            let sources = unknown(arena, self.root, "the volume that holds the service account's token");
-            let volume = arena.set(self.record(&[name]), &["projected", "sources"], sources);
-            self.root = arena.append(self.root, &["spec", "volumes"], [volume]);
-        }
     }
 }

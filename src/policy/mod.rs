@@ -3,6 +3,7 @@
 mod admission;
 mod admitted;
 mod config;
+mod draft;
 mod ignore;
 mod levels;
 pub mod ownership;

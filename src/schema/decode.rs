@@ -46,6 +46,10 @@ fn built_in_defaults(record: &str) -> &'static str {
         "RollingUpdateDaemonSet" => "maxSurge=0 maxUnavailable=1",
         "RollingUpdateStatefulSetStrategy" => "partition=0",
         "StatefulSetPersistentVolumeClaimRetentionPolicy" => "whenDeleted=Retain whenScaled=Retain",
+        "PodFailurePolicyOnPodConditionsPattern" => "status=True",
+        "ISCSIVolumeSource" => "iscsiInterface=default",
+        "RBDVolumeSource" => "pool=rbd user=admin keyring=/etc/ceph/keyring",
+        "AzureDiskVolumeSource" => "cachingMode=ReadWrite fsType=ext4 kind=Shared readOnly=false",
         "ServiceSpec" => "type=ClusterIP sessionAffinity=None",
         _ => "",
     }
@@ -88,7 +92,7 @@ impl<'a> Decoder<'a> {
         let mut entries = Vec::new();
         for entry in node.entries() {
             match record.field(entry.key()) {
-                Some(field) if self.is_unset(entry, field) => {}
+                Some(field) if self.is_unset(entry, field, name) => {}
                 field => entries.push((entry.key(), field.map_or(entry, |field| self.value(entry, &field.shape)))),
             }
         }
@@ -106,10 +110,11 @@ impl<'a> Decoder<'a> {
         self.arena.with_entries(node, entries)
     }
 
-    fn is_unset(self, entry: Node<'_>, field: &Field) -> bool {
+    fn is_unset(self, entry: Node<'_>, field: &Field, record: &str) -> bool {
         let is_zero = match field.shape.form {
             _ if entry.is_null() => return !field.shape.is_nullable,
-            Form::String => entry.str() == Some(""),
+            Form::String => entry.str() == Some("") && *field.name != *"storageClassName",
+            Form::Bool if record == "CSIVolumeSource" => false,
             Form::List(_) | Form::Map(_) => entry.items().is_empty() && entry.entries().is_empty(),
             _ => {
                 (entry.bool() == Some(false) || entry.int() == Some(0))
@@ -153,7 +158,7 @@ fn built_in_default(written: Node<'_>, record: &str, field: &str) -> Option<&'st
 
 /// As Go prints a quantity: with the largest suffix of its own family that leaves a whole number.
 fn canonical(node: Node<'_>) -> Option<String> {
-    let (amount, text) = (Quantity::from_node(node)?, node.str().unwrap_or_default().trim());
+    let (amount, text) = (Quantity::from_node(node)?.rounded_to_millis(), node.str().unwrap_or_default().trim());
     if text.contains(['e', 'E']) && text.ends_with(|last: char| last.is_ascii_digit()) {
         return Some(text.to_owned());
     }

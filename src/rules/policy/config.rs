@@ -29,7 +29,7 @@ rule! {
 }
 
 fn check(cx: &Context, report: &mut Reporter) {
-    if cx.config.policies.is_empty() || cx.request.is_fact || is_made_for_a_job(cx) {
+    if cx.config.policies.is_empty() || cx.request.is_fact {
         return;
     }
     let mut subject = Subject::new(cx.object, cx.workload, cx.facts, cx.request);
@@ -38,11 +38,6 @@ fn check(cx: &Context, report: &mut Reporter) {
             check_policy(policy, &mut subject, cx, report);
         }
     }
-}
-
-/// The job itself was judged, and its pods need not carry its labels.
-fn is_made_for_a_job(cx: &Context) -> bool {
-    cx.object.has_controller() && cx.request.user.is_some_and(|user| cx.config.users.is_controller(user))
 }
 
 fn check_policy(policy: &SitePolicy, subject: &mut Subject, cx: &Context, report: &mut Reporter) {
