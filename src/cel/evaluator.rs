@@ -346,7 +346,7 @@ impl<'a> Evaluator<'a> {
         let is_inner = |sighting: &Sighting<'_>| matches!(sighting.seen, Seen::Compared { .. });
         let Some(excess) = super::evidence::excess(left, right).filter(|_| !since.iter().any(is_inner)) else { return };
         let node = since.iter().find_map(|sighting| sighting.node);
-        self.keep_since(mark, |seen| matches!(seen, Seen::Missing(_)));
+        self.keep_since(mark, |seen| matches!(seen, Seen::Missing(_) | Seen::Present));
         let (shown, value) =
             if matches!(left_expr.form, Form::Literal(_)) { (right_expr, right) } else { (left_expr, left) };
         self.note(shown, node, Seen::Compared { value, excess });
