@@ -2,8 +2,8 @@
 
 mod support;
 
-use support::{Site, container, example, patch, project_path, yaml};
-use willrun::{CheckOptions, Source};
+use support::{Site, container, example, patch, pod, project_path, yaml};
+use willrun::{CheckOptions, Engine, Setup, Source};
 
 const NO_CPU: &str = "cpu/undetectable spec.containers[0].resources";
 
@@ -116,6 +116,21 @@ fn a_slip_is_refused_with_its_line_and_a_suggestion() {
     ] {
         assert!(refusal(config).contains(expected), "{}", refusal(config));
     }
+}
+
+#[test]
+fn the_version_is_the_flags_then_the_configs_then_the_clusters() {
+    let lacks_field = |flag: Option<&str>, config: &str, declared: &str| {
+        let cluster = format!("{{apiVersion: willrun/v1, kind: ClusterFacts, kubernetesVersion: '{declared}'}}");
+        let (cluster, config) = (&[Source::new("cluster.yaml", &cluster)], Some(Source::new("config", config)));
+        let engine = Engine::new(&Setup { cluster, config, kubernetes_version: flag }).unwrap();
+        let report = engine.check(&[Source::new("job.yaml", &pod("hostnameOverride: a"))], &CheckOptions::default());
+        report.diagnostics.iter().any(|finding| finding.rule == "schema/field-version")
+    };
+    assert!(lacks_field(None, "", "1.31"));
+    assert!(!lacks_field(None, "kubernetesVersion: '1.36'", "1.31"));
+    assert!(lacks_field(Some("1.31"), "kubernetesVersion: '1.36'", "1.36"));
+    assert!(!lacks_field(None, "", "1.20"));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 mod support;
 
 use serde_json::json;
-use support::{Site, example, patch};
+use support::{POD, Site, example, patch};
 use willrun::{CheckOptions, Engine, PlanOptions, Source};
 
 const USER1: &str = "24c9e15e52afc47c225b757e7bee1f9d";
@@ -52,6 +52,14 @@ fn admins_and_controllers_submit_for_anyone() {
         assert_eq!([submit(Some(user), &owned()), submit(Some(user), &job(""))].concat(), [""; 0], "{user}");
     }
     assert_eq!(submit(Some("system:serviceaccount:ml:kuberay-operator"), &job("")).len(), 1);
+}
+
+#[test]
+fn an_owner_reference_spares_only_a_service_account_the_id() {
+    let owner = "{apiVersion: v1, kind: Pod, name: driver, uid: a, controller: true}";
+    let executor = patch(POD, &format!("metadata: {{namespace: ml, ownerReferences: [{owner}]}}"));
+    assert_eq!([submit(Some("system:serviceaccount:ml:spark"), &executor), submit(None, &executor)].concat(), [""; 0]);
+    assert!(submit(Some("user2"), &executor)[0].starts_with("error owner/id"));
 }
 
 #[test]

@@ -345,10 +345,13 @@ impl<'a> Evaluator<'a> {
         let since = self.trace.get(mark..).unwrap_or_default();
         let is_inner = |sighting: &Sighting<'_>| matches!(sighting.seen, Seen::Compared { .. });
         let Some(excess) = super::evidence::excess(left, right).filter(|_| !since.iter().any(is_inner)) else { return };
-        let node = since.iter().find_map(|sighting| sighting.node);
+        // Parameters and the request stand at the root, so the deepest value is the object's own.
+        let read = since.iter().rev().max_by_key(|sighting| sighting.node.map(|node| node.path().depth())).copied();
+        let right_text = self.source.get(right_expr.span.clone()).unwrap_or_default().as_bytes().as_ptr_range();
+        let is_right = read.is_some_and(|read| right_text.contains(&read.text.as_ptr()));
+        let (shown, value) = if is_right { (right_expr, right) } else { (left_expr, left) };
+        let node = read.and_then(|read| read.node);
         self.keep_since(mark, |seen| matches!(seen, Seen::Missing(_) | Seen::Present));
-        let (shown, value) =
-            if matches!(left_expr.form, Form::Literal(_)) { (right_expr, right) } else { (left_expr, left) };
         self.note(shown, node, Seen::Compared { value, excess });
     }
 }

@@ -78,20 +78,28 @@ impl Users {
     }
 }
 
-/// A job in a namespace with isolation on. A pod that a controller made counts only if it carries an id, since its
-/// job's owner must be able to delete it.
-pub fn is_protected<'a>(object: &Object<'a>, facts: Facts<'a>) -> bool {
+/// A job in a namespace with isolation on.
+pub fn is_isolated<'a>(object: &Object<'a>, facts: Facts<'a>) -> bool {
     let is_job = object.kind.is_some_and(|kind| kind.role() == Role::Workload && !kind.is_file_only());
-    let is_isolated = || {
+    let has_label = || {
         let namespace = facts.find(Kind::Namespace, object.namespace()?, object.root).root();
         Some(namespace.at(&["metadata", "labels", ISOLATION_LABEL]).str() == Some("true"))
     };
+    is_job && has_label() == Some(true)
+}
+
+/// A pod that a controller made counts only if it carries an id, since its job's owner must be able to delete it.
+pub fn is_protected<'a>(object: &Object<'a>, facts: Facts<'a>) -> bool {
     let is_unclaimed_child = || {
         matches!(object.kind, Some(Kind::Pod | Kind::ReplicaSet))
             && object.label(ID_LABEL).is_none()
             && object.has_controller()
     };
-    is_job && is_isolated() == Some(true) && !is_unclaimed_child()
+    is_isolated(object, facts) && !is_unclaimed_child()
+}
+
+pub fn is_service_account(user: &str) -> bool {
+    user.starts_with(SERVICE_ACCOUNT)
 }
 
 /// Ray's autoscaler changes its own RayCluster, under the head pod's account.

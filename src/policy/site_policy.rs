@@ -34,6 +34,7 @@ pub struct SitePolicy {
     pub fails_closed: bool,
     applies_to: Match,
     assertion: Assertion,
+    reads_templates: bool,
 }
 
 /// The values of [`INPUTS`] for one object, each made when a policy first needs it.
@@ -43,6 +44,7 @@ pub struct Subject<'s, 'a> {
     facts: Facts<'a>,
     request: Request<'a>,
     values: [Option<cel::Tree<'a>>; INPUTS.len()],
+    has_templates: bool,
 }
 
 impl SitePolicy {
@@ -75,6 +77,7 @@ impl SitePolicy {
         if let (Some(Err(error)), Some(written)) = (&assertion.message_expression, map.get("messageExpression")) {
             return Err(error.within(written));
         }
+        let names_templates = |text: &Node<'_>| text.text().contains("template") || text.text().contains("containers");
         let failure = |node| one_of(node, "a failure policy", [("Fail", true), ("Ignore", false)]);
         Ok(Self {
             id: format!("policy/{}", name.text()),
@@ -87,6 +90,7 @@ impl SitePolicy {
                 .transpose()?
                 .unwrap_or_default(),
             assertion,
+            reads_templates: [Some(expression), map.get("messageExpression")].iter().flatten().any(names_templates),
         })
     }
 
@@ -103,6 +107,9 @@ impl SitePolicy {
     }
 
     pub fn judge(&self, subject: &mut Subject<'_, '_>) -> Option<Breach> {
+        if self.reads_templates && !subject.has_templates {
+            (subject.has_templates, subject.values[WORKLOAD]) = (true, None);
+        }
         for input in (0..INPUTS.len()).filter(|&input| self.assertion.reads(input)) {
             subject.prepare(input);
         }
@@ -144,7 +151,7 @@ impl SitePolicy {
 
 impl<'s, 'a> Subject<'s, 'a> {
     pub fn new(object: Object<'a>, workload: Option<&'s Workload<'a>>, facts: Facts<'a>, request: Request<'a>) -> Self {
-        Self { object, workload, facts, request, values: Default::default() }
+        Self { object, workload, facts, request, values: Default::default(), has_templates: false }
     }
 
     fn prepare(&mut self, input: usize) {
@@ -160,7 +167,7 @@ impl<'s, 'a> Subject<'s, 'a> {
                 Some(arena.set(given, &["operation"], arena.string(given, "CREATE")))
             }
             (REQUEST, given) => given,
-            _ => workload.map(|workload| summary(workload, arena)),
+            _ => workload.map(|workload| summary(workload, self.has_templates, arena)),
         };
         self.values[input] = value.map(cel::Tree::from);
     }

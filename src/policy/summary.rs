@@ -41,7 +41,8 @@ impl Outline for Part {
 }
 
 /// Each sum stands where most of it comes from, so that a finding underlines what to change.
-pub(super) fn summary<'a>(workload: &Workload<'a>, arena: Arena<'a>) -> Node<'a> {
+/// Templates and containers cost the most by far, and are left empty unless `has_templates`.
+pub(super) fn summary<'a>(workload: &Workload<'a>, has_templates: bool, arena: Arena<'a>) -> Node<'a> {
     let root = workload.object.root;
     let sum = |share: &dyn Fn(&Group<'a>) -> u64, origin: &dyn Fn(&Group<'a>) -> Option<Node<'a>>| {
         let (mut total, mut largest, mut place) = (0_u64, 0, None);
@@ -63,7 +64,7 @@ pub(super) fn summary<'a>(workload: &Workload<'a>, arena: Arena<'a>) -> Node<'a>
     let mut totals = vec![("pods", pods), ("gpus", gpus)];
     let requests = workload.total_requests().into_iter().filter(|(name, _)| !matches!(*name, "pods" | "gpus"));
     totals.extend(requests.map(|(name, total)| (name, amount(arena, pods, name, total))));
-    let groups: Vec<_> = workload.groups.iter().map(|group| describe_group(group, arena)).collect();
+    let groups: Vec<_> = workload.groups.iter().map(|group| describe_group(group, has_templates, arena)).collect();
     let mut containers = Vec::new();
     for spec in groups.iter().map(|group| group.at(&["template", "spec"])) {
         containers.extend(spec.get("initContainers").items().chain(spec.get("containers").items()));
@@ -82,7 +83,7 @@ pub(super) fn summary<'a>(workload: &Workload<'a>, arena: Arena<'a>) -> Node<'a>
     arena.map(root, FIELDS.into_iter().zip(values))
 }
 
-fn describe_group<'a>(group: &Group<'a>, arena: Arena<'a>) -> Node<'a> {
+fn describe_group<'a>(group: &Group<'a>, has_templates: bool, arena: Arena<'a>) -> Node<'a> {
     let (node, replicas) = (group.node, group.replicas);
     let requests = group.pod.requests().into_iter().map(|(name, each)| {
         let written = group.pod.containers.iter().find_map(|container| container.effective_request(name));
@@ -96,7 +97,11 @@ fn describe_group<'a>(group: &Group<'a>, arena: Arena<'a>) -> Node<'a> {
         count(arena, replicas.max_node.or(replicas.node).unwrap_or(node), replicas.max),
         count(arena, gpu_request(group).unwrap_or(node), gpus_of(group)),
         arena.map(node, requests),
-        Decoder::pod_template(arena, with_resources(&group.pod, arena)),
+        if has_templates {
+            Decoder::pod_template(arena, with_resources(&group.pod, arena))
+        } else {
+            arena.map(node, [])
+        },
     ];
     arena.map(node, GROUP_FIELDS.into_iter().zip(values))
 }

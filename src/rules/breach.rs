@@ -29,8 +29,8 @@ impl<'w> Wording<'w, '_> {
     pub fn report<'r>(&self, cx: &Context, report: &'r mut Reporter) -> &'r mut Finding {
         let Breach { verdict, message, evidence } = self.breach;
         let clues = self.clues(cx);
-        // In `a || b` the last term is mostly the demand, and those before it the exemptions.
-        let telling = clues.iter().rfind(|clue| !clue.witness.is_presence).or(clues.last());
+        // Exemptions and guards mostly read shallow values, and stand before the demand.
+        let telling = clues.iter().max_by_key(|clue| steps(clue.path).count());
         let main = telling.and_then(|last| clues.iter().find(|clue| clue.witness.is_like(last.witness)));
         let message = match verdict {
             Verdict::Error(why) => format!("{message} (the expression has no value: {why})"),
@@ -59,7 +59,12 @@ impl<'w> Wording<'w, '_> {
 
     /// Lowers the finding if a field that it misses may have been set by the time that the cluster looks.
     pub fn allow_for_defaults(&self, cx: &Context, finding: &mut Finding) {
-        let is_doubtful = |clue: &Clue| clue.witness.is_missing && may_be_filled_in(clue.path, &cx.object, cx.facts);
+        let shape = cx.facts.cluster.schemas.shape_of(&cx.object);
+        let is_field =
+            |path| shape.is_none_or(|root| steps(path).try_fold(root, |shape, key| shape.child(key)).is_some());
+        let is_doubtful = |&Clue { witness, path, .. }: &Clue<'w>| {
+            witness.is_missing && is_field(path) && may_be_filled_in(path, &cx.object, cx.facts)
+        };
         if cx.request.admission.is_none() && self.clues(cx).iter().any(is_doubtful) {
             finding.doubt("unless the cluster fills the missing field in");
         }

@@ -89,10 +89,22 @@ describe("createEngine", () => {
     assert.equal(engine.check(tooBig).diagnostics[0].severity, "error");
   });
 
+  it("runs a site's policies, the deepest and the costliest too", async () => {
+    const policies = [
+      { name: "deep", expression: `${"[1].all(x, ".repeat(97)}false${")".repeat(97)}` },
+      { name: "costly", expression: `${"[0,1,2,3,4,5,6,7,8,9].all(x, ".repeat(10)}true${")".repeat(10)}` },
+    ];
+    const engine = await createEngine({ config: { policies } });
+    const report = engine.check(job({ gpus: 1 }));
+    assert.deepEqual(rules(report), ["policy/deep", "policy/costly"]);
+    assert.match(report.diagnostics[1].message, /stopped/);
+  });
+
   it("rejects a bad cluster, config or version, naming it", async () => {
     const cases = [
       [{ cluster: [nodeWith(8), { file: "pools.yaml", content: "kind: [" }] }, /pools\.yaml/],
       [{ config: { rules: { "cpu/undetectible": "off" } } }, /cpu\/undetectible/],
+      [{ config: "policies:\n- {name: a, expression: workload.gpu < 8}" }, /:2:34: .*did you mean `gpus`/],
       [{ kubernetesVersion: "newest" }, /newest/],
     ];
     for (const [options, message] of cases) {

@@ -96,6 +96,15 @@ fn a_finding_underlines_the_users_own_line() {
 }
 
 #[test]
+fn a_snapshot_does_not_tell_a_namespaces_annotations() {
+    let cluster = validating("has(namespaceObject.metadata.annotations)")
+        + "\n---\n{apiVersion: v1, kind: Namespace, metadata: {name: ml}}";
+    Site::cluster(&cluster).check(in_namespace("ml")).gives(&["error policy/p"]);
+    let snapshot = cluster + "\n---\n{apiVersion: willrun/v1, kind: ClusterFacts, snapshot: true}";
+    Site::cluster(&snapshot).check(in_namespace("ml")).gives(&["info policy/p"]);
+}
+
+#[test]
 fn a_policy_that_no_cluster_would_hold_stops_the_run() {
     let refusal = Site::cluster(&validating("objekt.kind == 'Pod'")).engine().err().unwrap().to_string();
     assert!(refusal.starts_with("cluster.yaml:") && refusal.contains("did you mean `object`?"), "{refusal}");

@@ -58,7 +58,11 @@ fn an_image_with_no_tag_is_latest() {
 fn a_queue_is_kueues_or_volcanos() {
     let (job, volcano) = (example("jobs/pytorchjob.yaml"), example("jobs/volcanojob.yaml"));
     let queued = patch(&job, "metadata: {labels: {kueue.x-k8s.io/queue-name: a}}");
-    judges("required-queue", &[POD.to_owned(), queued, with_spec(&volcano, "queue: a")], &[job]);
+    judges(
+        "required-queue",
+        &[POD.to_owned(), queued, with_spec(&volcano, "queue: a")],
+        &[job, example("jobs/jobset.yaml")],
+    );
 }
 
 #[test]

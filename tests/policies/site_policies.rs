@@ -62,6 +62,19 @@ fn a_sum_points_at_its_largest_share() {
 }
 
 #[test]
+fn of_two_amounts_the_jobs_own_is_underlined() {
+    let site = config("object.kind != 'Pod' || 8 <= int(workload.containers[0].resources.requests.cpu)");
+    Site::config(&site).check(POD).gives(&["error policy/p spec.containers[0].resources.requests.cpu"]).says("` is 1.");
+}
+
+#[test]
+fn each_policy_sees_the_whole_workload_whatever_ran_before_it() {
+    let site =
+        "policies: [{name: a, expression: workload.pods == 1}, {name: b, expression: size(workload.containers) == 1}]";
+    Site::config(site).check(POD).is_clean();
+}
+
+#[test]
 fn a_policy_may_name_its_path_and_compute_its_message() {
     for (path, found) in [
         ("metadata.labels[a.example/team]", "metadata.labels[a.example/team]"),
@@ -139,6 +152,15 @@ fn what_an_unknown_runtime_may_add_is_only_a_warning() {
     let site = config("workload.containers.all(c, has(c.securityContext))");
     let found = Site::config(&site).check(example("jobs/trainjob.yaml")).report;
     assert_eq!((found.summary.errors, found.summary.warnings), (0, 1), "{found:?}");
+}
+
+#[cfg(feature = "cli")]
+#[test]
+fn the_command_line_refuses_a_slip_and_explains_a_policy() {
+    let folder =
+        crate::support::cli::Folder::with(&[(".willrun.yaml", &config("workload.gpu < 8")), ("pod.yaml", POD)]);
+    assert_eq!(folder.run("check").status, 2);
+    assert!(folder.run("explain policy/p").stdout.contains("one of the config's `policies`"));
 }
 
 #[test]

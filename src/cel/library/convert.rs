@@ -55,10 +55,17 @@ fn is_zero(value: Value<'_>) -> bool {
 
 /// As Go's `%g`.
 pub fn show_double(number: f64) -> String {
-    let scientific = format!("{number:e}");
-    match scientific.split_once('e').and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?))) {
-        Some((digits, power @ (..-4 | 6..))) => format!("{digits}e{power:+03}"),
-        _ if number.is_infinite() => (if number > 0.0 { "+Inf" } else { "-Inf" }).to_owned(),
-        _ => number.to_string(),
+    if number.is_infinite() {
+        return (if number > 0.0 { "+Inf" } else { "-Inf" }).to_owned();
+    }
+    let (sign, plain) = (if number < 0.0 { "-" } else { "" }, number.abs().to_string());
+    let all_digits = plain.replace('.', "");
+    let digits = all_digits.trim_start_matches('0');
+    let power = plain.find('.').unwrap_or(plain.len()) as i32 - 1 - (all_digits.len() - digits.len()) as i32;
+    match digits.trim_end_matches('0').split_at_checked(1) {
+        Some((first, rest)) if !(-4..6).contains(&power) => {
+            format!("{sign}{first}{}{rest}e{power:+03}", if rest.is_empty() { "" } else { "." })
+        }
+        _ => format!("{sign}{plain}"),
     }
 }

@@ -2,7 +2,7 @@ use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::Object;
 use crate::policy::Operation;
-use crate::policy::ownership::{ID_LABEL, NAME_ANNOTATION, id_of, is_protected};
+use crate::policy::ownership::{ID_LABEL, NAME_ANNOTATION, id_of, is_isolated, is_protected, is_service_account};
 use crate::rules::{Context, Finding, Reporter};
 
 rule! {
@@ -39,7 +39,9 @@ fn check(cx: &Context, report: &mut Reporter) {
     let user = cx.request.user;
     match cx.request.operation {
         _ if user.is_some_and(|user| cx.config.users.is_controller(user)) => {}
-        Operation::Create if is_protected(&cx.object, cx.facts) => match user {
+        Operation::Create if is_isolated(&cx.object, cx.facts) => match user {
+            // Anyone may write an owner reference, but no person is a controller.
+            _ if !is_protected(&cx.object, cx.facts) && user.is_none_or(is_service_account) => {}
             Some(user) => check_submitter(user, cx, report),
             None => check_without_user(cx, report),
         },

@@ -39,6 +39,13 @@ pub fn list(arguments: &ListArguments, out: &mut dyn Write) -> Result<Verdict, F
 
 pub fn explain(arguments: &ExplainArguments, out: &mut dyn Write) -> Result<Verdict, Failure> {
     let id = &*arguments.rule;
+    if id.starts_with("policy/") && rules::find(id).is_none() {
+        writeln!(out, "{} would be a policy of your site, from its config or from its cluster.", quote(id))?;
+        for rule in rules::all().filter(|rule| rule.family() == "policy") {
+            write!(out, "\n{BOLD}{}{BOLD:#}\n\n{}", rule.id, rule.explanation())?;
+        }
+        return Ok(Verdict::Passed);
+    }
     let rule = rules::find(id).ok_or_else(|| {
         let ids = || rules::all().map(|rule| rule.id);
         let hint = match closest(id, ids()).or_else(|| ids().find(|known| known.rsplit('/').next() == Some(id))) {
