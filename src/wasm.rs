@@ -14,6 +14,10 @@ use crate::engine::PlanOrder;
 use crate::engine::recipe::ClusterOptions;
 use crate::{CheckOptions, Engine, PlanOptions, Setup, Severity, Source, admission, editor, rules};
 
+/// Smaller and quicker than the standard library's.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 #[wasm_bindgen(start)]
 fn start() {
     console_error_panic_hook::set_once();

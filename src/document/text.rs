@@ -114,7 +114,7 @@ impl ByteSet {
         self.skip(text.as_bytes(), 0) == text.len()
     }
 
-    /// The stretches of `text` that consist of the set's bytes, which must be ASCII.
+    /// The stretches of `text` that consist of the set's bytes. It must have all bytes beyond ASCII, or none.
     pub fn runs<'t>(&'static self, text: &'t str) -> Runs<'t> {
         Runs { set: self, text, at: 0 }
     }

@@ -18,9 +18,8 @@ const BYTE_ORDER_MARK_LEAD: u8 = 0xEF;
 /// Reads the part of `text` that `document` spans.
 pub(super) fn parse<'a>(text: &'a str, document: Span, builder: &mut Builder<'a>) -> Result<(), Fatal<'a>> {
     let original = document.of(text);
-    let in_text = |span: Span| Span::new(document.start() + span.start(), document.start() + span.end());
     if let Some((at, character)) = first_forbidden_character(original) {
-        let span = in_text(Span::new(at, at + character.len_utf8()));
+        let span = Span::new(document.start() + at, document.start() + at + character.len_utf8());
         return Err(builder.syntax(Syntax::ControlCharacter(character), span));
     }
     if memchr::memchr2(b'\t', BYTE_ORDER_MARK_LEAD, original.as_bytes()).is_none() {
@@ -29,6 +28,13 @@ pub(super) fn parse<'a>(text: &'a str, document: Span, builder: &mut Builder<'a>
         }
         builder.start_over(document.start());
     }
+    parse_with_library(text, document, builder)
+}
+
+#[inline(never)]
+fn parse_with_library<'a>(text: &'a str, document: Span, builder: &mut Builder<'a>) -> Result<(), Fatal<'a>> {
+    let original = document.of(text);
+    let in_text = |span: Span| Span::new(document.start() + span.start(), document.start() + span.end());
     let (mut source, mut reparsed) = (Cow::Borrowed(original), 0);
     loop {
         let has_tabs = source.contains('\t');

@@ -12,6 +12,7 @@ const MOST_KEYS: usize = 3;
 /// What tells an item from the others: the text of each key, and whether that is a string.
 type Identity<'a> = [(&'a str, bool); MOST_KEYS];
 
+#[inline(never)]
 pub(super) fn check<'a>(walk: &mut Walk<'a>, at: &Trail<'_, 'a>, limits: &'a Limits) {
     if let Some(problem) = choice(at.node, limits).or_else(|| pattern(at.node, limits)).or_else(|| bounds(at, limits)) {
         walk.report(at, problem);

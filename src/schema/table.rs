@@ -4,7 +4,10 @@ use std::sync::{LazyLock, OnceLock};
 
 use super::pattern::Pattern;
 use super::shape::{Bound, Field, Form, Record, Shape};
+use crate::document::text::{ByteSet, cut};
 use crate::kube::Kind;
+
+static IN_WORD: ByteSet = ByteSet::of(b" ").inverse();
 
 static KUBERNETES: Table = Table::new(include_str!("../../data/schemas/kubernetes.txt"));
 static OPERATORS: Table = Table::new(include_str!("../../data/schemas/operators.txt"));
@@ -66,10 +69,17 @@ impl Table {
 
     fn entries(&'static self) -> &'static [Entry] {
         let entry = |line: &'static str| {
-            let (name, words) = line.split_once(' ').unwrap_or((line, ""));
+            let (name, words) = cut(line, b' ').unwrap_or((line, ""));
             Entry { table: self, name, words, record: OnceLock::new() }
         };
-        self.entries.get_or_init(|| self.text.lines().map(entry).collect())
+        self.entries.get_or_init(|| {
+            let (mut entries, mut start) = (Vec::new(), 0);
+            for end in memchr::memchr_iter(b'\n', self.text.as_bytes()) {
+                entries.push(entry(self.text[start..end].trim_end()));
+                start = end + 1;
+            }
+            entries
+        })
     }
 
     fn entry(&'static self, name: &str) -> Option<&'static Entry> {
@@ -137,14 +147,16 @@ impl Entry {
 
     fn fields(&self) -> Option<Vec<Field>> {
         let mut fields = Vec::new();
-        for word in self.words.split_terminator(' ') {
+        for word in IN_WORD.runs(self.words) {
             if let Some(base) = word.strip_prefix('<') {
                 fields = self.table.entry(base)?.fields()?;
             } else if let Some(name) = word.strip_prefix('-') {
                 fields.retain(|field| *field.name != *name);
             } else {
-                let (name, shape) = word.split_once(':')?;
-                fields.retain(|field| *field.name != *name);
+                let (name, shape) = cut(word, b':')?;
+                if self.words.starts_with('<') {
+                    fields.retain(|field| *field.name != *name);
+                }
                 fields.push(self.table.field(name, shape)?);
             }
         }

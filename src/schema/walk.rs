@@ -68,7 +68,15 @@ impl<'a> Walk<'a> {
         self.faults.push(Fault { node: at.node, key, problem, reader: at.reader });
     }
 
+    /// Most values are strings of which nothing more is asked.
+    #[inline(always)]
     fn value(&mut self, at: &Trail<'_, 'a>) {
+        if !matches!((at.shape, at.node.str()), (Shape { form: Form::String, limits: None, .. }, Some(_))) {
+            self.any_value(at);
+        }
+    }
+
+    fn any_value(&mut self, at: &Trail<'_, 'a>) {
         let Trail { node, shape, .. } = *at;
         match (&shape.form, node.value_type()) {
             (_, Type::Null) => return self.null(at),
@@ -101,6 +109,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Go reads null as a zero value. A CRD drops a null field, but has to keep a null item.
+    #[inline(never)]
     fn null(&mut self, at: &Trail<'_, 'a>) {
         let Shape { form, default, is_nullable, .. } = at.shape;
         let is_item = || at.outer.is_some_and(|outer| outer.node.is_list());
@@ -115,6 +124,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Says whether the API server can read the number.
+    #[inline(never)]
     fn integer(&mut self, at: &Trail<'_, 'a>) -> bool {
         let is_by_definition = at.reader == Reader::Definition;
         let is_narrow = match at.shape.form {
@@ -136,6 +146,7 @@ impl<'a> Walk<'a> {
         false
     }
 
+    #[inline(never)]
     fn quantity(&mut self, at: &Trail<'_, 'a>) {
         let mut reader = at.reader;
         if reader == Reader::Definition {
@@ -153,6 +164,7 @@ impl<'a> Walk<'a> {
         }
     }
 
+    #[inline(never)]
     fn metadata(&mut self, at: &Trail<'_, 'a>, name_shape: Option<&'a Shape>) {
         self.record(&Trail { reader: Reader::BuiltIn, ..*at }, super::table::object_meta());
         if let Some((name, shape)) = at.node.get("name").filter(|name| name.filled().is_some()).zip(name_shape) {
@@ -196,6 +208,7 @@ impl<'a> Walk<'a> {
         self.value(at);
     }
 
+    #[inline(never)]
     fn unknown_field(&mut self, holder: &Trail<'_, 'a>, record: &'a Record, entry: Node<'a>) {
         let knows_it = |root: &&'a Shape| {
             holder.shape_in(root).and_then(Shape::record).is_some_and(|ours| ours.field(entry.key()).is_some())
@@ -212,6 +225,7 @@ impl<'a> Walk<'a> {
         self.report(&holder.step(entry, holder.shape), problem);
     }
 
+    #[inline(never)]
     fn missing_fields(&mut self, at: &Trail<'_, 'a>, record: &'a Record) {
         let set =
             at.node.entries().filter(|&entry| record.field(entry.key()).is_some_and(|field| is_set(entry, field)));

@@ -28,15 +28,15 @@ pub fn adapt<'a>(object: Object<'a>, facts: Facts<'a>, revealed_templates: &[Nod
 
 fn adapt_kind<'a>(object: Object<'a>, facts: Facts<'a>, revealed_templates: &[Node<'a>]) -> Option<Workload<'a>> {
     let Some(kind) = object.kind else { return builtin::adapt_templates(object, revealed_templates) };
-    match kind {
+    let adapter: for<'x> fn(Object<'x>, Facts<'x>) -> Option<Workload<'x>> = match kind {
         Kind::Pod
         | Kind::Job
         | Kind::CronJob
         | Kind::Deployment
         | Kind::ReplicaSet
         | Kind::StatefulSet
-        | Kind::DaemonSet => builtin::adapt(object, facts.arena),
-        Kind::RayCluster | Kind::RayJob | Kind::RayService | Kind::RayCronJob => ray::adapt(object, facts),
+        | Kind::DaemonSet => |object, facts| builtin::adapt(object, facts.arena),
+        Kind::RayCluster | Kind::RayJob | Kind::RayService | Kind::RayCronJob => ray::adapt,
         Kind::TfJob
         | Kind::PyTorchJob
         | Kind::XgBoostJob
@@ -44,13 +44,14 @@ fn adapt_kind<'a>(object: Object<'a>, facts: Facts<'a>, revealed_templates: &[No
         | Kind::JaxJob
         | Kind::MxJob
         | Kind::MpiJob
-        | Kind::ElasticTrainingJob => kubeflow::adapt(object, facts),
-        Kind::TrainJob | Kind::TrainingRuntime | Kind::ClusterTrainingRuntime => trainer::adapt(object, facts),
-        Kind::VolcanoJob => volcano::adapt(object, facts),
-        Kind::SparkApplication | Kind::ScheduledSparkApplication => spark::adapt(object, facts),
-        Kind::JobSet => jobset::adapt(object, facts),
-        Kind::LeaderWorkerSet => lws::adapt(object, facts),
-        Kind::TorchxApp => torchx::adapt(object, facts),
-        _ => None,
-    }
+        | Kind::ElasticTrainingJob => kubeflow::adapt,
+        Kind::TrainJob | Kind::TrainingRuntime | Kind::ClusterTrainingRuntime => trainer::adapt,
+        Kind::VolcanoJob => volcano::adapt,
+        Kind::SparkApplication | Kind::ScheduledSparkApplication => spark::adapt,
+        Kind::JobSet => jobset::adapt,
+        Kind::LeaderWorkerSet => lws::adapt,
+        Kind::TorchxApp => torchx::adapt,
+        _ => return None,
+    };
+    adapter(object, facts)
 }
