@@ -43,6 +43,14 @@ pub trait Gather: Iterator + Sized {
         collection
     }
 
+    /// Absent if any item is.
+    fn gather_all<T, C: Default + Extend<T>>(self) -> Option<C>
+    where
+        Self: Iterator<Item = Option<T>>,
+    {
+        self.map(|item| item.ok_or(())).try_gather().ok()
+    }
+
     fn try_gather<T, E, C: Default + Extend<T>>(self) -> Result<C, E>
     where
         Self: Iterator<Item = Result<T, E>>,

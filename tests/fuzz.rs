@@ -1,21 +1,40 @@
 //! No input may make the core panic, or give a finding that points outside its text.
 //!
-//! `CASES` and `SEED` make a longer or another run.
+//! `CASES` and `SEED` make a longer or another run, and `SAMPLES` names a folder of further jobs to start from.
 
 mod support;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
 use support::mutate::{setting, slip};
-use support::{Site, project_path, yaml};
+use support::{Site, example, project_path, yaml};
 use willrun::diagnostic::LineIndex;
-use willrun::{CheckOptions, Engine, PlanOptions, Source, document};
+use willrun::editor::form::{self, Change, Subject};
+use willrun::{CheckOptions, Engine, PlanOptions, Source, admission, document};
+
+const CONFIG: &str = "
+kubernetesVersion: '1.34'
+rules: {cpu/undetectable: error, ray/*: warning}
+overrides: [{match: {namespaces: [ml], kinds: [Job], files: ['**/*.yaml']}, rules: {framework/mixed: off}}]
+admins: [root]
+featureGates: {kubernetes: {ImageVolume: true}}
+policies: [{name: small, expression: 'workload.pods <= 2 && has(object.metadata.labels)', message: Too large}]
+";
 
 fn examples(folder: &str) -> Vec<String> {
-    let mut paths: Vec<_> =
-        project_path("examples").join(folder).read_dir().unwrap().map(|e| e.unwrap().path()).collect();
+    texts_in(&project_path("examples").join(folder))
+}
+
+fn jobs() -> Vec<String> {
+    let further = std::env::var_os("SAMPLES").map(|folder| texts_in(folder.as_ref())).unwrap_or_default();
+    [examples("jobs"), examples("faults"), further].concat()
+}
+
+fn texts_in(folder: &Path) -> Vec<String> {
+    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     paths.iter().filter(|path| path.is_file()).map(|path| std::fs::read_to_string(path).unwrap()).collect()
 }
@@ -47,7 +66,7 @@ fn fuzz_jobs(change: fn(&str, &mut Rng) -> Vec<u8>) {
     let clusters = examples("clusters");
     let sites = clusters.iter().map(|cluster| Site::cluster(cluster)).chain([Site::default()]);
     let engines: Vec<_> = sites.map(|site| site.engine().unwrap()).collect();
-    let samples = [examples("jobs"), examples("faults"), clusters.clone()].concat();
+    let samples = [jobs(), clusters.clone()].concat();
     fuzz(&samples, change, |input, rng| exercise(&engines[rng.usize(..engines.len())], input));
 }
 
@@ -132,6 +151,57 @@ fn any_cluster_file() {
                 Ok(engine) => exercise(&engine, jobs[rng.usize(..jobs.len())].as_bytes()),
                 Err(error) => assert!(error.place.is_some() && !error.message.is_empty(), "{error}"),
             }
+        });
+    }
+}
+
+#[test]
+fn any_config_or_policy() {
+    let (jobs, samples) = (jobs(), [examples("policies"), vec![CONFIG.to_owned()]].concat());
+    for change in [slips, odd_values] {
+        fuzz(&samples, change, |input, rng| {
+            let text = String::from_utf8_lossy(input);
+            match if text.contains("apiVersion") { Site::cluster(&text) } else { Site::config(&text) }.engine() {
+                Ok(engine) => exercise(&engine, jobs[rng.usize(..jobs.len())].as_bytes()),
+                Err(error) => assert!(!error.message.is_empty()),
+            }
+        });
+    }
+}
+
+#[test]
+fn any_review() {
+    let cluster = example("clusters/pools.yaml");
+    let engine = Site { config: Some(CONFIG), ..Site::cluster(&cluster) }.engine().unwrap();
+    let review_of = |(job, operation): (&String, &str)| {
+        let request = json!({
+            "uid": "1", "operation": operation, "namespace": "ml", "userInfo": {"username": "submitter", "groups": ["ml"]},
+            "object": yaml(job), "oldObject": (operation != "CREATE").then(|| yaml(job)),
+        });
+        json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request}).to_string()
+    };
+    let operations = ["CREATE", "UPDATE", "UPDATE", "DELETE"].into_iter().cycle();
+    let samples: Vec<_> = jobs().iter().zip(operations).map(review_of).collect();
+    for change in [slips, odd_values] {
+        fuzz(&samples, change, |input, _| match admission::review(&engine, input) {
+            Ok(answer) => assert!(serde_json::from_str::<Value>(&answer).unwrap()["response"]["allowed"].is_boolean()),
+            Err(error) => assert!(!error.to_string().is_empty()),
+        });
+    }
+}
+
+#[test]
+fn any_change_in_the_form_of_any_job() {
+    let engine = Site::cluster(&example("clusters/pools.yaml")).engine().unwrap();
+    for change in [slips, odd_values] {
+        fuzz(&jobs(), change, |input, rng| {
+            let source = Source::new("job.yaml", input);
+            let Some(job) = form::read(&engine, source, Subject::Jobs, 0).job else { return };
+            let fields: Vec<_> = job.fields.iter().chain(job.roles.iter().flat_map(|role| &role.fields)).collect();
+            let Some(field) = rng.choice(fields) else { return };
+            let value = rng.choice(["", "2", "a: b", "'", "é\n#", "-1"]).map(str::to_owned).filter(|_| rng.u8(..8) > 0);
+            let edits = form::change(&engine, source, Subject::Jobs, &Change { job: 0, field: field.id, value });
+            assert!(edits.unwrap_or_default().is_sorted_by(|a, b| a.range.end <= b.range.start));
         });
     }
 }

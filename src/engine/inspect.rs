@@ -81,7 +81,7 @@ impl Engine {
         let processes = workload.as_ref().map(Process::all).unwrap_or_default();
         let cx = Context::new(object, workload.as_ref(), facts, &self.config, request, setting.text);
 
-        let mut settled = self.run(schedule::for_object(object.kind), setting, |check, report| match *check {
+        let mut settled = self.run(schedule::for_object(object.kind), setting, &|check, report| match *check {
             _ if matches!(request.operation, Operation::Delete) && report.rule.family() != "owner" => {}
             Check::Schema(check) => faults.iter().for_each(|fault| check(fault, &cx, report)),
             // A version that is newer than our tables is no way round ownership.
@@ -108,7 +108,7 @@ impl Engine {
     ) -> Settled {
         let cx = Context::new(object, None, facts, &self.config, request, setting.text);
         let is_stored = !matches!(request.operation, Operation::Delete);
-        self.run(schedule::for_object(None), setting, |check, report| match check {
+        self.run(schedule::for_object(None), setting, &|check, report| match check {
             Check::Object(check) if is_stored && report.rule.family() == "policy" => check(&cx, report),
             _ => {}
         })
@@ -157,7 +157,7 @@ impl Engine {
     }
 
     pub(super) fn word_fault(&self, fault: &FileFault<'_, '_>, setting: Setting<'_>) -> Settled {
-        self.run(schedule::for_file(), setting, |check, report| {
+        self.run(schedule::for_file(), setting, &|check, report| {
             if let Check::File(check) = check {
                 check(fault, report);
             }
@@ -165,12 +165,8 @@ impl Engine {
     }
 
     /// Rules that are off run too: what they find may explain, and so hide, another's finding.
-    fn run(
-        &self,
-        schedule: &Schedule,
-        setting: Setting<'_>,
-        mut call: impl FnMut(&Check, &mut Reporter<'_>),
-    ) -> Settled {
+    #[inline(never)]
+    fn run(&self, schedule: &Schedule, setting: Setting<'_>, call: &dyn Fn(&Check, &mut Reporter<'_>)) -> Settled {
         let mut report = Reporter::new(setting.text, setting.depth);
         for &(rule, check) in schedule {
             report.rule = rule;

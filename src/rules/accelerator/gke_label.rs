@@ -54,7 +54,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
                 format!("Select {near}"),
                 false,
                 label,
-                format!("{near:?}"),
+                format!("\"{near}\""),
             ),
             None => finding.help("Use a name from `gcloud compute accelerator-types list`"),
         };

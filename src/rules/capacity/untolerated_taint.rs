@@ -43,7 +43,7 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
         let fields = [("key", key.as_str()), (field, text), ("effect", effect)];
         let toleration = Value::Map(fields.map(|(field, text)| (field, Value::String(text))).into());
         let edits = pod.spec.and_then(|spec| cx.edit(|editor| editor.append(spec, &["tolerations"], toleration)));
-        let written = format!("{{key: {key}, {field}: {text:?}, effect: {effect}}}");
+        let written = format!("{{key: {key}, {field}: \"{text}\", effect: {effect}}}");
         finding.help(format!("If those nodes are meant for it, add `{written}` to `tolerations`"));
         finding.fix(format!("Tolerate {}", quote(key)), false, edits);
     }

@@ -43,8 +43,7 @@ impl<'a> JobSet<'a> {
     /// `None` if there is no entry, or one has no name. That is then the fault, and not the references to it.
     pub fn job_names(&self) -> Option<BTreeSet<&'a str>> {
         let jobs = Some(self.spec.get("replicatedJobs").items()).filter(|jobs| !jobs.is_empty())?;
-        let names = jobs.map(|job| job.get("name").str());
-        names.clone().all(|name| name.is_some()).then(|| names.flatten().gather())
+        jobs.map(|job| job.get("name").str()).gather_all()
     }
 
     pub fn failure_rules(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {

@@ -50,7 +50,8 @@ fn check_role_job(cx: &Context, report: &mut Reporter) {
         let has_services = |role: &Role| role.replicas().now > 0 && (!only_master || role.name == "Master");
         let longest =
             roles.filter(has_services).max_by_key(|role| role.node.key().len() + index_digits(role.replicas().now));
-        let suffix = longest.map(|role| format!("-{}-{}", role.node.key().to_lowercase(), role.replicas().now - 1));
+        let suffix =
+            longest.map(|role| format!("-{}-{}", role.node.key().to_ascii_lowercase(), role.replicas().now - 1));
         let (suffix, outcome) = (&suffix.unwrap_or_default(), "the job never starts");
         let shape = if may_be_arenas(cx) && cx.kubernetes() >= RELAXED_SERVICE_NAMES { Shape::DnsLabel } else { shape };
         DerivedName { what: "a Service", suffix, shape, outcome }.check(cx, report);
