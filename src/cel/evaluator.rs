@@ -352,7 +352,7 @@ impl<'a> Evaluator<'a> {
         let (shown, value) = if is_right { (right_expr, right) } else { (left_expr, left) };
         let node = read.and_then(|read| read.node);
         self.keep_since(mark, |seen| matches!(seen, Seen::Missing(_) | Seen::Present));
-        self.note(shown, node, Seen::Compared { value, excess });
+        self.note(shown, node, Seen::Compared { value, excess, is_right });
     }
 }
 

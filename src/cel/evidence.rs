@@ -29,6 +29,7 @@ pub(super) enum Seen<'a> {
     Compared {
         value: Value<'a>,
         excess: f64,
+        is_right: bool,
     },
     Present,
     Missing(Value<'a>),
@@ -57,6 +58,8 @@ pub struct Witness {
     pub is_missing: bool,
     /// Only that the field is there counted.
     pub is_presence: bool,
+    /// It would stand if more were added to the object: it is what the user wrote, or an amount that is too high.
+    pub is_firm: bool,
     /// A constant, or worked out from values that have witnesses of their own.
     is_derived: bool,
     /// Of a key that is missing from a map that the user wrote.
@@ -115,7 +118,7 @@ impl<'a> Sighting<'a> {
                 spell(value, meter, MAX_DEPTH, &mut identity)?;
                 format!("{subject} is {}", quote(&identity))
             }
-            Seen::Compared { value, excess } => {
+            Seen::Compared { value, excess, .. } => {
                 (identity, distance) = ((if excess < 0.0 { "<" } else { ">" }).to_owned(), excess.abs());
                 format!("{subject} is {value}")
             }
@@ -139,7 +142,12 @@ impl<'a> Sighting<'a> {
         let (identity, is_missing) = ((self.text.as_ptr().addr(), identity), matches!(self.seen, Seen::Missing(_)));
         let is_presence = matches!(self.seen, Seen::Present);
         let is_derived = self.node.is_none() && matches!(self.seen, Seen::Value(_));
-        Ok(Witness { account, place, is_missing, is_presence, is_derived, gap, identity, distance })
+        let is_firm = match self.seen {
+            Seen::Value(_) | Seen::Present => self.node.is_none_or(Node::is_written),
+            Seen::Compared { excess, is_right, .. } => excess != 0.0 && (excess < 0.0) == is_right,
+            Seen::Missing(_) => false,
+        };
+        Ok(Witness { account, place, is_missing, is_presence, is_firm, is_derived, gap, identity, distance })
     }
 }
 

@@ -8,8 +8,8 @@ use crate::cluster::Facts;
 use crate::document::{Arena, Lookup, Node};
 use crate::kube::{Amount, Kind, Object, Phase, Pod, Role};
 use crate::schema::Decoder;
-use crate::workload::Workload;
 use crate::workload::limit_range::InForce;
+use crate::workload::{Group, Workload};
 
 pub const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
@@ -57,9 +57,12 @@ pub fn stored<'a>(root: Node<'a>, facts: Facts<'a>) -> Node<'a> {
     draft.root
 }
 
-/// The Pod that a controller would create from a group's template, short of what the controller adds.
-pub fn pod_of<'a>(pod: &Pod<'a>, owner: &Object<'a>, arena: Arena<'a>) -> Node<'a> {
-    let mut draft = Draft { root: Decoder::pod_template(arena, with_resources(pod, arena)), arena };
+/// The Pod that a controller would create from a group's template, as far as we know what it adds.
+pub fn pod_of<'a>(group: &Group<'a>, owner: &Object<'a>, arena: Arena<'a>) -> Node<'a> {
+    let mut draft = Draft { root: Decoder::pod_template(arena, with_resources(&group.pod, arena)), arena };
+    for &(key, value) in &group.added_labels {
+        draft.fill_text(&["metadata", "labels", key], value);
+    }
     draft.fill_text(&["apiVersion"], "v1");
     draft.fill_text(&["kind"], "Pod");
     draft.fill_unknown(&["metadata", "ownerReferences"], "the pod's owner");

@@ -70,7 +70,7 @@ pub(super) fn summary<'a>(workload: &Workload<'a>, has_templates: bool, arena: A
         containers.extend(spec.get("initContainers").items().chain(spec.get("containers").items()));
     }
     let values = [
-        arena.string(root.get("kind").unwrap_or(root), workload.object.kind_name),
+        root.get("kind").unwrap_or_else(|| arena.string(root, workload.object.kind_name)),
         arena.string(root, workload.framework().unwrap_or_default()),
         pods,
         sum(&|group| group.replicas.max, &most),

@@ -46,10 +46,10 @@ impl<'w> Wording<'w, '_> {
         if let Verdict::Unknown(_) = verdict {
             return finding.info().help("`kubectl apply --dry-run=server` asks the cluster itself");
         }
-        let others =
-            clues.iter().filter(|clue| !clue.witness.is_presence && main.is_some_and(|it| it.span != clue.span));
-        for clue in others.take(MOST_RELATED) {
-            finding.related_span(clue.span, &clue.witness.account);
+        for clue in clues.iter().filter(|clue| !clue.witness.is_presence && self.path.is_none()) {
+            if finding.related.len() < MOST_RELATED && finding.related.iter().all(|(span, _)| *span != clue.span) {
+                finding.related_span(clue.span, &clue.witness.account);
+            }
         }
         match main.map(|clue| clue.witness).or_else(|| evidence.as_ref()?.witnesses.last()) {
             Some(witness) => finding.help(format!("Here {}. {}", witness.account, self.help)),

@@ -79,8 +79,11 @@ fn a_policy_on_pods_warns_of_a_job_whose_pods_it_would_refuse() {
 
 #[test]
 fn a_field_that_the_cluster_may_fill_in_is_only_a_warning() {
-    let cluster = validating("has(object.spec.maxRetry) && has(object.spec.policies)");
-    Site::cluster(&cluster).check(example("jobs/volcanojob.yaml")).says("unless the cluster fills");
+    for (field, severity) in [("minAvailable", "warning"), ("noSuchField", "error")] {
+        let cluster = validating(&format!("has(object.spec.containers) || has(object.spec.{field})"));
+        let found = format!("{severity} policy/p spec.{field}");
+        Site::cluster(&cluster).check(example("jobs/volcanojob.yaml")).gives(&[&found]);
+    }
     let ingress = "{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: a}, spec: {}}";
     let checked = Site::cluster(&validating("has(object.spec.ingressClassName)")).check(ingress);
     checked.gives(&["warning policy/p spec.ingressClassName"]);

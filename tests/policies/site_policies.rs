@@ -1,4 +1,4 @@
-use willrun::{CheckOptions, Source};
+use willrun::{CheckOptions, Severity, Source};
 
 use crate::config;
 use crate::support::{POD, Site, container, example, patch, pod, project_path, with_spec};
@@ -149,9 +149,16 @@ fn the_user_is_unknown_until_it_is_named() {
 
 #[test]
 fn what_an_unknown_runtime_may_add_is_only_a_warning() {
-    let site = config("workload.containers.all(c, has(c.securityContext))");
-    let found = Site::config(&site).check(example("jobs/trainjob.yaml")).report;
-    assert_eq!((found.summary.errors, found.summary.warnings), (0, 1), "{found:?}");
+    let severity =
+        |expression: &str| Site::config(&config(expression)).check(example("jobs/trainjob.yaml")).first().severity;
+    for doubtful in
+        ["workload.containers.all(c, has(c.securityContext))", "workload.gpus > 7", "workload.framework == 'jax'"]
+    {
+        assert_eq!(severity(doubtful), Severity::Warning, "{doubtful}");
+    }
+    for sure in ["workload.gpus <= 1 || has(object.metadata.labels)", "1 >= workload.gpus", "workload.kind == 'Job'"] {
+        assert_eq!(severity(sure), Severity::Error, "{sure}");
+    }
 }
 
 #[cfg(feature = "cli")]

@@ -58,7 +58,7 @@ fn check(cx: &Context, report: &mut Reporter) {
 
 fn check_pods(workload: &Workload, own: &[Violation], cx: &Context, report: &mut Reporter) {
     for group in workload.groups.iter().filter(|group| !group.is_partial && group.replicas.max > 0) {
-        let root = pod_of(&group.pod, &cx.object, cx.facts.arena);
+        let root = pod_of(group, &cx.object, cx.facts.arena);
         let Ok(pod) = Object::new(root) else { continue };
         for violation in violations(pod, &|| root, None, cx.facts) {
             let is_said = own.iter().any(|said| said.policy.name == violation.policy.name);

@@ -1,4 +1,4 @@
-use crate::cel::Verdict;
+use crate::cel::{Breach, Verdict, Witness};
 use crate::policy::{Operation, Request, SitePolicy, Subject};
 use crate::rules::breach::Wording;
 use crate::rules::{Context, Reporter};
@@ -58,15 +58,23 @@ fn check_policy(policy: &SitePolicy, subject: &mut Subject, cx: &Context, report
     let help = policy.help.clone().unwrap_or_else(|| policy.default_help());
     let wording = Wording { breach: &breach, help: &help, subject: cx.object.root, path: policy.path.as_deref() };
     let finding = wording.report(cx, report).named(policy.id.clone());
-    let is_half_known = cx.workload.is_some_and(|workload| workload.groups.iter().any(|group| group.is_partial));
-    let misses_a_field = breach.evidence.iter().flat_map(|it| &it.witnesses).any(|witness| witness.is_missing);
     if breach.verdict != Verdict::Fails && !policy.fails_closed {
         finding.info();
     } else if is_excused {
         finding.doubt("allowed, as the change makes it no worse").keep_severity();
-    } else if is_half_known && misses_a_field && policy.reads_workload() {
-        finding.doubt("unless its runtime fills the missing field in");
+    } else if policy.reads_workload() && may_be_mended_by_runtime(&breach, cx) {
+        finding.doubt("unless its runtime, which was not given, changes that");
     } else if policy.reads_object() {
         wording.allow_for_defaults(cx, finding);
     }
+}
+
+/// Without its runtime, only half of a TrainJob's pods is known. The job's own metadata is whole.
+fn may_be_mended_by_runtime(breach: &Breach, cx: &Context) -> bool {
+    let is_loose = |witness: &Witness| {
+        let metadata = cx.object.root.path().join("metadata").to_string();
+        !witness.is_firm && !witness.place.as_ref().is_some_and(|(_, path)| path.starts_with(&metadata))
+    };
+    cx.workload.is_some_and(|workload| workload.groups.iter().any(|group| group.is_partial))
+        && breach.evidence.iter().flat_map(|evidence| &evidence.witnesses).any(is_loose)
 }
