@@ -119,6 +119,20 @@ impl<'a> TpuRequest<'_, 'a> {
         Some((first, self.0.requests().get(TPU)?.holds(Quantity::units(1))))
     }
 
+    /// The slice that the pod is part of. Absent with a wrong topology or count of chips, which is the mistake then.
+    pub fn slice(&self) -> Option<Slice<'a>> {
+        let topology = self.0.annotation(SUB_SLICE_ANNOTATION).or_else(|| self.topology())?;
+        let (chips, (_, chips_a_pod)) = topology.str().and_then(chips).zip(self.chips())?;
+        let of_host = self.generation().zip(self.topology()).map(|(known, node)| known.chips_a_host(node.text()));
+        let pods = (chips / chips_a_pod.max(1)).max(1);
+        of_host.is_none_or(|counts| counts.contains(&chips_a_pod)).then_some(Slice {
+            topology,
+            chips,
+            chips_a_pod,
+            pods,
+        })
+    }
+
     pub fn accelerator(&self) -> Option<Node<'a>> {
         self.only_value(ACCELERATOR_LABEL)
     }
@@ -154,4 +168,12 @@ impl<'a> TpuRequest<'_, 'a> {
 fn requirement<'a>(term: Node<'a>, label: &str) -> Option<Node<'a>> {
     let is_it = |item: &Node<'_>| item.get("key").str() == Some(label) && item.get("operator").str() == Some("In");
     term.get("matchExpressions").items().find(is_it)
+}
+
+pub struct Slice<'a> {
+    pub topology: Node<'a>,
+    pub chips: u64,
+    pub chips_a_pod: u64,
+    /// One on each host.
+    pub pods: u64,
 }

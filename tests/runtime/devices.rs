@@ -14,6 +14,7 @@ fn launchers() {
         (on_two("horovodrun -np 4 python t.py"), "warning ranks-above-gpus"),
         (on_two("torchrun --nproc-per-node=4 t.py --backend gloo"), "warning ranks-above-gpus"),
         (on_two("python t.py --num_gpus=4"), "warning ranks-above-gpus"),
+        (on_two("python -m paddle.distributed.launch --gpus 0,1,2 t.py"), "warning ranks-above-gpus"),
         (on_two("python t.py --num_gpus=2"), ""),
         (on_two("accelerate launch --num_machines 2 --num_processes 4 t.py"), ""),
         (on_two("torchrun --nproc-per-node=auto t.py"), ""),
@@ -88,6 +89,32 @@ fn shards_in_one_pod() {
 }
 
 #[test]
+fn devices_that_are_no_whole_gpus() {
+    let on = |device: &str, line: &str| pod("", &format!("{}, resources: {{limits: {{{device}}}}}", run(line)));
+    expect(&[
+        (on("aws.amazon.com/neuroncore: 2", "vllm serve m -tp 8"), "warning shards-above-gpus"),
+        (on("nvidia.com/mig-3g.40gb: 1", "torchrun --nproc-per-node=2 t.py"), "warning ranks-above-gpus"),
+        (on("aws.amazon.com/neuron: 1", "torchrun --nproc-per-node=2 t.py"), ""),
+    ]);
+}
+
+#[test]
+fn tpu_slices() {
+    const PARTIAL: &str = "warning tpu-slice";
+    let selector =
+        "nodeSelector: {cloud.google.com/gke-tpu-accelerator: tpu-v6e-slice, cloud.google.com/gke-tpu-topology: 4x4}";
+    let host = template(selector, "image: train, resources: {limits: {nvidia.com/gpu: null, google.com/tpu: 4}}");
+    let pods = |count: u32| job("job", &format!("parallelism: {count}, template: {host}"));
+    let groups = |size: u32| {
+        job(
+            "leaderworkerset",
+            &format!("leaderWorkerTemplate: {{size: {size}, leaderTemplate: {host}, workerTemplate: {host}}}"),
+        )
+    };
+    expect(&[(pods(1), PARTIAL), (pods(6), PARTIAL), (pods(8), ""), (groups(2), PARTIAL), (groups(4), "")]);
+}
+
+#[test]
 fn shards_over_several_pods() {
     let in_ray = |size: u32| job("rayjob", &format!("entrypoint: vllm serve m --tensor-parallel-size {size}"));
     let megatron = |size: u32| pytorch_job("", &run(&format!("torchrun t.py --pipeline-model-parallel-size={size}")));
@@ -122,6 +149,14 @@ fn a_gpu_that_is_used_and_not_asked_for() {
         (pod(claims, &format!("{}, resources: {{claims: [{{name: gpu}}]}}", run("python t.py --cuda"))), ""),
         (pod("", &format!("{}, resources: {{limits: {{nvidia.com/mig-1g.5gb: 1}}}}", run("python t.py --cuda"))), ""),
         (job("rayjob", "entrypoint: python t.py --use-gpu"), ""),
+    ]);
+}
+
+#[test]
+fn tensorflows_plain_image_has_no_cuda() {
+    expect(&[
+        (gpu_pod(1, "image: 'tensorflow/tensorflow:2.17.0'"), "warning accelerator/cpu-build"),
+        (gpu_pod(1, "image: 'tensorflow/tensorflow:2.17.0-gpu'"), ""),
     ]);
 }
 
@@ -178,6 +213,10 @@ fn options_that_depend_on_the_version() {
         (on("vllm/vllm-openai:v0.9.0", "vllm serve m --disable-log-requests"), ""),
         (on("vllm/vllm-openai:latest", "vllm serve m --gpu-memory-utilization 90"), "error program-option"),
         (on("vllm/vllm-openai:latest", "vllm serve m --gpu-memory-utilization 1.0"), ""),
+        (
+            pod("", &format!("{}, resources: {{limits: {{memory: 16Gi}}}}", run("vllm serve m --cpu-offload-gb 40"))),
+            "warning program-option",
+        ),
         (gpu_pod(1, "image: vllm/vllm-openai, args: [vllm, serve, m]"), "error program-option"),
     ]);
 }

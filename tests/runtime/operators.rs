@@ -31,6 +31,8 @@ fn ranks_against_slots() {
         (launches("mpirun --oversubscribe -np 3 ./train"), ""),
         (launches("mpirun --hostfile /own/hosts -np 3 ./train"), ""),
         (launches("mpirun ./train -n 3"), ""),
+        (launches("mpirun -npernode 2 ./train"), "warning mpi-slots"),
+        (launches("mpirun -npernode 1 ./train"), ""),
     ]);
 }
 
@@ -48,15 +50,55 @@ fn the_launcher_must_reach_its_workers() {
     ]);
 }
 
+/// A RayService of two workers with one GPU each.
+fn ray_service(applications: &str) -> String {
+    let cluster = yaml(&job("rayjob", ""))["spec"]["rayClusterSpec"].take();
+    let spec = json!({"serveConfigV2": format!("applications: [{applications}]"), "rayClusterConfig": cluster});
+    json!({"apiVersion": "ray.io/v1", "kind": "RayService", "metadata": {"name": "chat"}, "spec": spec}).to_string()
+}
+
+#[test]
+fn configs_that_ray_refuses() {
+    const REFUSED: &str = "warning ray-config";
+    let deployment = |replicas: &str| {
+        ray_service(&format!(
+            "{{import_path: a.b, deployments: [{{num_replicas: {replicas}, autoscaling_config: {{}}}}]}}"
+        ))
+    };
+    expect(&[
+        (job("rayjob", "runtimeEnvYAML: 'working_dir: https://git.example/a/b'"), REFUSED),
+        (job("rayjob", "runtimeEnvYAML: 'working_dir: https://git.example/a/b/main.zip'"), ""),
+        (job("rayjob", "rayClusterSpec: {headGroupSpec: {rayStartParams: {dashboard-host: 127.0.0.1}}}"), REFUSED),
+        (ray_service("{name: a}"), REFUSED),
+        (ray_service("{name: a, import_path: a.b}, {name: b, import_path: a.c, route_prefix: /}"), REFUSED),
+        (ray_service("{name: a, import_path: a.b}, {name: b, import_path: a.c, route_prefix: null}"), ""),
+        (ray_service("{import_path: a.b, runtime_env: {env_vars: {DEBUG: true}}}"), REFUSED),
+        (deployment("2"), REFUSED),
+        (deployment("auto"), ""),
+    ]);
+}
+
+#[test]
+fn volcano_gives_hosts_only_through_a_plugin() {
+    let reads = |plugins: &str, script: &str| {
+        let bare = job("volcanojob", "plugins: null");
+        with_spec(
+            &bare,
+            &format!("{{plugins: {{{plugins}}}, tasks: {{0: {{template: {}}}}}}}", template("", &bash(script))),
+        )
+    };
+    expect(&[
+        (reads("ssh: []", "cat /etc/volcano/worker.host"), "warning volcano-plugin"),
+        (reads("env: []", "echo $VC_WORKER_HOSTS"), "warning volcano-plugin"),
+        (reads("pytorch: []", "echo $VC_WORKER_HOSTS"), ""),
+        (reads("env: []", "echo $ALLOWED_HOSTS"), ""),
+    ]);
+}
+
 #[test]
 fn ray_waits_for_what_no_node_has() {
     const WAITS: &str = "warning ray-demand";
-    // Two workers with one GPU each.
-    let cluster = yaml(&job("rayjob", ""))["spec"]["rayClusterSpec"].take();
-    let serves = |application: &str| {
-        let spec = json!({"serveConfigV2": format!("applications: [{{{application}}}]"), "rayClusterConfig": cluster});
-        json!({"apiVersion": "ray.io/v1", "kind": "RayService", "metadata": {"name": "chat"}, "spec": spec}).to_string()
-    };
+    let serves = |fields: &str| ray_service(&format!("{{import_path: a.b, {fields}}}"));
     let replicas = |count: u32, gpus: &str| {
         serves(&format!("deployments: [{{num_replicas: {count}, ray_actor_options: {{num_gpus: {gpus}}}}}]"))
     };
@@ -108,6 +150,8 @@ fn spark_settings() {
         (conf("spark.executor.resource.gpu.amount: '1'"), DOUBTFUL),
         (with_spec(&dynamic, "sparkVersion: 3.1.1"), DOUBTFUL),
         (dynamic, ""),
+        (conf("spark.driver.maxResultSize: 4Gi"), DOUBTFUL),
+        (spark("dynamicAllocation: {enabled: true, minExecutors: 5, maxExecutors: 2}"), DOUBTFUL),
         (spark("mainApplicationFile: /opt/jobs/a.py"), DOUBTFUL),
         (spark("deps: {jars: ['file:///opt/a.jar']}"), DOUBTFUL),
         (spark("mainApplicationFile: 's3a://jobs/a.py'"), ""),

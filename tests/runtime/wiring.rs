@@ -115,6 +115,7 @@ fn the_hosts_network_brings_the_hosts_dns() {
         (indexed_job("hostNetwork: true", ""), ""),
         (job("volcanojob", &format!("tasks: {{0: {{{HOST}}}}}")), ""),
         (job("mpijob", &format!("mpiReplicaSpecs: {{Worker: {{{HOST}}}}}")), ""),
+        (pod("hostNetwork: true", &env("STORE=minio.ml.svc:9000")), "warning host-network-dns"),
         (pod("hostNetwork: true", ""), ""),
     ]);
 }

@@ -1,6 +1,5 @@
-use crate::catalog::tpu::{self, SUB_SLICE_ANNOTATION, TpuRequest};
+use crate::catalog::tpu::{Slice, TpuRequest};
 use crate::diagnostic::words::count;
-use crate::document::Lookup;
 use crate::document::edit::Value;
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
@@ -49,15 +48,10 @@ fn check(cx: &Context, report: &mut Reporter) {
 }
 
 fn check_group<'a>(group: RayGroup<'a>, built: &Group, cx: &Context<'a>, report: &mut Reporter) {
-    let request = TpuRequest(&built.pod);
-    let Some(topology) = built.pod.annotation(SUB_SLICE_ANNOTATION).or_else(|| request.topology()) else { return };
-    let Some((of_slice, (_, of_pod))) = topology.str().and_then(tpu::chips).zip(request.chips()) else { return };
-    // With a wrong topology or a wrong count of chips, the number of hosts is not the mistake.
-    let of_host = request.generation().zip(request.topology()).map(|(known, node)| known.chips_a_host(node.text()));
-    if of_host.is_some_and(|counts| !counts.contains(&of_pod)) {
+    let Some(Slice { topology, chips: of_slice, chips_a_pod: of_pod, pods: needed }) = TpuRequest(&built.pod).slice()
+    else {
         return;
-    }
-    let needed = (of_slice / of_pod.max(1)).max(1);
+    };
     if u64::try_from(group.hosts()).is_ok_and(|hosts| hosts != needed && hosts > 0) {
         let message = format!(
             "A {} slice has {}, which takes {} of {of_pod}, but {} has {} in each replica, so the slice never forms",

@@ -97,8 +97,11 @@ fn sign_in_spec(process: &Process) -> Option<String> {
     if let Some(item) = process.items().find(is_setting) {
         return Some(format!("{} needs a GPU", item.describe()));
     }
+    // A node's agent, or a Ray node, may be there only to watch or to direct.
+    let is_exempt =
+        process.workload.object.kind.is_some_and(|kind| kind == Kind::DaemonSet || ray::KINDS.contains(&kind));
     let label = GPU_LABELS.iter().find(|label| process.group.pod.get("nodeSelector").has(label))?;
     let is_gpu_build = process.container.image()?.tokens().any(|word| word == "gpu" || word.starts_with("cuda"));
-    (is_gpu_build && process.is_main() && process.team.gpus == Some(0) && !process.is(Kind::DaemonSet))
+    (is_gpu_build && process.is_main() && process.team.gpus == Some(0) && !is_exempt)
         .then(|| format!("The pod selects its node by `{label}` and has a GPU image"))
 }

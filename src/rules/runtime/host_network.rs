@@ -2,11 +2,12 @@ use super::edit_template;
 use crate::document::Lookup;
 use crate::document::edit::Value;
 use crate::kube::Kind;
+use crate::kube::command::items;
 use crate::rules::{Context, Reporter};
 use crate::workload::Workload;
 
 rule! {
-    /// Pods that find each other by name use the host's network, and with it the host's DNS.
+    /// Pods that need the cluster's names use the host's network, and with it the host's DNS.
     ///
     /// The node's resolver does not know the cluster's names. The operators of Volcano, MPI and Spark set the policy
     /// themselves.
@@ -35,8 +36,14 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
             Some(kind) => !kind.is_built_in() || group.pod.get("subdomain").is_some(),
         };
         let has_peers = *has_peers.get_or_insert_with(|| workload.groups.len() > 1 || workload.total_pods() > 1);
-        if uses_names
-            && has_peers
+        let names_service = || {
+            let mut words =
+                group.pod.containers.iter().flat_map(|container| {
+                    items(container).chain(container.get("env").items().flat_map(Lookup::entries))
+                });
+            words.any(|word| word.text().contains(".svc"))
+        };
+        if (uses_names && has_peers || names_service())
             && matches!(group.pod.get("dnsPolicy").filled(), None | Some("ClusterFirst" | "Default"))
         {
             let edits =
@@ -44,7 +51,7 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
             report
                 .at(
                     switch,
-                    "On the host's network the pod uses the node's resolver, so it cannot find its peers by name",
+                    "On the host's network the pod uses the node's resolver, so it cannot find its peers or Services by name",
                 )
                 .help(format!("Set `dnsPolicy: {POLICY}`"))
                 .fix("Use the cluster's DNS", false, edits);

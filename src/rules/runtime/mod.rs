@@ -2,6 +2,7 @@
 
 mod argument_split;
 mod broken_script;
+mod cpu_unit;
 mod gpu_generation;
 mod gpu_not_requested;
 mod host_network;
@@ -27,6 +28,7 @@ mod probe_kills_load;
 pub(super) mod process;
 mod program_option;
 mod ranks_above_gpus;
+mod ray_config;
 mod ray_demand;
 mod rendezvous;
 mod service_link;
@@ -38,10 +40,12 @@ mod spark_account;
 mod spark_setting;
 mod stuck_rollout;
 mod tiny_memory;
+mod tpu_slice;
 mod unexpanded_env;
 mod unreachable_port;
 mod unwritable_path;
 mod visible_devices;
+mod volcano_plugin;
 
 use super::{Context, Finding, Reporter, Rule};
 use crate::diagnostic::words::quote;
@@ -56,6 +60,7 @@ pub(super) static RULES: &[&Rule] = &[
     &missing_object::RULE,
     &non_root::RULE,
     &tiny_memory::RULE,
+    &cpu_unit::RULE,
     &not_executable::RULE,
     &mounted_script::RULE,
     &argument_split::RULE,
@@ -76,6 +81,7 @@ pub(super) static RULES: &[&Rule] = &[
     &no_launcher::RULE,
     &no_master::RULE,
     &node_count::RULE,
+    &tpu_slice::RULE,
     &rendezvous::RULE,
     &peer_name::RULE,
     &indexed_job::RULE,
@@ -89,6 +95,8 @@ pub(super) static RULES: &[&Rule] = &[
     &service_mismatch::RULE,
     &stuck_rollout::RULE,
     &never_finishes::RULE,
+    &volcano_plugin::RULE,
+    &ray_config::RULE,
     &ray_demand::RULE,
     &spark_account::RULE,
     &spark_setting::RULE,

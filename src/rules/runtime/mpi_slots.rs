@@ -41,7 +41,9 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let is_mpi = |command: &&Command| matches!(command.program, Program::Mpirun | Program::Horovodrun);
     for command in process.line.commands.iter().filter(is_mpi) {
         let options = command.options();
-        let Some((value, ranks)) = options.get(MPI_RANKS).and_then(|value| Some((value, value.count()?))) else {
+        let on_each = options.get("npernode N");
+        let Some((value, ranks)) = options.get(MPI_RANKS).or(on_each).and_then(|value| Some((value, value.count()?)))
+        else {
             continue;
         };
         let oversubscribes = ["oversubscribe", "OVERSUBSCRIBE"].iter().any(|word| process.mention(word).is_some());
@@ -55,6 +57,7 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
         let hosts = if has_own_hosts { listed_hosts(command) } else { job_hosts(process) };
         let Some(Hosts { count: hosts, slots, gpus, is_open_mpi }) = hosts else { continue };
         let (all_slots, on) = (hosts.saturating_mul(slots), count(hosts, "host"));
+        let ranks = if options.has(MPI_RANKS) { ranks } else { ranks.saturating_mul(hosts) };
         if ranks > all_slots {
             let outcome = if is_open_mpi { "no rank starts" } else { "ranks share slots" };
             at_value(
@@ -63,7 +66,7 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
                 format_args!(", but there are only {} on {on}, so {outcome}", count(all_slots, "slot")),
             )
             .help(format!("Start {all_slots} ranks, or add workers or slots"))
-            .warning_if(!is_open_mpi || !command.is_certain);
+            .warning_if(!is_open_mpi || !command.is_certain || on_each.is_some());
         } else if let Some(gpus) = gpus.filter(|&gpus| gpus > 0 && ranks > gpus.saturating_mul(hosts)) {
             at_value(
                 report,

@@ -2,7 +2,7 @@
 
 use crate::document::{Lookup, Node};
 use crate::kube::command::{self, Command, CommandLine, Value};
-use crate::kube::resource::{AMD_GPU, EFA, NVIDIA_GPU, is_extended};
+use crate::kube::resource::{AMD_GPU, EFA, GAUDI, NEURON_CORE, NVIDIA_GPU, is_accelerator, is_extended};
 use crate::kube::{Container, Kind};
 use crate::workload::ray::{RayJob, named};
 use crate::workload::{Group, Workload};
@@ -34,9 +34,7 @@ pub struct Team {
 
 impl<'a> Process<'a> {
     pub fn all(workload: &'a Workload<'a>) -> Vec<Self> {
-        let copies =
-            workload.gangs.first().filter(|_| workload.object.is(Kind::LeaderWorkerSet)).map(|gang| gang.copies);
-        let peers = |group: &Group| group.replicas.max / copies.unwrap_or(1).max(1);
+        let peers = |group| peers(workload, group);
         let mut team = Team { pods: 0, gpus: Some(0) };
         for group in workload.groups.iter().filter(|group| !group.is_auxiliary) {
             team.pods = team.pods.saturating_add(peers(group));
@@ -155,6 +153,15 @@ impl<'a> Process<'a> {
         Some(listed.map_or(given, |indices| given.min(indices.len() as u64)))
     }
 
+    /// Its Neuron cores, Gaudis, MIG slices or shares of a GPU, where it has only one kind. Each can hold one rank.
+    pub fn other_devices(&self) -> Option<u64> {
+        let mut devices = self.container.limits.iter().filter(|limit| is_accelerator(limit.name));
+        let (only, None) = (devices.next()?, devices.next()) else { return None };
+        let is_other =
+            matches!(only.name, NEURON_CORE | GAUDI) || only.name.starts_with("nvidia.com/") && only.name != NVIDIA_GPU;
+        u64::try_from(only.quantity.ceil()).ok().filter(|&count| is_other && count > 0)
+    }
+
     /// What the job says of the processes on each of its nodes.
     pub fn processes_per_node(&self) -> Option<Value<'a>> {
         let spec = self.workload.object.spec();
@@ -165,6 +172,12 @@ impl<'a> Process<'a> {
         };
         field.filter(|_| self.is_main()).map(Value::of_field)
     }
+}
+
+/// The most pods of a group that work together: all of them, or those of one group of a LeaderWorkerSet.
+pub(super) fn peers(workload: &Workload<'_>, group: &Group<'_>) -> u64 {
+    let copies = workload.gangs.first().filter(|_| workload.object.is(Kind::LeaderWorkerSet)).map(|gang| gang.copies);
+    group.replicas.max / copies.unwrap_or(1).max(1)
 }
 
 /// The numbers in a list such as `0,1`.

@@ -1,10 +1,12 @@
 use super::{at_value, at_word};
 use crate::diagnostic::words::quote;
+use crate::kube::Quantity;
 use crate::kube::command::{Command, Program};
+use crate::kube::resource::MEMORY;
 use crate::rules::{Context, Process, Reporter};
 
 rule! {
-    /// A program is given an option that it does not take, or not in the version of its image.
+    /// A program is given an option that it cannot follow, or not in the version of its image.
     ///
     /// torchrun came with PyTorch 1.10, and its options with dashes with 2.0. vLLM drops options from time to time, and
     /// its image starts the server itself. A version is read only from the tags of `pytorch/pytorch` and `vllm/vllm-openai`.
@@ -84,6 +86,17 @@ fn check_server(process: &Process, command: &Command, report: &mut Reporter) {
     }
     if command.program != Program::Vllm {
         return;
+    }
+    if let Some((offload, limit)) = options.get("cpu-offload-gb").zip(process.container.limits.get(MEMORY))
+        && offload.count().is_some_and(|gibibytes| Quantity::mebibytes(1024) * gibibytes >= limit.quantity)
+    {
+        at_value(
+            report,
+            offload,
+            format_args!(", but the container is limited to {}, so it may be killed", limit.node.describe()),
+        )
+        .help("Raise the memory limit above what all its GPUs offload")
+        .warning();
     }
     if command.node.key() == "image"
         && let Some(first) = process

@@ -1,5 +1,6 @@
 use super::at_value;
 use super::layout::{GPU_COUNT, MPI_RANKS, NODES, PROCESSES};
+use super::process::device_indices;
 use crate::diagnostic::words::count;
 use crate::kube::Kind;
 use crate::kube::command::{Command, Program, Value};
@@ -45,12 +46,15 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
         say(field, ranks, gpus, false);
     }
     for command in launchers {
-        let Some(((value, ranks), gpus)) = local_ranks(process, command).zip(process.visible_gpus(command)) else {
+        let Some(((value, ranks), gpus)) =
+            local_ranks(process, command).zip(process.visible_gpus(command).or(process.other_devices()))
+        else {
             continue;
         };
         if ranks > gpus {
             let may_share = matches!(command.program, Program::Mpirun | Program::Horovodrun)
                 || ["cpu", "no-cuda", "no_cuda", "use_cpu"].iter().any(|word| names(command, word))
+                || process.gpus().is_none()
                 || process.mention("gloo").is_some();
             say(value, ranks, gpus, command.is_certain && command.options().are_all_known() && !may_share);
         }
@@ -63,7 +67,7 @@ fn check_script(process: &Process, _: &Context, report: &mut Reporter) {
     let gpus = if process.is(Kind::Deployment) { process.gpus().filter(|&own| own > 0).unwrap_or(all) } else { all };
     let mut counts = process.line.commands.iter().filter_map(|command| command.script_options().get(GPU_COUNT));
     if let Some(asked) =
-        counts.find(|asked| asked.count() > Some(gpus)).filter(|_| process.mention("ray start").is_none())
+        counts.find(|asked| number(*asked) > Some(gpus)).filter(|_| process.mention("ray start").is_none())
     {
         at_value(
             report,
@@ -73,6 +77,11 @@ fn check_script(process: &Process, _: &Context, report: &mut Reporter) {
         .help(format!("Pass {gpus}, or ask for more GPUs"))
         .warning();
     }
+}
+
+/// A count, or the length of a list such as `0,1`.
+fn number(gpus: Value) -> Option<u64> {
+    gpus.count().or_else(|| Some(device_indices(gpus)?.len() as u64))
 }
 
 fn names(command: &Command, word: &str) -> bool {

@@ -31,7 +31,8 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     for command in &process.line.commands {
         let Some(Sharding { factors, gpus: needed @ 1.. }) = Sharding::of(process, command) else { continue };
         let is_understood = matches!(command.program, Program::Vllm | Program::Sglang | Program::Tgi);
-        let is_sure = is_understood && command.is_certain && command.options().are_all_known();
+        let is_sure =
+            is_understood && process.gpus().is_some() && command.is_certain && command.options().are_all_known();
         let nodes = NODES.of(process, command);
         if let Some(nodes) = nodes.filter(|_| command.program == Program::Sglang && !command.options().has("config"))
             && nodes.count().is_some_and(|nodes| !needed.is_multiple_of(nodes))
@@ -48,9 +49,9 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
         {
             let sizes = and_list(factors.iter().map(|it| format!("{} {}", quote(it.name), it.count().unwrap_or(1))));
             let message =
-                format!("{} needs {needed} GPUs for {sizes}, but {holder} {gpus}, so it never starts", command.name);
+                format!("{} needs {needed} devices for {sizes}, but {holder} {gpus}, so it never starts", command.name);
             at_word(report, first.node, first.name, message)
-                .help(format!("Give it {needed} GPUs, or lower the parallel sizes"))
+                .help(format!("Give it {needed}, or lower the parallel sizes"))
                 .warning_if(!is_sure);
         }
     }
@@ -68,6 +69,6 @@ fn supply(process: &Process, command: &Command, nodes: Option<Value>) -> Option<
         Some(None) => None,
         // A lone pod can reach other pods' GPUs only through a Ray cluster that they have joined.
         _ if !matches!(command.program, Program::Sglang | Program::Tgi) && may_use_ray(process, command) => None,
-        _ => Some((process.visible_gpus(command)?, "its container has")),
+        _ => Some((process.visible_gpus(command).or(process.other_devices())?, "its container has")),
     }
 }

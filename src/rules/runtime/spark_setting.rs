@@ -1,7 +1,7 @@
 use crate::diagnostic::words::quote;
 use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
-use crate::kube::Kind;
+use crate::kube::{Kind, Quantity};
 use crate::rules::{Context, Reporter};
 use crate::workload::spark::Application;
 
@@ -21,7 +21,7 @@ rule! {
     id: "runtime/spark-setting",
     severity: Error,
     follows: "Spark 3.5 and 4.0",
-    checks: [Kinds(KINDS, check), Kinds(KINDS, check_pairs), Kinds(KINDS, check_files)],
+    checks: [Kinds(KINDS, check), Kinds(KINDS, check_pairs), Kinds(KINDS, check_sizes), Kinds(KINDS, check_files)],
 }
 
 const KINDS: &[Kind] = &[Kind::SparkApplication, Kind::ScheduledSparkApplication];
@@ -79,6 +79,29 @@ fn check_pairs(cx: &Context, report: &mut Reporter) {
                 .help("Add that setting to `sparkConf`")
                 .warning();
         }
+    }
+}
+
+fn check_sizes(cx: &Context, report: &mut Reporter) {
+    let Some(application) = Application::of(&cx.object) else { return };
+    let is_size = |key: &str| key.ends_with("ize") || key.ends_with("Bytes") || key.ends_with("buffer.max");
+    let settings = application.spec.get("sparkConf").entries();
+    for size in settings.filter(|it| is_size(it.key()) && !it.key().starts_with("spark.kubernetes.")) {
+        if size.text().ends_with('i') && Quantity::parse(size.text()).is_some() {
+            let message = format!("{} is not a JVM size, so Spark fails when it reads it", size.describe());
+            report.at(size, message).help("Write whole digits and `m` or `g`").warning();
+        }
+    }
+    let dynamic = application.spec.get("dynamicAllocation").filter(|it| it.get("enabled").is_true());
+    if let Some((least, most)) = dynamic.get("minExecutors").zip(dynamic.get("maxExecutors"))
+        && least.int().zip(most.int()).is_some_and(|(least, most)| least > most)
+    {
+        let message = format!(
+            "`minExecutors` is {}, above the {} of `maxExecutors`, so Spark refuses to start",
+            least.describe(),
+            most.describe()
+        );
+        report.at(least, message).help("Lower the one, or raise the other").warning();
     }
 }
 
