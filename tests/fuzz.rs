@@ -132,6 +132,10 @@ fn odd_values(text: &str, rng: &mut Rng) -> Vec<u8> {
     format!("{tree:#}").into_bytes()
 }
 
+fn slips_or_odd_values(text: &str, rng: &mut Rng) -> Vec<u8> {
+    if rng.bool() { slips(text, rng) } else { odd_values(text, rng) }
+}
+
 #[test]
 fn broken_text() {
     fuzz_jobs(slips);
@@ -145,28 +149,24 @@ fn any_value_in_any_place() {
 #[test]
 fn any_cluster_file() {
     let jobs = examples("jobs");
-    for change in [slips, odd_values] {
-        fuzz(&examples("clusters"), change, |input, rng| {
-            match Site::cluster(&String::from_utf8_lossy(input)).engine() {
-                Ok(engine) => exercise(&engine, jobs[rng.usize(..jobs.len())].as_bytes()),
-                Err(error) => assert!(error.place.is_some() && !error.message.is_empty(), "{error}"),
-            }
-        });
-    }
+    fuzz(&examples("clusters"), slips_or_odd_values, |input, rng| {
+        match Site::cluster(&String::from_utf8_lossy(input)).engine() {
+            Ok(engine) => exercise(&engine, jobs[rng.usize(..jobs.len())].as_bytes()),
+            Err(error) => assert!(error.place.is_some() && !error.message.is_empty(), "{error}"),
+        }
+    });
 }
 
 #[test]
 fn any_config_or_policy() {
     let (jobs, samples) = (jobs(), [examples("policies"), vec![CONFIG.to_owned()]].concat());
-    for change in [slips, odd_values] {
-        fuzz(&samples, change, |input, rng| {
-            let text = String::from_utf8_lossy(input);
-            match if text.contains("apiVersion") { Site::cluster(&text) } else { Site::config(&text) }.engine() {
-                Ok(engine) => exercise(&engine, jobs[rng.usize(..jobs.len())].as_bytes()),
-                Err(error) => assert!(!error.message.is_empty()),
-            }
-        });
-    }
+    fuzz(&samples, slips_or_odd_values, |input, rng| {
+        let text = String::from_utf8_lossy(input);
+        match if text.contains("apiVersion") { Site::cluster(&text) } else { Site::config(&text) }.engine() {
+            Ok(engine) => exercise(&engine, jobs[rng.usize(..jobs.len())].as_bytes()),
+            Err(error) => assert!(!error.message.is_empty()),
+        }
+    });
 }
 
 #[test]
@@ -182,26 +182,22 @@ fn any_review() {
     };
     let operations = ["CREATE", "UPDATE", "UPDATE", "DELETE"].into_iter().cycle();
     let samples: Vec<_> = jobs().iter().zip(operations).map(review_of).collect();
-    for change in [slips, odd_values] {
-        fuzz(&samples, change, |input, _| match admission::review(&engine, input) {
-            Ok(answer) => assert!(serde_json::from_str::<Value>(&answer).unwrap()["response"]["allowed"].is_boolean()),
-            Err(error) => assert!(!error.to_string().is_empty()),
-        });
-    }
+    fuzz(&samples, slips_or_odd_values, |input, _| match admission::review(&engine, input) {
+        Ok(answer) => assert!(serde_json::from_str::<Value>(&answer).unwrap()["response"]["allowed"].is_boolean()),
+        Err(error) => assert!(!error.to_string().is_empty()),
+    });
 }
 
 #[test]
 fn any_change_in_the_form_of_any_job() {
     let engine = Site::cluster(&example("clusters/pools.yaml")).engine().unwrap();
-    for change in [slips, odd_values] {
-        fuzz(&jobs(), change, |input, rng| {
-            let source = Source::new("job.yaml", input);
-            let Some(job) = form::read(&engine, source, Subject::Jobs, 0).job else { return };
-            let fields: Vec<_> = job.fields.iter().chain(job.roles.iter().flat_map(|role| &role.fields)).collect();
-            let Some(field) = rng.choice(fields) else { return };
-            let value = rng.choice(["", "2", "a: b", "'", "é\n#", "-1"]).map(str::to_owned).filter(|_| rng.u8(..8) > 0);
-            let edits = form::change(&engine, source, Subject::Jobs, &Change { job: 0, field: field.id, value });
-            assert!(edits.unwrap_or_default().is_sorted_by(|a, b| a.range.end <= b.range.start));
-        });
-    }
+    fuzz(&jobs(), slips_or_odd_values, |input, rng| {
+        let source = Source::new("job.yaml", input);
+        let Some(job) = form::read(&engine, source, Subject::Jobs, 0).job else { return };
+        let fields: Vec<_> = job.fields.iter().chain(job.roles.iter().flat_map(|role| &role.fields)).collect();
+        let Some(field) = rng.choice(fields) else { return };
+        let value = rng.choice(["", "2", "a: b", "'", "é\n#", "-1"]).map(str::to_owned).filter(|_| rng.u8(..8) > 0);
+        let edits = form::change(&engine, source, Subject::Jobs, &Change { job: 0, field: field.id, value });
+        assert!(edits.unwrap_or_default().is_sorted_by(|a, b| a.range.end <= b.range.start));
+    });
 }
