@@ -24,8 +24,8 @@ pub use nodes::CORDON;
 pub use pool::{Coverage, Effect, Origin, OwnKey, Pool, Provider, Roster, Shape, Supply, Taint};
 pub use store::Store;
 
-use crate::document::Unreadable;
-use crate::kube::{Kind, KubernetesVersion, Object};
+use crate::document::{Lookup, Unreadable};
+use crate::kube::{Kind, KubernetesVersion, Object, Role};
 use crate::schema::Schemas;
 use policies::AdmissionPolicies;
 
@@ -76,7 +76,7 @@ impl Cluster {
     }
 
     pub fn add(&mut self, object: &Object<'_>, is_in_list: bool) -> Result<(), Unreadable> {
-        let Some(kind) = object.kind else { return Ok(()) };
+        let Some(kind) = object.kind else { return self.pass_over(object) };
         self.listed.insert(kind);
         if is_in_list {
             self.listed_whole.insert(kind);
@@ -93,6 +93,14 @@ impl Cluster {
             _ => self.objects.add(object, 0),
         }
         Ok(())
+    }
+
+    /// A fact whose type is misspelt must not be dropped in silence.
+    fn pass_over(&self, object: &Object<'_>) -> Result<(), Unreadable> {
+        let slip = self.schemas.slip_in_type(object).filter(|(_, meant)| meant.role() != Role::Workload);
+        let Some((field, meant)) = slip else { return Ok(()) };
+        let node = object.root.get(field).unwrap_or(object.root);
+        Err(Unreadable::at(node, format!("`{field}` is {}, which is not that of a {}", node.describe(), meant.name())))
     }
 
     fn declare(&mut self, facts: declared::Declared) {

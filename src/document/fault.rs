@@ -1,6 +1,6 @@
 //! What can be wrong with a text. The `yaml/` rules put these into words.
 
-use super::{Node, Path};
+use super::{Lookup, Node, Path};
 use crate::diagnostic::Span;
 use crate::diagnostic::words::quote;
 
@@ -98,6 +98,8 @@ impl Unreadable {
     pub fn expected(node: Node<'_>, wanted: &str) -> Self {
         let path = node.path().to_string();
         let subject = if path.is_empty() { "the document".to_owned() } else { quote(&path) };
-        Self::at(node, format!("{subject} is {}, not {wanted}", node.describe()))
+        let is_quoted_number = node.str().is_some_and(|text| text.parse::<i64>().is_ok());
+        let remark = if is_quoted_number { " in quotes" } else { "" };
+        Self::at(node, format!("{subject} is {}{remark}, not {wanted}", node.describe()))
     }
 }

@@ -123,7 +123,10 @@ impl Refusal<'_, '_> {
                 let worded = Engine::without_facts(NEWEST_KUBERNETES, Config::default())
                     .word_fault(&fault, Setting::new(text, None, None));
                 let first = worded.findings.into_iter().next();
-                first.map_or_else(Default::default, |found| (found.span, format!("{}. {}", found.message, found.help)))
+                first.map_or_else(Default::default, |found| match found.suspect {
+                    Some((cause, help)) => (found.span, format!("{}: {cause}. {help}", found.message)),
+                    None => (found.span, format!("{}. {}", found.message, found.help)),
+                })
             }
         };
         SetupError { place: Some((source.name.to_owned(), LineIndex::new(text).position(span.start()))), message }

@@ -73,6 +73,18 @@ impl Schemas {
         self.given.get(group).is_some_and(|kinds| kinds.contains_key(kind))
     }
 
+    /// For an object of no known kind: the field at fault and the kind that was meant, where there is no doubt.
+    pub fn slip_in_type(&self, object: &Object<'_>) -> Option<(&'static str, Kind)> {
+        let alone_in_group =
+            [Kind::ClusterFacts, Kind::EksctlCluster].into_iter().find(|it| it.group() == object.group);
+        match naming::misnamed(object) {
+            _ if self.is_defined(object.group, object.kind_name) => None,
+            Some((field, Problem::ApiVersion { meant, doubt: Doubt::None }))
+            | Some((field, Problem::KindName { meant, doubt: Doubt::None })) => Some((field, meant)),
+            _ => alone_in_group.map(|meant| ("kind", meant)),
+        }
+    }
+
     /// `None` when there is no schema for the kind.
     pub fn inspect<'a>(&'a self, object: &Object<'a>) -> Option<Inspection<'a>> {
         match (self.given_versions(object.group, object.kind_name), object.kind) {

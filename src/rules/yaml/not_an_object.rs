@@ -39,7 +39,7 @@ fn check(fault: &FileFault, report: &mut Reporter) {
             let span = Span::new(root.span().start(), root.span().start() + first_line.len());
             let message = format!("This is {}, not an object, so kubectl refuses it", root.value_type().noun());
             let help = "Put `---` between objects, or put them under `items` of a `kind: List`";
-            report.at_span(span, root.path(), message).help(if root.is_list() { help } else { HELP });
+            report.at_span(span, root.path(), message).help(if root.is_list() { help } else { HELP }).blame(first_line);
         }
         _ => {}
     }
