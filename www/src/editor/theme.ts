@@ -12,7 +12,7 @@ const colours = HighlightStyle.define([
 ]);
 
 const layout = EditorView.theme({
-  "&": { height: "100%", color: "var(--text)", fontSize: "13px" },
+  "&": { height: "100%", color: "var(--text)", fontSize: "12.5px" },
   "&.cm-focused": { outline: "none" },
   ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.65", scrollbarWidth: "thin" },
   ".cm-content": { padding: "10px 0", caretColor: "var(--text)" },

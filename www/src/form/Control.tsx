@@ -45,7 +45,7 @@ export function Control({ field, rowName, notesId }: ControlProps): JSX.Element 
     autocapitalize: "off",
   } as const;
   const [options, suggest] = [OPTIONS[field.id.kind], input.readOnly ? undefined : suggesterOf(field, scope)];
-  const type = (value: string): void => sheet.type(field.id, value);
+  const type = (value: string, isSearch = false): void => sheet.type(field.id, value, isSearch);
   const choose = (value: string): void => {
     type(value);
     sheet.endTyping();

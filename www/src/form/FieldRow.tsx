@@ -6,6 +6,7 @@ import { Note } from "../ui/Note.js";
 import { Control, typingAt } from "./Control.js";
 import { useForm } from "./context.js";
 import { sizeOfMachine } from "./machines.js";
+import { Spread } from "./Spread.js";
 
 /** At one field, or one role. The list has them all. */
 const MOST_NOTES = 3;
@@ -14,12 +15,13 @@ interface FieldRowProps {
   fields: Field[];
   /** Tells like rows apart for a screen reader, and takes the place of the visible labels. */
   name?: string;
+  before?: ComponentChildren;
   /** Controls at the row's end. */
   children?: ComponentChildren;
 }
 
 /** Fields side by side, with what there is to say about each below them all, where it has room. */
-export function FieldRow({ fields, name, children }: FieldRowProps): JSX.Element | null {
+export function FieldRow({ fields, name, before, children }: FieldRowProps): JSX.Element | null {
   const id = useId();
   const { workbench, sheet } = useForm();
   if (fields.length === 0) return null;
@@ -31,6 +33,7 @@ export function FieldRow({ fields, name, children }: FieldRowProps): JSX.Element
   return (
     <div class="field-row">
       <div class="controls">
+        {before}
         {fields.map((field) => (
           <Control key={field.id.kind} field={field} rowName={name} notesId={`${id}-${field.id.kind}`} />
         ))}
@@ -46,6 +49,7 @@ export function FieldRow({ fields, name, children }: FieldRowProps): JSX.Element
           </div>
         );
       })}
+      {fields[0] && <Spread field={fields[0]} />}
     </div>
   );
 }

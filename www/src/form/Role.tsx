@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useId, useRef } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import type { Field, FieldKind, RoleForm } from "willrun";
 import { Swatch } from "../results/roles.js";
 import { IconButton } from "../ui/Icon.js";
@@ -10,7 +10,6 @@ import { FieldRow, FindingNotes } from "./FieldRow.js";
 import { Rows } from "./Rows.js";
 
 const ROLE_ROWS: FieldKind[][] = [
-  ["roleName"],
   ["image"],
   ["command"],
   ["arguments"],
@@ -19,7 +18,7 @@ const ROLE_ROWS: FieldKind[][] = [
   ["machineType"],
 ];
 
-const POOL_ROWS: FieldKind[][] = [["roleName"], ["machineType"], ["minNodes", "maxNodes"]];
+const POOL_ROWS: FieldKind[][] = [["machineType"], ["minNodes", "maxNodes"]];
 const OWN_SIZE_ROWS: FieldKind[][] = [
   ["cpu", "memory"],
   ["accelerator", "acceleratorCount"],
@@ -28,7 +27,6 @@ const OWN_SIZE_ROWS: FieldKind[][] = [
 /** A job's role, or a cluster's pool. */
 export function Role({ role, isPool }: { role: RoleForm; isPool: boolean }): JSX.Element {
   const { sheet } = useForm();
-  const title = useId();
   const card = useRef<HTMLFieldSetElement>(null);
   // Most jobs have all their words in the command.
   const isShown = (field: Field): boolean => field.id.kind !== "arguments" || !!field.value || !!typingAt(sheet, field);
@@ -43,14 +41,26 @@ export function Role({ role, isPool }: { role: RoleForm; isPool: boolean }): JSX
   };
   const ownSize = isPool ? fieldsOf(OWN_SIZE_ROWS.flat()) : [];
   const name = isPool ? role.name : roleName(role.name);
+  const [swatch, nameField] = [!isPool && <Swatch group={role.index} />, fieldsOf(["roleName"])];
+  const ending = (
+    <>
+      {!isPool && <span class="aside">{count(role.pods, "pod")}</span>}
+      {role.removable && <IconButton icon="remove" label={`Remove ${name}`} onClick={remove} />}
+    </>
+  );
   return (
-    <fieldset class="card role" aria-labelledby={title} ref={card}>
-      <div class="heading">
-        {!isPool && <Swatch group={role.index} />}
-        <h3 id={title}>{name || "Unnamed"}</h3>
-        {!isPool && <span class="aside">{count(role.pods, "pod")}</span>}
-        {role.removable && <IconButton icon="remove" label={`Remove ${name}`} onClick={remove} />}
-      </div>
+    <fieldset class="card role" aria-label={name || "Unnamed"} ref={card}>
+      {nameField.length > 0 ? (
+        <FieldRow fields={nameField} name={isPool ? "Pool" : "Role"} before={swatch}>
+          {ending}
+        </FieldRow>
+      ) : (
+        <div class="heading">
+          {swatch}
+          <h3>{name}</h3>
+          {ending}
+        </div>
+      )}
       {rowsOf(isPool ? POOL_ROWS : ROLE_ROWS)}
       {ownSize.length > 0 && (
         <details open={ownSize.some((field) => field.value || typingAt(sheet, field)) || undefined}>

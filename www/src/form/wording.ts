@@ -17,7 +17,7 @@ const WORDINGS: Record<FieldKind, Wording> = {
   labelKey: { label: "Key", placeholder: "key" },
   labelValue: { label: "Value", placeholder: "value" },
   role: { label: "Role" },
-  roleName: { label: "Name" },
+  roleName: { label: "Name", placeholder: "a name" },
   image: { label: "Image", placeholder: "registry/name:tag", help: "The container image that holds your code" },
   command: { label: "Command", placeholder: "the default", help: "As you would type it into a shell" },
   arguments: { label: "Arguments", placeholder: "none" },
@@ -41,7 +41,7 @@ const SPECIAL: [ending: RegExp, wording: Partial<Wording>][] = [
   [/\.memMB$/, { label: "Memory, MiB", placeholder: "e.g. 16384" }],
   [/\.(driver|executor)\.memory$/, { placeholder: "e.g. 8g", help: "The JVM's heap, in its own units" }],
   [/\.mainApplicationFile$/, { label: "Main file" }],
-  [/^pools\[\d+\]\.allocatable/, { placeholder: "as the type", help: "What one node has for pods" }],
+  [/^pools\[\d+\]\.allocatable\./, { placeholder: "as the type", help: "What one node has for pods" }],
   [/^pools\[\d+\]\.maxNodes$/, { placeholder: "no limit" }],
   [/^(pools|\w*[nN]odeGroups)\[.*Types?$/, { placeholder: "search by name or GPU" }],
 ];

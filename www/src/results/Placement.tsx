@@ -5,7 +5,7 @@ import { SAMPLE_CLUSTER } from "../examples.js";
 import { amountOf, resourceName, sizeOf } from "../quantities.js";
 import type { WorkbenchProps } from "../state/workbench.js";
 import { Sentence } from "../ui/Prose.js";
-import { capitalised, count, roleName } from "../words.js";
+import { count, roleName } from "../words.js";
 import { Node } from "./Node.js";
 import { colourOf } from "./roles.js";
 
@@ -25,14 +25,14 @@ export function Placement({ plan, placement }: { plan: WorkloadPlan; placement: 
           {fits ? `${pods} on ${count(nodes, "node")}` : `room for ${placed.toLocaleString("en")} of ${pods}`}
         </span>
       </div>
-      {unplaced.slice(0, MOST_SHOWN).map((pods) => (
-        <Unplaced key={pods.group} unplaced={pods} groups={plan.groups} />
-      ))}
-      <More hidden={unplaced.length - MOST_SHOWN} noun="role" />
       {pools.slice(0, MOST_SHOWN).map((pool, index) => (
         <Pool key={index} pool={pool} groups={plan.groups} />
       ))}
       <More hidden={pools.length - MOST_SHOWN} noun="pool" />
+      {unplaced.slice(0, MOST_SHOWN).map((pods) => (
+        <Unplaced key={pods.group} unplaced={pods} groups={plan.groups} />
+      ))}
+      <More hidden={unplaced.length - MOST_SHOWN} noun="role" />
       <p class="hint">
         One way to place them, with the cluster empty and every pool at its largest.
         {nodesMayBeAdded && " An autoscaler may add nodes of other kinds."}
@@ -79,10 +79,25 @@ function Unplaced({ unplaced, groups }: { unplaced: UnplacedPods; groups: GroupP
         ))}
         {pods > MOST_POD_MARKS && "…"}
       </span>
-      <p>
-        <Sentence text={reason.includes(": ") && !reason.startsWith("no ") ? reason : capitalised(reason)} />
-      </p>
+      <Reasons text={reason} />
     </div>
+  );
+}
+
+/** The core gives one clause for each pool, after a lead if the pools are merely full. */
+function Reasons({ text }: { text: string }): JSX.Element {
+  const [, lead, rest = ""] = /^(no room is left: )?(.*)/s.exec(text) ?? [];
+  return (
+    <>
+      {lead && <p>No room is left.</p>}
+      <ul>
+        {rest.split("; ").map((clause) => (
+          <li key={clause}>
+            <Sentence text={clause} />
+          </li>
+        ))}
+      </ul>
+    </>
   );
 }
 

@@ -34,7 +34,7 @@ export function Totals({ plan: { kind, name, totals, groups } }: { plan: Workloa
         {groups.slice(0, MOST_ROLES).map((group, index) => (
           <li key={index}>
             <span class="pods">
-              <Swatch group={index} /> {podsOf(group)} × {roleName(group.role)}
+              <Swatch group={index} /> {podsOf(group)}
             </span>{" "}
             <span class="muted">{sizeOf(group.requests)}</span>
           </li>
@@ -44,7 +44,7 @@ export function Totals({ plan: { kind, name, totals, groups } }: { plan: Workloa
   );
 }
 
-function podsOf({ replicas, minReplicas, maxReplicas }: GroupPlan): string {
+function podsOf({ role, replicas, minReplicas, maxReplicas }: GroupPlan): string {
   const [now, min, max] = [replicas, minReplicas, maxReplicas].map((pods) => pods.toLocaleString("en"));
-  return min === max ? `${now}` : `${now} (${min} to ${max})`;
+  return `${now} × ${roleName(role)}${min === max ? "" : `, scaling from ${min} to ${max}`}`;
 }

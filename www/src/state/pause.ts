@@ -5,11 +5,20 @@ export class Pause {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #work: (() => unknown) | undefined;
 
+  get isPending(): boolean {
+    return this.#work !== undefined;
+  }
+
   run(mustWait: boolean, work: () => unknown): void {
-    this.cancel();
-    this.#work = work;
+    this.hold(work);
     if (mustWait) this.#timer = setTimeout(() => this.flush(), PAUSE_MS);
     else this.flush();
+  }
+
+  /** It waits for `flush`, however long. */
+  hold(work: () => unknown): void {
+    this.cancel();
+    this.#work = work;
   }
 
   flush(): void {

@@ -1,5 +1,5 @@
 // A text with a form over it: the job, or the cluster's pools.
-import type { Change, Engine, FieldId, Form, FormOptions, JobForm } from "willrun";
+import type { Change, FieldId, Form, FormOptions, JobForm } from "willrun";
 import type { TextEditor } from "../editor/text-editor.js";
 import { messageOf } from "../words.js";
 import { Background } from "./background.js";
@@ -30,6 +30,8 @@ export class Sheet {
   /** The job in the form. While the text is broken, it is the last one that could be read. */
   shown: JobForm | undefined;
   typing: Typing | undefined;
+  /** It outlasts `typing`, until the text is changed in another way. */
+  lastTyped: FieldId | undefined;
   /** The text has changed since `form` was read. */
   isStale = false;
 
@@ -61,21 +63,28 @@ export class Sheet {
     this.read();
   }
 
-  /** One keystroke in a form field. All that is typed before `endTyping` is one step to undo. */
-  type(field: FieldId, value: string): void {
+  /**
+   * One keystroke in a form field. All that is typed before `endTyping` is one step to undo.
+   * A search for a value is written only if it is still there by then.
+   */
+  type(field: FieldId, value: string, isSearch = false): void {
     if (this.typing && !isSameField(this.typing.field, field)) this.endTyping();
     const typing: Typing = { field, value };
-    [this.typing, this.#isTypingOver] = [typing, false];
-    this.#writing.run(this.editor.isLong, () => {
-      typing.refusal = this.#revise(field, value);
+    [this.typing, this.lastTyped, this.#isTypingOver] = [typing, field, false];
+    const write = (): void => {
+      typing.refusal = this.#revise([field], value);
       this.#host.changed(false);
-    });
+    };
+    if (isSearch) this.#writing.hold(write);
+    else this.#writing.run(this.editor.isLong, write);
     this.#host.changed(false);
   }
 
   endTyping(): void {
+    const wasPending = this.#writing.isPending;
     this.#writing.flush();
     this.editor.endRevision();
+    if (wasPending && this.typing?.refusal) this.#host.complain(`${this.typing.refusal}.`);
     // Until the answer comes, the form would show the value from before.
     this.#isTypingOver = true;
     if (!this.isStale) this.typing = undefined;
@@ -84,8 +93,14 @@ export class Sheet {
 
   /** Makes a change that is complete in itself, such as a choice from a list. */
   change(field: FieldId, value: Change["value"]): void {
+    this.changeAll([field], value);
+  }
+
+  /** In one step to undo. The fields must be of different roles. */
+  changeAll(fields: FieldId[], value: Change["value"]): void {
     this.endTyping();
-    const refusal = this.#revise(field, value);
+    this.lastTyped = undefined;
+    const refusal = this.#revise(fields, value);
     this.editor.endRevision();
     if (refusal) this.#host.complain(`${refusal}.`);
   }
@@ -93,7 +108,7 @@ export class Sheet {
   textChanged(isFromForm: boolean): void {
     if (!isFromForm) {
       this.#writing.cancel();
-      this.typing = undefined;
+      this.typing = this.lastTyped = undefined;
     }
     this.read();
   }
@@ -128,11 +143,13 @@ export class Sheet {
   }
 
   /** Gives the reason, if the change is refused. */
-  #revise(field: FieldId, value: Change["value"]): string | undefined {
-    const engine: Engine = this.#host.site().engine;
+  #revise(fields: FieldId[], value: Change["value"]): string | undefined {
+    const { engine } = this.#host.site();
     const { job = 0, pools } = this.#options;
     try {
-      this.editor.revise((text) => engine.changeForm(text, { job, field, value }, { pools }));
+      this.editor.revise((text) =>
+        fields.flatMap((field) => engine.changeForm(text, { job, field, value }, { pools })),
+      );
       return undefined;
     } catch (error) {
       this.editor.revise(() => []);

@@ -11,7 +11,8 @@ interface ComboboxProps {
   input: ComponentProps<"input">;
   /** With no query, what to offer before anything is typed. */
   suggest: (query: string) => Suggestion[];
-  onType: (value: string) => void;
+  /** `isSearch` says that the text finds suggestions, and is none of them. */
+  onType: (value: string, isSearch: boolean) => void;
   onChoose: (value: string) => void;
   onLeave: () => void;
 }
@@ -37,6 +38,10 @@ export function Combobox({ input, suggest, onType, onChoose, onLeave }: Combobox
     search(undefined);
     onChoose(value);
   };
+  const leave = (): void => {
+    search(undefined);
+    onLeave();
+  };
   const onKeyDown = (event: KeyboardEvent): void => {
     const [step, chosen] = [{ ArrowDown: 1, ArrowUp: -1 }[event.key], suggestions[active]];
     if (step && !isOpen) search("");
@@ -45,7 +50,7 @@ export function Combobox({ input, suggest, onType, onChoose, onLeave }: Combobox
         active < 0 && step < 0 ? suggestions.length - 1 : (active + step + suggestions.length) % suggestions.length,
       );
     else if (event.key === "Enter" && chosen) choose(chosen);
-    else if (isOpen && (event.key === "Escape" || event.key === "Enter")) search(undefined);
+    else if (isOpen && (event.key === "Escape" || event.key === "Enter")) leave();
     else return;
     event.preventDefault();
   };
@@ -62,13 +67,11 @@ export function Combobox({ input, suggest, onType, onChoose, onLeave }: Combobox
         onClick={() => search(isOpen ? undefined : "")}
         onKeyDown={onKeyDown}
         onInput={({ currentTarget: { value } }) => {
+          const found = value ? suggest(value) : [];
           search(value);
-          onType(value);
+          onType(value, found.length > 0 && found.every((suggestion) => suggestion.value !== value));
         }}
-        onBlur={() => {
-          search(undefined);
-          onLeave();
-        }}
+        onBlur={leave}
       />
       {isOpen && (
         <div ref={list} id={id} role="listbox" aria-label="Suggestions" tabIndex={-1} onMouseDown={keepFocus}>
