@@ -262,6 +262,8 @@ fn a_queue_is_a_label_or_volcanos_own_field() {
     assert_eq!(queued, JOB.replace("# short\n", "# short\n  labels:\n    kueue.x-k8s.io/queue-name: team\n"));
     assert!(read(&queued, 0).job.unwrap().tables[0].rows.is_empty());
     assert_eq!(set(&queued, Queue, 0, ""), JOB);
+    let cron = example("jobs/cronjob.yaml");
+    assert_eq!(set(&set(&cron, Queue, 0, "team"), Queue, 0, ""), cron);
     let volcano = example("jobs/volcanojob.yaml");
     assert_eq!(set(&volcano, Queue, 0, "team"), format!("{volcano}  queue: team\n"));
 }
@@ -350,11 +352,18 @@ fn a_ray_cluster_keeps_its_head_and_can_regain_workers() {
 }
 
 #[test]
+fn a_ray_group_that_scales_has_its_bounds_in_the_form() {
+    let ray = example("jobs/raycluster.yaml");
+    assert_eq!(set(&ray, Maximum, 1, "9"), ray.replace("maxReplicas: 4", "maxReplicas: 9"));
+    assert!(fields(&read(&example("jobs/rayjob.yaml"), 0)).all(|field| field.id.kind != Maximum));
+}
+
+#[test]
 fn pools_are_changed_like_roles() {
     let pools = example("clusters/pools.yaml");
-    assert_eq!(set(&pools, MaxNodes, 1, "9"), pools.replace("maxNodes: 8", "maxNodes: 9"));
+    assert_eq!(set(&pools, Maximum, 1, "9"), pools.replace("maxNodes: 8", "maxNodes: 9"));
     assert_eq!(set(&pools, Accelerator, 0, "amd.com/gpu"), pools.replace("pods: 110", "pods: 110, amd.com/gpu: 1"));
-    assert_eq!(rules_at(&set(&pools, MinNodes, 0, "21"), MinNodes, 0), ["capacity/unreadable-facts"]);
+    assert_eq!(rules_at(&set(&pools, Minimum, 0, "21"), Minimum, 0), ["capacity/unreadable-facts"]);
     assert_eq!(set_row(&set_row(&pools, TaintKey, 0, Some("team")), TaintKey, 0, None), pools);
     assert_eq!(remove_role(&set(&pools, Role, 0, "more"), 3), pools);
 

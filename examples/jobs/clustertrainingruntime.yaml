@@ -1,4 +1,4 @@
-# The runtime of trainjob.yaml: torchrun on as many nodes as a job asks for.
+# A runtime for TrainJobs: torchrun on as many nodes as a job asks for.
 apiVersion: trainer.kubeflow.org/v1alpha1
 kind: ClusterTrainingRuntime
 metadata:

@@ -1,4 +1,4 @@
-# Fine-tuning on two nodes with one GPU each. The pods come from clustertrainingruntime.yaml.
+# Fine-tuning on two nodes with one GPU each. The pods come from the runtime `torch`.
 apiVersion: trainer.kubeflow.org/v1alpha1
 kind: TrainJob
 metadata:

@@ -12,7 +12,7 @@ import { Icon, IconButton } from "./ui/Icon.js";
 import { Sentence } from "./ui/Prose.js";
 
 const FORMS = { job: JobPane, cluster: ClusterPane, config: ConfigPane };
-const GOOD_NEWS_MS = 4000;
+const BRIEF_MS = 5000;
 
 interface AppProps extends WorkbenchProps {
   /** The page has one. Without it this is the embedded form, whose cluster and config are its host's. */
@@ -67,7 +67,7 @@ function Views({ workbench }: WorkbenchProps): JSX.Element {
 function Toast({ workbench }: WorkbenchProps): JSX.Element {
   const { notice } = workbench;
   useEffect(() => {
-    const timer = notice?.tone === "sound" ? setTimeout(() => workbench.notify(undefined), GOOD_NEWS_MS) : undefined;
+    const timer = notice?.isBrief ? setTimeout(() => workbench.notify(undefined), BRIEF_MS) : undefined;
     return () => clearTimeout(timer);
   }, [workbench, notice]);
   return (

@@ -20,10 +20,10 @@ export function Takeaway({ workbench }: WorkbenchProps): JSX.Element {
   };
   return (
     <>
-      <button type="button" disabled={editor.length === 0} onClick={copyText}>
+      <button type="button" disabled={editor.length === 0} title="Copy the text" onClick={copyText}>
         <Icon name="copy" /> <span class="wordy">Copy</span>
       </button>
-      <button type="button" disabled={editor.length === 0} onClick={downloadText}>
+      <button type="button" disabled={editor.length === 0} title="Download the text" onClick={downloadText}>
         <Icon name="download" /> <span class="wordy">Download</span>
       </button>
     </>
@@ -33,7 +33,7 @@ export function Takeaway({ workbench }: WorkbenchProps): JSX.Element {
 function tell(workbench: Workbench, deed: string): void {
   const hasFailed = workbench.pane === "job" && workbench.job.form?.gates.some(({ status }) => status === "failed");
   const text = `${NOUNS[workbench.pane]} is ${deed}${hasFailed ? ", but it will not run as it is" : ""}.`;
-  workbench.notify({ tone: hasFailed ? "info" : "sound", text });
+  workbench.notify({ tone: hasFailed ? "info" : "sound", text, isBrief: true });
 }
 
 function fileName({ pane, editors, job }: Workbench): string {

@@ -42,7 +42,7 @@ pub(super) fn edits(job: &Job<'_, '_>, change: &Change) -> Result<Vec<Edit>, Cha
         (FieldKind::MachineType, Some(names), [spot]) if job.has_pools() && spot.value.is_some_and(Node::is_list) => {
             set_list(job, spot, &command::argument_words(&names.replace(',', " ")))
         }
-        (FieldKind::MinNodes | FieldKind::MaxNodes, Some(count), [spot]) => job.set(spot, number(count)),
+        (FieldKind::Minimum | FieldKind::Maximum, Some(count), [spot]) => job.set(spot, number(count)),
         (FieldKind::Replicas, Some(count), [spot, ..]) => set_replicas(job, index, spot, count),
         (FieldKind::Cpu | FieldKind::Memory, Some(amount), [request, limit]) if stays_below(amount, request, limit) => {
             set_amount(job, request, amount)
@@ -113,7 +113,10 @@ fn rename<'a>(job: &Job<'_, 'a>, spots: &[Spot<'a>], key: &str) -> Edits {
 fn unset<'a>(job: &Job<'_, 'a>, id: FieldId, spots: &[Spot<'a>]) -> Edits {
     let resources = job.resources(id.index);
     let holders = match id.kind {
-        FieldKind::Queue => vec![job.object.metadata().get("labels")],
+        FieldKind::Queue => {
+            let of_jobs = job.object.spec().at(&["jobTemplate", "metadata"]);
+            vec![job.object.metadata().get("labels"), of_jobs.get("labels"), of_jobs]
+        }
         FieldKind::MachineType => vec![job.groups.get(id.index).and_then(|group| group.pod.get("nodeSelector"))],
         _ => vec![resources.get("requests"), resources.get("limits"), resources, job.allocatable(id.index)],
     };

@@ -177,8 +177,9 @@ pub enum FieldKind {
     MachineType,
     EnvName,
     EnvValue,
-    MinNodes,
-    MaxNodes,
+    /// Of a pool's nodes, or of a Ray group's replicas.
+    Minimum,
+    Maximum,
     TaintKey,
     TaintValue,
     TaintEffect,

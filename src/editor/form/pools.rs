@@ -49,8 +49,8 @@ impl<'a> Job<'_, 'a> {
             FieldKind::MachineType if pool.has("instanceTypes") => &["instanceTypes"],
             FieldKind::MachineType if pool.has("instancesDistribution") => &["instancesDistribution", "instanceTypes"],
             FieldKind::MachineType => &[words.machine],
-            FieldKind::MinNodes => &[words.min],
-            FieldKind::MaxNodes => &[words.max],
+            FieldKind::Minimum => &[words.min],
+            FieldKind::Maximum => &[words.max],
             _ => &["allocatable", self.resource(id).filter(|_| self.object.is(Kind::ClusterFacts))?],
         };
         Some(self.spot(pool, keys))

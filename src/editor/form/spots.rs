@@ -5,10 +5,12 @@ use crate::cluster::labels::{INSTANCE_TYPE, OLD_INSTANCE_TYPE};
 use crate::document::edit::{Editor, Edits, Refusal, Value};
 use crate::document::{Lookup, Node, Path};
 use crate::kube::{Kind, Object, resource};
-use crate::workload::ray::RayJob;
+use crate::workload::ray::{RayCluster, RayJob};
 use crate::workload::{Group, Owner, Workload, spark};
 
-pub(super) const QUEUE_LABEL: &str = "kueue.x-k8s.io/queue-name";
+/// Where a Kubeflow job names its Volcano queue.
+const GANG_QUEUE: [&str; 4] = ["spec", "runPolicy", "schedulingPolicy", "queue"];
+const QUEUE_LABEL: &str = "kueue.x-k8s.io/queue-name";
 
 pub(super) struct Job<'j, 'a> {
     pub text: &'j str,
@@ -77,6 +79,8 @@ impl<'j, 'a> Job<'j, 'a> {
             FieldKind::Command if self.spark_role(id.index).is_some() => None,
             FieldKind::Arguments if self.spark_role(id.index).is_some() => None,
             FieldKind::Command => self.in_process(id.index, if self.has_metadata() { "command" } else { "entrypoint" }),
+            FieldKind::Minimum => self.ray_bound(id.index, "minReplicas"),
+            FieldKind::Maximum => self.ray_bound(id.index, "maxReplicas"),
             FieldKind::Arguments => self.in_process(id.index, "args"),
             _ => return self.of_role(id),
         };
@@ -84,15 +88,23 @@ impl<'j, 'a> Job<'j, 'a> {
     }
 
     pub fn queue(&self) -> Option<Spot<'a>> {
+        let root = self.object.root;
         let keys: &[&str] = match self.object.kind {
             Some(Kind::VolcanoJob) => &["spec", "queue"],
+            _ if root.at(&GANG_QUEUE).is_some() => &GANG_QUEUE,
             Some(Kind::CronJob) => &["spec", "jobTemplate", "metadata", "labels", QUEUE_LABEL],
             Some(Kind::TorchxApp | Kind::DaemonSet | Kind::RayCronJob | Kind::ScheduledSparkApplication) => {
                 return None;
             }
             _ => &["metadata", "labels", QUEUE_LABEL],
         };
-        Some(self.spot(self.object.root, keys))
+        Some(self.spot(root, keys))
+    }
+
+    /// A group has bounds in the form if Ray scales it, or if it states one.
+    fn ray_bound(&self, role: usize, key: &'a str) -> Option<Spot<'a>> {
+        let (cluster, group) = (RayCluster::of(self.object)?, self.role_node(role)?);
+        (cluster.autoscales() || group.has("minReplicas") || group.has("maxReplicas")).then(|| self.spot(group, &[key]))
     }
 
     fn entrypoint(&self) -> Option<Spot<'a>> {

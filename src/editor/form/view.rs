@@ -1,6 +1,6 @@
 //! Fills the fields from a job, and hands each finding to the field that it is about.
 
-use super::spots::{Job, QUEUE_LABEL, Spot};
+use super::spots::{Job, Spot};
 use super::{Choices, Field, FieldId, FieldKind, JobForm, RoleForm, Table, command};
 use crate::cluster::Facts;
 use crate::diagnostic::{Diagnostic, LineIndex, Report};
@@ -24,8 +24,8 @@ const ROLE_FIELDS: [FieldKind; 12] = [
     FieldKind::AcceleratorCount,
     FieldKind::Accelerator,
     FieldKind::MachineType,
-    FieldKind::MinNodes,
-    FieldKind::MaxNodes,
+    FieldKind::Minimum,
+    FieldKind::Maximum,
 ];
 
 const TABLES: [FieldKind; 3] = [FieldKind::EnvName, FieldKind::LabelKey, FieldKind::TaintKey];
@@ -117,9 +117,10 @@ impl<'a> View<'_, 'a> {
     fn table(&mut self, head: FieldId) -> Option<Table> {
         let (found, mut rows) = (self.job.rows(head)?, Vec::new());
         let count = found.all().count();
-        let has_queue_field = self.job.queue().is_some_and(|queue| queue.entry().is_some());
+        let queue = self.job.queue().and_then(|queue| queue.entry()).map(Node::key_span);
         for (row, node) in found.all().enumerate().take(MOST_ROWS) {
-            if has_queue_field && node.key() == QUEUE_LABEL && !self.job.object.is(Kind::VolcanoJob) {
+            // The queue's label has a field of its own.
+            if queue == Some(node.key_span()) {
                 continue;
             }
             let (path, key_start) = (self.show(node.path()), self.findings.lines.position(node.key_span().start()));

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { describePage } from "./site.js";
+import { describePage } from "./journeys.js";
 import { example, settles } from "./visitor.js";
 
 const COMMENTED = `# Nightly run 😀
@@ -51,7 +51,7 @@ await describePage("editing on the page", (journey) => {
   journey("labels are added and removed by keyboard, and a key cannot be doubled", async (visitor) => {
     const [job, { keyboard }] = [example("jobs/pytorchjob"), visitor.page];
     await visitor.button("Add a label").press("Enter");
-    await visitor.page.locator(".labelKey input:focus").waitFor();
+    await visitor.hasFocus(visitor.field("Label 2 key"));
     await keyboard.type("team");
     await visitor.seesAt(visitor.field("Label 2 key"), /already there/);
     await keyboard.type("-lead");
@@ -63,6 +63,46 @@ await describePage("editing on the page", (journey) => {
     await visitor.seesText(job);
   });
 
+  journey("a command goes to every role in one step, and a variable to one", async (visitor) => {
+    const [job, { keyboard }] = [example("jobs/pytorchjob"), visitor.page];
+    await visitor.field("Command", "Master").fill("torchrun train.py --note 'a b'");
+    await visitor.button("Use this command in the other role too").click();
+    const changed = job.replaceAll("finetune.py", "train.py, --note, a b");
+    await visitor.seesText(changed);
+    await visitor.button("Add a variable").last().press("Enter");
+    await visitor.hasFocus(visitor.field("Variable 1 name"));
+    await keyboard.type("EPOCHS\t3");
+    const env = ["env:", "  - name: EPOCHS", '    value: "3"'].map((line) => `${" ".repeat(14)}${line}\n`);
+    await visitor.seesText(changed + env.join(""));
+  });
+
+  journey("a Ray group is added, named and removed", async (visitor) => {
+    await visitor.field("Template").selectOption("jobs/rayjob");
+    await visitor.button("Add a worker group").press("Enter");
+    await visitor.hasFocus(visitor.field("Role name").last());
+    await visitor.page.keyboard.type("gpu");
+    await visitor.seesRules("ray/duplicate-group");
+    await visitor.page.keyboard.type("-spot");
+    await visitor.seesIn("Totals", /2 × gpu-spot/);
+    await visitor.button("Remove gpu-spot").press("Enter");
+    await visitor.seesText(example("jobs/rayjob"));
+    await visitor.hasFocus(visitor.button("Add a worker group"));
+    assert.equal(await visitor.button("Remove head").count(), 0);
+  });
+
+  journey("the editor completes fields, and says what they mean", async (visitor) => {
+    const { keyboard } = visitor.page;
+    await visitor.paste(COMMENTED);
+    await visitor.editor.getByText("restartPolicy").hover();
+    await settles(() => visitor.page.locator(".cm-meaning").textContent(), /Never/);
+    await visitor.editor.getByText("Never").click();
+    await keyboard.press("End");
+    await keyboard.type("\nhostI");
+    await visitor.page.getByRole("option", { name: /^hostIPC/ }).click();
+    await keyboard.type("true");
+    await visitor.seesText(COMMENTED.replace("Never\n", `Never\n${" ".repeat(12)}hostIPC: true\n`));
+  });
+
   journey("the form waits while the text is broken", async (visitor) => {
     await visitor.editor.press("ControlOrMeta+End");
     await visitor.page.keyboard.type("a: b: c");
@@ -71,8 +111,8 @@ await describePage("editing on the page", (journey) => {
     assert.equal(await visitor.field("Name").isDisabled(), true);
     await visitor.meetsNoBarrier();
     await visitor.paste(COMMENTED);
+    await settles(() => visitor.field("Name").inputValue(), "train");
     assert.equal(await visitor.field("Name").isEnabled(), true);
-    assert.equal(await visitor.field("Name").inputValue(), "train");
   });
 
   journey("typing beside a finding's message changes only what is typed", async (visitor) => {
@@ -109,7 +149,7 @@ await describePage("editing on the page", (journey) => {
     const markup = "<img src=x id=planted>";
     await visitor.field("Name").fill(markup);
     await visitor.seesAt(visitor.field("Name"), new RegExp(markup));
-    assert.ok((await visitor.findings.textContent()).includes(`PyTorchJob ${markup}`));
+    assert.ok((await visitor.region("Totals").textContent()).includes(`PyTorchJob ${markup}`));
     assert.ok((await visitor.editor.locator(".cm-finding").first().textContent()).includes(markup));
     assert.equal(await visitor.page.locator("#planted").count(), 0);
   });
@@ -129,11 +169,15 @@ await describePage("editing on the page", (journey) => {
     assert.equal(await visitor.page.getByRole("alert").count(), 0);
   });
 
-  journey("a long file is checked once typing pauses", async (visitor) => {
+  journey("a long file is checked in a worker once typing pauses", async (visitor) => {
     const jobs = Array.from({ length: 200 }, (_, index) => COMMENTED.replace("'train'", `train-${index}`));
     await visitor.drop(visitor.editor, "jobs.yaml", jobs.join("---\n"));
     await visitor.page.getByLabel("The text has 200 jobs").selectOption({ index: 199 });
+    await settles(() => visitor.field("Name").inputValue(), "train-199");
     await visitor.type(visitor.field("CPU"), "");
     await visitor.seesRules("cpu/undetectable");
+    assert.equal(visitor.page.workers().length, 1);
+    await visitor.field("CPU").pressSequentially("16");
+    await visitor.seesIn("Totals", /CPU16/);
   });
 });

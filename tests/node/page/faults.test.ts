@@ -1,26 +1,19 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
-import { inRoot } from "../../../scripts/lib/paths.js";
-import { describePage } from "./site.js";
+import { describePage } from "./journeys.js";
 import { example, settles } from "./visitor.js";
 
 const JOB = example("jobs/pytorchjob");
-
-const ONE_GPU_NODE = `apiVersion: v1
-kind: Node
-metadata: {name: gpu-1}
-status: {allocatable: {cpu: "64", memory: 500Gi, pods: "110", nvidia.com/gpu: "4"}}
-`;
-
-function examplesIn(folder: string): string[] {
-  return readdirSync(inRoot("examples", folder)).map((file) => `${folder}/${file.replace(/\.\w+$/, "")}`);
-}
 
 await describePage("findings on the page", (journey) => {
   journey("it opens on a sound example, with its totals", async (visitor) => {
     await visitor.seesText(JOB);
     await visitor.seesRules();
-    assert.deepEqual(await visitor.findings.getByRole("definition").allTextContents(), ["4", "4", "24", "128Gi"]);
+    assert.deepEqual(await visitor.region("Totals").getByRole("definition").allTextContents(), [
+      "4",
+      "4",
+      "24",
+      "128 GiB",
+    ]);
   });
 
   journey("mixed frameworks are made and mended in the form", async (visitor) => {
@@ -28,6 +21,7 @@ await describePage("findings on the page", (journey) => {
     const original = await image.inputValue();
     await image.fill("tensorflow/tensorflow:2.17.0-gpu");
     await visitor.seesRules("framework/mixed");
+    await visitor.seesGates("passed", "passed", "passed", "not checked", "failed");
     await visitor.seesAt(image, /TensorFlow/);
     assert.equal(await image.getAttribute("aria-invalid"), "true");
     assert.match(await visitor.editor.locator(".cm-finding").textContent(), /^Error .*TensorFlow/);
@@ -44,76 +38,62 @@ await describePage("findings on the page", (journey) => {
     await visitor.seesRules("cpu/undetectable");
     await visitor.seesAt(cpu, /autoscaler/);
     await visitor.type(cpu, "4");
+    await visitor.seesIn("Ray autoscaler", /gpu1 to 44\sCPU · 1\sGPU/);
     await visitor.seesRules();
   });
 
-  journey("a bad label is made in the editor and mended in the form", async (visitor) => {
-    await visitor.editor.getByText("language").click();
-    await visitor.page.keyboard.press("End");
-    await visitor.page.keyboard.type(" models");
+  journey("a bad label is made and mended in the form, and its finding leads to its field", async (visitor) => {
     const value = visitor.field("Label 1 value");
+    await visitor.type(value, "language models");
     await visitor.seesRules("label/syntax");
+    await visitor.findings.getByRole("button", { name: /has a space/ }).click();
+    await visitor.hasFocus(value);
     await visitor.seesAt(value, /language models/);
-    assert.equal(await value.inputValue(), "language models");
     await visitor.type(value, "language-models");
     await visitor.seesRules();
   });
 
-  journey("too many GPUs for a machine type are mended by the fix, which can be undone", async (visitor) => {
+  journey("too many GPUs for a machine type are mended by fixes, which can be undone", async (visitor) => {
     const count = visitor.field("Count", "Worker");
     await visitor.type(visitor.field("Machine type", "Worker"), "p3.16xlarge");
     await visitor.type(count, "9");
-    await visitor.seesRules("accelerator/exceeds-node");
-    await visitor.seesAt(count, /p3\.16xlarge/);
-    await visitor.findings.locator(".fixes").getByRole("button").first().click();
-    await visitor.seesRules();
+    await visitor.seesAt(count, /9 nvidia\.com\/gpu.*p3\.16xlarge/);
+    await visitor.region("Form").getByRole("button", { name: "Ask for 8" }).click();
+    await visitor.hasFocus(count);
     assert.equal(await count.inputValue(), "8");
     await visitor.button("Undo").click();
-    await visitor.seesRules("accelerator/exceeds-node");
-  });
-
-  journey("a pasted cluster is checked against, and a bad one says why", async (visitor) => {
-    const cluster = visitor.page.getByRole("textbox", { name: "Cluster facts" });
-    await visitor.field("Count", "Worker").fill("5");
-    await visitor.button("Paste").click();
-    await visitor.paste(ONE_GPU_NODE, cluster);
-    await visitor.seesRules("accelerator/exceeds-node");
-    await visitor.paste(ONE_GPU_NODE.replace('"64"', "many"), cluster);
-    await settles(() => visitor.page.getByRole("alert").textContent(), /cannot be used.*many.*line 4/);
+    await visitor.findings.getByRole("button", { name: "Ask for 8" }).click();
+    await visitor.seesRules("runtime/shared-memory");
+    await visitor.findings.locator(".fixes").getByRole("button").first().click();
     await visitor.seesRules();
-    await visitor.field("Cluster to check against").selectOption("None");
-    await settles(() => visitor.page.getByRole("alert").count(), 0);
   });
 
   journey("a finding leads to its place past wide characters, and explains its rule", async (visitor) => {
     await visitor.paste(
       JOB.replace("labels:\n    team: language", "annotations: {a: 😀}\n  labels: {😀: x, team: a b}"),
     );
-    await visitor.button(/^Error line 8 .*a b/).click();
+    await visitor.button("line 8").last().click();
     await settles(() => visitor.editor.evaluate((editor) => editor.getRootNode().getSelection().toString()), "a b");
     const finding = visitor.findings.locator(".finding").first();
     await finding.getByText("About").click();
     await settles(() => finding.locator(".explanation").textContent(), /Reported.*Follows /s);
   });
 
-  journey("every example can be chosen, and no sound one has an error", async (visitor) => {
-    for (const id of examplesIn("jobs")) {
+  journey("every template is free of findings, with and without a cluster, and no fault is", async (visitor) => {
+    const templates = await visitor.choicesOf("Template", "jobs/");
+    const seesNone = async () => {
+      for (const id of templates) {
+        await visitor.field("Template").selectOption(id);
+        assert.match(await visitor.region("Answer").textContent(), /No findings|It will run/, id);
+      }
+    };
+    assert.ok(templates.length >= 10);
+    await seesNone();
+    for (const id of await visitor.choicesOf("Template", "faults/")) {
       await visitor.field("Template").selectOption(id);
-      assert.deepEqual(await visitor.findings.locator(".finding.error").allTextContents(), [], id);
+      assert.notEqual(await visitor.findings.count(), 0, id);
     }
-    for (const id of examplesIn("faults")) {
-      await visitor.field("Template").selectOption(id);
-      assert.equal(await visitor.field("Template").inputValue(), id);
-    }
-  });
-
-  journey("every sample cluster can be used", async (visitor) => {
-    const picker = visitor.field("Cluster to check against");
-    for (const id of examplesIn("clusters")) {
-      await picker.selectOption(id);
-      await settles(() => visitor.findings.textContent(), /The cluster has room for \d of 4 pods/);
-      await picker.selectOption("None");
-      await settles(() => visitor.findings.textContent(), /Not checked/);
-    }
+    await visitor.button("Try a sample").click();
+    await seesNone();
   });
 });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { describePage } from "./site.js";
+import { describePage } from "./journeys.js";
+import { settles } from "./visitor.js";
 
 const SCREENS = [
   { colorScheme: "light", viewport: { width: 390, height: 800 } },
@@ -7,20 +8,42 @@ const SCREENS = [
   { colorScheme: "light", viewport: { width: 1920, height: 1080 } },
 ] as const;
 
+/** What the page would have to be scrolled sideways for. */
+function overflowing(): string[] {
+  const boxes = [document.documentElement, ...document.querySelectorAll(".pane, .pane-body, .verdict")];
+  return boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.className);
+}
+
 await describePage("the page's looks", (journey) => {
   for (const screen of SCREENS) {
     const { colorScheme, viewport } = screen;
     journey(
-      `${colorScheme} at ${viewport.width} pixels, it fits and axe finds nothing`,
+      `${colorScheme} at ${viewport.width} pixels, each part fits and axe finds nothing`,
       async (visitor) => {
-        await visitor.meetsNoBarrier();
-        await visitor.field("Label 1 value").fill("long".repeat(40));
-        await visitor.field("CPU", "Worker").clear();
-        await visitor.seesRules("label/syntax", "cpu/undetectable");
+        const view = (name) => (viewport.width < 760 ? visitor.button(name).click() : undefined);
+        const isSound = async () => {
+          await visitor.meetsNoBarrier();
+          assert.deepEqual(await visitor.page.evaluate(overflowing), []);
+        };
+        await visitor.button("Cluster").click();
+        await visitor.field("Sample cluster").selectOption("clusters/pools");
+        await isSound();
+        await visitor.button("Job").click();
+        await visitor.field("Template").selectOption("jobs/rayjob");
+        await visitor.field("Name").fill("long".repeat(40));
+        await visitor.field("Replicas").fill("99");
+        await view("YAML");
+        await isSound();
+        await view(/^Answer/);
+        await visitor.seesIn("Placement", /No place for/);
         await visitor.findings.getByText("About").first().click();
-        await visitor.button("Paste").click();
-        await visitor.meetsNoBarrier();
-        assert.equal(await visitor.page.evaluate(() => document.documentElement.scrollWidth), viewport.width);
+        await isSound();
+        await visitor.findings
+          .getByRole("button", { name: /longlong/ })
+          .first()
+          .click();
+        await visitor.hasFocus(visitor.field("Name"));
+        await isSound();
       },
       screen,
     );
@@ -28,6 +51,14 @@ await describePage("the page's looks", (journey) => {
 
   journey("the Tab key passes through the editor", async (visitor) => {
     await visitor.editor.press("Tab");
-    assert.equal(await visitor.page.locator(":focus").getAttribute("aria-label"), "Cluster to check against");
+    await visitor.hasFocus(visitor.region("Answer").locator(".pane-body"));
+  });
+
+  journey("the other colours can be chosen, and stay", async (visitor) => {
+    const background = () => visitor.region("Answer").evaluate((pane) => getComputedStyle(pane).backgroundColor);
+    assert.equal(await background(), "rgb(255, 255, 255)");
+    await visitor.button("Use dark colours").click();
+    await visitor.visit(visitor.page.url());
+    await settles(background, "rgb(21, 28, 32)");
   });
 });

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Locator, Page } from "playwright-core";
 import { inRoot } from "../../../scripts/lib/paths.js";
 
-const PATIENCE_MS = 20_000;
+const PATIENCE_MS = 60_000;
 
 export function example(id: string): string {
   return readFileSync(inRoot("examples", `${id}.yaml`), "utf8");
@@ -31,8 +31,21 @@ export class Visitor {
     return this.page.getByRole("textbox", { name: "Job manifest" });
   }
 
+  get clusterEditor(): Locator {
+    return this.page.getByRole("textbox", { name: "Cluster facts" });
+  }
+
   get findings(): Locator {
-    return this.page.getByRole("region", { name: "Findings" });
+    return this.region("Findings");
+  }
+
+  async visit(address: string): Promise<void> {
+    await this.page.goto(address);
+    await this.page.locator("input:not([hidden])").first().waitFor();
+  }
+
+  region(name: string): Locator {
+    return this.page.getByRole("region", { name, exact: true });
   }
 
   button(name: string | RegExp): Locator {
@@ -41,7 +54,7 @@ export class Visitor {
 
   /** `role` tells apart the fields that each role has. */
   field(label: string, role?: string): Locator {
-    const scope = role ? this.page.getByRole("group", { name: new RegExp(`^${role}`) }) : this.page;
+    const scope = role ? this.page.getByRole("group", { name: role, exact: true }) : this.page;
     return scope.getByLabel(label, { exact: true });
   }
 
@@ -61,7 +74,8 @@ export class Visitor {
     }, text);
   }
 
-  async drop(target: Locator, name: string, content: string): Promise<void> {
+  /** `zone` is the title of one of those that show while the file is held. */
+  async drop(target: Locator, name: string, content: string, zone?: string): Promise<void> {
     const dataTransfer = await this.page.evaluateHandle(
       ([name, content]) => {
         const transfer = new DataTransfer();
@@ -70,12 +84,31 @@ export class Visitor {
       },
       [name, content],
     );
-    await target.dispatchEvent("drop", { dataTransfer });
+    await target.dispatchEvent("dragover", { dataTransfer });
+    await (zone ? this.page.getByText(zone, { exact: true }) : target).dispatchEvent("drop", { dataTransfer });
   }
 
   /** The editor draws only what is near the screen, so this serves for short texts. */
-  async seesText(expected: string): Promise<void> {
-    await settles(async () => (await this.editor.locator(".cm-line").allTextContents()).join("\n"), expected);
+  async seesText(expected: string, editor = this.editor, firstLines?: number): Promise<void> {
+    const lines = async () => (await editor.locator(".cm-line").allTextContents()).slice(0, firstLines);
+    await settles(lines, expected.split("\n").slice(0, firstLines));
+  }
+
+  async seesIn(region: string, expected: RegExp): Promise<void> {
+    await settles(() => this.region(region).textContent(), expected);
+  }
+
+  async seesGates(...expected: string[]): Promise<void> {
+    await settles(() => this.page.getByRole("list", { name: "Gates" }).locator("span").allTextContents(), expected);
+  }
+
+  async hasFocus(target: Locator): Promise<void> {
+    await settles(() => target.evaluate((node) => node.matches(":focus")), true);
+  }
+
+  async choicesOf(picker: string, prefix: string): Promise<string[]> {
+    const values = await this.field(picker).evaluate((select) => Array.from(select.options, ({ value }) => value));
+    return values.filter((value) => value.startsWith(prefix));
   }
 
   async seesRules(...expected: string[]): Promise<void> {

@@ -17,7 +17,11 @@ export function generateCluster(workbench: Workbench, options: RecipeOptions): O
     const jobs = options.images ? [] : { file: "job", content: workbench.editors.job.text };
     const { yaml, notes } = workbench.engine.cluster({ jobs, ...options });
     workbench.load({ cluster: yaml });
-    workbench.notify({ tone: "sound", text: "The job is now checked against a new eksctl ClusterConfig." });
+    workbench.notify({
+      tone: "sound",
+      text: "The job is now checked against a new eksctl ClusterConfig.",
+      isBrief: true,
+    });
     return { tone: "warning", lines: notes.map(readable) };
   } catch (error) {
     return { tone: "error", lines: messageOf(error).split("\n").map(readable) };

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { WorkbenchProps } from "../state/workbench.js";
 import { Note } from "../ui/Note.js";
+import { capitalised } from "../words.js";
 
 interface SiteFaultProps extends WorkbenchProps {
   pane: "cluster" | "config";
@@ -13,7 +14,11 @@ export function SiteFault({ workbench, pane, canBeEdited = true }: SiteFaultProp
   if (!fault) return null;
   const { message, position } = fault;
   return (
-    <Note tone="error" lead={`The ${pane} cannot be used, so the job is checked without it.`} text={`${message}.`}>
+    <Note
+      tone="error"
+      lead={`The ${pane} cannot be used, so the job is checked without it.`}
+      text={`${capitalised(message)}.`}
+    >
       {canBeEdited && (
         <button type="button" class="link" onClick={() => workbench.reveal(pane, { start: position, end: position })}>
           Go to line {position.line}

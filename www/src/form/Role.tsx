@@ -16,9 +16,10 @@ const ROLE_ROWS: FieldKind[][] = [
   ["replicas", "cpu", "memory"],
   ["accelerator", "acceleratorCount"],
   ["machineType"],
+  ["minimum", "maximum"],
 ];
 
-const POOL_ROWS: FieldKind[][] = [["machineType"], ["minNodes", "maxNodes"]];
+const POOL_ROWS: FieldKind[][] = [["machineType"], ["minimum", "maximum"]];
 const OWN_SIZE_ROWS: FieldKind[][] = [
   ["cpu", "memory"],
   ["accelerator", "acceleratorCount"],

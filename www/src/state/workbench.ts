@@ -16,6 +16,8 @@ export type View = "form" | "text" | "answer";
 export interface Notice {
   tone: "error" | "info" | "sound";
   text: string;
+  /** It goes away by itself. */
+  isBrief?: boolean;
   action?: { label: string; run: () => void };
 }
 

@@ -1,0 +1,94 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { deflateSync } from "node:zlib";
+import { describePage } from "./journeys.js";
+import { example, settles, Visitor } from "./visitor.js";
+
+const JOB = example("jobs/pytorchjob");
+
+function fragmentOf(json: string): string {
+  return `#v1.${deflateSync(json).toString("base64url")}`;
+}
+
+await describePage("taking a job away", (journey) => {
+  journey("a file is copied and downloaded with the line ends that it came with", async (visitor) => {
+    const saved = JOB.replaceAll("\n", "\r\n");
+    await visitor.drop(visitor.editor, "job.yaml", `\uFEFF${saved.replace("bert", "old")}`);
+    await settles(() => visitor.field("Name").inputValue(), "old");
+    await visitor.field("Name").fill("gpt");
+    const downloading = visitor.page.waitForEvent("download");
+    await visitor.button("Download").click();
+    const download = await downloading;
+    assert.equal(download.suggestedFilename(), "gpt.yaml");
+    assert.equal(readFileSync(await download.path(), "utf8"), saved.replace("bert", "gpt"));
+
+    await visitor.button("Undo").click();
+    await visitor.button("Undo").click();
+    await visitor.button("Copy").click();
+    await settles(() => visitor.page.evaluate(() => navigator.clipboard.readText()), JOB);
+  });
+
+  journey("a share link carries job and cluster, and leaves the reader's draft alone", async (visitor) => {
+    const { page } = visitor;
+    await visitor.field("Label 1 value").fill("言語 😀");
+    await visitor.button("Try a sample").click();
+    await visitor.button("Share").click();
+    await visitor.button("Copy link").click();
+    await visitor.button("Copied").waitFor();
+    await visitor.meetsNoBarrier();
+    const link = await page.evaluate(() => navigator.clipboard.readText());
+    assert.match(link, /\/#v1\.[\w-]+$/);
+    await page.keyboard.press("Escape");
+    await visitor.field("Template").selectOption("jobs/job");
+    await visitor.visit(page.url());
+
+    const reader = new Visitor(await page.context().newPage());
+    await reader.visit(link);
+    await reader.seesText(JOB.replace("language", "言語 😀"));
+    await reader.seesIn("Placement", /4 pods on 1 node/);
+    await reader.button("Back to my draft").click();
+    await reader.seesText(example("jobs/job"));
+    assert.equal(new URL(reader.page.url()).hash, "");
+  });
+
+  journey("the draft survives a reload, a damaged link and an oversized file", async (visitor) => {
+    const { page } = visitor;
+    const [address, draft] = [page.url(), JOB.replace("bert", "mine")];
+    await visitor.button("Try a sample").click();
+    await visitor.field("Name").fill("mine");
+    const sound = fragmentOf(JSON.stringify({ job: example("jobs/job") }));
+    const damaged = [
+      [sound.slice(0, -9), /damaged/],
+      [sound.replace("v1", "v2"), /newer willrun/],
+      ["#v1.%%%", /damaged/],
+      [fragmentOf(JSON.stringify({ job: "a".repeat(17 * 2 ** 20) })), /more than the page opens/],
+      [fragmentOf('{"job": 5}'), /damaged/],
+    ] as const;
+    for (const [fragment, reason] of damaged) {
+      await page.goto(address + fragment);
+      await settles(() => page.getByRole("alert").textContent(), reason);
+      await visitor.button("Dismiss").click();
+    }
+    await page.goto("about:blank");
+    await visitor.visit(address + damaged[0][0]);
+    await settles(() => page.getByRole("alert").textContent(), /damaged.*draft is as it was/);
+
+    const buffer = Buffer.alloc(17 * 2 ** 20, "a");
+    await page.locator("input[type=file]").setInputFiles({ name: "huge.yaml", mimeType: "text/yaml", buffer });
+    await settles(() => page.getByRole("alert").textContent(), /huge\.yaml is larger than the 16 MiB/);
+    await visitor.seesText(draft);
+    await visitor.seesIn("Answer", /It will run/);
+  });
+
+  journey("a browser that keeps nothing says so, and the page works", async (visitor) => {
+    await visitor.page.addInitScript(() => {
+      Storage.prototype.setItem = () => {
+        throw new DOMException("full", "QuotaExceededError");
+      };
+    });
+    await visitor.visit(visitor.page.url());
+    await visitor.field("Name").fill("Bad");
+    await visitor.page.getByText("it will not survive a reload").waitFor();
+    await visitor.seesAt(visitor.field("Name"), /Bad/);
+  });
+});
