@@ -85,11 +85,11 @@ await describePage("the cluster on the page", (journey) => {
     const images = visitor.field("Images, one a line");
     await images.fill("registry.example/pytorch-training:2.5.1-gpu\nregistry.example/tensorflow-training:2.17-gpu");
     await visitor.button("Generate a ClusterConfig").click();
-    await settles(() => visitor.page.getByRole("alert").first().textContent(), /tensorflow/i);
+    await settles(() => visitor.page.getByRole("alert").textContent(), /different frameworks.*tensorflow/i);
     await images.fill("registry.example/pytorch-training:2.5.1-gpu");
     await visitor.field("Region").fill("eu-west-1");
     await visitor.button("Generate a ClusterConfig").click();
-    await settles(() => visitor.clusterEditor.textContent(), /kind: ClusterConfig.*pytorch.*region: eu-west-1/);
+    await settles(() => visitor.clusterEditor.textContent(), /kind: ClusterConfig.*dlc-pt-.*region: eu-west-1/);
   });
 
   journey("a site's config adds its own gate, and a slip in it says where", async (visitor) => {

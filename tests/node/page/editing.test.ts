@@ -71,7 +71,9 @@ await describePage("editing on the page", (journey) => {
     await visitor.seesText(changed);
     await visitor.button("Add a variable").last().press("Enter");
     await visitor.hasFocus(visitor.field("Variable 1 name"));
-    await keyboard.type("EPOCHS\t3");
+    await keyboard.type("EPOCHS");
+    await keyboard.press("Tab");
+    await keyboard.type("3");
     const env = ["env:", "  - name: EPOCHS", '    value: "3"'].map((line) => `${" ".repeat(14)}${line}\n`);
     await visitor.seesText(changed + env.join(""));
   });

@@ -39,7 +39,7 @@ await describePage("the page's looks", (journey) => {
         await visitor.findings.getByText("About").first().click();
         await isSound();
         await visitor.findings
-          .getByRole("button", { name: /longlong/ })
+          .getByRole("button", { name: /characters/ })
           .first()
           .click();
         await visitor.hasFocus(visitor.field("Name"));
@@ -51,7 +51,7 @@ await describePage("the page's looks", (journey) => {
 
   journey("the Tab key passes through the editor", async (visitor) => {
     await visitor.editor.press("Tab");
-    await visitor.hasFocus(visitor.region("Answer").locator(".pane-body"));
+    await visitor.hasFocus(visitor.field("Cluster to check against"));
   });
 
   journey("the other colours can be chosen, and stay", async (visitor) => {

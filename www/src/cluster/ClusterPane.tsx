@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { CLUSTERS } from "../examples.js";
+import { focusLast } from "../form/context.js";
 import { SheetForm } from "../form/SheetForm.js";
 import type { Workbench, WorkbenchProps } from "../state/workbench.js";
 import { Icon } from "../ui/Icon.js";
@@ -45,7 +46,7 @@ export function ClusterPane({ workbench }: WorkbenchProps): JSX.Element {
                 : "Say which machines it has, and how many of each."}
             </p>
             <div class="buttons">
-              <button type="button" onClick={() => addFirstPool(workbench)}>
+              <button type="button" onClick={(event) => addFirstPool(workbench, event.currentTarget)}>
                 <Icon name="add" /> Add a pool
               </button>
             </div>
@@ -59,7 +60,8 @@ export function ClusterPane({ workbench }: WorkbenchProps): JSX.Element {
 }
 
 /** The pools go in front, where they are seen, and where JSON may follow. */
-function addFirstPool(workbench: Workbench): void {
+function addFirstPool(workbench: Workbench, button: Element): void {
+  focusLast(button.closest(".pane"), ".role");
   const { text } = workbench.editors.cluster;
   workbench.load({ cluster: text.trim() ? `${NO_POOLS}---\n${text}` : NO_POOLS });
   workbench.pools.change({ kind: "role", index: 0 }, "gpu");

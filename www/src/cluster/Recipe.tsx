@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import type { RecipeOptions } from "willrun";
 import type { Workbench, WorkbenchProps } from "../state/workbench.js";
 import { Note } from "../ui/Note.js";
+import { Sentence } from "../ui/Prose.js";
 import { capitalised, messageOf } from "../words.js";
 
 interface Outcome {
@@ -12,7 +13,7 @@ interface Outcome {
 
 /** Writes a ClusterConfig as the cluster's text, and gives what there is to say about it. */
 export function generateCluster(workbench: Workbench, options: RecipeOptions): Outcome {
-  const readable = (line: string): string => capitalised(line.replace(/^job:(\d+)/, "Line $1"));
+  const readable = (line: string): string => line.replace(/^job:(\d+)/, "Line $1").replace(/^[a-z]+ /, capitalised);
   try {
     const jobs = options.images ? [] : { file: "job", content: workbench.editors.job.text };
     const { yaml, notes } = workbench.engine.cluster({ jobs, ...options });
@@ -31,6 +32,7 @@ export function generateCluster(workbench: Workbench, options: RecipeOptions): O
 export function Recipe({ workbench }: WorkbenchProps): JSX.Element {
   const [outcome, setOutcome] = useState<Outcome>();
   const [isFromImages, setFromImages] = useState(false);
+  const [first, ...rest] = outcome?.lines ?? [];
   const generate = (form: HTMLFormElement): void => {
     const data = new FormData(form);
     const entered = (name: string): string | undefined => String(data.get(name) ?? "").trim() || undefined;
@@ -75,9 +77,15 @@ export function Recipe({ workbench }: WorkbenchProps): JSX.Element {
       <div class="buttons">
         <button type="submit">Generate a ClusterConfig</button>
       </div>
-      {outcome?.lines.map((line) => (
-        <Note key={line} tone={outcome.tone} isAlert text={line} />
-      ))}
+      {outcome && first && (
+        <Note tone={outcome.tone} isAlert text={first}>
+          {rest.map((line) => (
+            <p key={line}>
+              <Sentence text={line} />
+            </p>
+          ))}
+        </Note>
+      )}
     </form>
   );
 }

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { TEMPLATES } from "../examples.js";
 import type { WorkbenchProps } from "../state/workbench.js";
 import { ExamplePicker, OpenFile } from "../ui/Sources.js";
+import { focusLast } from "./context.js";
 import { SheetForm } from "./SheetForm.js";
 
 export function JobPane({ workbench }: WorkbenchProps): JSX.Element {
@@ -30,6 +31,10 @@ export function JobPane({ workbench }: WorkbenchProps): JSX.Element {
 }
 
 function Gallery({ workbench }: WorkbenchProps): JSX.Element {
+  const start = (button: Element, job: string): void => {
+    focusLast(button.closest(".pane"), ".sheet");
+    workbench.load({ job });
+  };
   return (
     <>
       <p>There is no job in the text. Paste a manifest, drop a file, or start from one of these.</p>
@@ -38,7 +43,7 @@ function Gallery({ workbench }: WorkbenchProps): JSX.Element {
           <h3>{heading}</h3>
           <div class="buttons">
             {examples.map(({ id, title, text }) => (
-              <button key={id} type="button" onClick={() => workbench.load({ job: text })}>
+              <button key={id} type="button" onClick={(event) => start(event.currentTarget, text)}>
                 {title}
               </button>
             ))}

@@ -1,16 +1,14 @@
 // Where the page's texts come from and stay: the draft in this browser, and share links.
 import { OPENING_TEXT } from "../examples.js";
 import { Pause } from "../state/pause.js";
-import { type Texts, textsIn } from "../state/texts.js";
+import { PANES, type Texts, textsIn } from "../state/texts.js";
 import { Workbench } from "../state/workbench.js";
 import { messageOf } from "../words.js";
 import { readFragment } from "./link.js";
 import { keep, recall } from "./storage.js";
 
-const DRAFT = "draft-1";
-
 function recallDraft(): Partial<Texts> | undefined {
-  return textsIn(recall(DRAFT));
+  return textsIn(Object.fromEntries(PANES.map((pane) => [pane, recall(pane) ?? undefined])));
 }
 
 export async function openSession(): Promise<Workbench> {
@@ -23,6 +21,8 @@ export async function openSession(): Promise<Workbench> {
 class Session {
   readonly #workbench: Workbench;
   readonly #saving = new Pause();
+  /** A snapshot can be large, so a text is written only when it has changed. */
+  readonly #saved: Partial<Texts> = {};
   #isLoadingLink = false;
   #hasWarned = false;
 
@@ -57,11 +57,12 @@ class Session {
 
   #save(): void {
     const { texts } = this.#workbench;
-    if (keep(DRAFT, texts)) return;
-    const isJobKept = keep(DRAFT, { job: texts.job, config: texts.config });
-    if (this.#hasWarned) return;
+    const changed = PANES.filter((pane) => texts[pane] !== this.#saved[pane]);
+    const [lost] = changed.filter((pane) => !keep(pane, texts[pane]));
+    Object.assign(this.#saved, texts);
+    if (!lost || this.#hasWarned) return;
     this.#hasWarned = true;
-    const text = `This browser has no room for the ${isJobKept ? "cluster" : "draft"}, so it will not survive a reload.`;
+    const text = `This browser has no room for the ${lost}, so it will not survive a reload.`;
     this.#workbench.notify({ tone: "info", text });
   }
 }

@@ -1,6 +1,8 @@
 import type { JSX } from "preact";
 import { SiteFault } from "../cluster/SiteFault.js";
+import { CLUSTERS } from "../examples.js";
 import type { WorkbenchProps } from "../state/workbench.js";
+import { ExamplePicker } from "../ui/Sources.js";
 import { Autoscaler } from "./Autoscaler.js";
 import { Findings } from "./Findings.js";
 import { NoNodes, Placement } from "./Placement.js";
@@ -15,6 +17,16 @@ export function AnswerPane({ workbench, isEmbedded }: WorkbenchProps & { isEmbed
       <div class="pane-head">
         <h2>Will it run?</h2>
         {workbench.isChecking && <span class="hint checking">Checking…</span>}
+        {!isEmbedded && (
+          <ExamplePicker
+            workbench={workbench}
+            pane="cluster"
+            label="Cluster to check against"
+            groups={CLUSTERS}
+            prompt="On your cluster"
+            blank="No cluster"
+          />
+        )}
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold nothing else that takes the focus */}
       <div class="pane-body" tabIndex={0}>

@@ -105,6 +105,11 @@ function More({ hidden, noun }: { hidden: number; noun: string }): JSX.Element |
   return hidden > 0 ? <p class="hint">And {count(hidden, `more ${noun}`)}.</p> : null;
 }
 
+/** The buttons go once there is a cluster. */
+function keepFocusInPane({ currentTarget }: { currentTarget: HTMLElement }): void {
+  currentTarget.closest<HTMLElement>(".pane-body")?.focus({ preventScroll: true });
+}
+
 /** Stands in the picture's place while no nodes are known. */
 export function NoNodes({ workbench }: WorkbenchProps): JSX.Element {
   const generate = (): void => {
@@ -116,7 +121,7 @@ export function NoNodes({ workbench }: WorkbenchProps): JSX.Element {
       <h3>Placement</h3>
       <div class="invitation">
         <p>Give it a cluster to see where each pod lands, and which GPUs stay idle.</p>
-        <div class="buttons">
+        <div class="buttons" onClickCapture={keepFocusInPane}>
           <button type="button" class="primary" onClick={() => workbench.load({ cluster: SAMPLE_CLUSTER.text })}>
             Try a sample
           </button>
