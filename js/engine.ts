@@ -79,6 +79,11 @@ const CHECK_OPTIONS = { file: "string", siblings: "any", user: "string" } as con
 
 /** Loads the wasm module if need be, and prepares the cluster facts and config once for all later calls. */
 export async function createEngine(options: EngineOptions = {}): Promise<Engine> {
+  return new Engine(await prepare(options));
+}
+
+/** @internal */
+export async function prepare(options: EngineOptions): Promise<Setup> {
   checkOptions(options, { cluster: "any", config: "any", kubernetesVersion: "string", wasm: "any" });
   const { cluster = [], config, kubernetesVersion, wasm } = options;
   const setup: Setup = {
@@ -87,7 +92,7 @@ export async function createEngine(options: EngineOptions = {}): Promise<Engine>
     kubernetesVersion,
   };
   await loadModule(wasm);
-  return new Engine(setup);
+  return setup;
 }
 
 /** The caller may reuse its buffer long before a trap makes us read it again. */
@@ -102,8 +107,9 @@ export class Engine {
   #generation = generation();
 
   /** @internal */
-  constructor(setup: Setup) {
+  constructor(setup: Setup, handle?: EngineHandle) {
     this.#setup = setup;
+    this.#handle = handle;
     this.#liveHandle();
   }
 

@@ -14,3 +14,4 @@ export { EditError, LoadError, RecipeError, ReviewError, SetupError, TrapError }
 export type { Content, Inputs, NamedContent } from "./input.js";
 export { createLiveFacts, type LiveFacts } from "./live.js";
 export type { WasmSource } from "./load.js";
+export { createReviewer, type Reviewer } from "./reviewer.js";

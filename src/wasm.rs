@@ -10,8 +10,8 @@ use wasm_bindgen::prelude::*;
 use crate::catalog::{self, MachineQuery};
 use crate::diagnostic::{Position, Range};
 use crate::editor::form::{self, Change, Subject};
-use crate::engine::PlanOrder;
 use crate::engine::recipe::ClusterOptions;
+use crate::engine::{Draft, PlanOrder};
 use crate::{CheckOptions, Engine, PlanOptions, Setup, Severity, Source, admission, editor, rules};
 
 /// Smaller and quicker than the standard library's.
@@ -157,6 +157,26 @@ impl EngineHandle {
     #[wasm_bindgen(unchecked_return_type = "Decision")]
     pub fn decide(&self, body: &[u8], scaled: Option<String>) -> Result<JsValue, String> {
         to_plain(&admission::decide(&self.0, body, scaled.as_deref()).map_err(|error| error.to_string())?)
+    }
+}
+
+#[wasm_bindgen]
+pub struct DraftHandle(Draft);
+
+#[wasm_bindgen]
+impl DraftHandle {
+    #[wasm_bindgen(constructor)]
+    pub fn new(config: Option<JsSource>, version: Option<String>) -> Result<Self, String> {
+        let config = config.as_ref().map(File::copy);
+        Draft::new(config.as_ref().map(File::source), version.as_deref()).map(Self).map_err(|error| error.to_string())
+    }
+
+    pub fn add(&mut self, cluster_file: &JsSource) -> Result<(), String> {
+        self.0.add(&File::copy(cluster_file).source()).map_err(|error| error.to_string())
+    }
+
+    pub fn finish(self) -> EngineHandle {
+        EngineHandle(self.0.finish())
     }
 }
 

@@ -30,7 +30,7 @@ const duration = new Histogram({
 
 export const rebuildDuration = new Histogram({
   name: "willrun_rebuild_duration_seconds",
-  help: "The time for which reviews wait while new facts or a new config are swapped in",
+  help: "The time to prepare new facts or a new config, while the old ones serve",
   buckets: [0.001, 0.01, 0.1, 1],
 });
 

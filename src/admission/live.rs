@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::cluster::Store;
 use crate::engine::snapshot::{RESOURCES, Reach, Snapshot, trim};
-use crate::engine::{Engine, Setup, Source};
+use crate::engine::{Draft, Source};
 use crate::kube::Kind;
 
 /// A resource that the webhook lists and watches.
@@ -35,7 +35,7 @@ pub fn resources() -> Vec<WatchedResource> {
 pub fn fact(object: &str) -> Result<Option<String>, String> {
     let Some(kept) = trim(&serde_json::from_str(object).map_err(|error| error.to_string())?) else { return Ok(None) };
     let text = kept.to_string();
-    Engine::new(&Setup { cluster: &[Source::new("", &text)], ..Setup::default() }).map_err(|error| error.message)?;
+    Draft::new(None, None).and_then(|mut draft| draft.add(&Source::new("", &text))).map_err(|error| error.message)?;
     Ok(Some(text))
 }
 

@@ -14,7 +14,7 @@ mod suppress;
 
 pub use fix::{Fixed, Fixes};
 pub use plan::{GroupPlan, Plan, PlanOptions, PlanOrder, Totals, WorkloadPlan};
-pub use setup::{Setup, SetupError};
+pub use setup::{Draft, Setup, SetupError};
 pub use source::{Batch, Source};
 
 use crate::cluster::Cluster;

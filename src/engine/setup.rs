@@ -51,26 +51,47 @@ impl Setup<'_> {
     }
 }
 
-impl Engine {
-    pub fn new(setup: &Setup<'_>) -> Result<Self, SetupError> {
-        let config = setup.config.as_ref().map(read_config).transpose()?.unwrap_or_default();
-        let chosen = match setup.kubernetes_version {
+/// An engine in the making, for a host that has other work to do between the files of a large cluster.
+pub struct Draft {
+    engine: Engine,
+    chosen_version: Option<KubernetesVersion>,
+}
+
+impl Draft {
+    pub fn new(config: Option<Source<'_>>, kubernetes_version: Option<&str>) -> Result<Self, SetupError> {
+        let config = config.as_ref().map(read_config).transpose()?.unwrap_or_default();
+        let chosen_version = match kubernetes_version {
             Some(text) => Some(supported_version(text).map_err(|message| SetupError { place: None, message })?),
             None => config.kubernetes_version.map(|(version, _)| version),
         };
-        let mut engine = Self::without_facts(NEWEST_KUBERNETES, config);
-        for source in setup.cluster {
-            read_cluster_file(source, &mut engine.cluster)?;
-        }
+        Ok(Self { engine: Engine::without_facts(NEWEST_KUBERNETES, config), chosen_version })
+    }
+
+    pub fn add(&mut self, cluster_file: &Source<'_>) -> Result<(), SetupError> {
+        self.engine.has_cluster_facts = true;
+        read_cluster_file(cluster_file, &mut self.engine.cluster)
+    }
+
+    /// Enough for reviews, which need neither admission policies' parameters nor the findings in the cluster's files.
+    pub fn finish(self) -> Engine {
+        let Self { mut engine, chosen_version } = self;
         engine.cluster.finish();
         let declared = engine.cluster.declared_version.filter(|version| SUPPORTED.contains(version));
-        engine.cluster.schemas.version = chosen.or(declared).unwrap_or(NEWEST_KUBERNETES);
+        engine.cluster.schemas.version = chosen_version.or(declared).unwrap_or(NEWEST_KUBERNETES);
+        engine
+    }
+}
+
+impl Engine {
+    pub fn new(setup: &Setup<'_>) -> Result<Self, SetupError> {
+        let mut draft = Draft::new(setup.config, setup.kubernetes_version)?;
+        setup.cluster.iter().try_for_each(|source| draft.add(source))?;
+        let mut engine = draft.finish();
         if engine.cluster.admission.take_parameters() {
             for text in setup.cluster.iter().filter_map(|source| document::decode(source.bytes).ok()) {
                 each_object(&text.content, |object, _| engine.cluster.admission.add_parameter(&object));
             }
         }
-        engine.has_cluster_facts = !setup.cluster.is_empty();
         engine.cluster_findings = setup.cluster.iter().flat_map(|source| engine.check_cluster_file(source)).collect();
         Ok(engine)
     }

@@ -35,6 +35,13 @@ fn a_controller_is_judged_where_no_judged_job_owns_the_object() {
 }
 
 #[test]
+fn policies_hold_for_the_pods_of_a_kind_that_was_not_judged() {
+    let webhook = Webhook::with("policies: [{name: none, expression: 'workload.gpus == 0', message: No GPUs}]");
+    let response = webhook.respond(by(JOB_CONTROLLER, creation(pod_of("v1", "ReplicationController", true))));
+    assert!(denial(&response).contains("policy/none"), "{response}");
+}
+
+#[test]
 fn the_config_names_further_controllers() {
     let request = by("system:serviceaccount:ops:kuberay", creation(pod_of("ray.io/v1", "RayCluster", true)));
     assert_eq!(respond(request.clone())["allowed"], false);

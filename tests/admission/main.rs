@@ -26,6 +26,7 @@ status: {allocatable: {cpu: '64', memory: 512Gi, pods: '110', nvidia.com/gpu: '8
 ";
 
 const JOB_CONTROLLER: &str = "system:serviceaccount:kube-system:job-controller";
+const CEILING: &str = "policies: [{name: gpu-ceiling, expression: 'workload.gpus <= 4', message: 4 GPUs at most}]";
 const CONTAINER: &str = "/spec/template/spec/containers/0";
 
 struct Webhook(Engine);

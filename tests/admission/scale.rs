@@ -75,3 +75,26 @@ fn a_kubeflow_job_scales_its_workers() {
     assert_eq!(scale(0, 1)["allowed"], true);
     assert_eq!(scale(5, 4)["allowed"], true);
 }
+
+#[test]
+fn scaling_is_no_way_round_a_ceiling() {
+    let webhook = Webhook::with(CEILING);
+    let allows = |from, to| webhook.scale(scaling(from, to), &deployment())["allowed"] == true;
+    assert_eq!(
+        [allows(1, 4), allows(4, 5), allows(8, 9), allows(8, 6), allows(8, 0)],
+        [true, false, false, true, true]
+    );
+
+    let owner = json!({"apiVersion": "batch/v1", "kind": "Job", "name": "a", "uid": "1", "controller": true});
+    let posing_as_child = with(deployment(), "/metadata/ownerReferences", json!([owner]));
+    let autoscaling = by("system:serviceaccount:kube-system:horizontal-pod-autoscaler", scaling(4, 5));
+    assert!(denial(&webhook.scale(autoscaling, &posing_as_child)).contains("policy/gpu-ceiling"));
+}
+
+#[test]
+fn without_the_object_only_growth_under_a_ceiling_is_refused() {
+    assert!(denial(&Webhook::with(CEILING).respond(scaling(1, 2))).contains("error[admission/scale]"));
+    assert_eq!(Webhook::with(CEILING).respond(scaling(2, 1)), plain_pass());
+    let naming = "policies: [{name: short, expression: 'size(object.metadata.name) < 9', message: Too long}]";
+    assert_eq!(Webhook::with(naming).respond(scaling(1, 2)), plain_pass());
+}

@@ -99,3 +99,15 @@ fn deletes_and_connects_pass() {
     assert_eq!(respond(json!({"operation": "DELETE", "object": null, "oldObject": null})), plain_pass());
     assert_eq!(respond(json!({"operation": "CONNECT", "subResource": "exec", "object": {}})), plain_pass());
 }
+
+#[test]
+fn a_job_over_a_ceiling_may_be_relabelled_suspended_or_shrunk_but_not_grown() {
+    let webhook = Webhook::with(CEILING);
+    for new in [labelled(job(6), json!({"stage": "test"})), with(job(6), "/spec/suspend", json!(true)), job(5)] {
+        let response = webhook.respond(change(job(6), new));
+        assert!(warnings_of_allowed(&response)[0].starts_with("policy/gpu-ceiling: "), "{response}");
+    }
+    for new in [job(7), with(job(6), "/spec/parallelism", json!(2))] {
+        assert!(denial(&webhook.respond(change(job(6), new))).contains("policy/gpu-ceiling"));
+    }
+}

@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { setFlagsFromString } from "node:v8";
-import { createEngine, TrapError } from "willrun";
-import { job, nodeWith } from "./support/jobs.js";
+import { createEngine, createReviewer, TrapError } from "willrun";
+import { creationReview, job, nodeWith } from "./support/jobs.js";
 
 const MEMORY_BYTES = 16 * 1024 * 1024;
 setFlagsFromString(`--wasm-max-mem-pages=${MEMORY_BYTES / 65536}`);
@@ -50,6 +50,14 @@ describe("after a trap", () => {
     const fresh = await createEngine({ cluster: nodeWith(2) });
     old.free();
     assert.deepEqual(findings(fresh, job({ gpus: 4 })), ["error accelerator/exceeds-node"]);
+  });
+
+  it("between the slices of a reviewer, that reviewer still gets all its facts", async () => {
+    const bystander = await createEngine();
+    const cluster = [2, 4].map((gpus) => ({ ...nodeWith(gpus), metadata: { name: `gpus-${gpus}` } }));
+    const reviewer = await createReviewer({ cluster }, async () => assert.throws(() => bystander.check(tooLarge)));
+    const outcomes = [4, 5].map((gpus) => reviewer.decide(creationReview(job({ gpus }))).outcome);
+    assert.deepEqual(outcomes, ["allowed", "denied"]);
   });
 
   it("in createEngine, engines can still be made and used", async () => {

@@ -10,7 +10,9 @@ import { type Listener, LONGEST_RETRY_MS, Mirror } from "./mirror.js";
 /** Long enough for a change that was stored just now to come down its watch. */
 const SETTLE_MS = 250;
 /** Swapping facts in takes time by their size, so large ones go less often. */
-const PAUSE_MS_PER_BYTE = 2 / 1000;
+const PAUSE_MS_PER_BYTE = 0.5 / 1000;
+/** Reviews are answered between one slice of facts and the next. */
+const SLICE_CHARACTERS = 32_000;
 const VERSION_CHECK_MS = 600_000;
 
 export class Collector implements Listener {
@@ -78,13 +80,24 @@ export class Collector implements Listener {
     const complete = kinds(this.#mirrors.filter(({ state }) => state === "listed"));
     const partial = kinds(this.#mirrors.filter(({ isPartial }) => isPartial));
     const header = this.#core.header(this.#version ?? "", { complete, partial });
-    const text = [header, ...this.#mirrors.flatMap(({ facts }) => facts)].join("\n");
+    const text = [header].concat(...this.#mirrors.map(({ facts }) => facts)).join("\n");
     if (!this.#sent) log("info", "listed the cluster's facts", { bytes: text.length, partial });
-    if (text !== this.#sent) this.#send({ type: "facts", facts: new TextEncoder().encode(text) });
+    if (text !== this.#sent) this.#send({ type: "facts", facts: slices(text) });
     this.#sent = text;
 
     const breaks = this.#mirrors.flatMap(({ staleSince }) => staleSince ?? []);
     const staleSince = breaks.length > 0 ? Math.min(...breaks) : undefined;
     this.#send({ type: "health", health: { staleSince, partial: partial.length } });
   }
+}
+
+/** Each line is one object. */
+function slices(text: string): Uint8Array[] {
+  const [encoder, parts] = [new TextEncoder(), [] as Uint8Array[]];
+  for (let start = 0; start < text.length; ) {
+    const end = text.indexOf("\n", start + SLICE_CHARACTERS) + 1 || text.length;
+    parts.push(encoder.encode(text.slice(start, end)));
+    start = end;
+  }
+  return parts;
 }

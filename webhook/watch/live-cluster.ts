@@ -8,20 +8,20 @@ import type { FromWatcher, Health, Question } from "./messages.js";
 const RESTART_MS = 5000;
 
 /** Well within the time for which the API server waits for us. */
-const ANSWER_MS = 3000;
+const ANSWER_MS = 2000;
 
 type Answer = Extract<FromWatcher, { type: "answer" }>;
 
 export class LiveCluster {
   health: Health = { staleSince: Date.now(), partial: 0 };
   readonly #kubeconfig: string | undefined;
-  readonly #onFacts: (facts: Uint8Array) => void;
+  readonly #onFacts: (facts: Uint8Array[]) => void;
   readonly #waiting = new Map<number, (answer: Answer) => void>();
   #worker: Worker;
   #lastId = 0;
 
   /** Resolves once the kubeconfig is read. `onFacts` gets all the facts, first when every kind has been listed. */
-  static async start(kubeconfig: string | undefined, onFacts: (facts: Uint8Array) => void): Promise<LiveCluster> {
+  static async start(kubeconfig: string | undefined, onFacts: (facts: Uint8Array[]) => void): Promise<LiveCluster> {
     const cluster = new LiveCluster(kubeconfig, onFacts);
     const [{ error }] = await once(cluster.#worker, "message");
     cluster.#worker.unref();
@@ -29,7 +29,7 @@ export class LiveCluster {
     return cluster;
   }
 
-  private constructor(kubeconfig: string | undefined, onFacts: (facts: Uint8Array) => void) {
+  private constructor(kubeconfig: string | undefined, onFacts: (facts: Uint8Array[]) => void) {
     this.#kubeconfig = kubeconfig;
     this.#onFacts = onFacts;
     this.#worker = this.#spawn();

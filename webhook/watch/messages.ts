@@ -13,6 +13,6 @@ export type ToWatcher = Question & { id: number };
 
 export type FromWatcher =
   | { type: "started"; error?: string }
-  | { type: "facts"; facts: Uint8Array }
+  | { type: "facts"; facts: Uint8Array[] }
   | { type: "health"; health: Health }
   | { type: "answer"; id: number; text?: string; error?: string };
