@@ -18,7 +18,7 @@ export function job({ name = "train", gpus = 1, cpu = "4" }: JobOptions = {}) {
     apiVersion: "batch/v1",
     kind: "Job",
     metadata: { name, namespace: "default" },
-    spec: { template: { spec: { restartPolicy: "Never", containers: [container] } } },
+    spec: { template: { spec: { restartPolicy: "Never", hostIPC: true, containers: [container] } } },
   };
 }
 

@@ -27,7 +27,12 @@ const CONFIG = {
     ],
   },
   policies: [
-    { name: "gpu-ceiling", expression: "workload.pods == 1 || workload.gpus <= 4", message: "4 GPUs at most" },
+    {
+      name: "gpu-ceiling",
+      expression: "workload.gpus <= 4",
+      match: { kinds: ["Deployment"] },
+      message: "4 GPUs at most",
+    },
   ],
 };
 
