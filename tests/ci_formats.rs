@@ -91,3 +91,22 @@ fn bash_completes_flags() {
     let output = std::process::Command::new("bash").arg("-c").arg(format!("{script}\n{typed}")).output().unwrap();
     assert_eq!(output.stdout, b"--fail-on\n");
 }
+
+#[test]
+fn no_color_outranks_a_request_for_colour() {
+    let folder = Folder::with(&[("bad.yaml", HOSTILE)]);
+    let output = folder.command("check").envs([("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]).output().unwrap();
+    assert!(!output.stdout.is_empty() && !output.stdout.contains(&0x1b));
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_quietly_in_every_format() {
+    // More output than a pipe holds, so that the write fails whenever the reader leaves.
+    let folder = Folder::with(&[("bad.yaml", &format!("---\n{HOSTILE}\n").repeat(1000))]);
+    for format in ["text", "json", "sarif", "github", "junit"] {
+        let mut child = folder.command(&format!("check --format {format}")).spawn().unwrap();
+        drop(child.stdout.take());
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), &*output.stderr), (Some(141), &b""[..]), "{format}");
+    }
+}

@@ -9,6 +9,8 @@ pub mod form;
 mod hover;
 mod lens;
 mod outline;
+mod phrases;
+mod ray_cpu;
 mod vocabulary;
 
 use std::borrow::Cow;

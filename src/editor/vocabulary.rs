@@ -74,6 +74,7 @@ pub(super) const RESOURCES: &[(&str, &str)] = &[
 pub(super) const NODE_LABELS: &[&str] = &[
     INSTANCE_TYPE,
     "kubernetes.io/arch",
+    "kubernetes.io/os",
     "topology.kubernetes.io/zone",
     "cloud.google.com/gke-accelerator",
     tpu::ACCELERATOR_LABEL,
