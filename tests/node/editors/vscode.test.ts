@@ -110,11 +110,13 @@ describe("VS Code", { skip: await skipWithout("code-server", "chromium") }, () =
   });
 
   it("hovers", async () => {
-    await page.locator(".view-line").getByText("64Gi", { exact: true }).hover();
+    await page.locator(".view-line").getByText("64Gi", { exact: true }).click();
+    await press("ControlOrMeta+k", "ControlOrMeta+i");
     await shows(".monaco-hover", "64 GiB, or 68.72 GB");
   });
 
   it("completes in text that does not parse", async () => {
+    await press("Escape");
     await page.locator(".view-line", { hasText: "hostIPC" }).click();
     await press("End", "Enter");
     await page.keyboard.type("dnsPol");
