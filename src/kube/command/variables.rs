@@ -26,6 +26,8 @@ struct Variable<'a> {
 #[derive(Clone, Debug)]
 pub(super) struct Variables<'a> {
     env: Option<Node<'a>>,
+    /// A bit for the length of each name in `env`. Most variables that rules ask for are not set, and this tells at once.
+    name_lengths: u64,
     /// `envFrom`, or a script that is not shown, may set any variable.
     hidden_source: Option<Node<'a>>,
     is_overridden: fn(&str) -> bool,
@@ -43,10 +45,16 @@ pub(super) fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| !c.is_ascii_digit()) && text.bytes().all(|b| b == b'_' || b.is_ascii_alphanumeric())
 }
 
+fn length_bit(name: &str) -> u64 {
+    1 << (name.len() % 64)
+}
+
 impl<'a> Variables<'a> {
     pub fn new(container: &Container<'a>, is_overridden: fn(&str) -> bool) -> Self {
         let (env, hidden_source) = (container.get("env"), container.get("envFrom"));
-        Self { env, hidden_source, is_overridden, known: None, expanded: 0 }
+        let names = env.items().filter_map(|item| item.get("name").str());
+        let name_lengths = names.fold(0, |lengths, name| lengths | length_bit(name));
+        Self { env, name_lengths, hidden_source, is_overridden, known: None, expanded: 0 }
     }
 
     fn load(&mut self) -> &mut Vec<Variable<'a>> {
@@ -133,6 +141,7 @@ impl<'a> Variables<'a> {
                 let is_seen = variable.exported_from.is_some_and(|first| first <= position);
                 (if is_seen { &*variable.text } else { UNKNOWN_TEXT }, variable.node)
             }),
+            None if self.name_lengths & length_bit(name) == 0 => None,
             None => self.env.items().rfind(|item| item.get("name").str() == Some(name)).map(|item| {
                 let (text, node) = self.stated(name, item);
                 (if text.contains("$(") { UNKNOWN_TEXT } else { text }, node)

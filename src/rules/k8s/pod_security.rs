@@ -40,9 +40,14 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     else {
         return;
     };
-    let (pod, is_restricted) = (&group.pod, level == "restricted");
+    let pod = &group.pod;
+    // Windows is spared much of `restricted`.
+    let is_restricted = level == "restricted" && pod.get("os").get("name").str() != Some("windows");
     let standard = format!("`{level}` standard of namespace {}", quote(metadata.get("name").map_or("", Node::text)));
-    let may_be_exempt = cx.object.is(Kind::Pod) || pod.get("runtimeClassName").is_some();
+    // `restricted` grew until 1.23, and a namespace may pin an older one.
+    let release = metadata.get("labels").get("pod-security.kubernetes.io/enforce-version").str();
+    let is_pinned = release.and_then(|it| it.strip_prefix("v1.")?.parse::<u32>().ok()).is_some_and(|minor| minor < 23);
+    let may_be_exempt = is_pinned || cx.object.is(Kind::Pod) || pod.get("runtimeClassName").is_some();
     let is_in_doubt =
         may_be_exempt || namespace.is_in_other_file || cx.facts.namespace.is_none() || cx.object.kind.is_none();
     for node in forbidden(pod, is_restricted) {
@@ -56,7 +61,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
             .help("Do without it, or use a namespace that allows it")
             .warning_if(is_in_doubt || group.is_partial);
     }
-    if is_restricted && !group.is_partial && pod.get("os").get("name").str() != Some("windows") {
+    if is_restricted && !group.is_partial {
         for container in &pod.containers {
             let lacking = lacking(container, pod);
             if !lacking.is_empty() {

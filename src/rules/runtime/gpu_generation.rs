@@ -39,7 +39,7 @@ const MODELS: [(&str, (u32, u32)); 4] = [
 ];
 
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
-    if process.gpus().is_none_or(|gpus| gpus == 0) {
+    if process.gpus.is_none_or(|gpus| gpus == 0) {
         return;
     }
     let selected =

@@ -56,7 +56,7 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     let pod = &process.group.pod;
     let may_get_one = pod.get("runtimeClassName").or(pod.get("resourceClaims")).is_some()
         || pod.metadata.get("annotations").entries().any(|annotation| annotation.key().contains("gpu"));
-    if process.gpus() == Some(0) && !may_get_one && (!directs || process.team.gpus == Some(0)) {
+    if process.gpus == Some(0) && !may_get_one && (!directs || process.team.gpus == Some(0)) {
         report
             .at_field(
                 process.container.node,

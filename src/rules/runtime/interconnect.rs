@@ -27,19 +27,20 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     if process.team.pods < 2 || process.is(Kind::Deployment) || !process.is_main() || process.group.is_partial {
         return;
     }
-    let has_other_networks = pod.get("hostNetwork").is_true()
-        || pod.get("resourceClaims").is_some()
-        || pod.metadata.get("annotations").entries().any(|annotation| annotation.key().contains("network"));
+    let has_other_networks = || {
+        pod.get("hostNetwork").is_true()
+            || pod.get("resourceClaims").is_some()
+            || pod.metadata.get("annotations").entries().any(|annotation| annotation.key().contains("network"))
+    };
     for list in ["NCCL_SOCKET_IFNAME", "GLOO_SOCKET_IFNAME"].iter().filter_map(|name| process.variable(name)) {
         let outcome = match list.text().map(|text| text.trim_start_matches('=')) {
             Some("lo") if process.mention("standalone").is_none() => "no rank reaches another pod",
-            Some(names) if !has_other_networks && lacks_pod_interface(names) => "no interface of the pod matches",
+            Some(names) if !has_other_networks() && lacks_pod_interface(names) => "no interface of the pod matches",
             _ => continue,
         };
         at_value(report, list, format_args!(", so {outcome}")).help("Write `eth0`, or remove the variable");
     }
-    let is_privileged = container.get("securityContext").get("privileged").is_true();
-    if is_privileged || process.gpus() == Some(0) {
+    if process.gpus == Some(0) || container.get("securityContext").get("privileged").is_true() {
         return;
     }
     if let Some(provider) = process.variable("FI_PROVIDER").filter(|provider| provider.text() == Some("efa"))

@@ -43,6 +43,9 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
 fn check_name<'a>(kind: Kind, reference: Node<'a>, outcome: &str, cx: &Context<'a>, report: &mut Reporter) {
     // An operator creates what it names itself.
     let Some(name) = reference.filled().filter(|_| reference.is_written()) else { return };
+    if !cx.facts.has_any(kind) && !cx.facts.cluster.is_complete(kind) {
+        return;
+    }
     let found = cx.facts.find(kind, name, reference);
     if matches!(found, Found::Listed(_)) {
         return;

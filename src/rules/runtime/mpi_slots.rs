@@ -125,7 +125,7 @@ fn job_hosts(process: &Process) -> Option<Hosts> {
         let slots = spec.get("slotsPerWorker").map_or(Some(1), |slots| workload::count(Some(slots)))?;
         // Before v2beta1 a launcher with GPUs of its own may run ranks.
         let has_launcher = spec.get("runLauncherAsWorker").is_true()
-            || workload.object.version != "v2beta1" && process.gpus() != Some(0);
+            || workload.object.version != "v2beta1" && process.gpus != Some(0);
         (workers, slots, has_launcher, spec.get("mpiImplementation"))
     } else {
         let runtime = Runtime::new(workload.base?.listed.root);
@@ -133,7 +133,7 @@ fn job_hosts(process: &Process) -> Option<Hosts> {
         // Where the runtime says 1, Trainer gives a slot to each GPU.
         let by_runtime = || match workload::count(policy.get("numProcPerNode")) {
             Some(slots @ 2..) => Some(slots),
-            _ => Some(gpus_of(nodes)?.max(process.gpus()?).max(1)),
+            _ => Some(gpus_of(nodes)?.max(process.gpus?).max(1)),
         };
         let slots = workload::count(spec.at(&["trainer", "numProcPerNode"])).or_else(by_runtime)?;
         (nodes, slots, runtime.runs_launcher_as_node(), policy.get("mpiImplementation"))

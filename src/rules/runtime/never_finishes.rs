@@ -22,8 +22,20 @@ rule! {
     checks: [Pod(check)],
 }
 
-const DAEMONS: &str = "cloud-sql-proxy gce-proxy fluent-bit fluentd filebeat promtail envoy dcgm-exporter tensorboard \
-    redis redis-server vllm-openai";
+const DAEMONS: [&str; 12] = [
+    "cloud-sql-proxy",
+    "gce-proxy",
+    "fluent-bit",
+    "fluentd",
+    "filebeat",
+    "promtail",
+    "envoy",
+    "dcgm-exporter",
+    "tensorboard",
+    "redis",
+    "redis-server",
+    "vllm-openai",
+];
 const ENDLESS: [&str; 2] = ["sleep infinity", "tail -f /dev/null"];
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
@@ -37,7 +49,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let must_end = ends_with_pod
         && !group.pod.get("shareProcessNamespace").is_true()
         && group.pod.regular_containers().any(|container| !runs_for_ever(container));
-    for container in group.pod.containers.iter().filter(|container| runs_for_ever(container)) {
+    for container in group.pod.containers.iter() {
         let (outcome, help) = match container.phase {
             Phase::Init => ("the containers after it never start", "Make it a sidecar, with `restartPolicy: Always`"),
             Phase::Regular if must_end => {
@@ -45,8 +57,10 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
             }
             _ => continue,
         };
-        let message = format!("The container {} runs until it is stopped, so {outcome}", quote(container.name));
-        report.at_field(container.node, "name", message).help(help);
+        if runs_for_ever(container) {
+            let message = format!("The container {} runs until it is stopped, so {outcome}", quote(container.name));
+            report.at_field(container.node, "name", message).help(help);
+        }
     }
 }
 
@@ -54,7 +68,7 @@ fn runs_for_ever(container: &Container) -> bool {
     let words = command::items(container).map(Node::text);
     let program = container.get("command").items().next().str().map(command::base_name);
     let name = program.or(container.image().map(|image| image.name()));
-    let is_daemon = name.is_some_and(|name| DAEMONS.split(' ').any(|daemon| daemon == name));
+    let is_daemon = name.is_some_and(|name| DAEMONS.contains(&name));
     let is_idle = words.clone().eq(["sleep", "infinity"])
         || words.clone().last().is_some_and(|script| ENDLESS.contains(&script.trim()));
     is_idle || is_daemon && !words.clone().any(|word| word.contains("quitquitquit"))

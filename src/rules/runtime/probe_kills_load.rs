@@ -5,7 +5,7 @@ use crate::rules::{Context, Process, Reporter};
 use crate::workload::count;
 
 rule! {
-    /// A probe gives a model server less than three minutes to start.
+    /// A probe gives a model server no more than 150 seconds to start.
     ///
     /// Such a server answers only once its model is fetched and loaded. The kubelet restarts it before that, again and
     /// again. A startup probe holds the liveness probe back, and so needs the time itself.
@@ -25,7 +25,7 @@ rule! {
     checks: [Process(check)],
 }
 
-const ENOUGH_SECONDS: u64 = 180;
+const TOO_FEW_SECONDS: u64 = 150;
 
 fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let container = process.container;
@@ -34,7 +34,7 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let seconds = setting("initialDelaySeconds", 0) + setting("periodSeconds", 10) * setting("failureThreshold", 3);
     let asks_server =
         probe.get("exec").is_none_or(|exec| exec.get("command").items().any(|word| word.text().contains("http")));
-    if seconds < ENOUGH_SECONDS && asks_server && loads_model(process) {
+    if seconds <= TOO_FEW_SECONDS && asks_server && loads_model(process) {
         report
             .at(
                 probe,

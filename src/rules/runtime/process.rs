@@ -3,7 +3,7 @@
 use crate::document::{Lookup, Node};
 use crate::kube::command::{self, Command, CommandLine, Value};
 use crate::kube::resource::{AMD_GPU, EFA, GAUDI, NEURON_CORE, NVIDIA_GPU, is_accelerator, is_extended};
-use crate::kube::{Container, Kind};
+use crate::kube::{Container, Kind, Phase};
 use crate::workload::ray::{RayJob, named};
 use crate::workload::{Group, Workload};
 
@@ -22,6 +22,8 @@ pub struct Process<'a> {
     /// The most pods of its own group that work together with it, itself included.
     pub peers: u64,
     pub team: Team,
+    /// The GPUs that its container is given, if that is known. Ray may run an entrypoint on any node.
+    pub gpus: Option<u64>,
 }
 
 /// The pods that work together: a whole job at its largest, or one group of a LeaderWorkerSet.
@@ -35,35 +37,47 @@ pub struct Team {
 impl<'a> Process<'a> {
     pub fn all(workload: &'a Workload<'a>) -> Vec<Self> {
         let peers = |group| peers(workload, group);
-        let mut team = Team { pods: 0, gpus: Some(0) };
-        for group in workload.groups.iter().filter(|group| !group.is_auxiliary) {
-            team.pods = team.pods.saturating_add(peers(group));
-            for container in group.pod.regular_containers() {
-                let added = gpus(group, container).map(|each| each.saturating_mul(peers(group)));
-                team.gpus = team.gpus.zip(added).map(|(sum, added)| sum.saturating_add(added));
-            }
-        }
         let is_overridden = if workload.object.is(Kind::PyTorchJob) { is_set_by_pytorch_job } else { |_: &str| false };
-        let process = |group, container, line, entrypoint| Self {
+        let process = |group, container, line, entrypoint, gpus| Self {
             workload,
             group,
             container,
             line,
             entrypoint,
             peers: peers(group),
-            team,
+            team: Team { pods: 0, gpus: None },
+            gpus,
         };
-        let mut all = Vec::new();
+        let (mut all, mut team) = (Vec::new(), Team { pods: 0, gpus: Some(0) });
         for group in &workload.groups {
-            let read = |container| process(group, container, CommandLine::of_container(container, is_overridden), None);
-            all.extend(group.pod.containers.iter().take(MOST_CONTAINERS - all.len()).map(read));
+            let working = if group.is_auxiliary { 0 } else { peers(group) };
+            team.pods = team.pods.saturating_add(working);
+            for container in &group.pod.containers {
+                let gpus = gpus(group, container);
+                if container.phase == Phase::Regular && !group.is_auxiliary {
+                    team.gpus = team.gpus.zip(gpus).map(|(sum, each)| sum.saturating_add(each.saturating_mul(working)));
+                }
+                if all.len() < MOST_CONTAINERS {
+                    all.push(process(
+                        group,
+                        container,
+                        CommandLine::of_container(container, is_overridden),
+                        None,
+                        gpus,
+                    ));
+                }
+            }
         }
-        if let Some(script) = RayJob::of(workload.object).and_then(|job| job.get("entrypoint"))
+        if let Some(job) = RayJob::of(workload.object)
+            && let Some(script) = job.get("entrypoint")
             && let Some(head) = workload.groups.first().filter(|group| group.is_chief)
             && let Some(container) = head.main_container()
         {
-            all.push(process(head, container, CommandLine::of_script(script, container), Some(script)));
+            let placing = ["entrypointNumGpus", "entrypointNumCpus", "entrypointResources"];
+            let gpus = gpus(head, container).filter(|_| placing.iter().all(|field| job.get(field).is_none()));
+            all.push(process(head, container, CommandLine::of_script(script, container), Some(script), gpus));
         }
+        all.iter_mut().for_each(|process| process.team = team);
         all
     }
 
@@ -138,17 +152,9 @@ impl<'a> Process<'a> {
         Some((mount, named(self.group.pod.get("volumes"), mount.get("name").str()?)))
     }
 
-    /// The GPUs that its container is given, if that is known.
-    pub fn gpus(&self) -> Option<u64> {
-        let placing = ["entrypointNumGpus", "entrypointNumCpus", "entrypointResources"];
-        let job = RayJob::of(self.workload.object).filter(|_| self.entrypoint.is_some());
-        let may_leave_head = job.is_some_and(|job| placing.iter().any(|field| job.get(field).is_some()));
-        gpus(self.group, self.container).filter(|_| !may_leave_head)
-    }
-
     /// The GPUs that a command can use, if it surely has some.
     pub fn visible_gpus(&self, command: &Command<'a>) -> Option<u64> {
-        let given = self.gpus().filter(|&gpus| gpus > 0)?;
+        let given = self.gpus.filter(|&gpus| gpus > 0)?;
         let listed = self.line.variable(command, "CUDA_VISIBLE_DEVICES").and_then(device_indices);
         Some(listed.map_or(given, |indices| given.min(indices.len() as u64)))
     }

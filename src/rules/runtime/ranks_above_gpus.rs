@@ -41,7 +41,7 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     if launchers.peek().is_none()
         && !super::no_launcher::runs_plain_python(process)
         && let Some(field) = process.processes_per_node()
-        && let Some((ranks, gpus)) = field.count().zip(process.gpus()).filter(|&(ranks, gpus)| 0 < gpus && gpus < ranks)
+        && let Some((ranks, gpus)) = field.count().zip(process.gpus).filter(|&(ranks, gpus)| 0 < gpus && gpus < ranks)
     {
         say(field, ranks, gpus, false);
     }
@@ -54,7 +54,7 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
         if ranks > gpus {
             let may_share = matches!(command.program, Program::Mpirun | Program::Horovodrun)
                 || ["cpu", "no-cuda", "no_cuda", "use_cpu"].iter().any(|word| names(command, word))
-                || process.gpus().is_none()
+                || process.gpus.is_none()
                 || process.mention("gloo").is_some();
             say(value, ranks, gpus, command.is_certain && command.options().are_all_known() && !may_share);
         }
@@ -64,7 +64,7 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
 fn check_script(process: &Process, _: &Context, report: &mut Reporter) {
     // A script's count may be that of one pod or of all, so only the larger supply shows anything.
     let Some(all) = process.team.gpus.filter(|&all| all > 0) else { return };
-    let gpus = if process.is(Kind::Deployment) { process.gpus().filter(|&own| own > 0).unwrap_or(all) } else { all };
+    let gpus = if process.is(Kind::Deployment) { process.gpus.filter(|&own| own > 0).unwrap_or(all) } else { all };
     let mut counts = process.line.commands.iter().filter_map(|command| command.script_options().get(GPU_COUNT));
     if let Some(asked) =
         counts.find(|asked| number(*asked) > Some(gpus)).filter(|_| process.mention("ray start").is_none())

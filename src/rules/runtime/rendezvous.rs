@@ -77,7 +77,7 @@ fn check_variables(process: &Process, _: &Context, report: &mut Reporter) {
         return;
     }
     let Some(size) = process.variable("WORLD_SIZE").and_then(Value::count) else { return };
-    if process.gpus().is_none_or(|gpus| size <= gpus.max(1)) {
+    if process.gpus.is_none_or(|gpus| size <= gpus.max(1)) {
         return;
     }
     let rank =

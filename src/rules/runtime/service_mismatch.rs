@@ -1,4 +1,5 @@
 use super::unreachable_port::listening_port;
+use crate::cluster::Found;
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
@@ -11,6 +12,7 @@ rule! {
     ///
     /// The Service that a job names, or that has its name, must select its pods, and must forward to the port on which
     /// the model server listens. Pods that meet before they are ready need `publishNotReadyAddresses`.
+    /// A Service in another of the checked files may be meant for other pods, and is passed over.
     ///
     /// ```yaml cluster
     /// {apiVersion: v1, kind: Service, metadata: {name: ranker, namespace: ml},
@@ -30,18 +32,22 @@ rule! {
 
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     if !matches!(cx.object.kind, Some(Kind::Deployment | Kind::StatefulSet | Kind::Job | Kind::Pod))
+        || !cx.facts.has_any(Kind::Service)
         || !process.is_main()
     {
         return;
     }
     let domain = cx.object.spec().get("serviceName").or(process.group.pod.get("subdomain"));
     if let Some(name) = domain.or(cx.object.name_node().filter(|_| process.is(Kind::Deployment)))
-        && let Some(service) = cx.facts.find(Kind::Service, name.text(), name).root().get("spec")
+        && let Found::Listed(service) = cx.facts.find(Kind::Service, name.text(), name)
+        && let Some(service) = service.root.get("spec").filter(|_| !service.is_in_other_file)
     {
         check_own_service(process, name, service, report);
     }
     let Some((server, port)) = listening_port(process) else { return };
-    for service in cx.facts.all(Kind::Service, server.node).map(|service| service.root) {
+    for service in
+        cx.facts.all(Kind::Service, server.node).filter(|service| !service.is_in_other_file).map(|service| service.root)
+    {
         let (selector, mut ports) = (service.at(&["spec", "selector"]), service.at(&["spec", "ports"]).items());
         let target = |entry: Node| {
             let target = entry.get("targetPort").or(entry.get("port"))?;

@@ -32,7 +32,7 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
         let Some(Sharding { factors, gpus: needed @ 1.. }) = Sharding::of(process, command) else { continue };
         let is_understood = matches!(command.program, Program::Vllm | Program::Sglang | Program::Tgi);
         let is_sure =
-            is_understood && process.gpus().is_some() && command.is_certain && command.options().are_all_known();
+            is_understood && process.gpus.is_some() && command.is_certain && command.options().are_all_known();
         let nodes = NODES.of(process, command);
         if let Some(nodes) = nodes.filter(|_| command.program == Program::Sglang && !command.options().has("config"))
             && nodes.count().is_some_and(|nodes| !needed.is_multiple_of(nodes))

@@ -31,6 +31,9 @@ rule! {
 const MOST_CLAIMS: usize = 32;
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
+    if !cx.facts.has_any(Kind::PersistentVolumeClaim) && jobset::spec_of(workload).is_none() {
+        return;
+    }
     // An initializer has ended before the others start.
     let groups = || workload.groups.iter().filter(|group| !group.is_auxiliary);
     let mut seen = Vec::new();

@@ -105,7 +105,7 @@ fn is_loader_setting(item: &str) -> bool {
 }
 
 fn several_gpus(process: &Process) -> Option<String> {
-    let gpus = process.gpus().filter(|&gpus| gpus > 1)?;
+    let gpus = process.gpus.filter(|&gpus| gpus > 1)?;
     let commands = &process.line.commands;
     let is_off = process.variable("NCCL_SHM_DISABLE").is_some_and(|switch| switch.is_on())
         || process.mention("NCCL_SHM_DISABLE=1").is_some();

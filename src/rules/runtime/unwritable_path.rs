@@ -35,7 +35,11 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
         process.container.get("securityContext").get("readOnlyRootFilesystem").filter(|it| it.is_true());
     let user = process.security("runAsUser").filter(|user| user.int() > Some(0) && process.has_stock_image());
     let mut mounts = process.container.get("volumeMounts").items();
-    if read_only_root.or(user).is_none() && mounts.is_empty() {
+    let has_read_only_volume = || {
+        let mut sources = process.group.pod.get("volumes").items().flat_map(Lookup::entries);
+        !mounts.is_empty() && (mounts.clone().any(is_marked) || sources.any(is_marked))
+    };
+    if read_only_root.or(user).is_none() && !has_read_only_volume() {
         return;
     }
     let cache = CACHES.iter().find_map(|name| process.variable(name));
@@ -43,7 +47,9 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
         let Some(path) = folder.text().filter(|path| path.starts_with('/') && !path.starts_with("/dev/")) else {
             return false;
         };
-        process.mount_of(path).map_or(read_only_root.is_some(), |(mount, volume)| is_read_only(mount, volume))
+        process
+            .mount_of(path)
+            .map_or(read_only_root.is_some(), |(mount, volume)| is_marked(mount) || volume.entries().any(is_marked))
     };
     let written_cache = || cache.filter(is_read_only).filter(|_| process.mention("_OFFLINE").is_none());
     if let Some(folder) = process.option(OUTPUTS).filter(is_read_only).or_else(written_cache) {
@@ -72,8 +78,6 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     }
 }
 
-fn is_read_only(mount: Node, volume: Option<Node>) -> bool {
-    let is_fixed =
-        |source: Node| matches!(source.key(), "configMap" | "secret" | "image") || source.get("readOnly").is_true();
-    mount.get("readOnly").is_true() || volume.entries().any(is_fixed)
+fn is_marked(holder: Node) -> bool {
+    holder.get("readOnly").is_true()
 }

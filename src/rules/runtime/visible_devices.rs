@@ -1,7 +1,6 @@
 use super::at_value;
 use super::process::device_indices;
 use crate::diagnostic::words::count;
-use crate::document::Lookup;
 use crate::kube::resource::NVIDIA_GPU;
 use crate::rules::{Context, Process, Reporter};
 
@@ -32,7 +31,12 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     {
         return;
     }
-    if let Some(list) = process.container.env("NVIDIA_VISIBLE_DEVICES").get("value") {
+    if let Some(list) = process
+        .line
+        .variable_at_start("NVIDIA_VISIBLE_DEVICES")
+        .filter(|list| list.text().is_some())
+        .map(|list| list.node)
+    {
         report
             .at(
                 list,
@@ -43,7 +47,7 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
             )
             .help("Remove the variable: the device plugin sets it");
     }
-    let Some(gpus) = process.gpus() else { return };
+    let Some(gpus) = process.gpus else { return };
     let commands = &process.line.commands;
     let of_commands = commands.iter().filter_map(|command| process.line.variable(command, CUDA));
     for list in of_commands.chain(process.line.variable_at_start(CUDA).filter(|_| commands.is_empty())) {
