@@ -15,7 +15,7 @@ interface DropZonesProps extends WorkbenchProps {
   isEmbedded: boolean;
 }
 
-/** While files are held over the area, it shows where they can go. Beside the zones they go to the text on show. */
+/** While files are held over the area, it shows where they can go. The text on show has most of the room. */
 export function DropZones({ workbench, area, isEmbedded }: DropZonesProps): JSX.Element | null {
   const [target, setTarget] = useState<Pane>();
   useEffect(() => {
@@ -39,9 +39,10 @@ export function DropZones({ workbench, area, isEmbedded }: DropZonesProps): JSX.
     return () => listening.abort();
   }, [workbench, area]);
   if (!target) return null;
+  const zones = [workbench.pane, ...PANES.filter((pane) => !isEmbedded && pane !== workbench.pane)];
   return (
     <div class="drop-zones">
-      {PANES.slice(0, isEmbedded ? 1 : undefined).map((pane) => (
+      {zones.map((pane) => (
         <div key={pane} data-zone={pane} class={pane === target ? "target" : undefined}>
           <Icon name="open" />
           <strong>{WORDS[pane][0]}</strong>

@@ -31,7 +31,7 @@ export function Takeaway({ workbench }: WorkbenchProps): JSX.Element {
 }
 
 function tell(workbench: Workbench, deed: string): void {
-  const hasFailed = workbench.pane === "job" && workbench.job.form?.gates.some(({ status }) => status === "failed");
+  const hasFailed = workbench.pane === "job" && workbench.answer?.gates.some(({ status }) => status === "failed");
   const text = `${NOUNS[workbench.pane]} is ${deed}${hasFailed ? ", but it will not run as it is" : ""}.`;
   workbench.notify({ tone: hasFailed ? "info" : "sound", text, isBrief: true });
 }

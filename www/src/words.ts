@@ -1,8 +1,11 @@
 import type { Severity, Summary } from "willrun";
 
+/** "5,000" */
+export const figure = new Intl.NumberFormat("en").format;
+
 /** "1 pod", "2 pods" */
 export function count(number: number, noun: string): string {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+  return `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
 }
 
 export function capitalised(text: string): string {

@@ -13,7 +13,8 @@ const NO_POOLS = "apiVersion: willrun/v1\nkind: ClusterFacts\nmetadata:\n  name:
 
 export function ClusterPane({ workbench }: WorkbenchProps): JSX.Element {
   const { shown, form, editor } = workbench.pools;
-  const hasText = editor.length > 0;
+  const hasText = !editor.isBlank;
+  const isFaultAtField = !!form?.job && form.report.summary.errors > 0;
   return (
     <section class="pane form-pane" aria-label="Form">
       <div class="pane-head">
@@ -29,7 +30,7 @@ export function ClusterPane({ workbench }: WorkbenchProps): JSX.Element {
         <OpenFile workbench={workbench} pane="cluster" label="Open a cluster's files" />
       </div>
       <div class="pane-body">
-        <SiteFault workbench={workbench} pane="cluster" />
+        {!isFaultAtField && <SiteFault workbench={workbench} pane="cluster" />}
         {!hasText && (
           <div class="card">
             <h3>Use your own cluster</h3>

@@ -99,6 +99,10 @@ export class TextEditor {
     return ending === "\n" ? this.text : this.text.replaceAll("\n", ending);
   }
 
+  get isBlank(): boolean {
+    return !this.isLong && this.text.trim() === "";
+  }
+
   get isLong(): boolean {
     return this.length > LONG_TEXT;
   }

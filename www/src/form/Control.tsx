@@ -20,10 +20,10 @@ export function typingAt({ typing }: Sheet, field: Field): Typing | undefined {
 
 export function Control({ field, rowName, notesId }: ControlProps): JSX.Element {
   const scope = useForm();
-  const { sheet, findings } = scope;
+  const { sheet } = scope;
   const { label, placeholder, help, isCount } = wordingOf(field);
   const typed = typingAt(sheet, field);
-  const severities = field.findings.map((index) => findings[index]?.severity);
+  const severities = field.findings.map((index) => sheet.findings[index]?.severity);
   const isInvalid = typed?.refusal !== undefined || severities.includes("error");
   const common = {
     id: `${notesId}-control`,
@@ -78,7 +78,9 @@ export function Control({ field, rowName, notesId }: ControlProps): JSX.Element 
   );
 }
 
-function suggesterOf({ id }: Field, { workbench, choices }: FormScope): ((query: string) => Suggestion[]) | undefined {
+function suggesterOf({ id }: Field, { workbench, sheet }: FormScope): ((query: string) => Suggestion[]) | undefined {
+  const choices = sheet.shown?.choices;
+  if (!choices) return undefined;
   if (id.kind === "machineType") return (query) => suggestMachines(workbench.engine, query, choices.machineTypes);
   const names = id.kind === "queue" ? choices.queues : id.kind === "namespace" ? choices.namespaces : [];
   if (names.length === 0) return undefined;

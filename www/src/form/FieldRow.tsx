@@ -55,8 +55,8 @@ export function FieldRow({ fields, name, before, children }: FieldRowProps): JSX
 }
 
 export function FindingNotes({ indexes }: { indexes: number[] }): JSX.Element {
-  const { workbench, findings } = useForm();
-  const shown = indexes.slice(0, MOST_NOTES).flatMap((index) => findings[index] ?? []);
+  const { workbench, sheet } = useForm();
+  const shown = indexes.slice(0, MOST_NOTES).flatMap((index) => sheet.findings[index] ?? []);
   return (
     <>
       {shown.map((finding, index) => (

@@ -7,7 +7,7 @@ import { SheetForm } from "./SheetForm.js";
 
 export function JobPane({ workbench }: WorkbenchProps): JSX.Element {
   const { form, shown, editor, isStale } = workbench.job;
-  const isWithoutJob = !shown && !isStale && (editor.length === 0 || form?.waitsFor === null);
+  const isWithoutJob = !shown && !isStale && (editor.isBlank || form?.waitsFor === null);
   return (
     <section class="pane form-pane" aria-label="Form">
       <div class="pane-head">

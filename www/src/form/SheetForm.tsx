@@ -1,12 +1,13 @@
 // The form over one text: a job with its roles, or a cluster with its pools.
 import type { JSX } from "preact";
 import { useMemo, useRef } from "preact/hooks";
-import type { Field, JobForm, ObjectId } from "willrun";
+import type { Field, JobForm, ObjectId, RoleForm } from "willrun";
 import type { TextEditor } from "../editor/text-editor.js";
-import type { Sheet } from "../state/sheet.js";
+import { isSameField, type Sheet } from "../state/sheet.js";
 import type { WorkbenchProps } from "../state/workbench.js";
 import { Icon } from "../ui/Icon.js";
 import { Note } from "../ui/Note.js";
+import { Steady } from "../ui/Steady.js";
 import { count } from "../words.js";
 import { FormContext, focusLast } from "./context.js";
 import { FieldRow, FindingNotes } from "./FieldRow.js";
@@ -20,9 +21,8 @@ interface SheetFormProps extends WorkbenchProps {
 export function SheetForm({ workbench, pane }: SheetFormProps): JSX.Element {
   const sheet = pane === "job" ? workbench.job : workbench.pools;
   const { form, shown, editor } = sheet;
-  const cause = editor.length > 0 ? form?.report.diagnostics[form.waitsFor ?? -1] : undefined;
-  // A waiting form shows an earlier text, whose findings are gone.
-  const findings = (!cause && form?.report.diagnostics) || [];
+  const cause = editor.isBlank ? undefined : form?.report.diagnostics[form.waitsFor ?? -1];
+  const scope = useMemo(() => ({ workbench, sheet }), [workbench, sheet]);
   const element = useRef<HTMLFieldSetElement>(null);
   const add = (name: string): void => {
     sheet.change({ kind: "role", index: 0 }, name);
@@ -42,10 +42,12 @@ export function SheetForm({ workbench, pane }: SheetFormProps): JSX.Element {
       {shown && (
         <fieldset class="sheet" ref={element} disabled={!!cause} onKeyDown={(event) => shareHistory(event, editor)}>
           {form && form.jobs.length > 1 && <JobPicker sheet={sheet} jobs={form.jobs} noun={pane} />}
-          <FormContext.Provider value={{ workbench, sheet, findings, choices: shown.choices }}>
+          <FormContext.Provider value={scope}>
             {pane === "job" ? <JobFields job={shown} /> : <FindingNotes indexes={shown.findings} />}
             {shown.roles.map((role) => (
-              <Role key={role.index} role={role} isPool={pane === "cluster"} />
+              <Steady key={role.index} data={drawnFrom(role, sheet)}>
+                <Role role={role} isPool={pane === "cluster"} />
+              </Steady>
             ))}
           </FormContext.Provider>
           <div class="new-roles">
@@ -62,6 +64,14 @@ export function SheetForm({ workbench, pane }: SheetFormProps): JSX.Element {
       )}
     </>
   );
+}
+
+/** All that a role's card shows. The one being typed in may also offer its value to the others. */
+function drawnFrom(role: RoleForm, { shown, findings, typing, lastTyped }: Sheet): unknown {
+  const fields = [...role.fields, ...role.tables.flatMap(({ rows }) => rows.flat())];
+  const isAtWork = fields.some(({ id }) => [typing?.field, lastTyped].some((typed) => typed && isSameField(typed, id)));
+  const own = [role, ...fields].flatMap((part) => part.findings.map((index) => findings[index]));
+  return [role, own, shown?.choices, isAtWork && [typing, lastTyped, shown?.roles]];
 }
 
 function newRoleNoun({ kind, roles }: JobForm, name: string): string {

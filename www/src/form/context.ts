@@ -1,15 +1,11 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { Choices, Diagnostic } from "willrun";
 import type { Sheet } from "../state/sheet.js";
 import type { Workbench } from "../state/workbench.js";
 
 export interface FormScope {
   workbench: Workbench;
   sheet: Sheet;
-  /** What the fields' indexes refer to. */
-  findings: Diagnostic[];
-  choices: Choices;
 }
 
 export const FormContext = createContext<FormScope | undefined>(undefined);

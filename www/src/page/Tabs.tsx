@@ -35,7 +35,7 @@ export function Tabs({ workbench }: WorkbenchProps): JSX.Element {
 
 function stateOf(workbench: Workbench, pane: Pane): IconName | undefined {
   if (pane !== "job" && workbench.faults[pane]) return "error";
-  const findings = workbench.job.form?.report.diagnostics.filter((finding) => paneOf(finding) === pane) ?? [];
+  const findings = workbench.answer?.report.diagnostics.filter((finding) => paneOf(finding) === pane) ?? [];
   const gravest = (["error", "warning"] as const).find((tone) => findings.some(({ severity }) => severity === tone));
-  return gravest ?? (pane !== "job" && workbench.editors[pane].length > 0 ? "sound" : undefined);
+  return gravest ?? (pane !== "job" && !workbench.editors[pane].isBlank ? "sound" : undefined);
 }

@@ -3,6 +3,7 @@ import { SiteFault } from "../cluster/SiteFault.js";
 import { CLUSTERS } from "../examples.js";
 import type { WorkbenchProps } from "../state/workbench.js";
 import { ExamplePicker } from "../ui/Sources.js";
+import { Steady } from "../ui/Steady.js";
 import { Autoscaler } from "./Autoscaler.js";
 import { Findings } from "./Findings.js";
 import { NoNodes, Placement } from "./Placement.js";
@@ -10,8 +11,8 @@ import { Totals } from "./Totals.js";
 import { Verdict } from "./Verdict.js";
 
 export function AnswerPane({ workbench, isEmbedded }: WorkbenchProps & { isEmbedded: boolean }): JSX.Element {
-  const plan = workbench.job.form?.plan;
-  const hasCluster = workbench.editors.cluster.length > 0;
+  const plan = workbench.answer?.plan;
+  const hasCluster = !workbench.editors.cluster.isBlank;
   return (
     <section class="pane answer-pane" aria-label="Answer" aria-busy={workbench.isChecking}>
       <div class="pane-head">
@@ -34,10 +35,18 @@ export function AnswerPane({ workbench, isEmbedded }: WorkbenchProps & { isEmbed
         <SiteFault workbench={workbench} pane="cluster" canBeEdited={!isEmbedded} />
         <SiteFault workbench={workbench} pane="config" canBeEdited={!isEmbedded} />
         <Findings workbench={workbench} isEmbedded={isEmbedded} />
-        {plan?.placement && <Placement plan={plan} placement={plan.placement} />}
+        {plan?.placement && (
+          <Steady data={[plan.groups, plan.placement]}>
+            <Placement plan={plan} placement={plan.placement} />
+          </Steady>
+        )}
         {plan && !hasCluster && !isEmbedded && <NoNodes workbench={workbench} />}
         {plan && <Totals plan={plan} />}
-        {plan?.rayAutoscaler && <Autoscaler config={plan.rayAutoscaler} />}
+        {plan?.rayAutoscaler && (
+          <Steady data={plan.rayAutoscaler}>
+            <Autoscaler config={plan.rayAutoscaler} />
+          </Steady>
+        )}
       </div>
     </section>
   );

@@ -11,7 +11,7 @@ const MOST_FINDINGS = 50;
 const GRAVEST_FIRST = ["error", "warning", "info"];
 
 export function Findings({ workbench, isEmbedded }: WorkbenchProps & { isEmbedded: boolean }): JSX.Element | null {
-  const all = workbench.job.form?.report.diagnostics;
+  const all = workbench.answer?.report.diagnostics;
   // The list is drawn anew only when the core has answered.
   return useMemo(() => {
     const findings = (all ?? []).map((finding, index) => ({ finding, index }));
@@ -52,7 +52,7 @@ function Finding({ workbench, finding, index }: FindingProps): JSX.Element {
   const pane = paneOf(finding);
   const [isExplained, setExplained] = useState(false);
   const explanation = useMemo(
-    () => (isExplained ? workbench.engine.rules().find(({ id }) => id === rule)?.explanation : undefined),
+    () => (isExplained ? explanationOf(workbench, rule) : undefined),
     [isExplained, workbench, rule],
   );
   return (
@@ -84,11 +84,16 @@ function Finding({ workbench, finding, index }: FindingProps): JSX.Element {
         <summary>
           About <code class="rule">{rule}</code>
         </summary>
-        <div class="explanation">
-          {isExplained && <Markdown text={explanation ?? "This rule is the site's own, and has no page."} />}
-        </div>
+        <div class="explanation">{isExplained && <Markdown text={explanation ?? ""} />}</div>
       </details>
     </li>
+  );
+}
+
+function explanationOf({ engine }: Workbench, rule: string): string {
+  const page = engine.rules().find(({ id }) => id === rule);
+  return (
+    page?.explanation ?? "This is a policy of the site's own, from its config or its cluster. Its admins can say more."
   );
 }
 

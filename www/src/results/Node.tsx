@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import type { GroupPlan, NodeLayout } from "willrun";
 import { amountOf, inReadingOrder, outOf, resourceName } from "../quantities.js";
-import { count, roleName } from "../words.js";
+import { count, figure, roleName } from "../words.js";
 import { colourOf, Swatch } from "./roles.js";
 
 /** More devices than this are drawn as a bar. */
@@ -23,7 +23,7 @@ export function Node({ layout, groups }: { layout: NodeLayout; groups: GroupPlan
         <strong>{nodes > 1 ? `${count(nodes, "node")}, each` : "1 node"}</strong>{" "}
         {pods.map(({ group, pods }, index) => (
           <span key={index} class="pods">
-            <Swatch group={group} /> {pods.toLocaleString("en")} × {roleName(groups[group]?.role ?? "")}{" "}
+            <Swatch group={group} /> {figure(pods)} × {roleName(groups[group]?.role ?? "")}{" "}
           </span>
         ))}
       </p>

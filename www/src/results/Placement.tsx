@@ -5,7 +5,7 @@ import { SAMPLE_CLUSTER } from "../examples.js";
 import { amountOf, resourceName, sizeOf } from "../quantities.js";
 import type { WorkbenchProps } from "../state/workbench.js";
 import { Sentence } from "../ui/Prose.js";
-import { count, roleName } from "../words.js";
+import { count, figure, roleName } from "../words.js";
 import { Node } from "./Node.js";
 import { colourOf } from "./roles.js";
 
@@ -22,7 +22,7 @@ export function Placement({ plan, placement }: { plan: WorkloadPlan; placement: 
       <div class="heading">
         <h3>Placement</h3>
         <span class="aside">
-          {fits ? `${pods} on ${count(nodes, "node")}` : `room for ${placed.toLocaleString("en")} of ${pods}`}
+          {fits ? `${pods} on ${count(nodes, "node")}` : `room for ${figure(placed)} of ${pods}`}
         </span>
       </div>
       {pools.slice(0, MOST_SHOWN).map((pool, index) => (
@@ -69,7 +69,7 @@ function Unplaced({ unplaced, groups }: { unplaced: UnplacedPods; groups: GroupP
     <div class="unplaced error">
       <p class="node-head">
         <strong>
-          No place for {pods.toLocaleString("en")} × {roleName(role)}
+          No place for {figure(pods)} × {roleName(role)}
         </strong>{" "}
         <span class="pods">{sizeOf(groups[group]?.requests ?? {})}</span>
       </p>

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { GroupPlan, WorkloadPlan } from "willrun";
 import { amountOf, readable, resourceName, sizeOf } from "../quantities.js";
-import { roleName } from "../words.js";
+import { figure, roleName } from "../words.js";
 import { Swatch } from "./roles.js";
 
 const MOST_ROLES = 20;
@@ -45,6 +45,6 @@ export function Totals({ plan: { kind, name, totals, groups } }: { plan: Workloa
 }
 
 function podsOf({ role, replicas, minReplicas, maxReplicas }: GroupPlan): string {
-  const [now, min, max] = [replicas, minReplicas, maxReplicas].map((pods) => pods.toLocaleString("en"));
+  const [now, min, max] = [replicas, minReplicas, maxReplicas].map(figure);
   return `${now} × ${roleName(role)}${min === max ? "" : `, scaling from ${min} to ${max}`}`;
 }

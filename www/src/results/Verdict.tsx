@@ -37,7 +37,7 @@ interface Judgement {
   short: string;
 }
 
-export function verdictOf({ job: { form }, faults }: Workbench): Judgement {
+export function verdictOf({ answer: form, faults }: Workbench): Judgement {
   const idle = { tone: "unknown", headline: "Nothing to check yet", short: "No job" } as const;
   if (!form) return { ...idle, detail: "" };
   const { gates, report } = form;
@@ -59,14 +59,23 @@ export function verdictOf({ job: { form }, faults }: Workbench): Judgement {
   if (warnings > 0) {
     return { tone: "warning", headline: "It may not run as meant", detail: counts, short: count(warnings, "warning") };
   }
-  return first("unchecked") || faults.cluster || faults.config
+  const unusable = Object.keys(faults).join(" and ");
+  if (unusable) {
+    return {
+      tone: "warning",
+      headline: "Checked only in part",
+      detail: `The ${unusable} cannot be used`,
+      short: "In part",
+    };
+  }
+  return first("unchecked")
     ? { tone: "sound", headline: "Sound, as far as checked", detail: counts, short: "Sound so far" }
     : { tone: "sound", headline: "It will run", detail: "It passes all five gates", short: "It will run" };
 }
 
 export function Verdict({ workbench }: WorkbenchProps): JSX.Element {
   const { tone, headline, detail } = verdictOf(workbench);
-  const gates = workbench.job.form?.gates ?? [];
+  const gates = workbench.answer?.gates ?? [];
   return (
     <div class="verdict">
       <div class={`headline ${tone}`}>
@@ -83,7 +92,7 @@ export function Verdict({ workbench }: WorkbenchProps): JSX.Element {
           </li>
         ))}
       </ol>
-      <Unchecked gates={gates} skipped={workbench.job.form?.report.summary.skipped ?? 0} />
+      <Unchecked gates={gates} skipped={workbench.answer?.report.summary.skipped ?? 0} />
     </div>
   );
 }
@@ -106,7 +115,7 @@ function Unchecked({ gates, skipped }: { gates: Gate[]; skipped: number }): JSX.
 /** It stands outside the panes, which a narrow screen hides. */
 export function Announcer({ workbench }: WorkbenchProps): JSX.Element {
   const { tone, headline } = verdictOf(workbench);
-  const report = workbench.job.form?.report;
+  const report = workbench.answer?.report;
   const gravest = report?.diagnostics.find(({ severity }) => severity === tone);
   const news = report ? `${tally(report.summary)}. ${gravest?.message.replaceAll("`", "") ?? headline}` : "";
   const [announced, announce] = useState(news);

@@ -1,5 +1,5 @@
 // A text with a form over it: the job, or the cluster's pools.
-import type { Change, FieldId, Form, FormOptions, JobForm } from "willrun";
+import type { Change, Diagnostic, FieldId, Form, FormOptions, JobForm } from "willrun";
 import type { TextEditor } from "../editor/text-editor.js";
 import { messageOf } from "../words.js";
 import { Background } from "./background.js";
@@ -50,6 +50,11 @@ export class Sheet {
   ) {
     this.#host = host;
     this.#options = { file, job: 0, pools: file === "cluster" };
+  }
+
+  /** What the indexes in `shown` refer to. A waiting form shows an earlier text, whose findings are gone. */
+  get findings(): Diagnostic[] {
+    return this.form?.job ? this.form.report.diagnostics : [];
   }
 
   /** Should a new text be broken, the form must not go on showing the old job. */
@@ -133,7 +138,7 @@ export class Sheet {
   }
 
   #accept(form: Form | undefined): void {
-    const isBroken = form !== undefined && form.waitsFor !== null && this.editor.text.trim() !== "";
+    const isBroken = form !== undefined && form.waitsFor !== null && !this.editor.isBlank;
     this.form = form;
     this.shown = form?.job ?? (isBroken ? this.shown : undefined);
     this.#options.job = form?.job?.index ?? this.#options.job;

@@ -1,5 +1,5 @@
 // All the state of a page or an element: three texts, and what the core says of them. It decides nothing about a job.
-import type { Diagnostic, Engine, Fix, Range } from "willrun";
+import type { Diagnostic, Engine, Fix, Form, Range } from "willrun";
 import type { Mark } from "../editor/findings.js";
 import { TextEditor } from "../editor/text-editor.js";
 import { messageOf } from "../words.js";
@@ -38,6 +38,8 @@ export class Workbench {
   readonly editors: Record<Pane, TextEditor>;
   readonly job: Sheet;
   readonly pools: Sheet;
+  /** What the page shows of the job's form. */
+  answer: Form | undefined;
   pane: Pane = "job";
   view: View = "form";
   notice: Notice | undefined;
@@ -176,7 +178,9 @@ export class Workbench {
   }
 
   #answered(): void {
-    const findings = this.job.form?.report.diagnostics ?? [];
+    const { form, editor } = this.job;
+    this.answer = form && editor.isBlank ? withoutJob(form) : form;
+    const findings = this.answer?.report.diagnostics ?? [];
     for (const pane of this.#isSiteStale ? (["job"] as const) : PANES) {
       const marks: Mark[] = findings.filter((finding) => paneOf(finding) === pane);
       const fault = pane !== "job" && this.faults[pane];
@@ -196,6 +200,13 @@ export class Workbench {
   #tell(news: News): void {
     for (const listener of this.#listeners) listener(news);
   }
+}
+
+/** kubectl refuses an empty file, but here it is only a beginning. */
+function withoutJob(form: Form): Form {
+  const diagnostics = form.report.diagnostics.filter((finding) => paneOf(finding) !== "job");
+  const errors = diagnostics.filter(({ severity }) => severity === "error").length;
+  return { ...form, gates: [], report: { diagnostics, summary: { ...form.report.summary, errors } } };
 }
 
 /** What each part of the page is given. */

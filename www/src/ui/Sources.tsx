@@ -1,6 +1,6 @@
 // Where a text can come from: an example, or a file.
 import type { JSX } from "preact";
-import { useRef } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import type { Example } from "../examples.js";
 import type { Pane } from "../state/texts.js";
 import type { WorkbenchProps } from "../state/workbench.js";
@@ -25,14 +25,9 @@ export function ExamplePicker({ workbench, pane, label, groups, prompt, blank }:
   const examples = [{ id: "blank", title: blank, text: "" }, ...Object.values(groups).flat()];
   const editor = workbench.editors[pane];
   const chosen = examples.find(({ text }) => text.length === editor.length && text === editor.text);
-  const choose = (id: string): void => workbench.load({ [pane]: examples.find((example) => example.id === id)?.text });
-  return (
-    <select aria-label={label} value={chosen?.id ?? "own"} onChange={(event) => choose(event.currentTarget.value)}>
-      <option value="own" disabled hidden>
-        {prompt}
-      </option>
-      <option value="blank">{blank}</option>
-      {Object.entries(groups).map(([heading, examples]) => (
+  const options = useMemo(
+    () =>
+      Object.entries(groups).map(([heading, examples]) => (
         <optgroup key={heading} label={heading}>
           {examples.map(({ id, title }) => (
             <option key={id} value={id}>
@@ -40,7 +35,17 @@ export function ExamplePicker({ workbench, pane, label, groups, prompt, blank }:
             </option>
           ))}
         </optgroup>
-      ))}
+      )),
+    [groups],
+  );
+  const choose = (id: string): void => workbench.load({ [pane]: examples.find((example) => example.id === id)?.text });
+  return (
+    <select aria-label={label} value={chosen?.id ?? "own"} onChange={(event) => choose(event.currentTarget.value)}>
+      <option value="own" disabled hidden>
+        {prompt}
+      </option>
+      <option value="blank">{blank}</option>
+      {options}
     </select>
   );
 }
