@@ -9,7 +9,6 @@ use super::syntax::{Expr, Form, Literal, Operator};
 use super::value::{Tree, Value};
 use super::{CompileError, Program, library};
 use crate::diagnostic::words::quote;
-use crate::document::Node;
 
 /// Variables can read one another, so an evaluation may go deeper than any one expression.
 const MAX_CALL_DEPTH: usize = 2 * super::MAX_DEPTH;
@@ -75,11 +74,11 @@ pub(super) struct Evaluator<'a> {
     pub meter: Meter<'a>,
     pub locals: Vec<Outcome<'a, Placed<'a>>>,
     pub trace: Vec<Sighting<'a>>,
-    is_tracing: bool,
+    pub is_tracing: bool,
     inputs: Inputs<'a>,
     variables: Vec<Option<Outcome<'a, Placed<'a>>>>,
     /// Of the expression or variable being evaluated.
-    source: &'a str,
+    pub source: &'a str,
     depth: usize,
 }
 
@@ -324,35 +323,6 @@ impl<'a> Evaluator<'a> {
             }
         }
         result.map(Value::Bool)
-    }
-
-    fn note(&mut self, expr: &Expr, node: Option<Node<'a>>, seen: Seen<'a>) {
-        if self.is_tracing {
-            self.trace.push(Sighting { text: self.source.get(expr.span.clone()).unwrap_or_default(), node, seen });
-        }
-    }
-
-    fn keep_since(&mut self, mark: usize, is_kept: fn(&Seen<'a>) -> bool) {
-        let since = self.trace.split_off(mark);
-        self.trace.extend(since.into_iter().filter(|sighting| is_kept(&sighting.seen)));
-    }
-
-    /// Two amounts stand for all that was read to get them, unless they only pass on an inner comparison.
-    fn note_comparison(&mut self, expr: &'a Expr, mark: usize, operands: &[Value<'a>]) {
-        let (true, &[left, right], [left_expr, right_expr]) = (self.is_tracing, operands, &*expr.operands) else {
-            return;
-        };
-        let since = self.trace.get(mark..).unwrap_or_default();
-        let is_inner = |sighting: &Sighting<'_>| matches!(sighting.seen, Seen::Compared { .. });
-        let Some(excess) = super::evidence::excess(left, right).filter(|_| !since.iter().any(is_inner)) else { return };
-        // Parameters and the request stand at the root, so the deepest value is the object's own.
-        let read = since.iter().rev().max_by_key(|sighting| sighting.node.map(|node| node.path().depth())).copied();
-        let right_text = self.source.get(right_expr.span.clone()).unwrap_or_default().as_bytes().as_ptr_range();
-        let is_right = read.is_some_and(|read| right_text.contains(&read.text.as_ptr()));
-        let (shown, value) = if is_right { (right_expr, right) } else { (left_expr, left) };
-        let node = read.and_then(|read| read.node);
-        self.keep_since(mark, |seen| matches!(seen, Seen::Missing(_) | Seen::Present));
-        self.note(shown, node, Seen::Compared { value, excess, is_right });
     }
 }
 

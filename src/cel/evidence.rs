@@ -35,14 +35,6 @@ pub(super) enum Seen<'a> {
     Missing(Value<'a>),
 }
 
-pub(super) fn excess(left: Value<'_>, right: Value<'_>) -> Option<f64> {
-    match (left, right) {
-        (Value::Quantity(a), Value::Quantity(b)) => Some((a - b).ceil_millis() as f64),
-        (Value::Duration(a), Value::Duration(b)) => Some(a as f64 - b as f64),
-        _ => Some(left.number()? - right.number()?),
-    }
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Evidence {
     /// In the order of evaluation.

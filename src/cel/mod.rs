@@ -17,6 +17,7 @@ mod operators;
 mod parser;
 mod resolve;
 mod syntax;
+mod trace;
 mod value;
 
 pub use assertion::{Assertion, Breach};

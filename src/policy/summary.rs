@@ -11,6 +11,9 @@ const FIELDS: [&str; 9] = ["kind", "framework", "pods", "maxPods", "gpus", "maxG
 const GROUP_FIELDS: [&str; 8] =
     ["role", "chief", "replicas", "minReplicas", "maxReplicas", "gpus", "requests", "template"];
 
+/// How many containers are looked through for the place of each request.
+const MOST_SEARCHED: usize = 16;
+
 pub(super) enum Part {
     Whole,
     Groups,
@@ -86,7 +89,7 @@ pub(super) fn summary<'a>(workload: &Workload<'a>, has_templates: bool, arena: A
 fn describe_group<'a>(group: &Group<'a>, has_templates: bool, arena: Arena<'a>) -> Node<'a> {
     let (node, replicas) = (group.node, group.replicas);
     let requests = group.pod.requests().into_iter().map(|(name, each)| {
-        let written = group.pod.containers.iter().find_map(|container| container.effective_request(name));
+        let written = group.pod.containers.iter().take(MOST_SEARCHED).find_map(|it| it.effective_request(name));
         (name, amount(arena, written.map_or(node, |request| request.node), name, each))
     });
     let values = [

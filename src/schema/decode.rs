@@ -18,7 +18,11 @@ fn built_in_defaults(record: &str) -> &'static str {
             "dnsPolicy=ClusterFirst restartPolicy=Always schedulerName=default-scheduler securityContext={} \
              terminationGracePeriodSeconds=30"
         }
-        "Container" => "resources={} terminationMessagePath=/dev/termination-log terminationMessagePolicy=File",
+        "Container" => {
+            "resources={} imagePullPolicy=IfNotPresent terminationMessagePath=/dev/termination-log \
+             terminationMessagePolicy=File"
+        }
+        "Volume" => "emptyDir={}",
         "ContainerPort" | "ServicePort" => "protocol=TCP",
         "Probe" => "timeoutSeconds=1 periodSeconds=10 successThreshold=1 failureThreshold=3",
         "HTTPGetAction" => "path=/ scheme=HTTP",
@@ -97,14 +101,19 @@ impl<'a> Decoder<'a> {
             }
         }
         let written = self.arena.with_entries(node, entries.iter().copied());
-        for field in record.fields() {
-            let default = if self.is_built_in {
-                built_in_default(written, name, &field.name).map(|text| self.read_default(node, text, &field.shape))
-            } else {
-                self.declared_default(node, &field.shape)
-            };
-            if let Some(default) = default.filter(|_| written.entry(&field.name).is_none()) {
-                entries.push((&field.name, self.value(default, &field.shape)));
+        let mut fill = |field: &'a Field, default: Option<Node<'a>>| {
+            entries.extend(default.map(|default| (&*field.name, self.value(default, &field.shape))));
+        };
+        if self.is_built_in {
+            for (key, usual) in built_in_defaults(name).split(' ').filter_map(|word| word.split_once('=')) {
+                let Some(field) = record.field(key).filter(|_| written.entry(key).is_none()) else { continue };
+                let text = default_beside(written, name, key, usual);
+                fill(field, text.map(|text| self.read_default(node, text, &field.shape)));
+            }
+        } else {
+            let is_lacking = |field: &&Field| field.shape.default.is_some() && written.entry(&field.name).is_none();
+            for field in record.fields().iter().filter(is_lacking) {
+                fill(field, self.declared_default(node, &field.shape));
             }
         }
         self.arena.with_entries(node, entries)
@@ -142,17 +151,18 @@ impl<'a> Decoder<'a> {
     }
 }
 
-fn built_in_default(written: Node<'_>, record: &str, field: &str) -> Option<&'static str> {
+/// A few defaults depend on the other fields.
+fn default_beside(written: Node<'_>, record: &str, field: &str, usual: &'static str) -> Option<&'static str> {
     let strategy = || written.get("type").str();
     match (record, field) {
         ("Container", "imagePullPolicy") => {
             let Image { tag, digest, .. } = Image::split(written.get("image").str().unwrap_or_default());
-            Some(if tag == Some("latest") || tag.or(digest).is_none() { "Always" } else { "IfNotPresent" })
+            Some(if tag == Some("latest") || tag.or(digest).is_none() { "Always" } else { usual })
         }
-        ("Volume", "emptyDir") => written.entries().all(|entry| entry.key() == "name").then_some("{}"),
+        ("Volume", "emptyDir") => written.entries().all(|entry| entry.key() == "name").then_some(usual),
         ("StatefulSetUpdateStrategy", "rollingUpdate") if strategy().is_some() => None,
         (_, "rollingUpdate") if strategy().is_some_and(|strategy| strategy != "RollingUpdate") => None,
-        _ => built_in_defaults(record).split(' ').find_map(|word| word.strip_prefix(field)?.strip_prefix('=')),
+        _ => Some(usual),
     }
 }
 

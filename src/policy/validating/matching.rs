@@ -77,9 +77,8 @@ impl<'a> Target<'a> {
         let is_resource = |item: &str| ["*", &self.resource].contains(&item.strip_suffix("/*").unwrap_or(item));
         let is_named =
             listed("resourceNames").next().is_none() || listed("resourceNames").any(|it| it == self.object.name());
-        if !(lists("operations", "CREATE") && lists("apiGroups", self.object.group) && is_named)
-            || !listed("resources").any(is_resource)
-        {
+        let is_its_type = lists("apiGroups", self.object.group) && listed("resources").any(is_resource);
+        if !(lists("operations", "CREATE") && is_its_type && is_named) {
             return Applies::No;
         }
         let is_served = |version| self.facts.cluster.schemas.shape_of(&Object { version, ..self.object }).is_some();
