@@ -47,7 +47,7 @@ export class Judge {
   }
 
   /** Waits only for a scale request's object, or before it denies. */
-  decide(body: Buffer): Decision | Promise<Decision> {
+  async decide(body: Buffer): Promise<Decision> {
     const decision = this.#engine.decide(body);
     const isFinal = decision.wants === undefined && decision.outcome !== "denied";
     return this.#cluster && !isFinal ? this.#reconsider(body, decision, this.#cluster) : decision;

@@ -110,8 +110,8 @@ export class WebhookServer {
     const began = performance.now();
     let decision: Decision;
     try {
-      const answer = this.#judge.decide(body);
-      decision = answer instanceof Promise ? await answer : answer;
+      await endOfTurn();
+      decision = await this.#judge.decide(body);
     } catch (error) {
       if (error instanceof ReviewError) return this.#refuse(response, "malformed", error.message);
       log("error", "review failed", { cause: String(error) });
@@ -136,6 +136,22 @@ export class WebhookServer {
     if (this.#isDraining) response.setHeader("connection", "close");
     response.writeHead(status, { "content-type": type, "content-length": Buffer.byteLength(body) }).end(body);
   }
+}
+
+let turn: Promise<void> | undefined;
+
+/**
+ * Reviews that came together are judged one after another, and only then answered. Going back and forth between
+ * TLS and the engine would drive each out of the processor's caches, and cost half as much again.
+ */
+function endOfTurn(): Promise<void> {
+  turn ??= new Promise((resolve) => {
+    setImmediate(() => {
+      turn = undefined;
+      resolve();
+    });
+  });
+  return turn;
 }
 
 function readBody(request: IncomingMessage, onBody: (body: Buffer) => void, onTooLarge: () => void): void {
