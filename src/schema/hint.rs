@@ -124,14 +124,16 @@ fn holds_record(shape: &Shape) -> bool {
 }
 
 /// Whether a value is of roughly the right build: a list, a map or a scalar.
-fn suits(value: Node<'_>, shape: &Shape) -> bool {
+pub fn suits(value: Node<'_>, shape: &Shape) -> bool {
     let is_list = matches!(shape.form, Form::List(_));
     let is_map = matches!(shape.form, Form::Map(_)) || shape.record().is_some();
     match value.value_type() {
         _ if matches!(shape.form, Form::Any) => true,
         Type::Null => true,
         Type::List => is_list,
-        Type::Map => is_map,
+        Type::Map => {
+            is_map && shape.inner().is_none_or(|inner| value.entries().next().is_none_or(|first| suits(first, inner)))
+        }
         _ => !is_list && !is_map,
     }
 }

@@ -18,6 +18,7 @@ use std::collections::BTreeMap;
 
 pub use decode::Decoder;
 pub use fault::{Doubt, Fault, Hint, Problem, Reader};
+pub use hint::suits;
 pub use naming::{current_version, newest};
 pub use operators::is_sent_by_arena;
 pub use shape::{Field, Form, Record, Shape};

@@ -107,7 +107,7 @@ fn references_that_are_not_expanded() {
         "",
         &[
             &env("B=1 A=$(B)/x"),
-            &env("PRICE=$5 TOKEN=${TOKEN}"),
+            &env("PRICE=$5 TOKEN=${TOKEN} MODE=${MODE:-fast}"),
             &format!("{argument}, {}", env("OUT=/out")),
             &format!("{argument}, envFrom: [{{configMapRef: {{name: job}}}}]"),
             "command: [python, t.py, --store=$(MINIO_SERVICE_HOST)]",

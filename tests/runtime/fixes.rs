@@ -1,6 +1,7 @@
 //! The text that fixes leave. `support` proves of each that it is sound.
 
 use super::support::check;
+use super::{gpus, pod, run};
 
 const JOB: &str = "\
 apiVersion: v1
@@ -62,4 +63,17 @@ spec:
     let findings = check(job).report.diagnostics;
     let rules: Vec<_> = findings.iter().map(|finding| (&*finding.rule, finding.fixes.len())).collect();
     assert_eq!(rules, [("runtime/host-network-dns", 0), ("runtime/tiny-memory", 0)]);
+}
+
+#[test]
+fn no_fix_trades_one_error_for_another() {
+    let on_four_gpus = |command: &str| {
+        let node = "nodeSelector: {node.kubernetes.io/instance-type: g5.12xlarge}";
+        check(pod(node, &format!("{}, {}", gpus(8), run(command))))
+    };
+    assert_eq!(on_four_gpus("torchrun t.py").first().fixes[0].title, "Ask for 4");
+    assert!(on_four_gpus("torchrun --nproc-per-node=8 t.py").first().fixes.is_empty());
+
+    let list_for_a_string = check(pod("tolerations: [{key: a, values: [b]}]", ""));
+    assert!(list_for_a_string.says("`value`").first().fixes.is_empty());
 }

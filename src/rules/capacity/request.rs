@@ -3,7 +3,7 @@
 use crate::diagnostic::Edit;
 use crate::document::Node;
 use crate::document::edit::{Editor, Edits, Value};
-use crate::kube::{Amount, Container, Pod, Quantity, resource};
+use crate::kube::{Amount, Container, Pod, Quantity, command, resource};
 use crate::order::Order;
 use crate::rules::{Context, Finding};
 
@@ -26,6 +26,14 @@ pub fn asked_at<'a>(container: &Container<'a>, name: &str) -> Option<(Node<'a>, 
 /// A limit that equals the request goes with it: devices demand that, and so does the Guaranteed class.
 pub fn offer_amount(finding: &mut Finding, cx: &Context<'_>, container: &Container<'_>, name: &str, amount: Quantity) {
     let asked = container.effective_request(name).map(|request| request.quantity);
+    // A command that states the number of devices would then be wrong.
+    let is_stated = |number: String| {
+        let mut words = command::items(container).flat_map(|item| item.text().split([' ', '=', '\n']));
+        words.any(|word| word == number)
+    };
+    if resource::is_accelerator(name) && asked.is_some_and(|asked| is_stated(asked.to_string())) {
+        return;
+    }
     let equal = stated(container, name).filter(|it| Some(it.quantity) == asked);
     let text = amount.canonical(resource::is_bytes(name));
     let value = || text.parse().map_or(Value::String(&text), Value::Int);

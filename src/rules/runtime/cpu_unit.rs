@@ -30,7 +30,10 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     for request in group.pod.containers.iter().filter_map(|container| container.effective_request(CPU)) {
         let text = request.node.text().trim();
         // The few machines of that size have no round number of cores.
-        if request.quantity >= IMPLAUSIBLE && (text.ends_with(char::is_alphabetic) || text.ends_with("00")) {
+        if request.quantity >= IMPLAUSIBLE
+            && !text.ends_with('m')
+            && (text.ends_with(char::is_alphabetic) || text.ends_with("00"))
+        {
             report
                 .at(
                     request.node,

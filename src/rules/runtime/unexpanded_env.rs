@@ -47,7 +47,8 @@ fn check(group: &Group, _: &Context, report: &mut Reporter) {
                 let is_own =
                     |part: &str| part.strip_prefix('$').is_some_and(|rest| rest.trim_matches(['{', '}']) == name);
                 // Alone, it is a placeholder that a tool will fill.
-                let extends_itself = value.text().contains(':') && value.text().split(':').any(is_own);
+                let extends_itself =
+                    value.text().contains(':') && !value.text().contains(":-") && value.text().split(':').any(is_own);
                 if early == Some(name) || extends_itself {
                     report
                         .at(

@@ -4,7 +4,7 @@ use crate::diagnostic::Edit;
 use crate::diagnostic::words::{or_list, quote};
 use crate::document::{Lookup, Node};
 use crate::rules::{Context, Reporter};
-use crate::schema::{Fault, Field, Form, Hint, Problem, Reader, Record};
+use crate::schema::{Fault, Field, Form, Hint, Problem, Reader, Record, suits};
 
 rule! {
     /// A map has a field that its kind does not.
@@ -63,7 +63,9 @@ fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
     let finding = report.at_key(entry, message).warning_if(ignored_by.is_some()).help(&help).fix(help, false, moved);
     if let Some(path) = meant_path {
         finding.explains_missing(path);
-        if let Some(Hint::Spelling { field, .. }) = hint {
+        if let Some(Hint::Spelling { field, .. }) = hint
+            && suits(entry, &field.shape)
+        {
             finding.renaming(entry, &field.name, source);
         }
     }
