@@ -395,12 +395,30 @@ fn each_fault_stops_the_job_at_its_gate() {
     assert_eq!(statuses("{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}"), [Unchecked; 5]);
 }
 
+fn read_on(cluster: &str, job: &str) -> Form {
+    let setup = willrun::Setup { cluster: &[Source::new("cluster", cluster)], ..Default::default() };
+    form::read(&willrun::Engine::new(&setup).unwrap(), Source::new("job", job), Subject::Jobs, 0)
+}
+
+#[test]
+fn nodes_whose_memory_differs_a_little_are_alike() {
+    let node = |memory| {
+        format!(
+            "---\n{{apiVersion: v1, kind: Node, metadata: {{name: n{memory}, labels: {{eks.amazonaws.com/nodegroup: a}}}}, \
+             status: {{allocatable: {{cpu: 2, memory: {memory}Mi, pods: 9}}}}}}\n"
+        )
+    };
+    let form = read_on(&[16001, 16000, 16002, 32000].map(node).concat(), &set(JOB, Replicas, 0, "4"));
+    let pools = form.plan.unwrap().placement.unwrap().pools;
+    let mut layouts: Vec<_> = pools[0].layouts.iter().map(|layout| (layout.nodes, &*layout.room["memory"])).collect();
+    layouts.sort();
+    assert_eq!(layouts, [(1, "32000Mi"), (3, "16000Mi")]);
+}
+
 #[test]
 fn like_nodes_are_laid_out_once() {
     let cluster = "{apiVersion: willrun/v1, kind: ClusterFacts, pools: [{name: gpu, machineType: p4d.24xlarge}]}";
-    let setup = willrun::Setup { cluster: &[Source::new("cluster", cluster)], ..Default::default() };
-    let job = set(&example("jobs/pytorchjob.yaml"), Replicas, 1, "40001");
-    let form = form::read(&willrun::Engine::new(&setup).unwrap(), Source::new("job", &job), Subject::Jobs, 0);
+    let form = read_on(cluster, &set(&example("jobs/pytorchjob.yaml"), Replicas, 1, "40001"));
     assert_eq!(form.job.unwrap().choices.machine_types, ["p4d.24xlarge"]);
     let pool = form.plan.unwrap().placement.unwrap().pools.remove(0);
     let layouts: Vec<_> = (pool.layouts.iter())

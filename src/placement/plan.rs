@@ -52,7 +52,7 @@ pub struct PoolPlan {
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(hashmap_as_object))]
 pub struct NodeLayout {
     pub nodes: u64,
-    /// The CPU, memory and accelerators that each has for pods, as far as known.
+    /// The CPU, memory and accelerators that each has for pods, as far as known. Memory is the least of theirs.
     pub room: BTreeMap<String, String>,
     pub pods: Vec<PodsOnNode>,
 }
@@ -149,8 +149,8 @@ impl Ledger {
             let mut pods = Vec::new();
             bin.pods.iter().for_each(|want| self.take(want, nodes, &mut pods));
             left -= nodes;
-            match layouts.iter_mut().find(|like| like.pods == pods && like.room == *room) {
-                Some(like) => like.nodes = like.nodes.saturating_add(nodes).min(LARGEST_COUNT),
+            match layouts.iter_mut().find(|like| like.pods == pods && is_alike(&like.room, room)) {
+                Some(like) => like.absorb(nodes, room),
                 None => layouts.push(NodeLayout { nodes: nodes.min(LARGEST_COUNT), room: room.clone(), pods }),
             }
         }
@@ -168,6 +168,27 @@ impl Ledger {
             taken.push(PodsOnNode { group, pods: pods.min(LARGEST_COUNT) });
         }
     }
+}
+
+impl NodeLayout {
+    fn absorb(&mut self, nodes: u64, room: &BTreeMap<String, String>) {
+        self.nodes = self.nodes.saturating_add(nodes).min(LARGEST_COUNT);
+        if memory_in(room) < memory_in(&self.room) {
+            self.room = room.clone();
+        }
+    }
+}
+
+/// Real nodes of one type report memory that differs a little.
+fn is_alike(a: &BTreeMap<String, String>, b: &BTreeMap<String, String>) -> bool {
+    const PARTS: u64 = 50;
+    let (less, more) = (memory_in(a).min(memory_in(b)), memory_in(a).max(memory_in(b)));
+    let is_shared = |(name, amount): (&String, &String)| name == resource::MEMORY || b.get(name) == Some(amount);
+    a.len() == b.len() && a.iter().all(is_shared) && (more - less) * PARTS <= more
+}
+
+fn memory_in(room: &BTreeMap<String, String>) -> Quantity {
+    room.get(resource::MEMORY).and_then(|amount| Quantity::parse(amount)).unwrap_or_default()
 }
 
 fn by_role(layouts: &[NodeLayout], workload: &Workload<'_>) -> BTreeMap<String, u64> {

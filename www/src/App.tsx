@@ -29,7 +29,7 @@ export function App({ workbench, masthead }: AppProps): JSX.Element {
     <div class="app" ref={app} data-view={workbench.view}>
       {masthead?.(workbench)}
       <Panes class="panes">
-        <FormPane workbench={workbench} />
+        <FormPane workbench={workbench} isEmbedded={isEmbedded} />
         <TextPane workbench={workbench} isEmbedded={isEmbedded} />
         <AnswerPane workbench={workbench} isEmbedded={isEmbedded} />
         <Views workbench={workbench} />

@@ -66,6 +66,17 @@ await describePage("the cluster on the page", (journey) => {
     await visitor.seesIn("Answer", /It will run/);
   });
 
+  journey("an empty text is no fault, and a cluster in the job's place can be moved", async (visitor) => {
+    await visitor.field("Template").selectOption("Empty");
+    await visitor.seesIn("Answer", /Nothing to check yet/);
+    await visitor.seesRules();
+    await visitor.button("MPIJob").click();
+    await visitor.drop(visitor.editor, "nodes.yaml", ONE_GPU_NODE);
+    await visitor.button("Use it as the cluster").click();
+    await visitor.seesText(example("jobs/mpijob"));
+    await visitor.seesIn("Placement", /3 pods on 1 node/);
+  });
+
   journey("an eksctl file is validated live, at its field", async (visitor) => {
     await visitor.button("Try a sample").click();
     await visitor.button("Cluster").click();

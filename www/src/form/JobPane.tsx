@@ -1,11 +1,12 @@
 import type { JSX } from "preact";
 import { TEMPLATES } from "../examples.js";
 import type { WorkbenchProps } from "../state/workbench.js";
+import { Note } from "../ui/Note.js";
 import { ExamplePicker, OpenFile } from "../ui/Sources.js";
 import { focusLast } from "./context.js";
 import { SheetForm } from "./SheetForm.js";
 
-export function JobPane({ workbench }: WorkbenchProps): JSX.Element {
+export function JobPane({ workbench, isEmbedded }: WorkbenchProps & { isEmbedded: boolean }): JSX.Element {
   const { form, shown, editor, isStale } = workbench.job;
   const isWithoutJob = !shown && !isStale && (editor.isBlank || form?.waitsFor === null);
   return (
@@ -23,10 +24,27 @@ export function JobPane({ workbench }: WorkbenchProps): JSX.Element {
         <OpenFile workbench={workbench} pane="job" label="Open a job's file" />
       </div>
       <div class="pane-body">
+        {isWithoutJob && !isEmbedded && !!form?.report.summary.objects && <Misplaced workbench={workbench} />}
         {isWithoutJob && <Gallery workbench={workbench} />}
         <SheetForm workbench={workbench} pane="job" />
       </div>
     </section>
+  );
+}
+
+/** A snapshot is easily dropped or pasted where the job belongs. */
+function Misplaced({ workbench }: WorkbenchProps): JSX.Element {
+  const move = (): void => {
+    const { job } = workbench.editors;
+    workbench.load({ cluster: job.savedText });
+    job.undo();
+  };
+  return (
+    <Note tone="info" text="Does this text describe your cluster?">
+      <button type="button" class="link" onClick={move}>
+        Use it as the cluster
+      </button>
+    </Note>
   );
 }
 

@@ -17,6 +17,16 @@ export function Placement({ plan, placement }: { plan: WorkloadPlan; placement: 
   const { pools, unplaced, placed, fits, nodesMayBeAdded } = placement;
   const nodes = pools.reduce((sum, pool) => sum + pool.nodes, 0);
   const pods = count(plan.totals.pods, "pod");
+  // Many nodes would push the pods that have none out of sight.
+  const isTall = pools.flatMap(({ layouts }) => layouts).length > 3;
+  const leftOver = (
+    <>
+      {unplaced.slice(0, MOST_SHOWN).map((pods) => (
+        <Unplaced key={pods.group} unplaced={pods} groups={plan.groups} />
+      ))}
+      <More hidden={unplaced.length - MOST_SHOWN} noun="role" />
+    </>
+  );
   return (
     <section class="stack" aria-label="Placement">
       <div class="heading">
@@ -25,14 +35,12 @@ export function Placement({ plan, placement }: { plan: WorkloadPlan; placement: 
           {fits ? `${pods} on ${count(nodes, "node")}` : `room for ${figure(placed)} of ${pods}`}
         </span>
       </div>
+      {isTall && leftOver}
       {pools.slice(0, MOST_SHOWN).map((pool, index) => (
         <Pool key={index} pool={pool} groups={plan.groups} />
       ))}
       <More hidden={pools.length - MOST_SHOWN} noun="pool" />
-      {unplaced.slice(0, MOST_SHOWN).map((pods) => (
-        <Unplaced key={pods.group} unplaced={pods} groups={plan.groups} />
-      ))}
-      <More hidden={unplaced.length - MOST_SHOWN} noun="role" />
+      {!isTall && leftOver}
       <p class="hint">
         One way to place them, with the cluster empty and every pool at its largest.
         {nodesMayBeAdded && " An autoscaler may add nodes of other kinds."}
