@@ -239,7 +239,10 @@ impl<'a> Evaluator<'a> {
         let mark = self.trace.len();
         let operands = [self.value(left)?, self.value(right)?];
         let result = self.meter.apply(operator, operands[0], operands[1])?;
-        if matches!(operator, Operator::Less | Operator::AtMost | Operator::Greater | Operator::AtLeast) {
+        // In `size(offenders) == 0` it is the offenders that count, and not their number.
+        let is_equality = matches!(operator, Operator::Equal | Operator::NotEqual);
+        let is_about_items = is_equality && [left, right].iter().any(|side| matches!(side.form, Form::Call("size")));
+        if operator.is_comparison() && !is_about_items {
             self.note_comparison(expr, mark, &operands);
         }
         Ok(result)

@@ -29,8 +29,12 @@ fn workers(count: u32) -> String {
 
 #[test]
 fn a_job_over_a_ceiling_can_be_relabelled_suspended_or_shrunk_but_not_grown() {
-    for ceiling in ["workload.gpus <= 64", "!(workload.pods > 20)", "workload.groups.all(g, g.replicas * g.gpus < 65)"]
-    {
+    for ceiling in [
+        "workload.gpus <= 64",
+        "!(workload.pods > 20)",
+        "workload.pods == 1 || workload.gpus <= 64",
+        "workload.groups.all(g, g.replicas * g.gpus < 65)",
+    ] {
         let stored = workers(90);
         assert!(may_change(ceiling, &stored, &patch(&stored, "metadata: {labels: {team: a}}")));
         assert!(may_change(ceiling, &stored, &with_spec(&stored, "runPolicy: {suspend: true}")));
@@ -59,6 +63,8 @@ fn one_bad_value_excuses_no_other() {
     assert!(may_change(ours, &stored, &images(&["ours/a:2", "bad:1"])));
     assert!(!may_change(ours, &stored, &images(&["bad:2", "ours/a:1"])));
     assert!(!may_change(ours, &stored, &images(&["bad:1", "bad:1"])));
+    let counted = "size(workload.containers.filter(c, !c.image.startsWith('ours/'))) == 0";
+    assert!(!may_change(counted, &stored, &images(&["bad:2", "ours/a:1"])));
 }
 
 #[test]
