@@ -14,7 +14,12 @@ async function serve(flags: Flags): Promise<void> {
   const judge = await Judge.create();
   let filesReadAt = 0;
   await keepLoaded("config", async (reading) => {
-    await judge.useFiles(await readInputs(flags, reading));
+    const inputs = await readInputs(flags, reading);
+    // A failed export leaves an empty file, which would drop every policy and switch any mode to enforce.
+    if (filesReadAt > 0 && inputs.config?.content.toString().trim() === "") {
+      throw new Error(`${flags.config} is empty; write {} for a config with no settings`);
+    }
+    await judge.useFiles(inputs);
     filesReadAt = Date.now();
   });
 

@@ -41,6 +41,18 @@ describe("the webhook's files", { skip: await skipWithout("openssl") }, () => {
     assert.equal(await webhook.metric('willrun_reload_failed{what="config"}'), 0);
   });
 
+  it("keeps the old config when the file is emptied", async (test) => {
+    const flags = [
+      "--config",
+      write("lenient.yaml", "admission: {mode: warn}"),
+      "--cluster",
+      write("node.json", nodeWith(8)),
+    ];
+    const webhook = await started(test, flags);
+    assert.match((await after(webhook, () => write("lenient.yaml", ""), "kept the old config")).cause, /is empty/);
+    assert.equal(await allows(webhook, tooBig), true);
+  });
+
   it("follows a folder of facts, as files come, change and go", async (test) => {
     write("facts/a.json", nodeWith(8));
     const webhook = await started(test, ["--cluster", join(folder, "facts")]);
