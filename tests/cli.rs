@@ -171,3 +171,23 @@ fn the_plan_sorts_by_gpus_or_by_age() {
     assert_eq!(order("gpu"), ["new", "old", "waiting"]);
     assert_eq!(order("age"), ["waiting", "new", "old"]);
 }
+
+#[test]
+fn a_kustomize_patch_is_checked_only_when_it_is_named() {
+    let patch = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: serve}, spec: {replicas: 3}}";
+    let folder = Folder::with(&[
+        ("gpu/kustomization.yaml", "patches: [{path: ./more.yaml}]\npatchesStrategicMerge: [../common/more.yaml]"),
+        ("gpu/more.yaml", patch),
+        ("common/more.yaml", patch),
+        ("other/more.yaml", patch),
+    ]);
+    let report = folder.run("check . --format json").json();
+    let files_with = |rule: &str| -> Vec<_> {
+        let findings = report["diagnostics"].as_array().unwrap().iter().filter(|finding| finding["rule"] == rule);
+        findings.map(|finding| finding["file"].as_str().unwrap()).collect()
+    };
+    assert_eq!(files_with("yaml/template"), ["common/more.yaml", "gpu/more.yaml"]);
+    assert_eq!(files_with("k8s/missing-template"), ["other/more.yaml"]);
+    let named = folder.run("check gpu/more.yaml gpu/kustomization.yaml --format json").json();
+    assert_eq!(named["summary"]["infos"], 0);
+}

@@ -53,7 +53,7 @@ pub fn cut_last(text: &str, separator: u8) -> Option<(&str, &str)> {
 /// The number that one to nine digits at the start of `text` make, and what follows them.
 pub fn leading_number(text: &str) -> Option<(u32, &str)> {
     let (bytes, mut value, mut at) = (text.as_bytes(), 0, 0);
-    while at < bytes.len() && at < 9 && matches!(bytes[at], b'0'..=b'9') {
+    while at < bytes.len() && at < 9 && bytes[at].is_ascii_digit() {
         (value, at) = (value * 10 + u32::from(bytes[at] - b'0'), at + 1);
     }
     if at == 0 { None } else { Some((value, text.get(at..)?)) }

@@ -80,6 +80,9 @@ impl<'f> FileCheck<'f> {
     }
 
     fn check_text(&mut self) {
+        if self.batch.patches.include(self.source) {
+            return self.replace_all_with(&FileFault::Patch);
+        }
         if let Some(span) = suspects::chart_template(self.source.name, self.text) {
             return self.replace_all_with(&FileFault::Template(span));
         }

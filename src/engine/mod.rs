@@ -3,6 +3,7 @@
 mod file;
 mod fix;
 mod inspect;
+mod kustomize;
 mod plan;
 pub mod recipe;
 mod schedule;

@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 use memchr::memmem;
 
 use super::CheckOptions;
+use super::kustomize::Patches;
 use crate::cluster::Store;
 use crate::document::{self, Arena};
 use crate::kube::{Kind, Object};
@@ -36,6 +37,7 @@ impl<'s> Source<'s> {
 pub struct Batch<'s> {
     /// The objects in them that others may refer to.
     pub(super) siblings: Store,
+    pub(super) patches: Patches,
     pub(super) user: Option<&'s str>,
 }
 
@@ -43,12 +45,14 @@ impl<'s> Batch<'s> {
     /// A file's position among `sources` is the index by which it is checked later.
     pub fn new(sources: &[Source<'_>], options: &CheckOptions<'s>) -> Self {
         let mut siblings = Store::default();
-        for (index, source) in sources.iter().chain(options.siblings).enumerate() {
+        let all = sources.iter().chain(options.siblings);
+        let patches = Patches::named_in(all.clone());
+        for (index, source) in all.enumerate().filter(|(_, source)| !patches.include(source)) {
             if let Some(text) = document::decode(source.bytes).ok().filter(|text| may_hold_context(&text.content)) {
                 each_object(&text.content, |object, _| siblings.add(&object, index));
             }
         }
-        Self { siblings, user: options.user }
+        Self { siblings, patches, user: options.user }
     }
 }
 

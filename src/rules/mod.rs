@@ -144,6 +144,8 @@ pub enum FileFault<'f, 'a> {
     UnusedIgnore(crate::policy::Ignore<'f>),
     /// The file is a template; the span shows what gave it away.
     Template(crate::diagnostic::Span),
+    /// A kustomization names the file as a patch.
+    Patch,
 }
 
 /// When a rule is called, and with what.

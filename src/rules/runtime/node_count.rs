@@ -27,7 +27,7 @@ rule! {
 }
 
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
-    let pods = process.team.pods;
+    let (pods, at_start) = (process.team.pods, process.workload.total_pods());
     let is_closed = match cx.object.kind {
         Some(Kind::TrainJob) if process.group.is_partial && process.group.replicas.node.is_none() => return,
         Some(Kind::PyTorchJob | Kind::TrainJob | Kind::LeaderWorkerSet) => true,
@@ -57,9 +57,11 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
             )
             .help(help)
             .warning_if(!is_closed || !command.options().are_all_known());
-        } else if most < process.peers && most > 1 && !process.is(Kind::JobSet) && command.program != Program::Vllm
-            || most < pods && is_one_group
+        } else if most < at_start
+            && (most < process.peers && most > 1 && !process.is(Kind::JobSet) && command.program != Program::Vllm
+                || most < pods && is_one_group)
         {
+            let has = count(pods.min(at_start), "pod");
             at_value(report, nodes, format_args!(", but the job has {has}, so they do not form one group"))
                 .help(help)
                 .warning();

@@ -1,11 +1,13 @@
+use crate::diagnostic::Span;
 use crate::document::Path;
 use crate::rules::{FileFault, Reporter};
 
 rule! {
-    /// The file is a Helm or Jinja template, so it was not checked.
+    /// The file is a Helm or Jinja template or a Kustomize patch, so it was not checked.
     ///
     /// A file counts as a template when it has `{{` and lies in a `templates/` folder, or when control blocks keep
-    /// it from being read as YAML. Check what it renders: `helm template . | willrun check -`.
+    /// it from being read as YAML. Check what it renders: `helm template . | willrun check -`. A file that is
+    /// found in a folder counts as a patch when a `kustomization.yaml` there lists it as one.
     ///
     /// ```yaml fails
     /// {{- if .Values.createNamespace }}
@@ -28,9 +30,12 @@ rule! {
 }
 
 fn check(fault: &FileFault, report: &mut Reporter) {
-    if let FileFault::Template(span) = *fault {
-        report
-            .at_span(span, Path::default(), "This file is a template, so it was not checked")
-            .help("Pipe in the rendered text, as in `helm template . | willrun check -`");
-    }
+    let (span, what, renderer) = match *fault {
+        FileFault::Template(span) => (span, "template", "helm template"),
+        FileFault::Patch => (Span::default(), "Kustomize patch", "kustomize build"),
+        _ => return,
+    };
+    report
+        .at_span(span, Path::default(), format!("This file is a {what}, so it was not checked"))
+        .help(format!("Pipe in the rendered text, as in `{renderer} . | willrun check -`"));
 }
