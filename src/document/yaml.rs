@@ -160,7 +160,7 @@ impl<'a, 'p> Pass<'a, 'p> {
                 token = Token::BlockScalar;
             }
             Event::SequenceStart { style, .. } | Event::MappingStart { style, .. } => match style {
-                StructureStyle::Block { .. } if self.brackets == 0 => self.columns.push(column),
+                StructureStyle::Block if self.brackets == 0 => self.columns.push(column),
                 _ => self.brackets += 1,
             },
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } if self.brackets > 0 => self.brackets -= 1,

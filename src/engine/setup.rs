@@ -144,9 +144,13 @@ impl Refusal<'_, '_> {
                 let worded = Engine::without_facts(NEWEST_KUBERNETES, Config::default())
                     .word_fault(&fault, Setting::new(text, None, None));
                 let first = worded.findings.into_iter().next();
-                first.map_or_else(Default::default, |found| match found.suspect {
-                    Some((cause, help)) => (found.span, format!("{}: {cause}. {help}", found.message)),
-                    None => (found.span, format!("{}. {}", found.message, found.help)),
+                first.map_or_else(Default::default, |found| {
+                    // This file is not for kubectl to read.
+                    let fault = found.message.split(", so kubectl").next().unwrap_or_default();
+                    match &found.suspect {
+                        Some((cause, help)) => (found.span, format!("{fault}: {cause}. {help}")),
+                        None => (found.span, format!("{fault}. {}", found.help)),
+                    }
                 })
             }
         };

@@ -35,6 +35,7 @@ fn nodes_against_pods() {
         (torchrun("--standalone"), "warning node-count"),
         (torchrun("--nnodes=4"), ""),
         (torchrun("--nnodes=2:8"), ""),
+        (with_spec(&torchrun("--nnodes=4"), "elasticPolicy: {minReplicas: 1, maxReplicas: 96}"), ""),
         (by_world_size("nprocPerNode: '2'"), "warning node-count"),
         (by_world_size(""), ""),
         (torchrun_job(MEETS), ""),
