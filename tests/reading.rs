@@ -214,3 +214,8 @@ fn users_text_cannot_reach_a_terminal_raw() {
     let message = check(labelled("    team: \"a\\e[2J\\nb\\u202e\"\n")).first().message.clone();
     assert!(message.contains(r"a\u{1b}[2J\nb\u{202e}"), "{message}");
 }
+
+#[test]
+fn a_value_that_only_starts_like_a_map_is_not_blamed_on_indentation() {
+    check("apiVersion: v1\nkind: Pod\nspec:\n  image: {REGISTRY}/train\n").says("follows a closing bracket");
+}

@@ -40,6 +40,8 @@ pub enum FaultKind<'a> {
 pub enum Syntax {
     Tab,
     Indentation,
+    /// As in `{name}/path`.
+    TextAfterBracket,
     /// A `: ` inside an unquoted value.
     StrayColon,
     MissingColon,

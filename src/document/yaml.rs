@@ -132,7 +132,13 @@ impl<'a, 'p> Pass<'a, 'p> {
             _ if self.brackets > 0 && classify(error) == Syntax::Tab => dialect::tabs_in_brackets(self.source, at),
             _ => dialect::header_below_key(self.source, at),
         };
-        rewrite.map(Some).ok_or_else(|| self.builder.syntax(classify(error), self.word_at(at)))
+        let syntax = match classify(error) {
+            Syntax::Indentation if self.source[..at].trim_end_matches(' ').ends_with([']', '}']) => {
+                Syntax::TextAfterBracket
+            }
+            other => other,
+        };
+        rewrite.map(Some).ok_or_else(|| self.builder.syntax(syntax, self.word_at(at)))
     }
 
     /// Follows the structure, and looks at each token as kubectl would.

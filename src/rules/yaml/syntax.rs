@@ -88,6 +88,9 @@ fn describe(syntax: &Syntax, found: &str) -> (String, &'static str) {
             "This line does not line up with those above it",
             "Indent it exactly as far as the keys or items beside it",
         ),
+        Syntax::TextAfterBracket => {
+            ("Text follows a closing bracket", "Put a value that starts with `{` or `[` in quotes")
+        }
         Syntax::StrayColon => (
             "This `:` would start a map inside a value",
             "If it is part of the value, put the value in quotes. If it follows a key, check the indentation, and \
