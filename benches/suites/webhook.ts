@@ -22,6 +22,8 @@ interface Round {
   cpu: number;
   p99: number;
   megabytes: number;
+  /** Less the young generation, which V8 enlarges in steps up to a fixed size, whatever is kept. */
+  lasting: number;
 }
 
 export default async function webhook({ buildPackage, scratch }: Context): Promise<Row[]> {
@@ -53,12 +55,13 @@ async function compare(ours: Webhook, bare: Webhook): Promise<Row[]> {
     peer: { name: PEER, value: median(measured.map(([, their]) => their[figure])) },
   });
   const peak = Math.max(...rounds.map(([our]) => our.megabytes));
+  const growth = Math.max(...rounds.map(([our]) => our.lasting)) - (warmUp?.[0].lasting ?? 0);
   return [
     { work: "Webhook under load, wall time a review", unit: "µs", ...sides("wall"), required: 0.6 },
     { work: "Webhook under load, CPU a review", unit: "µs", ...sides("cpu") },
     { work: "Webhook under load, p99 wall time", unit: "ms", ...sides("p99"), required: 0.5 },
     { work: "Webhook's memory, 200,000 reviews", unit: "MB", ours: peak, required: 150 },
-    { work: "Its growth after warming up", unit: "MB", ours: peak - (warmUp?.[0].megabytes ?? 0), required: 15 },
+    { work: "Its growth, young generation aside", unit: "MB", ours: growth, required: 15 },
   ];
 }
 
@@ -68,11 +71,13 @@ async function round(server: Webhook, review: string): Promise<Round> {
     connections: CONNECTIONS,
     requests: ROUND_REVIEWS,
   });
+  const megabytes = (await server.metric("process_resident_memory_bytes")) / 1e6;
   return {
     wall: (milliseconds * 1000) / ROUND_REVIEWS,
     cpu: (((await server.metric("process_cpu_seconds_total")) - before) * 1e6) / ROUND_REVIEWS,
     p99,
-    megabytes: (await server.metric("process_resident_memory_bytes")) / 1e6,
+    megabytes,
+    lasting: megabytes - (await server.metric('nodejs_heap_space_size_total_bytes{space="new"}')) / 1e6,
   };
 }
 
