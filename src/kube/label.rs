@@ -5,6 +5,9 @@ use std::fmt;
 use super::name::{NameFault, Shape};
 use crate::document::text::cut;
 
+/// Names the LocalQueue that a job is submitted to.
+pub const KUEUE_QUEUE: &str = "kueue.x-k8s.io/queue-name";
+
 /// Prints as a clause that follows the key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KeyFault {

@@ -4,12 +4,12 @@ use super::host::{Host, Outlook, as_scheduled};
 use super::selection::Selection;
 use crate::cluster::{CORDON, Effect, Facts, Found, Origin, Provider, Taint};
 use crate::document::{Lookup, Node};
+use crate::kube::label::KUEUE_QUEUE;
 use crate::kube::resource::{self, PODS};
 use crate::kube::{Amounts, Kind, Object, Phase, Pod, Quantity};
 use crate::order::Order;
 use crate::workload::{Group, Owner};
 
-pub(super) const KUEUE_QUEUE: &str = "kueue.x-k8s.io/queue-name";
 const ANY_ADDRESS: &str = "0.0.0.0";
 /// Every pod tolerates these for five minutes, which is enough to be placed.
 const TOLERATED_BY_ALL: [&str; 2] = ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"];

@@ -10,6 +10,7 @@ use super::reason::Reasons;
 use super::scene::Scene;
 use crate::cluster::Coverage;
 use crate::document::Lookup;
+use crate::kube::label::KUEUE_QUEUE;
 use crate::workload::{Gang, Group, Owner, Workload};
 
 /// What people write for "no ceiling".
@@ -55,7 +56,7 @@ impl Standing {
         let (object, spec) = (workload.object, workload.object.spec());
         // Kueue holds every job suspended until it admits it.
         let is_suspended = (spec.get("suspend").is_true() || spec.at(&["runPolicy", "suspend"]).is_true())
-            && object.label(super::needs::KUEUE_QUEUE).is_none();
+            && object.label(KUEUE_QUEUE).is_none();
         match group.owner {
             _ if object.kind.is_none() => Self::OfUnknownKind,
             Owner::DaemonSet => Self::Daemon,

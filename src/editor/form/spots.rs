@@ -4,13 +4,13 @@ use super::{FieldId, FieldKind, pools};
 use crate::cluster::labels::{INSTANCE_TYPE, OLD_INSTANCE_TYPE};
 use crate::document::edit::{Editor, Edits, Refusal, Value};
 use crate::document::{Lookup, Node, Path};
+use crate::kube::label::KUEUE_QUEUE;
 use crate::kube::{Kind, Object, resource};
 use crate::workload::ray::{RayCluster, RayJob};
 use crate::workload::{Group, Owner, Workload, spark};
 
 /// Where a Kubeflow job names its Volcano queue.
 const GANG_QUEUE: [&str; 4] = ["spec", "runPolicy", "schedulingPolicy", "queue"];
-const QUEUE_LABEL: &str = "kueue.x-k8s.io/queue-name";
 
 pub(super) struct Job<'j, 'a> {
     pub text: &'j str,
@@ -92,11 +92,11 @@ impl<'j, 'a> Job<'j, 'a> {
         let keys: &[&str] = match self.object.kind {
             Some(Kind::VolcanoJob) => &["spec", "queue"],
             _ if root.at(&GANG_QUEUE).is_some() => &GANG_QUEUE,
-            Some(Kind::CronJob) => &["spec", "jobTemplate", "metadata", "labels", QUEUE_LABEL],
+            Some(Kind::CronJob) => &["spec", "jobTemplate", "metadata", "labels", KUEUE_QUEUE],
             Some(Kind::TorchxApp | Kind::DaemonSet | Kind::RayCronJob | Kind::ScheduledSparkApplication) => {
                 return None;
             }
-            _ => &["metadata", "labels", QUEUE_LABEL],
+            _ => &["metadata", "labels", KUEUE_QUEUE],
         };
         Some(self.spot(root, keys))
     }

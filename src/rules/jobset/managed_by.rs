@@ -1,6 +1,7 @@
 use super::subject::{JobSet, KINDS};
 use crate::document::Lookup;
-use crate::kube::name::{NameFault, Shape};
+use crate::kube::name::NameFault;
+use crate::rules::k8s::manager_fault;
 use crate::rules::{Context, Reporter};
 
 rule! {
@@ -29,17 +30,5 @@ fn check(cx: &Context, report: &mut Reporter) {
         jobset
             .refuse(report, manager, &format!("The manager {} {fault}", manager.describe()))
             .help("Write a domain and a path, such as `kueue.x-k8s.io/multikueue`");
-    }
-}
-
-/// Why a text is not `domain/path`, as a clause that follows it.
-pub(in crate::rules) fn manager_fault(manager: &str) -> Option<String> {
-    let Some((domain, path)) = manager.split_once('/').filter(|(_, path)| !path.is_empty()) else {
-        return Some("is not of the form `domain/path`".to_owned());
-    };
-    let stray = path.chars().find(|&c| !c.is_ascii_alphanumeric() && !"/-._~%!$&'()*+,;=:".contains(c));
-    match Shape::DnsSubdomain.check(domain) {
-        Err(fault) => Some(format!("has a domain that {fault}")),
-        Ok(()) => stray.map(|stray| NameFault::Character(stray).to_string()),
     }
 }

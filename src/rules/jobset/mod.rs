@@ -12,8 +12,6 @@ mod subject;
 mod unknown_target;
 mod volume_claim;
 
-pub(super) use managed_by::manager_fault;
-
 pub(super) static RULES: &[&super::Rule] = &[
     &name::RULE,
     &replicas::RULE,

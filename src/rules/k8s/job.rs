@@ -1,9 +1,9 @@
 use super::Server;
 use super::gates::Gate;
+use super::manager_fault;
 use crate::document::{Lookup, Node};
 
 use crate::kube::{Kind, Object};
-use crate::rules::jobset::manager_fault;
 use crate::rules::{Context, Reporter};
 use crate::workload::{Group, Owner};
 

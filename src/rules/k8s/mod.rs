@@ -59,6 +59,8 @@ mod volume;
 mod volume_files;
 mod volume_sources;
 
+pub(super) use syntax::manager_fault;
+
 use seen::Seen;
 use server::Server;
 

@@ -2,6 +2,8 @@
 
 use std::net::Ipv6Addr;
 
+use crate::kube::name::{NameFault, Shape};
+
 pub(super) const RELATIVE_PATH_HELP: &str = "Write a path with no leading `/` and no `..`";
 pub(super) const PORT_NAME_HELP: &str =
     "Use up to 15 lower-case letters, digits and inner `-`, with at least one letter";
@@ -69,4 +71,16 @@ pub(super) fn is_snake_word(word: &str) -> bool {
 
 pub(super) fn padding(text: &str) -> Option<&'static str> {
     (text.trim() != text).then_some("starts or ends with a blank")
+}
+
+/// Why a text is not `domain/path`, as a clause that follows it.
+pub(in crate::rules) fn manager_fault(manager: &str) -> Option<String> {
+    let Some((domain, path)) = manager.split_once('/').filter(|(_, path)| !path.is_empty()) else {
+        return Some("is not of the form `domain/path`".to_owned());
+    };
+    let stray = path.chars().find(|&c| !c.is_ascii_alphanumeric() && !"/-._~%!$&'()*+,;=:".contains(c));
+    match Shape::DnsSubdomain.check(domain) {
+        Err(fault) => Some(format!("has a domain that {fault}")),
+        Ok(()) => stray.map(|stray| NameFault::Character(stray).to_string()),
+    }
 }

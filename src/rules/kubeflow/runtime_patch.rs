@@ -4,7 +4,7 @@ use super::subject::{REFUSED, TRAIN_JOB, TrainJob};
 use crate::diagnostic::words::{or_list, quote};
 use crate::document::Lookup;
 use crate::order::Gather;
-use crate::rules::jobset::manager_fault;
+use crate::rules::k8s::manager_fault;
 use crate::rules::{Context, Reporter};
 use crate::workload::trainer::{INITIALIZERS, NODE, patched_jobs};
 

@@ -1,8 +1,9 @@
 use super::route::managed_metadata;
-use super::{NEVER_ADMITTED, QUEUE_LABEL, parse_bool};
+use super::{NEVER_ADMITTED, parse_bool};
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
+use crate::kube::label::KUEUE_QUEUE;
 use crate::kube::name::Shape;
 use crate::rules::{Context, Reporter};
 use crate::workload::ray::KINDS as RAY_KINDS;
@@ -35,7 +36,7 @@ type Fault = (String, &'static str);
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
     let metadata = managed_metadata(&cx.object);
-    let queue = metadata.get("labels").get(QUEUE_LABEL).filter(|it| it.filled().is_some());
+    let queue = metadata.get("labels").get(KUEUE_QUEUE).filter(|it| it.filled().is_some());
     let settings =
         |key| metadata.get(key).entries().filter_map(|it| Some((it, it.key().strip_prefix(PREFIX)?, it.str()?)));
     let labels = settings("labels").filter_map(|(node, name, value)| Some((node, label_fault(name, value)?)));

@@ -1,7 +1,7 @@
-use super::QUEUE_LABEL;
 use super::route::managed_metadata;
 use crate::document::Lookup;
 use crate::kube::Kind;
+use crate::kube::label::KUEUE_QUEUE;
 use crate::rules::{Context, Reporter};
 use crate::workload::Workload;
 
@@ -24,11 +24,11 @@ rule! {
 
 fn check(_: &Workload, cx: &Context, report: &mut Reporter) {
     let metadata = managed_metadata(&cx.object);
-    if metadata.get("labels").has(QUEUE_LABEL) {
+    if metadata.get("labels").has(KUEUE_QUEUE) {
         return;
     }
-    let on_cron_job = cx.object.label(QUEUE_LABEL).filter(|_| cx.object.is(Kind::CronJob));
-    let (entry, place, help) = match (on_cron_job, metadata.get("annotations").get(QUEUE_LABEL)) {
+    let on_cron_job = cx.object.label(KUEUE_QUEUE).filter(|_| cx.object.is(Kind::CronJob));
+    let (entry, place, help) = match (on_cron_job, metadata.get("annotations").get(KUEUE_QUEUE)) {
         (Some(label), _) => (label, "on the CronJob itself", "Move the label to `spec.jobTemplate.metadata.labels`"),
         (_, Some(annotation)) => (annotation, "in an annotation", "Move it to `labels`"),
         _ => return,

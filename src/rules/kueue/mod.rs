@@ -31,7 +31,6 @@ pub(super) static RULES: &[&Rule] = &[
     &quota::RULE,
 ];
 
-const QUEUE_LABEL: &str = "kueue.x-k8s.io/queue-name";
 const NEVER_ADMITTED: &str = "Kueue never admits the job";
 
 /// Those of a ClusterQueue or a Cohort.

@@ -1,8 +1,8 @@
 //! A job's way to its ClusterQueue, through the LocalQueue that it names.
 
-use super::QUEUE_LABEL;
 use crate::cluster::Found;
 use crate::document::{Lookup, Node};
+use crate::kube::label::KUEUE_QUEUE;
 use crate::kube::name::Shape;
 use crate::kube::{Kind, Object};
 use crate::rules::Context;
@@ -10,10 +10,10 @@ use crate::rules::quota::is_stored;
 
 /// The `metadata` in which Kueue looks for its labels. `None` for a kind that it does not manage.
 pub(super) fn managed_metadata<'a>(object: &Object<'a>) -> Option<Node<'a>> {
-    let of_template = object.spec().at(&["template", "metadata"]).filter(|it| it.get("labels").has(QUEUE_LABEL));
+    let of_template = object.spec().at(&["template", "metadata"]).filter(|it| it.get("labels").has(KUEUE_QUEUE));
     match object.kind? {
         Kind::CronJob => object.spec().at(&["jobTemplate", "metadata"]),
-        Kind::Deployment if object.label(QUEUE_LABEL).is_none() => of_template.or(object.metadata()),
+        Kind::Deployment if object.label(KUEUE_QUEUE).is_none() => of_template.or(object.metadata()),
         Kind::MpiJob if object.version != "v2beta1" => None,
         Kind::Pod
         | Kind::Job
@@ -50,7 +50,7 @@ impl<'a> Submission<'a> {
     pub fn of(cx: &Context<'a>) -> Option<Self> {
         // What another object made is admitted as a part of that object.
         let metadata = managed_metadata(&cx.object).filter(|_| !cx.object.metadata().has("ownerReferences"))?;
-        let label = metadata.get("labels").get(QUEUE_LABEL).filter(|label| label.str() != Some(""));
+        let label = metadata.get("labels").get(KUEUE_QUEUE).filter(|label| label.str() != Some(""));
         let (queue, place) = match label {
             Some(label) => (label.str().filter(|name| Shape::DnsSubdomain.check(name).is_ok())?, label),
             None => {

@@ -1,6 +1,7 @@
+use super::parse_bool;
 use super::route::managed_metadata;
-use super::{QUEUE_LABEL, parse_bool};
 use crate::document::Lookup;
+use crate::kube::label::KUEUE_QUEUE;
 use crate::rules::k8s::server::Server;
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
@@ -37,7 +38,7 @@ const SLICE_LEVEL: &str = "kueue.x-k8s.io/podset-slice-required-topology";
 const SLICE_SIZE: &str = "kueue.x-k8s.io/podset-slice-size";
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
-    let is_queued = || managed_metadata(&cx.object).get("labels").has(QUEUE_LABEL);
+    let is_queued = || managed_metadata(&cx.object).get("labels").has(KUEUE_QUEUE);
     let Some(annotations) = group.pod.metadata.get("annotations").filter(|_| is_queued()) else { return };
     let mut server = Server::of_object(cx, report);
     let server = &mut server.with_outcome("Kueue refuses the job");

@@ -1,5 +1,6 @@
 use crate::document::Lookup;
 use crate::kube::Kind;
+use crate::kube::label::KUEUE_QUEUE;
 use crate::rules::{Context, Reporter};
 use crate::workload::ray::{KINDS, RayCluster};
 
@@ -31,11 +32,10 @@ rule! {
     checks: [Kinds(KINDS, check)],
 }
 
-const QUEUE_LABEL: &str = "kueue.x-k8s.io/queue-name";
 const ELASTIC_ANNOTATION: &str = "kueue.x-k8s.io/elastic-job";
 
 fn check(cx: &Context, report: &mut Reporter) {
-    let Some(queue) = cx.object.label(QUEUE_LABEL).filter(|queue| queue.filled().is_some()) else { return };
+    let Some(queue) = cx.object.label(KUEUE_QUEUE).filter(|queue| queue.filled().is_some()) else { return };
     let Some(switch) = RayCluster::started_by(cx.object).and_then(RayCluster::autoscaling) else { return };
     // Kueue judges a cluster that another object made by that object, and does not know a RayCronJob.
     let is_judged = !cx.object.metadata().has("ownerReferences") && !cx.object.is(Kind::RayCronJob);

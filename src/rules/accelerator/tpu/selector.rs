@@ -2,6 +2,7 @@ use crate::catalog::tpu::{ACCELERATOR_LABEL, SUB_SLICE_ANNOTATION, TOPOLOGY_LABE
 use crate::cluster::Provider;
 use crate::diagnostic::words::{and_list, quote};
 use crate::document::Lookup;
+use crate::kube::label::KUEUE_QUEUE;
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
 use crate::workload::ray::{self, RayCluster, RayGroup};
@@ -30,7 +31,6 @@ rule! {
 
 const LABELS: [&str; 2] = [ACCELERATOR_LABEL, TOPOLOGY_LABEL];
 const COMPUTE_CLASS_LABEL: &str = "cloud.google.com/compute-class";
-const QUEUE_LABEL: &str = "kueue.x-k8s.io/queue-name";
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let (request, Some(spec)) = (TpuRequest(&group.pod), group.pod.spec) else { return };
@@ -43,7 +43,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         && !request.selects_by(COMPUTE_CLASS_LABEL)
         && let Some(labels) = lacking(&|label| request.selects_by(label) || is_sub_slice(label))
     {
-        let is_queued = cx.object.label(QUEUE_LABEL).or(group.pod.label(QUEUE_LABEL)).is_some();
+        let is_queued = cx.object.label(KUEUE_QUEUE).or(group.pod.label(KUEUE_QUEUE)).is_some();
         let is_sure = cx.facts.cluster.fleet.provider == Some(Provider::Gke) && !is_queued;
         (labels, if is_sure { "GKE refuses it" } else { "GKE may refuse it" }, is_sure)
     } else if is_autoscaled_tpu_group(group, cx)
