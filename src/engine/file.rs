@@ -194,5 +194,7 @@ fn helm_source(document: &str) -> Option<&str> {
 /// Tells a manifest that lacks a line from a chart's `Chart.yaml`, a kustomization or a CI config.
 pub(super) fn resembles_object(NotAnObject(root): NotAnObject<'_>) -> bool {
     let has_known_kind = root.get("kind").str().is_some_and(|name| Kind::ALL.iter().any(|kind| kind.name() == name));
-    root.get("metadata").has("name") && (has_known_kind || root.has("apiVersion"))
+    // With no plain space after its first colon, a manifest reads as one string.
+    let has_run_together = root.str().is_some_and(|text| text.starts_with("apiVersion:"));
+    has_run_together || (root.get("metadata").has("name") && (has_known_kind || root.has("apiVersion")))
 }

@@ -43,6 +43,13 @@ fn a_half_typed_document_leaves_the_findings_of_the_others() {
 }
 
 #[test]
+fn a_slip_on_the_first_line_does_not_silence_the_file() {
+    for start in ["apiVersion:", "apiVersion:\u{a0}"] {
+        assert_eq!(rules_in("job.yaml", &container("").replace("apiVersion: ", start)).len(), 1, "{start}");
+    }
+}
+
+#[test]
 fn other_files_and_templates_get_nothing_at_all() {
     let faulty = container("      resources: {limits: {memory: 4GiB}}");
     let files = [
