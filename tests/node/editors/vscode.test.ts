@@ -32,6 +32,8 @@ const SETTINGS = {
   "editor.codeActionsOnSave": { "source.fixAll.willrun": "explicit" },
 };
 const SWITCHES = ["telemetry", "update-check", "workspace-trust", "proxy"].map((name) => `--disable-${name}`);
+/** To the end of the memory's value. With keys, since a resting mouse raises hovers that cover the text. */
+const TO_MEMORY = ["ControlOrMeta+End", "ArrowUp", "End", "ArrowLeft", "ArrowLeft", "ArrowLeft"];
 
 describe("VS Code", { skip: await skipWithout("code-server", "chromium") }, () => {
   let project: Project;
@@ -59,7 +61,8 @@ describe("VS Code", { skip: await skipWithout("code-server", "chromium") }, () =
     const env = { ...project.environment, PATH, EXTENSIONS_GALLERY: "{}" };
     execFileSync(program, [...own, ...SWITCHES, "--install-extension", inRoot(VSIX)], { env });
 
-    const args = [...own, ...SWITCHES, "--auth=none", "--bind-addr=127.0.0.1:0"];
+    // It ends by itself if this test is killed.
+    const args = [...own, ...SWITCHES, "--auth=none", "--bind-addr=127.0.0.1:0", "--idle-timeout-seconds=600"];
     server = spawn(program, args, { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
     let log = "";
     server.stdout.on("data", (chunk) => {
@@ -96,11 +99,11 @@ describe("VS Code", { skip: await skipWithout("code-server", "chromium") }, () =
     await page.locator(".marker-widget").getByText("schema/quantity").click();
     await shows(".view-line", /#\sschema\/quantity/);
     await page.getByRole("tab", { name: "train.yaml" }).click();
-    await shows(".squiggly-error");
+    await shows(".monaco-editor.focused .squiggly-error");
   });
 
   it("mends the finding", async () => {
-    await page.locator(".view-line").getByText("64GiB", { exact: true }).click();
+    await press("Escape", ...TO_MEMORY);
     await shows(".lightBulbWidget, .codicon-gutter-lightbulb-auto-fix");
     await press("ControlOrMeta+.");
     await shows(".action-widget", "Ignore schema/quantity here");
@@ -110,15 +113,12 @@ describe("VS Code", { skip: await skipWithout("code-server", "chromium") }, () =
   });
 
   it("hovers", async () => {
-    await page.locator(".view-line").getByText("64Gi", { exact: true }).click();
-    await press("ControlOrMeta+k", "ControlOrMeta+i");
+    await press(...TO_MEMORY, "ArrowLeft", "ControlOrMeta+k", "ControlOrMeta+i");
     await shows(".monaco-hover", "64 GiB, or 68.72 GB");
   });
 
   it("completes in text that does not parse", async () => {
-    await press("Escape");
-    await page.locator(".view-line", { hasText: "hostIPC" }).click();
-    await press("End", "Enter");
+    await press("Escape", "ArrowUp", "ArrowUp", "End", "Enter");
     await page.keyboard.type("dnsPol");
     await press("Control+Space");
     await shows(".suggest-widget .focused", "dnsPolicy");
@@ -130,10 +130,13 @@ describe("VS Code", { skip: await skipWithout("code-server", "chromium") }, () =
 
   it("applies the safe fixes on saving", async () => {
     const before = readFileSync(project.job, "utf8");
-    await press("ControlOrMeta+End", "ArrowUp", "End", "ArrowLeft", "ArrowLeft", "ArrowLeft", "B");
+    await press(...TO_MEMORY, "B");
     await shows(".squiggly-error");
-    await press("Escape", "ControlOrMeta+s");
-    await hasNoError();
+    // For some seconds after its start, VS Code asks no extension before it saves.
+    await waitFor("the fix", async () => {
+      await press("ControlOrMeta+s");
+      return (await page.locator(".squiggly-error").count()) === 0;
+    });
     await saves(before);
   });
 
