@@ -23,13 +23,13 @@ export function App({ workbench, masthead }: AppProps): JSX.Element {
   const [, redraw] = useReducer((turn: number, _: unknown) => turn + 1, 0);
   useLayoutEffect(() => workbench.listen((news) => news === "change" && redraw(news)), [workbench]);
   const app = useRef<HTMLDivElement>(null);
-  const [FormPane, Panes] = [FORMS[workbench.pane], masthead ? "main" : "div"] as const;
+  const [Form, Panes] = [FORMS[workbench.pane], masthead ? "main" : "div"] as const;
   const isEmbedded = !masthead;
   return (
     <div class="app" ref={app} data-view={workbench.view}>
       {masthead?.(workbench)}
       <Panes class="panes">
-        <FormPane workbench={workbench} isEmbedded={isEmbedded} />
+        <Form workbench={workbench} isEmbedded={isEmbedded} />
         <TextPane workbench={workbench} isEmbedded={isEmbedded} />
         <AnswerPane workbench={workbench} isEmbedded={isEmbedded} />
         <Views workbench={workbench} />

@@ -66,6 +66,8 @@ await describePage("findings on the page", (journey) => {
     await visitor.seesRules("runtime/shared-memory");
     await visitor.findings.locator(".fixes").getByRole("button").first().click();
     await visitor.seesRules();
+    await visitor.page.keyboard.press("ControlOrMeta+z");
+    await visitor.seesRules("runtime/shared-memory");
   });
 
   journey("a finding leads to its place past wide characters, and explains its rule", async (visitor) => {

@@ -1,10 +1,9 @@
 import type { JSX } from "preact";
-import { CLUSTERS } from "../examples.js";
 import { focusLast } from "../form/context.js";
 import { SheetForm } from "../form/SheetForm.js";
 import type { Workbench, WorkbenchProps } from "../state/workbench.js";
+import { FormPane } from "../ui/FormPane.js";
 import { Icon } from "../ui/Icon.js";
-import { ExamplePicker, OpenFile } from "../ui/Sources.js";
 import { count } from "../words.js";
 import { Recipe } from "./Recipe.js";
 import { SiteFault } from "./SiteFault.js";
@@ -16,47 +15,33 @@ export function ClusterPane({ workbench }: WorkbenchProps): JSX.Element {
   const hasText = !editor.isBlank;
   const isFaultAtField = !!form?.job && form.report.summary.errors > 0;
   return (
-    <section class="pane form-pane" aria-label="Form">
-      <div class="pane-head">
-        <h2>Cluster</h2>
-        <ExamplePicker
-          workbench={workbench}
-          pane="cluster"
-          label="Sample cluster"
-          groups={CLUSTERS}
-          prompt="Samples"
-          blank="None"
-        />
-        <OpenFile workbench={workbench} pane="cluster" label="Open a cluster's files" />
-      </div>
-      <div class="pane-body">
-        {!isFaultAtField && <SiteFault workbench={workbench} pane="cluster" />}
-        {!hasText && (
-          <div class="card">
-            <h3>Use your own cluster</h3>
-            <p class="muted">Drop an eksctl file here, or a snapshot of a running cluster. It stays in your browser.</p>
-            <pre>willrun snapshot &gt; cluster.yaml</pre>
+    <FormPane workbench={workbench}>
+      {!isFaultAtField && <SiteFault workbench={workbench} pane="cluster" />}
+      {!hasText && (
+        <div class="card">
+          <h3>Use your own cluster</h3>
+          <p class="muted">Drop an eksctl file here, or a snapshot of a running cluster. It stays in your browser.</p>
+          <pre>willrun snapshot &gt; cluster.yaml</pre>
+        </div>
+      )}
+      {!shown && !workbench.faults.cluster && (
+        <div class="card">
+          <h3>Describe its node pools</h3>
+          <p class="muted">
+            {hasText
+              ? `The text has ${count(form?.report.summary.objects ?? 0, "object")}. Add a pool for nodes that an autoscaler can add.`
+              : "Say which machines it has, and how many of each."}
+          </p>
+          <div class="buttons">
+            <button type="button" onClick={(event) => addFirstPool(workbench, event.currentTarget)}>
+              <Icon name="add" /> Add a pool
+            </button>
           </div>
-        )}
-        {!shown && !workbench.faults.cluster && (
-          <div class="card">
-            <h3>Describe its node pools</h3>
-            <p class="muted">
-              {hasText
-                ? `The text has ${count(form?.report.summary.objects ?? 0, "object")}. Add a pool for nodes that an autoscaler can add.`
-                : "Say which machines it has, and how many of each."}
-            </p>
-            <div class="buttons">
-              <button type="button" onClick={(event) => addFirstPool(workbench, event.currentTarget)}>
-                <Icon name="add" /> Add a pool
-              </button>
-            </div>
-          </div>
-        )}
-        <SheetForm workbench={workbench} pane="cluster" />
-        <Recipe workbench={workbench} />
-      </div>
-    </section>
+        </div>
+      )}
+      <SheetForm workbench={workbench} pane="cluster" />
+      <Recipe workbench={workbench} />
+    </FormPane>
   );
 }
 

@@ -1,10 +1,9 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { clusterPaths } from "willrun";
-import { CONFIGS } from "../examples.js";
 import type { WorkbenchProps } from "../state/workbench.js";
+import { FormPane } from "../ui/FormPane.js";
 import { Note } from "../ui/Note.js";
-import { ExamplePicker, OpenFile } from "../ui/Sources.js";
 import { SiteFault } from "./SiteFault.js";
 
 const KEYS = [
@@ -22,43 +21,29 @@ export function ConfigPane({ workbench }: WorkbenchProps): JSX.Element {
     clusterPaths(text).then(setPaths, () => setPaths([]));
   }, [text]);
   return (
-    <section class="pane form-pane" aria-label="Form">
-      <div class="pane-head">
-        <h2>Site config</h2>
-        <ExamplePicker
-          workbench={workbench}
-          pane="config"
-          label="Sample config"
-          groups={CONFIGS}
-          prompt="Samples"
-          blank="None"
-        />
-        <OpenFile workbench={workbench} pane="config" label="Open a config's file" />
+    <FormPane workbench={workbench}>
+      <SiteFault workbench={workbench} pane="config" />
+      {text.trim() && !workbench.faults.config && <Note tone="sound" text="The job is checked under this config." />}
+      {paths.length > 0 && (
+        <Note tone="info" text={`A page cannot read \`${paths.join("`, `")}\`, so open those files under Cluster.`} />
+      )}
+      <div class="card">
+        <h3>Your site's own rules</h3>
+        <p class="muted">
+          Open the <code>.willrun.yaml</code> that your CI and your cluster's webhook use, and this page gives their
+          answer. It can hold:
+        </p>
+        <dl class="terms">
+          {KEYS.map(([key, meaning]) => (
+            <div key={key}>
+              <dt>
+                <code>{key}</code>
+              </dt>
+              <dd class="muted">{meaning}</dd>
+            </div>
+          ))}
+        </dl>
       </div>
-      <div class="pane-body">
-        <SiteFault workbench={workbench} pane="config" />
-        {text.trim() && !workbench.faults.config && <Note tone="sound" text="The job is checked under this config." />}
-        {paths.length > 0 && (
-          <Note tone="info" text={`A page cannot read \`${paths.join("`, `")}\`, so open those files under Cluster.`} />
-        )}
-        <div class="card">
-          <h3>Your site's own rules</h3>
-          <p class="muted">
-            Open the <code>.willrun.yaml</code> that your CI and your cluster's webhook use, and this page gives their
-            answer. It can hold:
-          </p>
-          <dl class="terms">
-            {KEYS.map(([key, meaning]) => (
-              <div key={key}>
-                <dt>
-                  <code>{key}</code>
-                </dt>
-                <dd class="muted">{meaning}</dd>
-              </div>
-            ))}
-          </dl>
-        </div>
-      </div>
-    </section>
+    </FormPane>
   );
 }

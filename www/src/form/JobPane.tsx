@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { TEMPLATES } from "../examples.js";
 import type { WorkbenchProps } from "../state/workbench.js";
+import { FormPane } from "../ui/FormPane.js";
 import { Note } from "../ui/Note.js";
-import { ExamplePicker, OpenFile } from "../ui/Sources.js";
 import { focusLast } from "./context.js";
 import { SheetForm } from "./SheetForm.js";
 
@@ -10,25 +10,11 @@ export function JobPane({ workbench, isEmbedded }: WorkbenchProps & { isEmbedded
   const { form, shown, editor, isStale } = workbench.job;
   const isWithoutJob = !shown && !isStale && (editor.isBlank || form?.waitsFor === null);
   return (
-    <section class="pane form-pane" aria-label="Form">
-      <div class="pane-head">
-        <h2>Job</h2>
-        <ExamplePicker
-          workbench={workbench}
-          pane="job"
-          label="Template"
-          groups={TEMPLATES}
-          prompt="Templates"
-          blank="Empty"
-        />
-        <OpenFile workbench={workbench} pane="job" label="Open a job's file" />
-      </div>
-      <div class="pane-body">
-        {isWithoutJob && !isEmbedded && !!form?.report.summary.objects && <Misplaced workbench={workbench} />}
-        {isWithoutJob && <Gallery workbench={workbench} />}
-        <SheetForm workbench={workbench} pane="job" />
-      </div>
-    </section>
+    <FormPane workbench={workbench}>
+      {isWithoutJob && !isEmbedded && !!form?.report.summary.objects && <Misplaced workbench={workbench} />}
+      {isWithoutJob && <Gallery workbench={workbench} />}
+      <SheetForm workbench={workbench} pane="job" />
+    </FormPane>
   );
 }
 

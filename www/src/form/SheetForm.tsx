@@ -2,7 +2,6 @@
 import type { JSX } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import type { Field, JobForm, ObjectId, RoleForm } from "willrun";
-import type { TextEditor } from "../editor/text-editor.js";
 import { isSameField, type Sheet } from "../state/sheet.js";
 import type { WorkbenchProps } from "../state/workbench.js";
 import { Icon } from "../ui/Icon.js";
@@ -40,7 +39,7 @@ export function SheetForm({ workbench, pane }: SheetFormProps): JSX.Element {
         </div>
       )}
       {shown && (
-        <fieldset class="sheet" ref={element} disabled={!!cause} onKeyDown={(event) => shareHistory(event, editor)}>
+        <fieldset class="sheet" ref={element} disabled={!!cause}>
           {form && form.jobs.length > 1 && <JobPicker sheet={sheet} jobs={form.jobs} noun={pane} />}
           <FormContext.Provider value={scope}>
             {pane === "job" ? <JobFields job={shown} /> : <FindingNotes indexes={shown.findings} />}
@@ -115,13 +114,4 @@ function JobPicker({ sheet, jobs, noun }: { sheet: Sheet; jobs: ObjectId[]; noun
       </select>
     </label>
   );
-}
-
-/** The form has no history of its own: its undo is the text's. */
-function shareHistory(event: KeyboardEvent, editor: TextEditor): void {
-  const key = event.key.toLowerCase();
-  if (!(event.ctrlKey || event.metaKey) || event.altKey || (key !== "z" && key !== "y")) return;
-  event.preventDefault();
-  if (key === "z" && !event.shiftKey) editor.undo();
-  else editor.redo();
 }

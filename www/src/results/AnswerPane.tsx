@@ -2,8 +2,9 @@ import type { JSX } from "preact";
 import { SiteFault } from "../cluster/SiteFault.js";
 import { CLUSTERS } from "../examples.js";
 import type { WorkbenchProps } from "../state/workbench.js";
-import { ExamplePicker } from "../ui/Sources.js";
+import { ExamplePicker } from "../ui/ExamplePicker.js";
 import { Steady } from "../ui/Steady.js";
+import { shareHistory } from "../ui/share-history.js";
 import { Autoscaler } from "./Autoscaler.js";
 import { Findings } from "./Findings.js";
 import { NoNodes, Placement } from "./Placement.js";
@@ -14,7 +15,12 @@ export function AnswerPane({ workbench, isEmbedded }: WorkbenchProps & { isEmbed
   const plan = workbench.answer?.plan;
   const hasCluster = !workbench.editors.cluster.isBlank;
   return (
-    <section class="pane answer-pane" aria-label="Answer" aria-busy={workbench.isChecking}>
+    <section
+      class="pane answer-pane"
+      aria-label="Answer"
+      aria-busy={workbench.isChecking}
+      onKeyDown={(event) => shareHistory(workbench, event)}
+    >
       <div class="pane-head">
         <h2>Will it run?</h2>
         {workbench.isChecking && <span class="hint checking">Checking…</span>}

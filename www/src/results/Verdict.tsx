@@ -53,7 +53,12 @@ export function verdictOf({ answer: form, faults }: Workbench): Judgement {
     };
   }
   if (errors > 0) {
-    return { tone: "error", headline: "The cluster has errors", detail: counts, short: count(errors, "error") };
+    return {
+      tone: "error",
+      headline: "The cluster has errors",
+      detail: "The job itself has none",
+      short: count(errors, "error"),
+    };
   }
   if (objects === skipped || form.jobs.length === 0) return { ...idle, detail: "There is no job in the text" };
   if (warnings > 0) {

@@ -140,7 +140,9 @@ export class Workbench {
 
   applyFix(finding: Diagnostic, fix: Fix): void {
     // A fix's positions hold only in the text that was checked.
-    if (!this.isChecking) this.editors[paneOf(finding)].apply(fix.edits);
+    if (this.isChecking) return;
+    this.show(paneOf(finding));
+    this.editors[paneOf(finding)].apply(fix.edits);
   }
 
   reveal(pane: Pane, range: Range): void {

@@ -1,17 +1,12 @@
-// Where a text can come from: an example, or a file.
 import type { JSX } from "preact";
-import { useMemo, useRef } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import type { Example } from "../examples.js";
 import type { Pane } from "../state/texts.js";
 import type { WorkbenchProps } from "../state/workbench.js";
-import { Icon } from "./Icon.js";
 
-interface SourceProps extends WorkbenchProps {
+interface ExamplePickerProps extends WorkbenchProps {
   pane: Pane;
   label: string;
-}
-
-interface ExamplePickerProps extends SourceProps {
   /** By their headings. */
   groups: Record<string, Example[]>;
   /** What it shows while the text is none of them. */
@@ -47,29 +42,5 @@ export function ExamplePicker({ workbench, pane, label, groups, prompt, blank }:
       <option value="blank">{blank}</option>
       {options}
     </select>
-  );
-}
-
-export function OpenFile({ workbench, pane, label }: SourceProps): JSX.Element {
-  const chooser = useRef<HTMLInputElement>(null);
-  const open = (input: HTMLInputElement): void => {
-    const files = Array.from(input.files ?? []);
-    if (files.length > 0) void workbench.openFiles(pane, files);
-    // Or the same file could not be chosen twice.
-    input.value = "";
-  };
-  return (
-    <>
-      <button type="button" aria-label={label} onClick={() => chooser.current?.click()}>
-        <Icon name="open" /> Open
-      </button>
-      <input
-        ref={chooser}
-        type="file"
-        hidden
-        multiple={pane !== "config"}
-        onChange={(event) => open(event.currentTarget)}
-      />
-    </>
   );
 }
