@@ -140,6 +140,17 @@ await describePage("editing on the page", (journey) => {
     );
   });
 
+  journey("typing over a selection breaches no policy", async (visitor) => {
+    const { keyboard } = visitor.page;
+    await visitor.editor.getByText("# Data-parallel").click();
+    await keyboard.press("Home");
+    await keyboard.press("Shift+End");
+    await keyboard.type("# Mine");
+    await visitor.seesText(example("jobs/pytorchjob").replace(/.*/, "# Mine"));
+    await visitor.editor.fill(COMMENTED);
+    await visitor.seesText(COMMENTED);
+  });
+
   journey("the form shows one of several jobs", async (visitor) => {
     await visitor.paste(`${COMMENTED}---\n${COMMENTED}`);
     await visitor.page.getByLabel("The text has 2 jobs").selectOption({ index: 1 });

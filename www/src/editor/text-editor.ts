@@ -25,6 +25,7 @@ import type { Engine, Range, TextEdit } from "willrun";
 import { assistance } from "./assist.js";
 import { findingDecorations, type Mark, showFindings } from "./findings.js";
 import { lineEnd, lineEndOf, setLineEnd } from "./line-ends.js";
+import { overtyping } from "./overtyping.js";
 import { spanOf } from "./positions.js";
 import { theme } from "./theme.js";
 import { wrapping } from "./wrapping.js";
@@ -75,6 +76,7 @@ export class TextEditor {
           highlightActiveLine(),
           highlightSpecialChars(),
           wrapping,
+          overtyping,
           EditorView.scrollMargins.of(() => SCROLL_MARGINS),
         ],
         assistance(this, options.engine),
