@@ -23,6 +23,20 @@ export interface Source {
 
 const encoder = new TextEncoder();
 
+const SLAB_BYTES = 1 << 17;
+let slab = new Uint8Array(0);
+
+/** Short texts share a buffer, since making one costs more than filling it. No part of it is written twice. */
+function encode(text: string): Uint8Array {
+  const mostBytes = text.length * 3;
+  if (mostBytes > SLAB_BYTES / 4) return encoder.encode(text);
+  if (mostBytes > slab.length) slab = new Uint8Array(SLAB_BYTES);
+  const { written } = encoder.encodeInto(text, slab);
+  const bytes = slab.subarray(0, written);
+  slab = slab.subarray(written);
+  return bytes;
+}
+
 /** Inputs without a name of their own get `name`, with their position if there are several. */
 export function toSources(inputs: Inputs, name: string): Source[] {
   if (!Array.isArray(inputs)) return [toSource(inputs, name)];
@@ -40,14 +54,14 @@ function isNamed(input: unknown): input is NamedContent {
 }
 
 export function toBytes(content: Content, name: string): Uint8Array {
-  if (typeof content === "string") return encoder.encode(content);
+  if (typeof content === "string") return encode(content);
   if (ArrayBuffer.isView(content)) return new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
   if (typeName(content) === "ArrayBuffer") return new Uint8Array(content as ArrayBuffer);
   if (!isJsonContainer(content)) {
     throw new TypeError(`${name} must be text, bytes or a plain object, not ${typeName(content)}`);
   }
   try {
-    return encoder.encode(JSON.stringify(content, refuseLoss));
+    return encode(JSON.stringify(content, refuseLoss));
   } catch (cause) {
     throw new TypeError(`${name} cannot be written as JSON: ${cause instanceof Error ? cause.message : cause}`, {
       cause,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bumpalo::Bump;
 
-use super::node::{Content, Data, Lookup, Node, Origin};
+use super::node::{Content, Data, KeyLengths, Lookup, Node, Origin};
 use super::path::{Path, Place, Step};
 use super::text::is_same;
 use super::{Fault, FaultKind, MAX_ALIAS_NODES, MAX_DEPTH, MAX_DOCUMENT_BYTES, Syntax, scalar};
@@ -97,7 +97,7 @@ impl<'a> Builder<'a> {
         self.root.is_some()
     }
 
-    /// A quicker way than `scalar` to add the open map's next key, where that is a quoted string. Its value's size
+    /// A quicker way than `scalar` to add the open map's next key, where that is an ordinary string. Its value's size
     /// check covers it.
     pub fn key(&mut self, text: &'a str, span: Span) {
         if let [.., frame] = self.frames.as_mut_slice() {
@@ -196,6 +196,7 @@ impl<'a> Builder<'a> {
         self.fatal(FaultKind::Syntax(syntax), span)
     }
 
+    #[inline(never)]
     fn fatal(&self, kind: FaultKind<'a>, span: Span) -> Fatal<'a> {
         Box::new(Fault { kind, span, path: Path::to(&self.next_place()) })
     }
@@ -205,6 +206,7 @@ impl<'a> Builder<'a> {
         if span.end() <= self.size_limit { Ok(()) } else { Err(self.too_large(span)) }
     }
 
+    #[inline(never)]
     fn too_large(&self, span: Span) -> Fatal<'a> {
         let unit = if self.outer_size_limit.is_some() { self.frames.get(2) } else { self.frames.first() };
         let start = unit.map_or(span, |frame| frame.span).start();
@@ -233,7 +235,17 @@ impl<'a> Builder<'a> {
         let new_key = if self.expects_key() { Some(self.as_key(value, is_plain)?) } else { None };
         let Value { content, span, shared, .. } = value;
         let (place, key_span) = (&Place::TOP, Span::default());
-        let data = Data { key: "", content, place, span, key_span, index: 0, origin: Origin::Root, shared };
+        let data = Data {
+            key: "",
+            content,
+            place,
+            span,
+            key_span,
+            index: 0,
+            origin: Origin::Root,
+            shared,
+            key_lengths: KeyLengths::of(content),
+        };
         let Some(frame) = self.frames.last_mut() else {
             self.root = Some(data);
             return Ok(());
@@ -266,6 +278,7 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
+    #[inline(never)]
     fn as_key(&self, value: Value<'a>, is_plain: bool) -> Result<Key<'a>, Fatal<'a>> {
         let text = match value.content {
             Content::String(text) => text,
@@ -278,6 +291,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The last of equal keys wins, so a list of maps goes in backwards to let its first map win.
+    #[inline(never)]
     fn merge(&mut self, source: Data<'a>, place: &'a Place<'a>, key_span: Span) -> Result<(), Fatal<'a>> {
         let maps = match source.content {
             Content::List(items) => items,
@@ -361,5 +375,5 @@ fn expand_aliases<'a>(arena: &'a Bump, node: Data<'a>) -> Data<'a> {
         Content::Map(entries) => Content::Map(copy(entries)),
         scalar => scalar,
     };
-    Data { content, ..node }
+    node.with_content(content)
 }

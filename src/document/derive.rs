@@ -6,7 +6,7 @@
 
 use bumpalo::Bump;
 
-use super::node::{Content, Data, Lookup, Node, Origin};
+use super::node::{Content, Data, KeyLengths, Lookup, Node, Origin};
 
 /// Where a document's nodes live.
 #[derive(Clone, Copy)]
@@ -44,13 +44,13 @@ impl<'a> Arena<'a> {
     /// A map in the place of `map` that has these entries, whose keys must differ.
     pub fn with_entries(self, map: Node<'a>, entries: impl IntoIterator<Item = (&'a str, Node<'a>)>) -> Node<'a> {
         let content = Content::Map(self.collect(&mut entries.into_iter()));
-        Node(self.0.alloc(Data { content, ..*map.0 }))
+        Node(self.0.alloc(map.0.with_content(content)))
     }
 
     /// A list in the place of `list` that has these items.
     pub fn with_items(self, list: Node<'a>, items: impl IntoIterator<Item = Node<'a>>) -> Node<'a> {
         let content = Content::List(self.collect(&mut items.into_iter().map(|item| ("", item))));
-        Node(self.0.alloc(Data { content, ..*list.0 }))
+        Node(self.0.alloc(list.0.with_content(content)))
     }
 
     /// `root` with `value` at the end of `keys`. Maps that are missing on the way are made.
@@ -77,12 +77,13 @@ impl<'a> Arena<'a> {
     /// A node with no content yet that stands where `origin` does.
     pub(super) fn stand_in(self, origin: Node<'a>, kind: Origin) -> Data<'a> {
         let (place, span) = (self.0.alloc(origin.0.own_place()), origin.focus());
-        Data { key: "", content: Content::Null, place, span, key_span: span, index: 0, origin: kind, shared: false }
+        let (content, key_lengths) = (Content::Null, KeyLengths::of(Content::Null));
+        Data { key: "", content, place, span, key_span: span, index: 0, origin: kind, shared: false, key_lengths }
     }
 
     fn computed(self, origin: Node<'a>, content: Content<'a>) -> Node<'a> {
         let kind = if origin.is_inherited() { Origin::Inherited } else { Origin::Computed };
-        Node(self.0.alloc(Data { content, ..self.stand_in(origin, kind) }))
+        Node(self.0.alloc(self.stand_in(origin, kind).with_content(content)))
     }
 
     fn collect(self, children: &mut dyn Iterator<Item = (&'a str, Node<'a>)>) -> &'a [Data<'a>] {

@@ -47,9 +47,29 @@ pub(super) struct Data<'a> {
     pub origin: Origin,
     /// Its text is part of an anchor, so it may stand for several nodes.
     pub shared: bool,
+    pub key_lengths: KeyLengths,
+}
+
+/// Which lengths a map's keys have, modulo 16. Most searches are for a key that is not there, and end with this.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct KeyLengths(u16);
+
+impl KeyLengths {
+    pub fn of(content: Content<'_>) -> Self {
+        let Content::Map(entries) = content else { return Self(0) };
+        Self(entries.iter().fold(0, |lengths, entry| lengths | Self::bit(entry.key)))
+    }
+
+    fn bit(key: &str) -> u16 {
+        1 << (key.len() % 16)
+    }
 }
 
 impl<'a> Data<'a> {
+    pub fn with_content(self, content: Content<'a>) -> Self {
+        Self { content, key_lengths: KeyLengths::of(content), ..self }
+    }
+
     /// The step from `place` to this node.
     pub fn step(&self) -> Step<'a> {
         match self.origin {
@@ -272,6 +292,7 @@ pub trait Lookup<'a>: Copy {
 
 #[inline(always)]
 fn search<'a>(map: Option<Node<'a>>, key: &str) -> Option<Node<'a>> {
+    let map = map.filter(|map| map.0.key_lengths.0 & KeyLengths::bit(key) != 0);
     let Some(Node(&Data { content: Content::Map(mut entries), .. })) = map else { return None };
     while let [entry, rest @ ..] = entries {
         if is_same(entry.key, key) {

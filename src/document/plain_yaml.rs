@@ -142,7 +142,11 @@ impl<'a> Reader<'a, '_> {
     /// Adds a key, and moves past its colon and the spaces after that.
     fn key(&mut self, key: Word) -> Option<()> {
         let is_key = self.peek(0) == b':' && self.is_blank(1) && self.at - key.span.start() < LONGEST_KEY;
-        is_key.then(|| self.add(key))??;
+        is_key.then_some(())?;
+        match self.content(key) {
+            Content::String(text) if text != "<<" => self.builder.key(text, key.span),
+            _ => self.add(key)?,
+        }
         self.at += 1;
         self.skip_spaces();
         Some(())
@@ -179,15 +183,19 @@ impl<'a> Reader<'a, '_> {
         Some(Word { span: Span::new(start, start + length), is_quoted: false })
     }
 
-    fn add(&mut self, Word { span, is_quoted }: Word) -> Option<()> {
-        let content = match is_quoted {
+    fn content(&self, Word { span, is_quoted }: Word) -> Content<'a> {
+        match is_quoted {
             true => Content::String(Span::new(span.start() + 1, span.end() - 1).of(self.text)),
             false => scalar::resolve(span.of(self.text)),
-        };
+        }
+    }
+
+    fn add(&mut self, word: Word) -> Option<()> {
+        let content = self.content(word);
         if matches!(content, Content::Number(number) if scalar::named_float(number).is_some()) {
             return None;
         }
-        self.builder.scalar(content, span, !is_quoted, None).ok()
+        self.builder.scalar(content, word.span, !word.is_quoted, None).ok()
     }
 
     fn open(&mut self, collection: Collection, start: usize) -> Option<()> {

@@ -88,6 +88,7 @@ impl<'t: 'a, 'a> Cursor<'t> {
     }
 
     /// Moves past the text up to the next `---` line, or past that line if it comes first.
+    #[inline(never)]
     fn next_yaml_document(&mut self) -> Result<Span, Fatal<'a>> {
         let (start, rest) = (self.at, &self.text[self.at..]);
         if let Some(after_dashes) = rest.strip_prefix("---") {

@@ -50,6 +50,6 @@ impl Stored {
             Owned::List(items) => Content::List(load(items)),
             Owned::Map(entries) => Content::Map(load(entries)),
         };
-        Data { key: &self.key, content, ..*stand_in }
+        Data { key: &self.key, ..stand_in.with_content(content) }
     }
 }

@@ -86,6 +86,6 @@ fn caption(kind: ExampleKind, part_of: Option<&str>) -> String {
         None => verdict.to_owned(),
         Some("container") => format!("{verdict}, in a container"),
         Some("pod") => format!("{verdict}, in the `spec` of a pod"),
-        Some(kind) => format!("{verdict}, laid over the `spec` of `examples/jobs/{}.yaml`", kind.to_ascii_lowercase()),
+        Some(kind) => format!("{verdict}, in the `spec` of an otherwise sound {kind}"),
     }
 }

@@ -162,6 +162,7 @@ fn is_date(text: &str) -> bool {
 }
 
 /// RFC 3339. A CRD's `date-time` may be in lower case, and a built-in kind's time may not.
+#[inline(never)]
 pub(super) fn is_time(text: &str, allows_lower_case: bool) -> bool {
     let Some((date, time)) = text.split_once(['T', 't']) else { return false };
     let (clock, zone) = time.split_at(time.find(['Z', 'z', '+', '-']).unwrap_or(time.len()));

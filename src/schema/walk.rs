@@ -63,6 +63,7 @@ impl<'a> Walk<'a> {
         walk
     }
 
+    #[inline(never)]
     pub fn report(&mut self, at: &Trail<'_, 'a>, problem: Problem<'a>) {
         let key = at.outwards().map(|trail| trail.node.key()).find(|key| !key.is_empty()).unwrap_or_default();
         self.faults.push(Fault { node: at.node, key, problem, reader: at.reader });
@@ -172,6 +173,7 @@ impl<'a> Walk<'a> {
         }
     }
 
+    #[inline(never)]
     fn record(&mut self, at: &Trail<'_, 'a>, record: &'a Record) {
         let mut required = 0;
         for entry in at.node.entries() {
@@ -240,6 +242,7 @@ impl<'a> Walk<'a> {
 }
 
 /// The server's check of a string that has a format lets a list through, unless there are fields in it to prune.
+#[inline(never)]
 fn passes_for_string(list: &Trail<'_, '_>) -> bool {
     list.reader == Reader::Definition
         && (list.shape.has_format || matches!(list.shape.form, Form::Time))
