@@ -23,9 +23,15 @@ export const WASM_LIBRARY = ["--locked", "--lib", "--no-default-features", "--ta
 // With no optimisation at all, the module is too slow to type against and its stack frames are far larger.
 const QUICK_PROFILE = ["--config", "profile.dev.opt-level=1", "--config", "profile.dev.debug=false"];
 
-// Inlining the smallest functions wins back much of the speed that optimising for size costs, and SIMD copies
-// structs in fewer instructions. docs/performance.md has the trade.
-const RELEASE_FLAGS = ["-Ctarget-feature=+simd128", "-Cllvm-args=-inline-threshold=25"];
+// The module's size and speed pull against each other; docs/performance.md has the trade.
+const RELEASE_FLAGS = [
+  "-Cllvm-args=-inline-threshold=75",
+  "-Cllvm-args=-inlinehint-threshold=110",
+  "-Cllvm-args=-unroll-threshold=0",
+  "-Cno-vectorize-loops",
+  // Searches text faster, and copies structs in fewer instructions.
+  "-Ctarget-feature=+simd128",
+];
 const RELEASE_PROFILE = [
   "--profile",
   "wasm",
@@ -36,7 +42,7 @@ const RELEASE_PROFILE = [
 const WASM_OPT_FLAGS = [
   // Address 0 is the far end of the stack.
   "--low-memory-unused",
-  "-Oz",
+  "-O2",
   // Small functions keep the first call quick, as the engine compiles each when it is first called.
   "--one-caller-inline-max-function-size=0",
   // Like functions then lie together, within gzip's window.

@@ -50,6 +50,12 @@ pub fn cut_last(text: &str, separator: u8) -> Option<(&str, &str)> {
     None
 }
 
+/// Whether `word` is one of `words`, which have single spaces between them.
+pub fn is_among(word: &str, words: &str) -> bool {
+    static IN_WORD: ByteSet = ByteSet::of(b" ").inverse();
+    IN_WORD.runs(words).any(|known| is_same(known, word))
+}
+
 /// The number that one to nine digits at the start of `text` make, and what follows them.
 pub fn leading_number(text: &str) -> Option<(u32, &str)> {
     let (bytes, mut value, mut at) = (text.as_bytes(), 0, 0);

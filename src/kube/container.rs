@@ -93,6 +93,11 @@ impl<'a> Container<'a> {
         self.node.get(key)
     }
 
+    /// An init container that the operator adds, so nothing that it runs is the user's.
+    pub fn is_operators_init(&self) -> bool {
+        self.phase == Phase::Init && !self.node.is_written() && !self.node.is_inherited()
+    }
+
     pub fn image(&self) -> Option<Image<'a>> {
         self.get("image").filled().map(Image::split)
     }

@@ -38,6 +38,16 @@ macro_rules! kinds {
                 match self { $(Self::$variant => Role::$role),* }
             }
 
+            /// The API server itself validates it, with no CRD.
+            pub fn is_built_in(self) -> bool {
+                match self {
+                    $(Self::$variant => matches!(
+                        $group,
+                        "" | "apps" | "batch" | "scheduling.k8s.io" | "node.k8s.io" | "apiextensions.k8s.io"
+                    )),*
+                }
+            }
+
             pub fn is_namespaced(self) -> bool {
                 match self { $(Self::$variant => Scope::$scope == Scope::Namespaced),* }
             }
@@ -110,11 +120,6 @@ kinds! {
 }
 
 impl Kind {
-    /// The API server itself validates it, with no CRD.
-    pub fn is_built_in(self) -> bool {
-        matches!(self.group(), "" | "apps" | "batch" | "scheduling.k8s.io" | "node.k8s.io" | "apiextensions.k8s.io")
-    }
-
     /// It is a file for some other program, and is never sent to the API server.
     pub fn is_file_only(self) -> bool {
         matches!(self, Self::EksctlCluster | Self::KubeletConfiguration | Self::ClusterFacts | Self::TorchxApp)

@@ -1,6 +1,7 @@
 //! An object as the API server has it after decoding: nulls dropped and defaults filled in. Expressions see this form.
 
 use super::shape::{Field, Form, Record, Shape};
+use crate::document::text::is_among;
 use crate::document::{Arena, Lookup, Node};
 use crate::kube::Quantity;
 use crate::kube::image::Image;
@@ -125,10 +126,7 @@ impl<'a> Decoder<'a> {
             Form::String => entry.str() == Some("") && *field.name != *"storageClassName",
             Form::Bool if record == "CSIVolumeSource" => false,
             Form::List(_) | Form::Map(_) => entry.items().is_empty() && entry.entries().is_empty(),
-            _ => {
-                (entry.bool() == Some(false) || entry.int() == Some(0))
-                    && OMITTED_WHEN_ZERO.split(' ').any(|name| *name == *field.name)
-            }
+            _ => (entry.bool() == Some(false) || entry.int() == Some(0)) && is_among(&field.name, OMITTED_WHEN_ZERO),
         };
         is_zero && self.is_built_in
     }

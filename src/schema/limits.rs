@@ -3,6 +3,7 @@
 use super::fault::Problem;
 use super::shape::{Bound, Form, Limits, Shape};
 use super::walk::{Trail, Walk};
+use crate::document::text::is_same;
 use crate::document::{Lookup, Node, Type};
 use crate::order::Order;
 
@@ -83,6 +84,9 @@ fn duplicates<'a>(walk: &mut Walk<'a>, list: &Trail<'_, 'a>, keys: &'a [Box<str>
     if list.node.items().len() < 2 || keys.len() > MOST_KEYS {
         return;
     }
+    if are_plainly_unlike(list.node, keys) {
+        return;
+    }
     let identified = list.node.items().filter_map(|item| Some((identity(item, keys, item_shape)?, item)));
     let mut items: Vec<_> = identified.collect();
     items.order_by_key(|&(identity, _)| identity);
@@ -94,6 +98,17 @@ fn duplicates<'a>(walk: &mut Walk<'a>, list: &Trail<'_, 'a>, keys: &'a [Box<str>
             walk.report(&at, Problem::Duplicate { first, keys });
         }
     }
+}
+
+/// The usual list is short, and its items differ in their first key.
+fn are_plainly_unlike(list: Node<'_>, keys: &[Box<str>]) -> bool {
+    let mut seen = [""; 8];
+    let Some(key) = keys.first().filter(|_| list.items().len() <= seen.len()) else { return false };
+    list.items().enumerate().all(|(at, item)| {
+        let Some(text) = item.get(key).str() else { return false };
+        seen[at] = text;
+        !seen[..at].iter().any(|earlier| is_same(earlier, text))
+    })
 }
 
 /// `None` when a key is missing or is no scalar, which is a fault of its own.

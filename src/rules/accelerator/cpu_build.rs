@@ -43,12 +43,8 @@ fn check(group: &Group, _: &Context, report: &mut Reporter) {
 }
 
 fn is_tensorflow_for_cpus(reference: &str) -> bool {
-    let image = reference.contains("tensorflow/").then(|| Image::split(reference));
-    image.is_some_and(|it| {
-        matches!(it.path, "tensorflow/tensorflow" | "tensorflow/serving")
-            && it.digest.is_none()
-            && !reference.contains("gpu")
-    })
+    let Image { path, digest, .. } = Image::split(reference);
+    matches!(path, "tensorflow/tensorflow" | "tensorflow/serving") && digest.is_none() && !reference.contains("gpu")
 }
 
 fn say(image: Node, resource: &str, request: Node, report: &mut Reporter) {

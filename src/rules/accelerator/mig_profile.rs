@@ -30,7 +30,7 @@ const MODELS_WITHOUT_MIG: [&str; 8] = ["K80", "M60", "T4", "T4g", "V100", "A10G"
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     for container in &group.pod.containers {
-        for name in container.effective_requests().map(|amount| amount.name) {
+        for name in container.effective_requests().map(|amount| amount.name).filter(|name| name.starts_with(PREFIX)) {
             let Some((profile, (node, _))) = name.strip_prefix(PREFIX).zip(asked_at(container, name)) else { continue };
             let memory = gigabytes(profile);
             let is_impossible = |shape: &Shape| {

@@ -31,7 +31,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
             .requests
             .iter()
             .chain(container.limits.iter())
-            .filter(move |amount| runs(container, amount.name))
+            .filter(move |amount| !amount.quantity.is_whole() && runs(container, amount.name))
             .map(|amount| amount.node)
     });
     let of_pod = of_containers.chain(group.pod.get("overhead").entries());

@@ -1,5 +1,6 @@
 use crate::cluster::Found;
 use crate::diagnostic::words::{and_list, quote};
+use crate::document::text::is_among;
 use crate::document::{Lookup, Node};
 use crate::kube::{Container, Kind, Pod};
 use crate::rules::{Context, Reporter};
@@ -76,7 +77,6 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
 }
 
 fn forbidden<'a>(pod: &Pod<'a>, is_restricted: bool) -> Vec<Node<'a>> {
-    let is_among = |word: &str, list: &str| list.split(' ').any(|known| known == word);
     let mut found: Vec<_> =
         ["hostNetwork", "hostPID", "hostIPC"].iter().filter_map(|key| pod.get(key)).filter(|it| it.is_true()).collect();
     let is_forbidden_source = |source: &Node| {

@@ -55,7 +55,7 @@ impl<'a> Submission<'a> {
             Some(label) => (label.str().filter(|name| Shape::DnsSubdomain.check(name).is_ok())?, label),
             None => {
                 let is_exempt = matches!(cx.object.namespace(), Some("kube-system" | "kueue-system"));
-                let place = cx.object.name_node().filter(|_| !is_exempt)?;
+                let place = cx.object.name_node().filter(|_| !is_exempt && cx.facts.has_any(Kind::LocalQueue))?;
                 cx.facts.find(Kind::LocalQueue, "default", place).root().map(|_| ("default", place))?
             }
         };

@@ -1,5 +1,6 @@
 use super::version::RayImage;
 use crate::diagnostic::words::quote;
+use crate::document::text::is_among;
 use crate::document::{Lookup, Node};
 use crate::kube::image::Image;
 use crate::rules::{Context, Reporter};
@@ -37,7 +38,7 @@ fn check(cx: &Context, report: &mut Reporter) {
         let containers = group.pod_spec().get("containers").items();
         let Some(first) = group.ray_container().filter(|_| containers.len() > 1) else { continue };
         let Some(image) = first.get("image").filter(|image| image.filled().is_some()) else { continue };
-        let is_sidecar = SIDECARS.split(' ').any(|name| name == Image::split(image.text()).name());
+        let is_sidecar = is_among(Image::split(image.text()).name(), SIDECARS);
         let is_ray = |later: &Node| match is_sidecar {
             true => mentions_ray(*later),
             false => {

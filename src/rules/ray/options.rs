@@ -1,6 +1,7 @@
 //! The options of `ray start` in Ray 2.61.
 
 use super::version::Version;
+use crate::document::text::is_among;
 
 pub const DESCRIBED: Version = Version(2, 61, 0);
 
@@ -50,11 +51,11 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 }
 
 pub fn takes(name: &str) -> Option<Takes> {
-    OPTIONS.iter().find(|(_, names)| names.split(' ').any(|known| known == name)).map(|&(takes, _)| takes)
+    OPTIONS.iter().find(|(_, names)| is_among(name, names)).map(|&(takes, _)| takes)
 }
 
 pub fn is_retired(name: &str) -> bool {
-    RETIRED.split(' ').any(|retired| retired == name)
+    is_among(name, RETIRED)
 }
 
 /// `true` and `false` switch an option on and off, but for those that take such a value.

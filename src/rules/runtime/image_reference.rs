@@ -26,7 +26,13 @@ rule! {
 static IN_WORD: ByteSet = ByteSet::ALPHANUMERIC.and(b"._-");
 
 fn check(group: &Group, _: &Context, report: &mut Reporter) {
-    for node in group.pod.containers.iter().filter_map(|container| container.get("image")) {
+    for node in group
+        .pod
+        .containers
+        .iter()
+        .filter(|container| !container.is_operators_init())
+        .filter_map(|container| container.get("image"))
+    {
         // The API server itself refuses blanks at either end.
         let Some(text) = node.filled().filter(|text| text.trim() == *text) else { continue };
         let Some(problem) = problem(text) else { continue };
@@ -58,7 +64,7 @@ fn problem(reference: &str) -> Option<&'static str> {
         is_hex && matches!((algorithm, hex.len()), ("sha256", 64) | ("sha384", 96) | ("sha512", 128))
     };
     Some(match () {
-        _ if reference.contains("://") => "starts with a URL scheme",
+        _ if host.is_some_and(|host| host.ends_with(':')) && path.starts_with('/') => "starts with a URL scheme",
         _ if !host.is_none_or(is_host) => "has a host that is not valid",
         _ if path.bytes().any(|byte| byte.is_ascii_uppercase()) => "has upper case in its path",
         _ if !path.split('/').all(is_path_part) => "has a path that is not valid",

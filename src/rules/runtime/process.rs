@@ -1,5 +1,6 @@
 //! A container with its command line, read once for all rules.
 
+use crate::document::text::is_among;
 use crate::document::{Lookup, Node};
 use crate::kube::command::{self, Command, CommandLine, Value};
 use crate::kube::resource::{AMD_GPU, EFA, GAUDI, NEURON_CORE, NVIDIA_GPU, is_accelerator, is_extended};
@@ -52,7 +53,7 @@ impl<'a> Process<'a> {
         for group in &workload.groups {
             let working = if group.is_auxiliary { 0 } else { peers(group) };
             team.pods = team.pods.saturating_add(working);
-            for container in &group.pod.containers {
+            for container in group.pod.containers.iter().filter(|container| !container.is_operators_init()) {
                 let gpus = gpus(group, container);
                 if container.phase == Phase::Regular && !group.is_auxiliary {
                     team.gpus = team.gpus.zip(gpus).map(|(sum, each)| sum.saturating_add(each.saturating_mul(working)));
@@ -126,7 +127,7 @@ impl<'a> Process<'a> {
     pub fn has_stock_image(&self) -> bool {
         self.container.image().is_some_and(|image| {
             matches!(image.host, None | Some("docker.io" | "nvcr.io"))
-                && STOCK_IMAGES.split(' ').any(|path| path == image.path.trim_start_matches("library/"))
+                && is_among(image.path.trim_start_matches("library/"), STOCK_IMAGES)
                 && !image
                     .tokens()
                     .any(|word| ["alpine", "ubi", "rocky", "nonroot"].iter().any(|it| word.starts_with(it)))

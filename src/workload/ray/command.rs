@@ -22,10 +22,13 @@ impl<'a> Startup<'a> {
         let container = group.ray_container();
         let (command, args) = (container.get("command"), container.get("args"));
         let words = || command.items().chain(args.items());
-        let line = words().next().map(|_| words().map(Node::text).collect::<Vec<_>>().join("  ")).unwrap_or_default();
+        let line = words().map(Node::text).collect::<Vec<_>>().join("  ");
         let of_pod = group.get("template").at(&["metadata", "annotations", OVERWRITE_ANNOTATION]);
         let is_true = |annotation: Option<Node<'_>>| annotation.str().is_some_and(|v| v.eq_ignore_ascii_case("true"));
-        if is_true(of_pod) || is_true(cluster.annotation(OVERWRITE_ANNOTATION)) || line.contains("ray start") {
+        if is_true(of_pod)
+            || is_true(cluster.annotation(OVERWRITE_ANNOTATION))
+            || (!line.is_empty() && line.contains("ray start"))
+        {
             return Self::Own { runs_generated_line: line.contains(GENERATED_LINE) };
         }
         words().next().map_or(Self::Generated, |origin| Self::After { prelude: line, origin })

@@ -74,7 +74,8 @@ pub fn start_option(name: &str) -> &'static str {
 
 /// `nvidia.com/mig-1g.5gb` and its like.
 pub fn is_mig_slice(name: &str) -> bool {
-    let profile = name.rsplit_once("nvidia.com/mig-").and_then(|(_, profile)| profile.strip_suffix("gb"));
+    let profile =
+        name.strip_suffix("gb").and_then(|name| name.rsplit_once("nvidia.com/mig-")).map(|(_, profile)| profile);
     let sizes = profile.and_then(|profile| profile.split_once("g."));
     sizes.is_some_and(|(slices, memory)| slices.parse::<u32>().is_ok() && memory.parse::<u32>().is_ok())
 }
