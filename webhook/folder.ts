@@ -1,10 +1,17 @@
 // Finds the manifests in a folder, just as the command line tool does.
+import type { Dirent, Stats } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import type { Reading } from "./files.js";
 
 /** Any file of the first kind outranks all of the second. Within a kind the nearest wins. */
 const IGNORE_FILES = [".ignore", ".gitignore", ".git/info/exclude"];
+
+/** The VS Code extension reads its folders through this too. */
+export interface Reading {
+  stat(path: string): Stats | undefined;
+  file(path: string): Buffer;
+  folder(path: string): Dirent[];
+}
 
 interface IgnoreFile {
   name: string;

@@ -2,9 +2,9 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { relative } from "node:path";
 import { strToU8, zipSync } from "fflate";
+import { build } from "vite";
 import { buildIfStale } from "./fresh.js";
 import { filesUnder, inRoot } from "./paths.js";
-import { runNpmTool } from "./process.js";
 
 export const VSIX = "dist/willrun.vsix";
 
@@ -23,11 +23,20 @@ const CONTENT_TYPES = {
 export function buildExtension(): Promise<void> {
   return buildIfStale({
     name: "VS Code extension",
-    inputs: [SOURCE, "pkg", "tsconfig.json", "package-lock.json"],
+    inputs: [SOURCE, "webhook/folder.ts", "pkg", "tsconfig.json", "package-lock.json"],
     outputs: [VSIX],
-    build() {
-      rmSync(inRoot(COMPILED), { recursive: true, force: true });
-      runNpmTool("tsc", ["--project", SOURCE]);
+    async build() {
+      await build({
+        configFile: false,
+        logLevel: "warn",
+        ssr: { noExternal: true },
+        build: {
+          ssr: inRoot(SOURCE, "src/extension.ts"),
+          outDir: inRoot(COMPILED),
+          emptyOutDir: true,
+          rolldownOptions: { external: ["vscode", "willrun"] },
+        },
+      });
       const files = {
         "[Content_Types].xml": strToU8(contentTypes()),
         "extension.vsixmanifest": strToU8(manifest()),
