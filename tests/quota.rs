@@ -150,3 +150,11 @@ fn doubtful_facts_only_warn() {
         Severity::Warning
     );
 }
+
+#[test]
+fn a_missing_limit_does_not_hide_a_missing_image() {
+    let bare = "{apiVersion: v1, kind: Pod, metadata: {name: train}, spec: {containers: [{name: main}]}}";
+    let checked = under(&quota("spec: {hard: {limits.cpu: 4}}"), bare);
+    let rules: Vec<_> = checked.report.diagnostics.iter().map(|finding| &finding.rule).collect();
+    assert_eq!(rules, ["k8s/invalid-container", "capacity/quota-needs-value"]);
+}

@@ -97,10 +97,15 @@ fn repeats_earlier(findings: &[Finding]) -> Vec<bool> {
 /// An operator's rule has faulted a value, and a pod rule faults what was derived from it.
 fn is_spoken_for(findings: &[Finding]) -> Vec<bool> {
     let speakers = findings.iter().filter(|finding| finding.speaks_for_derived);
-    let severities: BTreeMap<_, _> = speakers.map(|finding| (finding.span, finding.severity)).gather();
+    let speakers: BTreeMap<_, _> = speakers.map(|finding| (finding.span, finding)).gather();
     let is_covered = |finding: &Finding| {
         let is_derived = finding.target == Target::Implied && !finding.speaks_for_derived;
-        is_derived && severities.get(&finding.span) >= Some(&finding.severity)
+        is_derived
+            && speakers.get(&finding.span).is_some_and(|speaker| {
+                // What a quota misses in a container is no cause of what the API server's own checks miss there.
+                let is_unrelated = speaker.rule.family() == "capacity" && finding.rule.speaks_for_api_server();
+                speaker.severity >= finding.severity && !is_unrelated
+            })
     };
     findings.iter().map(is_covered).collect()
 }
