@@ -1,5 +1,6 @@
 // What `npm run build` makes. Each function does nothing when its output is fresh.
 import { copyFileSync, readdirSync, rmSync } from "node:fs";
+import { build } from "vite";
 import { buildIfStale } from "./fresh.js";
 import { inRoot } from "./paths.js";
 import { runNpmTool } from "./process.js";
@@ -16,13 +17,28 @@ export async function buildPackage(quick: boolean): Promise<void> {
     name: "npm package",
     inputs: ["js", "pkg.json", "docs/js-api.md", "pkg/bindings/willrun.d.ts", ...TYPESCRIPT_SETUP],
     outputs: ["pkg"],
-    build() {
+    async build() {
       for (const name of readdirSync(inRoot("pkg"))) {
         if (name !== "bindings") rmSync(inRoot("pkg", name), { recursive: true });
       }
       runNpmTool("tsc", ["--project", "js"]);
+      await bundleApi();
       copyFileSync(inRoot("pkg.json"), inRoot("pkg/package.json"));
       copyFileSync(inRoot("docs/js-api.md"), inRoot("pkg/README.md"));
+    },
+  });
+}
+
+/** One file, since each module adds to the time of an import. */
+async function bundleApi(): Promise<void> {
+  await build({
+    configFile: false,
+    logLevel: "warn",
+    build: {
+      ssr: inRoot("js/index.ts"),
+      outDir: inRoot("pkg"),
+      emptyOutDir: false,
+      rolldownOptions: { external: ["./bindings/willrun.js"], makeAbsoluteExternalsRelative: false },
     },
   });
 }
