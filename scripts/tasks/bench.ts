@@ -34,7 +34,9 @@ export default async function bench(args: string[]): Promise<void> {
     }
   }
 
-  console.log(`\nTimes are CPU time. ${cpus()[0]?.model}, ${availableParallelism()} cores, Node ${process.version}.\n`);
+  console.log(
+    `\nTimes are CPU time, unless a row says otherwise. ${cpus()[0]?.model}, ${availableParallelism()} cores, Node ${process.version}.\n`,
+  );
   console.log(formatTable(rows));
   if (skipped.length > 0) throw new TaskError(["these benchmarks did not run:", ...skipped].join("\n  "));
 }
