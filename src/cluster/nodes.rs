@@ -90,6 +90,7 @@ impl Nodes {
 }
 
 impl Description {
+    #[inline(never)]
     fn into_pool(self, rows: Vec<Vec<String>>, own_keys: &BTreeMap<String, bool>) -> Pool {
         let first_of = |keys: &[&str]| keys.iter().find_map(|key| self.labels.get(*key)).cloned();
         let machine = first_of(&[INSTANCE_TYPE, OLD_INSTANCE_TYPE]);

@@ -87,7 +87,10 @@ impl Engine {
             // A version that is newer than our tables is no way round ownership.
             _ if !is_served && (request.admission.is_none() || report.rule.family() != "owner") => {}
             Check::Object(check) | Check::Kinds(_, check) => check(&cx, report),
-            Check::Workload(check) => workload.iter().for_each(|workload| check(workload, &cx, report)),
+            Check::Given(kind, _) if !facts.has_any(kind) => {}
+            Check::Workload(check) | Check::Given(_, check) => {
+                workload.iter().for_each(|workload| check(workload, &cx, report))
+            }
             Check::Pod(check) => groups.iter().for_each(|group| check(group, &cx, report)),
             Check::Process(check) => processes.iter().for_each(|process| check(process, &cx, report)),
             Check::File(_) => {}

@@ -69,6 +69,7 @@ fn describes_its_node(group: &Group<'_>) -> bool {
     selector.has(INSTANCE_TYPE) || selector.has(OLD_INSTANCE_TYPE) || group.pod.get("affinity").has("nodeAffinity")
 }
 
+#[inline(never)]
 fn with_scene<'a, T>(workload: &Workload<'a>, facts: Facts<'a>, work: impl for<'s> FnOnce(&'s Scene<'s>) -> T) -> T {
     let mut needs: Vec<_> = workload.groups.iter().map(|group| Needs::new(group, &workload.object, facts)).collect();
     let bonds = Bonds::read(workload, &mut needs);

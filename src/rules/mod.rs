@@ -156,6 +156,8 @@ pub enum Check {
     Object(fn(&Context<'_>, &mut Reporter<'_>)),
     Kinds(&'static [Kind], fn(&Context<'_>, &mut Reporter<'_>)),
     Workload(fn(&Workload<'_>, &Context<'_>, &mut Reporter<'_>)),
+    /// For each workload, if any object of this kind is among the facts.
+    Given(Kind, fn(&Workload<'_>, &Context<'_>, &mut Reporter<'_>)),
     /// For each group of each workload, whatever its kind.
     Pod(fn(&Group<'_>, &Context<'_>, &mut Reporter<'_>)),
     /// For each container of each group, with its command line, and for a RayJob's entrypoint.

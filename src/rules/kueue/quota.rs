@@ -5,6 +5,7 @@ use super::route::Submission;
 use super::{NEVER_ADMITTED, name_of, parent_of, resource_groups};
 use crate::diagnostic::words::{and_list, quote};
 use crate::document::Node;
+use crate::kube::Kind;
 use crate::kube::resource::show;
 use crate::placement::words::amount;
 use crate::rules::{Context, Reporter};
@@ -38,7 +39,7 @@ rule! {
     id: "kueue/quota",
     severity: Error,
     follows: "Kueue 0.19",
-    checks: [Workload(check)],
+    checks: [Given(Kind::ClusterQueue, check)],
 }
 
 fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {

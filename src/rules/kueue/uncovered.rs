@@ -5,6 +5,7 @@ use super::route::Submission;
 use super::{NEVER_ADMITTED, name_of, resource_groups};
 use crate::diagnostic::words::{and_list, quote};
 use crate::document::{Lookup, Node};
+use crate::kube::Kind;
 use crate::kube::resource::PODS;
 use crate::order::Gather;
 use crate::rules::{Context, Reporter};
@@ -37,7 +38,7 @@ rule! {
     id: "kueue/uncovered-resource",
     severity: Error,
     follows: "Kueue 0.19",
-    checks: [Workload(check)],
+    checks: [Given(Kind::ClusterQueue, check)],
 }
 
 fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {

@@ -1,5 +1,6 @@
 use super::assessment::{Extent, gravest};
 use super::refusal;
+use crate::kube::Kind;
 use crate::rules::{Context, Reporter};
 use crate::workload::Workload;
 
@@ -21,7 +22,7 @@ rule! {
     id: "capacity/quota",
     severity: Error,
     follows: "the ResourceQuota plugin of kube-apiserver 1.34",
-    checks: [Workload(check)],
+    checks: [Given(Kind::ResourceQuota, check)],
 }
 
 fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {

@@ -30,7 +30,7 @@ rule! {
     id: "capacity/limit-range",
     severity: Error,
     follows: "the LimitRanger plugin of kube-apiserver 1.34",
-    checks: [Workload(check)],
+    checks: [Given(Kind::LimitRange, check)],
 }
 
 #[derive(Clone, Copy)]

@@ -29,7 +29,7 @@ rule! {
     id: "capacity/quota-needs-value",
     severity: Error,
     follows: "the ResourceQuota plugin of kube-apiserver 1.34",
-    checks: [Workload(check)],
+    checks: [Given(Kind::ResourceQuota, check)],
 }
 
 /// A side of `resources` and a resource, each with the quota that demands it.

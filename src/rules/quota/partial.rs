@@ -1,4 +1,5 @@
 use super::assessment::{Extent, gravest};
+use crate::kube::Kind;
 use crate::rules::{Context, Reporter};
 use crate::workload::Workload;
 
@@ -20,7 +21,7 @@ rule! {
     id: "capacity/partial-quota",
     severity: Warning,
     follows: "the ResourceQuota plugin of kube-apiserver 1.34",
-    checks: [Workload(check)],
+    checks: [Given(Kind::ResourceQuota, check)],
 }
 
 fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {

@@ -26,7 +26,7 @@ rule! {
     id: "capacity/quota-used-up",
     severity: Error,
     follows: "the ResourceQuota plugin of kube-apiserver 1.34",
-    checks: [Workload(check)],
+    checks: [Given(Kind::ResourceQuota, check)],
 }
 
 fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {

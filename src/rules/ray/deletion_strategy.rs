@@ -80,6 +80,7 @@ fn check_policy(policy: Node, job: RayJob, cx: &Context, report: &mut Reporter) 
     refuse(policy, &format!("{} cannot be used on {cluster}", policy.describe()), cx, report).help(help);
 }
 
+#[inline(never)]
 fn check_rules(rules: Node, job: RayJob, cx: &Context, report: &mut Reporter) {
     if let Some(switch) = shutdown(job) {
         refuse(rules, "`deletionRules` are set beside `shutdownAfterJobFinishes`", cx, report)
