@@ -1,7 +1,7 @@
 //! Comparing and searching short texts, which is most of what a check does.
 //!
-//! The wasm module is optimised for size, which leaves the standard library's generic searchers as chains of calls,
-//! and its `memcmp` goes byte by byte. These are plain loops.
+//! The wasm module is built with little inlining, which leaves the standard library's generic searchers as chains of
+//! calls, and its `memcmp` goes byte by byte. These are plain loops.
 
 /// `a == b`
 #[inline(always)]
@@ -50,10 +50,15 @@ pub fn cut_last(text: &str, separator: u8) -> Option<(&str, &str)> {
     None
 }
 
-/// Whether `word` is one of `words`, which have single spaces between them.
-pub fn is_among(word: &str, words: &str) -> bool {
+/// The words of a text that has spaces between them.
+pub fn words(text: &str) -> Runs<'_> {
     static IN_WORD: ByteSet = ByteSet::of(b" ").inverse();
-    IN_WORD.runs(words).any(|known| is_same(known, word))
+    IN_WORD.runs(text)
+}
+
+/// Whether `word` is one of the words of `list`.
+pub fn is_among(word: &str, list: &str) -> bool {
+    words(list).any(|known| is_same(known, word))
 }
 
 /// The number that one to nine digits at the start of `text` make, and what follows them.

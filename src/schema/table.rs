@@ -4,10 +4,8 @@ use std::sync::{LazyLock, OnceLock};
 
 use super::pattern::Pattern;
 use super::shape::{Bound, Field, Form, Record, Shape};
-use crate::document::text::{ByteSet, cut};
+use crate::document::text::{cut, words};
 use crate::kube::Kind;
-
-static IN_WORD: ByteSet = ByteSet::of(b" ").inverse();
 
 static KUBERNETES: Table = Table::new(include_str!("../../data/schemas/kubernetes.txt"));
 static OPERATORS: Table = Table::new(include_str!("../../data/schemas/operators.txt"));
@@ -152,7 +150,7 @@ impl Entry {
 
     fn fields(&self) -> Option<Vec<Field>> {
         let mut fields = Vec::new();
-        for word in IN_WORD.runs(self.words) {
+        for word in words(self.words) {
             if let Some(base) = word.strip_prefix('<') {
                 fields = self.table.entry(base)?.fields()?;
             } else if let Some(name) = word.strip_prefix('-') {
