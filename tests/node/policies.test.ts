@@ -208,7 +208,7 @@ describe("CEL agrees with the API server", { skip: await skipWithoutControlPlane
     assert.ok(cases.length >= 30);
   });
 
-  // tests/policies/language.rs holds willrun to the same file.
+  // tests/rust/policies/language.rs holds willrun to the same file.
   test("the language", async () => {
     const lines = read("policies/expressions.txt")
       .split("\n")

@@ -102,7 +102,7 @@ submitted:
   - {apiVersion: example.com/v1, kind: Sweep, metadata: {name: small}, spec: {parallel: null, limits: {cpu: "4"}}}
   - {apiVersion: example.com/v1, kind: Sweep, metadata: {name: large}, spec: {trials: 64, limits: {cpu: 1k}, stages: [{name: a}]}}
 
-# Each is the `spec` of a Sweep of tests/policies/sweeps.yaml.
+# Each is the `spec` of a Sweep of tests/rust/policies/sweeps.yaml.
 sweeps:
   - {}
   - {parallel: 10}

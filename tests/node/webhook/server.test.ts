@@ -1,4 +1,4 @@
-// The webhook as a process and an HTTPS server. tests/admission/ covers its decisions.
+// The webhook as a process and an HTTPS server. tests/rust/admission/ covers its decisions.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";

@@ -1,0 +1,111 @@
+//! What CI systems read. A user's text must stay text in each.
+#![cfg(feature = "cli")]
+
+use crate::support::cli::Folder;
+use crate::support::{POD, container};
+use serde_json::json;
+
+const FILE: &str = "a,b:<&%é.yaml";
+const HOSTILE: &str =
+    r#"{apiVersion: v1, kind: Namespace, metadata: {name: ml, labels: {team: "]]><b>&[x](y){0}%0A\n::error::z\0"}}}"#;
+
+#[test]
+fn sarif_has_rules_places_and_fixes() {
+    let folder = Folder::with(&[("job.json", &container("resources: {limits: {memory: 4GiB}}")), (FILE, HOSTILE)]);
+    let run = folder.run("check --format sarif");
+    let log = &run.json()["runs"][0];
+    for result in log["results"].as_array().unwrap() {
+        let rule = &log["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize];
+        assert!(rule["id"] == result["ruleId"] && rule["help"]["markdown"].is_string());
+    }
+    let [label, quantity] = [&log["results"][0], &log["results"][1]];
+    assert_eq!(label["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "a%2Cb%3A%3C%26%25%C3%A9.yaml");
+    assert!(label["message"]["text"].as_str().unwrap().contains(r"\[x\](y){{0}}"));
+    let replacement = &quantity["fixes"][0]["artifactChanges"][0]["replacements"][0];
+    assert_eq!(replacement["deletedRegion"], quantity["locations"][0]["physicalLocation"]["region"]);
+    assert_eq!((&replacement["insertedContent"], run.status), (&json!({"text": "\"4Gi\""}), 1));
+}
+
+#[test]
+fn a_github_annotation_is_one_line() {
+    let output = Folder::with(&[(FILE, HOSTILE)]).run("check --format github").stdout;
+    let commands: Vec<_> = output.lines().filter(|line| line.starts_with("::")).collect();
+    assert_eq!(commands.len(), 1, "{output}");
+    assert!(commands[0].starts_with("::error file=a%2Cb%3A<&%25é.yaml,line=1,endLine=1,col=71,"), "{output}");
+    assert!(commands[0].contains(r"{0}%250A\n::error::z"), "{output}");
+}
+
+#[test]
+fn junit_fails_only_at_the_failing_level() {
+    let folder = Folder::with(&[(FILE, HOSTILE), ("good.yaml", POD), ("doubtful.json", &container("resources: null"))]);
+    let output = folder.run("check --format junit").stdout;
+    assert!(output.contains(r#"tests="3" failures="1""#) && output.contains("<system-out>doubtful.json:"), "{output}");
+    assert!(output.contains("]]&gt;&lt;b&gt;&amp;") && !output.contains("<b>") && !output.contains('\0'), "{output}");
+    assert!(folder.run("check --format junit --fail-on warning").stdout.contains(r#"tests="3" failures="2""#));
+}
+
+#[test]
+fn helms_source_template_is_named_for_its_document_only() {
+    let rendered = format!("---\n# Source: chart/templates/team.yaml\n{HOSTILE}\n---\n{HOSTILE}\n");
+    let folder = Folder::with(&[]);
+    let report = folder.pipe("check - --format json", &rendered).json();
+    assert_eq!(
+        [&report["diagnostics"][0]["source"], &report["diagnostics"][1]["source"]],
+        [&json!("chart/templates/team.yaml"), &json!(null)]
+    );
+    for format in ["text", "sarif", "github", "junit"] {
+        assert!(
+            folder
+                .pipe(&format!("check - --format {format}"), &rendered)
+                .stdout
+                .contains("from chart/templates/team.yaml")
+        );
+    }
+}
+
+#[test]
+fn the_pre_commit_hook_passes_over_other_yaml() {
+    let hooks =
+        crate::support::yaml(&std::fs::read_to_string(crate::support::project_path(".pre-commit-hooks.yaml")).unwrap());
+    let entry = hooks[0]["entry"].as_str().unwrap().strip_prefix("willrun ").unwrap();
+    let folder = Folder::with(&[("package.json", "{}"), ("ci.yaml", "on: push\n"), ("bad.yaml", HOSTILE)]);
+    assert_eq!(folder.run(&format!("{entry} package.json ci.yaml")).status, 0);
+    assert_eq!(folder.run(&format!("{entry} package.json bad.yaml")).status, 1);
+}
+
+#[test]
+fn many_files_come_out_in_order() {
+    let names: Vec<_> = (0..200).map(|number| format!("{number:03}.yaml")).collect();
+    let folder = Folder::with(&names.iter().map(|name| (&**name, HOSTILE)).collect::<Vec<_>>());
+    let report = folder.run("check --format json").json();
+    let files: Vec<_> = report["diagnostics"].as_array().unwrap().iter().map(|d| d["file"].as_str().unwrap()).collect();
+    assert_eq!(files, names);
+}
+
+#[cfg(unix)]
+#[test]
+fn bash_completes_flags() {
+    let script = Folder::with(&[]).run("completions bash").stdout;
+    let typed = "COMP_WORDS=(willrun check --fail); COMP_CWORD=2; _willrun willrun --fail check; echo $COMPREPLY";
+    let output = std::process::Command::new("bash").arg("-c").arg(format!("{script}\n{typed}")).output().unwrap();
+    assert_eq!(output.stdout, b"--fail-on\n");
+}
+
+#[test]
+fn no_color_outranks_a_request_for_colour() {
+    let folder = Folder::with(&[("bad.yaml", HOSTILE)]);
+    let output = folder.command("check").envs([("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]).output().unwrap();
+    assert!(!output.stdout.is_empty() && !output.stdout.contains(&0x1b));
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_quietly_in_every_format() {
+    // More output than a pipe holds, so that the write fails whenever the reader leaves.
+    let folder = Folder::with(&[("bad.yaml", &format!("---\n{HOSTILE}\n").repeat(1000))]);
+    for format in ["text", "json", "sarif", "github", "junit"] {
+        let mut child = folder.command(&format!("check --format {format}")).spawn().unwrap();
+        drop(child.stdout.take());
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), &*output.stderr), (Some(141), &b""[..]), "{format}");
+    }
+}

@@ -1,0 +1,27 @@
+//! Each folder of the core uses only those that `lib.rs` lists above it.
+
+use std::path::{Path, PathBuf};
+
+use crate::support::project_path;
+
+fn sources(path: &Path) -> Vec<PathBuf> {
+    match path.read_dir() {
+        Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
+        Err(_) => Vec::from_iter(path.is_file().then(|| path.to_owned())),
+    }
+}
+
+#[test]
+fn imports_run_one_way() {
+    let library = std::fs::read_to_string(project_path("src/lib.rs")).unwrap();
+    let layers: Vec<_> = library.lines().filter_map(|line| line.split_once("mod ")?.1.strip_suffix(';')).collect();
+    assert!(layers.len() > 10, "{layers:?}");
+    for (position, layer) in layers.iter().enumerate() {
+        // A `released.rs` only keeps old paths compiling, wherever their items have moved.
+        for path in sources(&project_path("src").join(layer)).into_iter().filter(|it| !it.ends_with("released.rs")) {
+            let code = std::fs::read_to_string(&path).unwrap();
+            let upward = layers[position + 1..].iter().find(|later| code.contains(&format!("crate::{later}")));
+            assert_eq!(upward, None, "{}", path.display());
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Cluster facts, placement, and the rules of the families `capacity` and `accelerator`.
+
+mod accelerators;
+mod build;
+mod exhaustive;
+mod facts;
+mod gangs;
+mod one_pod;
+mod peers;
+mod plan;

@@ -1,0 +1,133 @@
+use super::{crd, shape};
+use crate::support::{Checked, Site};
+
+fn widget(schema: &str, spec: &str) -> Checked {
+    let manifest = format!("{{apiVersion: example.com/v1, kind: Widget, metadata: {{name: a}}, spec: {spec}}}");
+    Site::cluster(&crd("example.com", "Widget", schema)).check(manifest)
+}
+
+#[test]
+fn each_keyword_takes_one_value_and_refuses_another() {
+    for (schema, sound, faulty, rule) in [
+        ("{type: boolean}", "true", "1", "wrong-type spec"),
+        ("{x-kubernetes-int-or-string: true}", "5%", "0.5", "wrong-type spec"),
+        ("{type: integer, enum: [1, 16]}", "0x10", "2", "unknown-value spec"),
+        ("{type: number, minimum: 0, exclusiveMinimum: true}", "0.1", "0", "out-of-range spec"),
+        ("{type: string, maxLength: 2}", "éé", "abc", "out-of-range spec"),
+        ("{type: array, minItems: 1, items: {type: string}}", "[a]", "[]", "out-of-range spec"),
+        (
+            "{type: object, minProperties: 1, additionalProperties: {type: string}}",
+            "{a: b}",
+            "{a: null}",
+            "out-of-range spec",
+        ),
+        ("{type: string, pattern: '^a+$'}", "aa", "ab", "wrong-format spec"),
+        ("{type: string, format: date-time}", "2024-02-29t00:00:00z", "2026-02-29T00:00:00Z", "wrong-format spec"),
+        ("{type: string, format: cidr}", "10.0.0.0/8", "10.0.0.0/33", "wrong-format spec"),
+        ("{type: string, format: ipv6}", "'::1'", "10.0.0.1", "wrong-format spec"),
+        ("{type: string, format: byte}", "YQ==", "YQ", "wrong-format spec"),
+        ("{type: string, format: uuid}", "0123abcd-0000-4000-8000-0123456789ab", "0123abcd", "wrong-format spec"),
+        (
+            "{type: array, x-kubernetes-list-type: set, items: {type: string}}",
+            "[a, b]",
+            "[a, a]",
+            "duplicate-item spec[1]",
+        ),
+        ("{type: object}", "{}", "{a: 1}", "unknown-field spec.a"),
+        (
+            "{type: object, required: [a], x-kubernetes-preserve-unknown-fields: true}",
+            "{a: 1}",
+            "{b: 1}",
+            "missing-field spec.a",
+        ),
+        (
+            "{type: object, required: [a], properties: {a: {type: string, nullable: true}}}",
+            "{a: null}",
+            "{}",
+            "missing-field spec.a",
+        ),
+        (
+            "{type: object, x-kubernetes-preserve-unknown-fields: true, properties: {a: {type: object}}}",
+            "{b: {c: 1}}",
+            "{a: {c: 1}}",
+            "unknown-field spec.a.c",
+        ),
+        (
+            "{type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true}",
+            "{apiVersion: v1, kind: A, data: 1}",
+            "{apiVersion: v1, kind: A, metadata: {nme: a}}",
+            "unknown-field spec.metadata.nme",
+        ),
+    ] {
+        widget(schema, sound).is_clean();
+        widget(schema, faulty).gives(&[&format!("error schema/{rule}")]);
+    }
+}
+
+#[test]
+fn a_pattern_that_we_cannot_read_as_go_does_is_not_checked() {
+    for pattern in [r"^\p{L}+$", r"^\<a\>$", "(a{1000}){1000}"] {
+        widget(&format!("{{type: string, pattern: '{pattern}'}}"), "<a>").is_clean();
+    }
+}
+
+#[test]
+fn an_unknown_operator_may_read_a_wide_number() {
+    widget("{type: integer, format: int32}", "2147483648").gives(&["warning operator/unreadable-value spec"]);
+}
+
+#[test]
+fn only_a_sure_pod_template_gets_the_pod_rules() {
+    let with_pod_fields = |fields: &[&str]| {
+        let fields: String =
+            fields.iter().map(|name| format!("{name}: {{x-kubernetes-preserve-unknown-fields: true}}, ")).collect();
+        let metadata = "{type: object, x-kubernetes-preserve-unknown-fields: true}";
+        let schema = format!(
+            "{{type: object, properties: {{metadata: {metadata}, spec: {{type: object, properties: {{{fields}}}}}}}}}"
+        );
+        widget(
+            &schema,
+            "{metadata: {labels: {team: a b}}, spec: {containers: [{name: a, image: 'a:1', resources: {requests: {cpu: 1}}}]}}",
+        )
+    };
+    with_pod_fields(&["containers", "volumes"]).is_clean();
+    with_pod_fields(&["containers", "initContainers", "volumes", "restartPolicy", "hostPID", "dnsPolicy"])
+        .gives(&["error label/syntax spec.metadata.labels.team"]);
+}
+
+#[test]
+fn a_crd_replaces_our_table() {
+    let cluster = crd("ray.io", "RayCluster", "{type: object, properties: {brandNew: {type: string}}}");
+    let job =
+        |spec: &str| format!("{{apiVersion: ray.io/v1, kind: RayCluster, metadata: {{name: a}}, spec: {{{spec}}}}}");
+    shape(Site::cluster(&cluster).check(job("brandNew: a"))).is_clean();
+    shape(Site::cluster(&cluster).check(job("rayVersion: a")))
+        .gives(&["error operator/field-not-installed spec.rayVersion"]);
+    shape(Site::cluster(&cluster).check(job("brandNwe: a"))).gives(&["error schema/unknown-field spec.brandNwe"]);
+}
+
+fn definition(spec: &str) -> String {
+    format!("{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {{{spec}}}}}")
+}
+
+#[test]
+fn a_crd_without_a_schema_takes_anything() {
+    let cluster = definition("group: example.com, names: {kind: Widget}, versions: [{name: v1}]");
+    let checked =
+        Site::cluster(&cluster).check("{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, any: [1]}");
+    assert_eq!(checked.is_clean().report.summary.skipped, 0);
+}
+
+#[test]
+fn an_unreadable_crd_stops_the_run_and_names_the_place() {
+    for (cluster, cause) in [
+        (definition("names: {kind: Widget}"), "no `spec.group`"),
+        (definition("group: a.b, names: {kind: Widget}, versions: v1"), "`spec.versions` is `v1`, not a list"),
+        (definition("group: a.b, names: {kind: Widget}, versions: [{served: true}]"), "no `name`"),
+        (crd("a.b", "Widget", "{type: int}"), "spec.type` is `int`"),
+        (crd("a.b", "Widget", "{type: string, maxLength: ten}"), "`ten`, not a number"),
+    ] {
+        let error = Site::cluster(&cluster).engine().err().unwrap().to_string();
+        assert!(error.starts_with("cluster.yaml:") && error.contains(cause), "{error}");
+    }
+}
