@@ -12,8 +12,6 @@
 //!
 //! Each module uses only those listed above it; `docs/architecture.md` says what each one promises.
 
-mod order;
-
 pub mod diagnostic;
 
 pub mod document;

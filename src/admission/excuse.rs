@@ -47,12 +47,11 @@ pub(super) fn take_excused(new: &mut Vec<Note>, mut old: Vec<Note>, growth: Grow
         return excused;
     }
     // A change of size rewords errors that are not about size: "the pod" becomes "each pod".
-    let is_about_size = |it: &Note| matches!(it.family(), "accelerator" | "capacity" | "kueue");
-    let by_value = |it: &Note| (!is_about_size(it)).then(|| [&*it.rule, &it.path, &it.written].join("\n"));
+    let by_value = |it: &Note| (!it.depends_on_size).then(|| [&*it.rule, &it.path, &it.written].join("\n"));
     excused.append(&mut pair_off(new, &mut old, &by_value));
     if growth == Growth::Shrunk {
         // A step in the right direction, even if another bound is now the first in the way.
-        excused.append(&mut pair_off(new, &mut old, &|it| is_about_size(it).then(String::new)));
+        excused.append(&mut pair_off(new, &mut old, &|it| it.depends_on_size.then(String::new)));
     }
     excused
 }

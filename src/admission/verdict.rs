@@ -8,11 +8,7 @@ use crate::diagnostic::{Diagnostic, LineIndex, Severity};
 use crate::engine::{Batch, Engine};
 use crate::kube::Object;
 use crate::policy::{Operation, Request};
-
-/// With `schema/`, these say that the API server refuses the object. It has accepted it, by a schema that may be
-/// newer than our tables and our facts.
-const DISPROVED: [&str; 4] =
-    ["operator/not-installed", "operator/version-not-installed", "operator/field-not-installed", "operator/run-policy"];
+use crate::rules;
 
 #[derive(Default)]
 pub(super) struct Verdict {
@@ -33,12 +29,9 @@ pub(super) struct Note {
     pub help: String,
     /// The JSON text that it points at.
     pub written: String,
-}
-
-impl Note {
-    pub fn family(&self) -> &str {
-        self.rule.split('/').next().unwrap_or_default()
-    }
+    /// The site's own rules compare the two objects of an update themselves.
+    pub is_excusable: bool,
+    pub depends_on_size: bool,
 }
 
 /// Judges the objects of `tree` for one review.
@@ -66,8 +59,7 @@ impl<'a> Judge<'a> {
     /// Only an error that is new, or worse, stands against it.
     pub fn change(self, old: Object<'a>, new: Object<'a>) -> Verdict {
         let mut verdict = self.check(new, Operation::Update { old });
-        // The site's own rules have compared the two objects themselves.
-        let is_excusable = |error: &Note| !matches!(error.family(), "owner" | "policy");
+        let is_excusable = |error: &Note| error.is_excusable;
         if verdict.errors.iter().any(is_excusable) {
             let mut old_errors = self.check(old, Operation::Update { old }).errors;
             old_errors.retain(is_excusable);
@@ -91,12 +83,14 @@ impl<'a> Judge<'a> {
             Request { user: Some(self.review.user), operation, admission: Some(self.review.request), is_fact: false };
         let (mut verdict, mut lines) = (Verdict::default(), None);
         for finding in self.engine.check_object(object, arena, text, request) {
+            let declared = rules::of(&finding);
+            let (is_excusable, depends_on_size) = (!declared.is_the_sites(), declared.depends_on_size);
             let Diagnostic { rule, severity, message, help, path, range, .. } = finding;
-            let mut note = Note { rule, message, path, help, written: String::new() };
+            let mut note = Note { rule, message, path, help, written: String::new(), is_excusable, depends_on_size };
             match severity {
                 Severity::Info => {}
                 Severity::Warning => verdict.warnings.push(note),
-                Severity::Error if note.family() == "schema" || DISPROVED.contains(&&*note.rule) => {}
+                Severity::Error if !declared.denies_in_webhook => {}
                 Severity::Error => {
                     note.written += lines.get_or_insert_with(|| LineIndex::new(text)).span(range).of(text);
                     verdict.errors.push(note);

@@ -8,7 +8,6 @@ use super::{Band, Machine, Provider, Vendor, all, closest, find};
 use crate::diagnostic::words::{or_list, quote};
 use crate::kube::Quantity;
 use crate::kube::resource::{EFA, NEURON_CORE};
-use crate::order::{Gather, Order};
 
 /// A machine must meet all that is given.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -98,7 +97,7 @@ pub fn search(query: &MachineQuery) -> Result<MachineList, String> {
             && machine.vcpus >= query.min_cpus.unwrap_or(0)
             && machine.memory() >= memory
     });
-    machines.order_by_cached_key(|machine| (machine.provider, series(machine), machine.vcpus));
+    machines.sort_by_cached_key(|machine| (machine.provider, series(machine), machine.vcpus));
     Ok(MachineList { machines: machines.iter().map(MachineEntry::of).collect() })
 }
 
@@ -184,9 +183,9 @@ impl MachineEntry {
             threads_per_core: machine.threads_per_core,
             memory: mebibytes(machine.memory_mib),
             accelerator,
-            devices: resources.filter_map(device).gather(),
+            devices: resources.filter_map(device).collect(),
             max_pods: machine.max_pods,
-            allocatable: bands.into_iter().map(band).gather(),
+            allocatable: bands.into_iter().map(band).collect(),
             retired: machine.is_retired,
         }
     }

@@ -7,7 +7,6 @@ use super::{Coverage, Label, Labels, Pool, Provider, Shape, Supply};
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node, Unreadable};
 use crate::kube::{Kind, KubernetesVersion, Object, Role, label};
-use crate::order::Gather;
 
 pub const KEYS: [&str; 8] =
     ["apiVersion", "kind", "metadata", "kubernetesVersion", "provider", "snapshot", "lists", "pools"];
@@ -62,7 +61,7 @@ fn kinds<'a>(list: Option<Node<'a>>, reader: &mut Reader<'a>) -> Vec<Kind> {
         Kind::ALL.iter().copied().find(|kind| kind.role() != Role::Workload && kind.name() == name.text())
     };
     let names = reader.list(list);
-    names.filter_map(|name| reader.expect(Some(name), "a kind such as Node or ResourceQuota", find)).gather()
+    names.filter_map(|name| reader.expect(Some(name), "a kind such as Node or ResourceQuota", find)).collect()
 }
 
 fn pool<'a>(item: Node<'a>, names: &mut BTreeSet<&'a str>, reader: &mut Reader<'a>) -> Option<Pool> {

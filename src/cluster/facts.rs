@@ -6,7 +6,6 @@ use super::store::{Entry, scope};
 use super::{Cluster, Store};
 use crate::document::{Arena, Node};
 use crate::kube::Kind;
-use crate::order::Gather;
 
 #[derive(Clone, Copy)]
 pub struct Facts<'a> {
@@ -86,7 +85,7 @@ impl<'a> Facts<'a> {
 
     /// The names that `find` would find.
     pub fn names(self, kind: Kind) -> impl Iterator<Item = &'a str> {
-        let names: BTreeSet<_> = self.cluster.objects.names(kind).chain(self.siblings.names(kind)).gather();
+        let names: BTreeSet<_> = self.cluster.objects.names(kind).chain(self.siblings.names(kind)).collect();
         names.into_iter().filter(move |name| self.choose(kind, name).is_some())
     }
 

@@ -7,7 +7,6 @@ use super::values::{Reader, Strictness};
 use super::{Coverage, Effect, Fleet, Label, Origin, OwnKey, Pool, Provider, Roster, Shape, Supply, Taint};
 use crate::document::{Lookup, Unreadable};
 use crate::kube::{Object, Quantity};
-use crate::order::{Gather, Order};
 
 /// A cordon acts as a taint with this key.
 pub const CORDON: &str = "node.kubernetes.io/unschedulable";
@@ -41,7 +40,7 @@ impl Nodes {
         let mut reader = Reader::new(Strictness::IgnoreUnknownKeys);
         let [metadata, spec, status] = ["metadata", "spec", "status"].map(|key| reader.map(object.root.get(key)));
         let labels = reader.map(metadata.get("labels")).entries();
-        let mut labels: BTreeMap<_, _> = labels.map(|label| (label.key().to_owned(), reader.text(label))).gather();
+        let mut labels: BTreeMap<_, _> = labels.map(|label| (label.key().to_owned(), reader.text(label))).collect();
         let mut taints = reader.taints(spec.get("taints"));
         if reader.boolean(spec.get("unschedulable")) && !taints.iter().any(|taint| taint.key == CORDON) {
             taints.push(Taint { key: CORDON.to_owned(), value: String::new(), effect: Effect::NoSchedule });
@@ -69,7 +68,7 @@ impl Nodes {
             alike.entry(node).or_default().push(row);
         }
         let mut pools: Vec<_> = alike.into_iter().map(|(node, rows)| node.into_pool(rows, &own_keys)).collect();
-        pools.order_by(|a, b| a.name.cmp(&b.name));
+        pools.sort_by(|a, b| a.name.cmp(&b.name));
         pools
     }
 
@@ -85,7 +84,7 @@ impl Nodes {
         let own = uses.into_iter().filter(|(key, (_, values))| {
             matches!(*key, NODE_NAME | HOSTNAME) || (values.len() > MOST_SHARED_VALUES && !names_pool(key))
         });
-        own.map(|(key, (nodes, values))| (key.to_owned(), nodes == values.len())).gather()
+        own.map(|(key, (nodes, values))| (key.to_owned(), nodes == values.len())).collect()
     }
 }
 
@@ -98,7 +97,7 @@ impl Description {
         let mut shape = match self.allocatable {
             Some(amounts) => Shape {
                 machine,
-                allocatable: amounts.into_iter().map(|(name, amount)| (name, Supply::exactly(amount))).gather(),
+                allocatable: amounts.into_iter().map(|(name, amount)| (name, Supply::exactly(amount))).collect(),
                 coverage: Coverage::Everything,
                 ..Shape::default()
             },

@@ -6,7 +6,6 @@ use super::{Effect, Taint};
 use crate::diagnostic::words::{closest, or_list, quote};
 use crate::document::{Children, Lookup, Node, Unreadable};
 use crate::kube::Quantity;
-use crate::order::Gather;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Strictness {
@@ -100,7 +99,7 @@ impl<'a> Reader<'a> {
         let read = |node| Quantity::from_node(node).filter(|amount| !amount.is_negative());
         let entries = self.map(map).entries();
         let amount = |entry| self.expect(Some(entry), "an amount such as `8` or `16Gi`", read).zip(Some(entry));
-        entries.filter_map(amount).map(|(amount, entry)| (entry.key().to_owned(), amount.rounded_to_millis())).gather()
+        entries.filter_map(amount).map(|(amount, entry)| (entry.key().to_owned(), amount.rounded_to_millis())).collect()
     }
 
     pub fn taints(&mut self, list: Option<Node<'a>>) -> Vec<Taint> {

@@ -4,7 +4,7 @@ mod report;
 mod span;
 pub mod words;
 
-pub use report::{Diagnostic, Fix, ObjectId, Related, Report, Severity, Summary, TextEdit};
+pub use report::{Diagnostic, Fix, GateId, ObjectId, Related, Report, Severity, Summary, TextEdit};
 pub use span::{Edit, LineIndex, Position, Range, Span};
 
 /// How many findings one rule may have in one object. A few megabytes can hold millions of faults.

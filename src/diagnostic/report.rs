@@ -26,6 +26,25 @@ impl Severity {
     }
 }
 
+/// The steps that a job must pass before it runs, in their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub enum GateId {
+    /// The API server reads it.
+    ApiServer,
+    /// The operator, or the program that the file is for, accepts it.
+    Operator,
+    /// Its pods can be created.
+    Pods,
+    /// Its pods can be placed.
+    Placement,
+    /// It starts as meant.
+    Start,
+    /// It keeps the site's own rules.
+    Site,
+}
+
 /// The outcome of a check.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -58,6 +77,8 @@ pub struct Summary {
 pub struct Diagnostic {
     pub rule: String,
     pub severity: Severity,
+    /// Where it stops the job.
+    pub gate: GateId,
     /// The values that clash, and what will happen.
     pub message: String,
     /// How to mend it.

@@ -6,7 +6,6 @@ use bumpalo::Bump;
 
 use super::node::{Content, Data, KeyLengths, Lookup, Node, Origin};
 use super::path::{Path, Place, Step};
-use super::text::is_same;
 use super::{Fault, FaultKind, MAX_ALIAS_NODES, MAX_DEPTH, MAX_DOCUMENT_BYTES, Syntax, scalar};
 use crate::diagnostic::Span;
 
@@ -331,7 +330,7 @@ impl<'a> Builder<'a> {
 fn has_equal_keys(mut entries: &[Data<'_>]) -> bool {
     while let [first, later @ ..] = entries {
         for other in later {
-            if is_same(first.key, other.key) {
+            if first.key == other.key {
                 return true;
             }
         }

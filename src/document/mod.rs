@@ -11,6 +11,7 @@ mod node;
 mod path;
 mod plain_yaml;
 mod reader;
+mod released;
 mod scalar;
 mod stored;
 pub mod suspects;

@@ -6,7 +6,6 @@ use serde::ser::{Serialize, Serializer};
 
 use super::path::{Path, Place, Step};
 use super::scalar::{self, Number};
-use super::text::is_same;
 use crate::diagnostic::Span;
 use crate::diagnostic::words::quote;
 
@@ -295,7 +294,7 @@ fn search<'a>(map: Option<Node<'a>>, key: &str) -> Option<Node<'a>> {
     let map = map.filter(|map| map.0.key_lengths.0 & KeyLengths::bit(key) != 0);
     let Some(Node(&Data { content: Content::Map(mut entries), .. })) = map else { return None };
     while let [entry, rest @ ..] = entries {
-        if is_same(entry.key, key) {
+        if entry.key == key {
             return Some(Node(entry));
         }
         entries = rest;

@@ -1,7 +1,7 @@
 //! A quick reader for the YAML that most manifests are: block maps and lists whose values each fit on a line.
 //!
 //! It gives up on anything else, a fault included, and the YAML library then reads the document from its start.
-//! `tests/plain_yaml.rs` holds the two to the same tree and the same spans.
+//! `tests/rust/plain_yaml.rs` holds the two to the same tree and the same spans.
 
 use super::builder::{Builder, Collection};
 use super::node::Content;

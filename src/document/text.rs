@@ -1,73 +1,12 @@
-//! Comparing and searching short texts, which is most of what a check does.
-//!
-//! The wasm module is built with little inlining, which leaves the standard library's generic searchers as chains of
-//! calls, and its `memcmp` goes byte by byte. These are plain loops.
+//! Scanning text byte by byte, as the readers and the checks of names do.
 
-/// `a == b`
-#[inline(always)]
-pub fn is_same(a: &str, b: &str) -> bool {
-    a.len() == b.len() && has_same_bytes(a.as_bytes(), b.as_bytes())
-}
-
-#[inline(always)]
-fn has_same_bytes(mut a: &[u8], mut b: &[u8]) -> bool {
-    while let ([a0, a1, a2, a3, a_rest @ ..], [b0, b1, b2, b3, b_rest @ ..]) = (a, b) {
-        if u32::from_le_bytes([*a0, *a1, *a2, *a3]) != u32::from_le_bytes([*b0, *b1, *b2, *b3]) {
-            return false;
-        }
-        (a, b) = (a_rest, b_rest);
-    }
-    while let ([a0, a_rest @ ..], [b0, b_rest @ ..]) = (a, b) {
-        if *a0 != *b0 {
-            return false;
-        }
-        (a, b) = (a_rest, b_rest);
-    }
-    true
-}
-
-/// `text.split_once(separator)`, for an ASCII separator.
-pub fn cut(text: &str, separator: u8) -> Option<(&str, &str)> {
-    let (bytes, mut at) = (text.as_bytes(), 0);
-    while at < bytes.len() {
-        if bytes[at] == separator {
-            return Some((text.get(..at)?, text.get(at + 1..)?));
-        }
-        at += 1;
-    }
-    None
-}
-
-/// `text.rsplit_once(separator)`, for an ASCII separator.
-pub fn cut_last(text: &str, separator: u8) -> Option<(&str, &str)> {
-    let mut before = text.as_bytes();
-    while let [rest @ .., last] = before {
-        if *last == separator {
-            return Some((text.get(..rest.len())?, text.get(before.len()..)?));
-        }
-        before = rest;
-    }
-    None
-}
-
-/// The words of a text that has spaces between them.
-pub fn words(text: &str) -> Runs<'_> {
-    static IN_WORD: ByteSet = ByteSet::of(b" ").inverse();
-    IN_WORD.runs(text)
-}
-
-/// Whether `word` is one of the words of `list`.
-pub fn is_among(word: &str, list: &str) -> bool {
-    words(list).any(|known| is_same(known, word))
-}
+#[doc(hidden)]
+pub use super::released::*;
 
 /// The number that one to nine digits at the start of `text` make, and what follows them.
 pub fn leading_number(text: &str) -> Option<(u32, &str)> {
-    let (bytes, mut value, mut at) = (text.as_bytes(), 0, 0);
-    while at < bytes.len() && at < 9 && bytes[at].is_ascii_digit() {
-        (value, at) = (value * 10 + u32::from(bytes[at] - b'0'), at + 1);
-    }
-    if at == 0 { None } else { Some((value, text.get(at..)?)) }
+    let (digits, rest) = text.split_at(text.bytes().take(9).take_while(u8::is_ascii_digit).count());
+    Some((digits.parse().ok()?, rest))
 }
 
 /// A set of bytes, as a table.

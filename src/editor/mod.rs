@@ -22,13 +22,13 @@ pub use lens::{Lens, lenses};
 
 use crate::document::{self, suspects};
 use crate::engine::Batch;
-use crate::{CheckOptions, Diagnostic, Engine, Source};
+use crate::{CheckOptions, Diagnostic, Engine, Source, rules};
 
 /// The findings that `check` gives in this file when it comes across it in a folder of its own.
 pub fn diagnose(engine: &Engine, source: Source<'_>) -> Vec<Diagnostic> {
     let source = discovered(source);
     let mut findings = engine.check_file(&source, 0, &alone(source)).diagnostics;
-    findings.retain(|finding| finding.rule != "yaml/template");
+    findings.retain(|finding| rules::of(finding).shows_in_editors);
     findings
 }
 

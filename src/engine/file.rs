@@ -6,10 +6,9 @@ use super::inspect::Setting;
 use super::settle::{Settled, into_diagnostic};
 use super::suppress::suppress;
 use super::{Batch, Engine, Source};
-use crate::diagnostic::{Diagnostic, FINDINGS_LEFT_OUT, LineIndex, MOST_FINDINGS, Report};
+use crate::diagnostic::{Diagnostic, LineIndex, MOST_FINDINGS, Report};
 use crate::document::{self, Arena, Document, Lookup, Node, suspects};
 use crate::kube::{Kind, NotAnObject, Object};
-use crate::order::Order;
 use crate::policy::{Request, ignores_in};
 use crate::rules::{self, FileFault};
 
@@ -75,7 +74,7 @@ impl<'f> FileCheck<'f> {
     }
 
     fn close_document(&mut self) {
-        self.pending.order_by_key(|diagnostic| diagnostic.range.start);
+        self.pending.sort_by_key(|diagnostic| diagnostic.range.start);
         self.pending.drain(..).for_each(|diagnostic| self.report.add(diagnostic));
     }
 
@@ -116,7 +115,7 @@ impl<'f> FileCheck<'f> {
             self.add_fault(&FileFault::Document(fault), holder.filter(|it| fault.span.start() < it.root.span().end()));
         }
         if is_ours && document.faults.len() > MOST_FINDINGS {
-            self.report.note_unchecked("yaml/duplicate-key", FINDINGS_LEFT_OUT);
+            self.add_fault(&FileFault::TooManyFaults, None);
         }
         for content in contents {
             match content {

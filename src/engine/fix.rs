@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Batch, Engine, Source};
-use crate::diagnostic::{Diagnostic, Edit, Fix, LineIndex, Report, Span};
+use crate::diagnostic::{Diagnostic, Edit, Fix, LineIndex, Span};
 use crate::document::{self, Text};
 
 /// Fixes that touch the same text take a round each, and a mended value can show the next fault.
@@ -32,10 +32,10 @@ impl Engine {
             let text = document::decode(bytes).ok()?;
             let (edits, count) = choose(&report.diagnostics, &text, which);
             let Some(mended) = text.rewrite(bytes, &edits).filter(|mended| mended != bytes) else { break };
-            let next = self.check_file(&Source { bytes: &mended, ..*source }, index, batch);
-            if reading_faults(&next) > reading_faults(&report) {
+            if reading_faults(&mended) > reading_faults(bytes) {
                 break;
             }
+            let next = self.check_file(&Source { bytes: &mended, ..*source }, index, batch);
             (report, fixed) = (next, Some(Fixed { bytes: mended, applied: applied + count }));
         }
         fixed
@@ -43,8 +43,11 @@ impl Engine {
 }
 
 /// A fix that broke the text or repeated a key would lose something, so its round is not kept.
-fn reading_faults(report: &Report) -> usize {
-    report.diagnostics.iter().filter(|finding| matches!(&*finding.rule, "yaml/syntax" | "yaml/duplicate-key")).count()
+fn reading_faults(bytes: &[u8]) -> usize {
+    let Ok(text) = document::decode(bytes) else { return usize::MAX };
+    let mut faults = 0;
+    document::read(&text.content, |document| faults += document.faults.len());
+    faults
 }
 
 /// The edits of one fix for each finding, in order, but for those that touch an earlier one's. Also their number.

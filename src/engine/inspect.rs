@@ -7,11 +7,11 @@ use super::settle::{Settled, settle};
 use super::source::each_object;
 use super::{Batch, CheckOptions, Engine, Source};
 use crate::cluster::Facts;
+use crate::diagnostic::GateId;
 use crate::document::Arena;
-use crate::kube::{Object, Role};
-use crate::order::Gather;
+use crate::kube::{Kind, Object, Role};
 use crate::policy::{Operation, Request, Scope};
-use crate::rules::{Check, Context, FileFault, Process, Reporter};
+use crate::rules::{Check, Context, Enforces, FileFault, Process, Reporter};
 use crate::schema::Inspection;
 use crate::workload::{self, Workload};
 
@@ -82,10 +82,15 @@ impl Engine {
         let cx = Context::new(object, workload.as_ref(), facts, &self.config, request, setting.text);
 
         let mut settled = self.run(schedule::for_object(object.kind), setting, &|check, report| match *check {
-            _ if matches!(request.operation, Operation::Delete) && report.rule.family() != "owner" => {}
-            Check::Schema(check) => faults.iter().for_each(|fault| check(fault, &cx, report)),
+            _ if matches!(request.operation, Operation::Delete) && report.rule.enforces != Enforces::Ownership => {}
+            Check::Schema(check) => {
+                for fault in faults {
+                    report.gate = fault.reader.gate();
+                    check(fault, &cx, report);
+                }
+            }
             // A version that is newer than our tables is no way round ownership.
-            _ if !is_served && (request.admission.is_none() || report.rule.family() != "owner") => {}
+            _ if !is_served && (request.admission.is_none() || report.rule.enforces != Enforces::Ownership) => {}
             Check::Object(check) | Check::Kinds(_, check) => check(&cx, report),
             Check::Given(kind, _) if !facts.has_any(kind) => {}
             Check::Workload(check) | Check::Given(_, check) => {
@@ -97,6 +102,11 @@ impl Engine {
         });
         if let Some(workload) = workload.as_ref().filter(|_| !settled.findings.is_empty()) {
             self.allow_for_other_half(workload, facts, setting, &mut settled);
+        }
+        if object.is(Kind::Pod) {
+            // A bare Pod is refused at once, for what would stop a job's pods later.
+            let at_pods = settled.findings.iter_mut().filter(|finding| finding.gate == GateId::Pods);
+            at_pods.for_each(|finding| finding.gate = GateId::ApiServer);
         }
         Some(settled)
     }
@@ -112,7 +122,7 @@ impl Engine {
         let cx = Context::new(object, None, facts, &self.config, request, setting.text);
         let is_stored = !matches!(request.operation, Operation::Delete);
         self.run(schedule::for_object(None), setting, &|check, report| match check {
-            Check::Object(check) if is_stored && report.rule.family() == "policy" => check(&cx, report),
+            Check::Object(check) if is_stored && report.rule.enforces == Enforces::Policy => check(&cx, report),
             _ => {}
         })
     }
@@ -130,13 +140,13 @@ impl Engine {
         if let Some(own) =
             base.and_then(|base| self.inspect(Object::new(base.listed.root).ok()?, facts, Request::default(), setting))
         {
-            let said: BTreeSet<_> = own.findings.iter().map(|f| (f.id(), f.span, f.severity)).gather();
+            let said: BTreeSet<_> = own.findings.iter().map(|f| (f.id(), f.span, f.severity)).collect();
             settled.findings.retain(|f| !said.contains(&(f.id(), f.span, f.severity)));
         }
         // What is unknown may hold the toleration, the smaller request or the limit that these miss.
         if workload.groups.iter().any(|group| group.is_partial) {
             for finding in &mut settled.findings {
-                finding.warning_if(matches!(finding.rule.family(), "capacity" | "kueue"));
+                finding.warning_if(finding.rule.needs_whole_pod);
             }
         }
     }
@@ -172,7 +182,7 @@ impl Engine {
     fn run(&self, schedule: &Schedule, setting: Setting<'_>, call: &dyn Fn(&Check, &mut Reporter<'_>)) -> Settled {
         let mut report = Reporter::new(setting.text, setting.depth);
         for &(rule, check) in schedule {
-            report.rule = rule;
+            report.begin(rule);
             call(check, &mut report);
         }
         settle(report, |id| self.config.level(id, setting.scope))

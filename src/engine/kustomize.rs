@@ -2,7 +2,6 @@
 
 use super::Source;
 use crate::document::{self, Lookup};
-use crate::order::Order;
 
 /// The patches that the kustomizations among some files name.
 #[derive(Default)]
@@ -25,7 +24,7 @@ impl Patches {
                 }
             });
         }
-        paths.order();
+        paths.sort();
         Self(paths)
     }
 

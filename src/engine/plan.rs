@@ -10,7 +10,6 @@ use super::{Batch, CheckOptions, Engine, Source};
 use crate::cluster::Facts;
 use crate::document::{self, Lookup};
 use crate::kube::{Kind, Object, QosClass, Quantity, Role, resource};
-use crate::order::{Gather, Order};
 use crate::placement::pinning::{self, ContainerCpus};
 use crate::placement::{self, PlacementPlan};
 use crate::workload::kubeflow::LivePods;
@@ -146,9 +145,9 @@ impl Plan {
     /// Equals keep the order in which they were written.
     pub fn sort(&mut self, order: Option<PlanOrder>) {
         match order {
-            Some(PlanOrder::Gpu) => self.workloads.order_by_key(|workload| Reverse(workload.totals.gpus)),
+            Some(PlanOrder::Gpu) => self.workloads.sort_by_key(|workload| Reverse(workload.totals.gpus)),
             // Kubernetes writes every time in UTC and in one format, so the text orders as the time does.
-            Some(PlanOrder::Age) => self.workloads.order_by(|a, b| {
+            Some(PlanOrder::Age) => self.workloads.sort_by(|a, b| {
                 a.start_time.is_some().cmp(&b.start_time.is_some()).then_with(|| b.start_time.cmp(&a.start_time))
             }),
             None => {}
@@ -206,5 +205,5 @@ fn describe(workload: &Workload<'_>, facts: Facts<'_>, file: &str, live_pods: &L
 }
 
 fn as_text(requests: BTreeMap<&str, Quantity>) -> BTreeMap<String, String> {
-    requests.into_iter().map(|(name, amount)| (name.to_owned(), amount.canonical(resource::is_bytes(name)))).gather()
+    requests.into_iter().map(|(name, amount)| (name.to_owned(), amount.canonical(resource::is_bytes(name)))).collect()
 }

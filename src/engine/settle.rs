@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::words::printable;
 use crate::diagnostic::{Diagnostic, Fix, LineIndex, ObjectId, Related, Severity, TextEdit};
-use crate::order::Gather;
 use crate::policy::Level;
-use crate::rules::{Finding, Reporter, Target};
+use crate::rules::{Finding, Reporter, Supersedes, Target};
 
 /// Keeps a comparison of each with each from growing with the object.
 const MOST_COMPARED: usize = 100;
@@ -45,12 +44,12 @@ fn drop_where(findings: &mut Vec<Finding>, mark: fn(&[Finding]) -> Vec<bool>) {
 
 /// Rules read a value of the wrong shape as absent, and would then say that it is missing.
 fn follows_from_schema_fault(findings: &[Finding]) -> Vec<bool> {
-    let is_schema = |finding: &Finding| finding.rule.family() == "schema";
+    let is_schema = |finding: &Finding| finding.rule.supersedes == Supersedes::Consequences;
     let is_fault = |it: &&Finding| is_schema(it) && it.severity == Severity::Error && it.grounds.is_empty();
     let faults = || findings.iter().filter(is_fault);
-    let explained: BTreeSet<&str> = faults().flat_map(|fault| &fault.explained_paths).map(String::as_str).gather();
-    let faulty: BTreeSet<&str> = faults().map(|fault| &*fault.path).gather();
-    let holders: BTreeSet<&str> = faults().filter_map(|fault| prefixes(&fault.path).nth(1)).gather();
+    let explained: BTreeSet<&str> = faults().flat_map(|fault| &fault.explained_paths).map(String::as_str).collect();
+    let faulty: BTreeSet<&str> = faults().map(|fault| &*fault.path).collect();
+    let holders: BTreeSet<&str> = faults().filter_map(|fault| prefixes(&fault.path).nth(1)).collect();
     let follows = |finding: &Finding| {
         let lies_in = |paths: &BTreeSet<&str>| prefixes(&finding.path).any(|prefix| paths.contains(prefix));
         let holds_fault = finding.target == Target::Collection && holders.contains(&*finding.path);
@@ -97,13 +96,13 @@ fn repeats_earlier(findings: &[Finding]) -> Vec<bool> {
 /// An operator's rule has faulted a value, and a pod rule faults what was derived from it.
 fn is_spoken_for(findings: &[Finding]) -> Vec<bool> {
     let speakers = findings.iter().filter(|finding| finding.speaks_for_derived);
-    let speakers: BTreeMap<_, _> = speakers.map(|finding| (finding.span, finding)).gather();
+    let speakers: BTreeMap<_, _> = speakers.map(|finding| (finding.span, finding)).collect();
     let is_covered = |finding: &Finding| {
         let is_derived = finding.target == Target::Implied && !finding.speaks_for_derived;
         is_derived
             && speakers.get(&finding.span).is_some_and(|speaker| {
                 // What a quota misses in a container is no cause of what the API server's own checks miss there.
-                let is_unrelated = speaker.rule.family() == "capacity" && finding.rule.speaks_for_api_server();
+                let is_unrelated = speaker.rule.depends_on_size && finding.rule.speaks_for_api_server();
                 speaker.severity >= finding.severity && !is_unrelated
             })
     };
@@ -133,6 +132,7 @@ pub(super) fn into_diagnostic(
     Diagnostic {
         rule,
         severity: finding.severity,
+        gate: finding.gate,
         message: sentence(&message, true),
         help: sentence(&help, true),
         file: file.to_owned(),

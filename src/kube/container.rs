@@ -2,9 +2,7 @@
 
 use super::Quantity;
 use super::image::Image;
-use crate::document::text::is_same;
 use crate::document::{Lookup, Node};
-use crate::order::Order;
 
 /// Up to this many, looking at each is quicker than halving.
 const FEW_AMOUNTS: usize = 8;
@@ -31,7 +29,7 @@ impl<'a> Amounts<'a> {
             Some(Amount { name: node.key(), quantity: Quantity::from_node(node)?.rounded_to_millis(), node })
         };
         let mut amounts: Vec<_> = map.entries().filter_map(read).collect();
-        amounts.order_by_key(|amount| amount.name);
+        amounts.sort_by_key(|amount| amount.name);
         Self(amounts)
     }
 
@@ -40,7 +38,7 @@ impl<'a> Amounts<'a> {
             return self.0.binary_search_by_key(&name, |amount| amount.name).ok().map(|index| self.0[index]);
         }
         for amount in &self.0 {
-            if is_same(amount.name, name) {
+            if amount.name == name {
                 return Some(*amount);
             }
         }

@@ -1,6 +1,6 @@
 //! Image references: `[host[:port]/]path[:tag][@digest]`.
 
-use crate::document::text::{ByteSet, cut, cut_last};
+use crate::document::text::ByteSet;
 
 /// Any other byte in the first segment makes that a host.
 static NOT_OF_HOST: ByteSet = ByteSet::of(b".:").and_range(b'A', b'Z').inverse();
@@ -16,20 +16,20 @@ pub struct Image<'a> {
 
 impl<'a> Image<'a> {
     pub fn split(reference: &'a str) -> Self {
-        let halves = |text: &'a str, at: u8| cut(text, at).map_or((text, None), |(a, b)| (a, Some(b)));
+        let halves = |text: &'a str, at: char| text.split_once(at).map_or((text, None), |(a, b)| (a, Some(b)));
         let is_host = |first: &str| first == "localhost" || !NOT_OF_HOST.has_all(first);
-        let (named, digest) = halves(reference, b'@');
-        let (host, rest) = match cut(named, b'/') {
+        let (named, digest) = halves(reference, '@');
+        let (host, rest) = match named.split_once('/') {
             Some((first, rest)) if is_host(first) => (Some(first), rest),
             _ => (None, named),
         };
-        let (path, tag) = halves(rest, b':');
+        let (path, tag) = halves(rest, ':');
         Self { host, path, tag, digest }
     }
 
     /// The last segment of the path. What stands before it changes when an image is mirrored.
     pub fn name(self) -> &'a str {
-        cut_last(self.path, b'/').map_or(self.path, |(_, name)| name)
+        self.path.rsplit_once('/').map_or(self.path, |(_, name)| name)
     }
 
     /// The words of the name and then of the tag: `tf2-gpu:2.14` has `tf2`, `gpu`, `2` and `14`.

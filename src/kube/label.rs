@@ -3,7 +3,6 @@
 use std::fmt;
 
 use super::name::{NameFault, Shape};
-use crate::document::text::cut;
 
 /// Names the LocalQueue that a job is submitted to.
 pub const KUEUE_QUEUE: &str = "kueue.x-k8s.io/queue-name";
@@ -41,9 +40,9 @@ impl fmt::Display for KeyFault {
 }
 
 pub fn check_key(key: &str) -> Result<(), KeyFault> {
-    match cut(key, b'/') {
+    match key.split_once('/') {
         None => Shape::LabelWord.check(key).map_err(KeyFault::Bare),
-        Some((_, name)) if cut(name, b'/').is_some() => Err(KeyFault::Slashes),
+        Some((_, name)) if name.split_once('/').is_some() => Err(KeyFault::Slashes),
         Some((prefix, name)) => {
             Shape::DnsSubdomain.check(prefix).map_err(KeyFault::Prefix)?;
             Shape::LabelWord.check(name).map_err(KeyFault::Name)

@@ -1,7 +1,5 @@
 //! Resource names, and what each counts.
 
-use crate::document::text::cut;
-
 use super::Quantity;
 
 pub const CPU: &str = "cpu";
@@ -24,7 +22,7 @@ pub fn is_huge_pages(name: &str) -> bool {
 
 /// A resource that Kubernetes itself does not define, such as a device.
 pub fn is_extended(name: &str) -> bool {
-    cut(name, b'/').is_some() && !name.contains("kubernetes.io/") && !name.starts_with("requests.")
+    name.split_once('/').is_some() && !name.contains("kubernetes.io/") && !name.starts_with("requests.")
 }
 
 /// A whole GPU, a share of one or a MIG slice.

@@ -6,7 +6,6 @@ use super::bonds::{Bond, Tie};
 use super::host::{Domain, Host};
 use super::problem::{Problem, Want, total};
 use crate::kube::Quantity;
-use crate::order::{Gather, Order};
 
 /// With more sorts than this, only the whole set and each single sort are tried.
 const MOST_SORTS_FOR_SUBSETS: usize = 16;
@@ -55,7 +54,7 @@ impl<'s> Problem<'s> {
 
     /// The sets that are likeliest to be in each other's way.
     fn subsets(&self, wants: &[Want]) -> BTreeSet<Vec<Want>> {
-        let mut subsets = std::iter::once(wants.to_vec()).gather::<BTreeSet<_>>();
+        let mut subsets = std::iter::once(wants.to_vec()).collect::<BTreeSet<_>>();
         if wants.len() > MOST_SORTS_FOR_SUBSETS {
             return subsets;
         }
@@ -103,10 +102,10 @@ impl<'p, 's> Subset<'p, 's> {
     /// As if room were one heap: the smallest pods first, by whichever resource runs out soonest.
     fn most_by_volume(&self, wants: &[Want], room: impl Fn(&str) -> Quantity) -> u64 {
         let needs = |want: &Want| self.problem.sorts[want.sort].needs;
-        let names: BTreeSet<_> = wants.iter().flat_map(|want| &needs(want).requests).map(|&(name, _)| name).gather();
+        let names: BTreeSet<_> = wants.iter().flat_map(|want| &needs(want).requests).map(|&(name, _)| name).collect();
         let by_resource = |name| {
             let mut sizes: Vec<_> = wants.iter().map(|want| (needs(want).request(name), want.pods)).collect();
-            sizes.order();
+            sizes.sort();
             let mut left = room(name);
             total(sizes.into_iter().map(|(size, pods)| {
                 let taken = pods.min(left.holds(size));

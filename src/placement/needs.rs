@@ -7,7 +7,6 @@ use crate::document::{Lookup, Node};
 use crate::kube::label::KUEUE_QUEUE;
 use crate::kube::resource::{self, PODS};
 use crate::kube::{Amounts, Kind, Object, Phase, Pod, Quantity};
-use crate::order::Order;
 use crate::workload::{Group, Owner};
 
 const ANY_ADDRESS: &str = "0.0.0.0";
@@ -179,7 +178,7 @@ fn host_ports<'a>(pod: &Pod<'a>) -> Vec<Port<'a>> {
         })
     };
     let mut ports: Vec<_> = running.flat_map(|container| container.get("ports").items()).filter_map(read).collect();
-    ports.order();
+    ports.sort();
     ports
 }
 

@@ -9,7 +9,6 @@ use super::host::{Domain, Host, Outlook};
 use super::problem::{Problem, Want, total};
 use crate::kube::Quantity;
 use crate::kube::resource::{CPU, MEMORY};
-use crate::order::Order;
 
 /// Packing takes time in the square of the sorts of pod.
 const MOST_SORTS: usize = 100;
@@ -60,7 +59,7 @@ impl Problem<'_> {
         let mut best = Packing::default();
         for rank in [hardest_first, choosiest_first, easiest_first] as [fn(u64, u64) -> (u64, u64); 3] {
             let mut order = wants.to_vec();
-            order.order_by_cached_key(|want| {
+            order.sort_by_cached_key(|want| {
                 let (nodes, pods) = reach(want);
                 rank(nodes, pods)
             });
@@ -143,7 +142,7 @@ impl<'p, 's> Packer<'p, 's> {
         let Problem { scene, sorts, outlook, .. } = self.problem;
         let (sort, wanted) = (&sorts[want.sort], self.still_wanted(want));
         let mut hosts: Vec<_> = (0..scene.hosts.len()).filter(|&host| wanted > 0 && sort.per_node[host] > 0).collect();
-        hosts.order_by_cached_key(|&index| {
+        hosts.sort_by_cached_key(|&index| {
             let (host, per_node) = (&scene.hosts[index], sort.per_node[index]);
             let mut accelerators = host.accelerators().peekable();
             let idles =
@@ -211,7 +210,7 @@ impl<'p, 's> Packer<'p, 's> {
     fn record(&mut self, sort: usize, host: &Host<'s>, pods: u64) {
         self.packing.placed[sort] += pods;
         let mut keys: Vec<_> = self.problem.bonds.iter().map(|bond| bond.term.key).collect();
-        keys.order();
+        keys.sort();
         keys.dedup();
         for key in keys {
             if let Domain::Named(value) = host.domain(key) {

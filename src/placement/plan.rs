@@ -10,7 +10,6 @@ use super::problem::{Problem, Want, total};
 use super::scene::Scene;
 use crate::cluster::Supply;
 use crate::kube::{Quantity, resource};
-use crate::order::Gather;
 use crate::workload::Workload;
 
 /// A JavaScript number holds no larger count exactly.
@@ -229,5 +228,5 @@ fn idle(problem: &Problem<'_>, bins: &[&Bin]) -> BTreeMap<String, String> {
             *idle.entry(name).or_default() += problem.left_in(bin, name) * bin.nodes;
         }
     }
-    idle.into_iter().map(|(name, amount)| (name.to_owned(), amount.canonical(resource::is_bytes(name)))).gather()
+    idle.into_iter().map(|(name, amount)| (name.to_owned(), amount.canonical(resource::is_bytes(name)))).collect()
 }

@@ -12,7 +12,6 @@ use super::words::{amount, plain};
 use crate::cluster::{CORDON, Supply, Taint};
 use crate::diagnostic::words::{or_list, quote};
 use crate::kube::{Quantity, resource};
-use crate::order::Order;
 
 const MOST_REASONS_SHOWN: usize = 5;
 
@@ -88,7 +87,7 @@ impl Problem<'_> {
         let needs = &self.scene.needs[group];
         let hosts = self.scene.hosts.iter().filter(|host| self.counts_on(host));
         let mut misses: Vec<_> = hosts.map(|host| (miss(needs, host, self.outlook), host)).collect();
-        misses.order_by_key(|&((progress, share, _), host)| (Reverse((progress, share)), host.is_unseen));
+        misses.sort_by_key(|&((progress, share, _), host)| (Reverse((progress, share)), host.is_unseen));
         let mut named = BTreeSet::new();
         misses.retain(|&((progress, ..), host)| {
             let is_of_interest = named.is_empty() || !host.is_unseen || progress > Progress::NotSelected;

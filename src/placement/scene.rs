@@ -8,7 +8,6 @@ use super::needs::Needs;
 use crate::catalog;
 use crate::cluster::labels::{INSTANCE_TYPE, OLD_INSTANCE_TYPE};
 use crate::cluster::{Cluster, Label, Pool, Shape};
-use crate::order::Gather;
 
 /// More values than this are not worth a host each.
 const MOST_PINNED_VALUES: usize = 16;
@@ -29,7 +28,7 @@ pub(super) fn unseen_pool(needs: &[Needs<'_>], cluster: &Cluster) -> Option<Pool
     if !cluster.fleet.has_unseen_nodes && !cluster.fleet.pools.is_empty() {
         return None;
     }
-    let named: BTreeSet<_> = named_machines(needs).gather();
+    let named: BTreeSet<_> = named_machines(needs).collect();
     let known = named.iter().filter_map(|name| catalog::find(name).filter(|machine| machine.name == *name));
     let mut shapes: Vec<_> = known.map(|machine| Shape::of_machine(&machine)).collect();
     let others = Label::AnyBut(shapes.iter().filter_map(|shape| shape.machine.clone()).collect());

@@ -6,7 +6,6 @@ use crate::diagnostic::words::{or_list, quote};
 use crate::document::{Lookup, Node};
 use crate::kube::selector::requirement_holds;
 use crate::kube::{Pod, label};
-use crate::order::Order;
 
 const TERMS: [&str; 4] =
     ["affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"];
@@ -112,7 +111,7 @@ impl<'a> Selection<'a> {
 }
 
 fn by_key(mut requirements: Vec<Requirement<'_>>) -> Vec<Requirement<'_>> {
-    requirements.order_by_key(|requirement| requirement.key);
+    requirements.sort_by_key(|requirement| requirement.key);
     requirements
 }
 

@@ -12,7 +12,6 @@ use crate::cluster::Assumptions;
 use crate::diagnostic::Span;
 use crate::document::{Node, Unreadable};
 use crate::kube::{Kind, KubernetesVersion};
-use crate::order::Gather;
 use crate::workload::Framework;
 
 #[derive(Clone, Debug, Default)]
@@ -130,7 +129,7 @@ fn read_feature_gates(map: Node<'_>) -> Result<BTreeMap<String, BTreeMap<String,
     let mut programs = BTreeMap::new();
     for program in known_entries(map, &["kubernetes", "kuberay", "jobset"])? {
         let gates = entries(program)?.map(|gate| Ok((gate.key().to_owned(), boolean(gate)?)));
-        programs.insert(program.key().to_owned(), gates.try_gather::<_, Unreadable, _>()?);
+        programs.insert(program.key().to_owned(), gates.collect::<Result<_, Unreadable>>()?);
     }
     Ok(programs)
 }

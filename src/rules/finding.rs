@@ -1,7 +1,7 @@
 //! A finding while its rule is still adding to it.
 
 use super::Rule;
-use crate::diagnostic::{Edit, Severity, Span};
+use crate::diagnostic::{Edit, GateId, Severity, Span};
 use crate::document::Node;
 use crate::document::suspects::Suspect;
 
@@ -10,6 +10,7 @@ pub struct Finding {
     /// For a rule that stands for many, as the site's policies do.
     pub(crate) own_id: Option<String>,
     pub(crate) severity: Severity,
+    pub(crate) gate: GateId,
     pub(crate) message: String,
     pub(crate) help: String,
     pub(crate) span: Span,
@@ -59,6 +60,12 @@ impl Finding {
     /// How to mend it. Every finding has this.
     pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
         self.help = help.into();
+        self
+    }
+
+    /// For a finding that stops the job somewhere else than its rule's others do.
+    pub(crate) fn at_gate(&mut self, gate: GateId) -> &mut Self {
+        self.gate = gate;
         self
     }
 

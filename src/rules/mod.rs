@@ -6,6 +6,7 @@ mod finding;
 pub mod names;
 mod page;
 mod reporter;
+mod rule;
 
 pub use context::Context;
 pub use finding::Finding;
@@ -13,23 +14,37 @@ pub(crate) use finding::Target;
 pub use page::{Example, ExampleKind};
 pub(crate) use ray::options::names as ray_start_options;
 pub use reporter::Reporter;
+pub use rule::Rule;
+pub(crate) use rule::{Enforces, Supersedes};
 pub use runtime::process::Process;
 
-use crate::diagnostic::Severity;
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use crate::diagnostic::Diagnostic;
 use crate::kube::{Kind, NotAnObject};
+use crate::policy::RuleSetting;
 use crate::workload::{Group, Workload};
 
 /// Declares a file's rule. The doc comment is the rule's page: one line that says what is wrong, then why it
-/// matters, then examples that the tests run (see [`Example`]).
+/// matters, then examples that the tests run (see [`Example`]). Any other property of [`Rule`] may follow `checks`.
 macro_rules! rule {
-    ($(#[doc = $doc:literal])+ id: $id:literal, severity: $severity:ident, follows: $follows:literal,
-     checks: [$($check:ident($($argument:expr),+)),+ $(,)?] $(,)?) => {
-        pub(in $crate::rules) static RULE: $crate::rules::Rule = $crate::rules::Rule {
-            id: $id,
-            severity: $crate::diagnostic::Severity::$severity,
-            follows: $follows,
-            doc: concat!($($doc, "\n"),+),
-            checks: &[$($crate::rules::Check::$check($($argument),+)),+],
+    ($(#[doc = $doc:literal])+ id: $id:literal, severity: $severity:ident, gate: $gate:ident,
+     follows: $follows:literal, checks: [$($check:ident($($argument:expr),+)),+ $(,)?],
+     $($property:ident: $value:expr,)*) => {
+        pub(in $crate::rules) static RULE: $crate::rules::Rule = {
+            #[allow(unused_imports, reason = "for the properties, which most rules leave out")]
+            use $crate::rules::{Enforces, Supersedes};
+            $crate::rules::Rule {
+                id: $id,
+                severity: $crate::diagnostic::Severity::$severity,
+                gate: $crate::diagnostic::GateId::$gate,
+                follows: $follows,
+                doc: concat!($($doc, "\n"),+),
+                checks: &[$($crate::rules::Check::$check($($argument),+)),+],
+                $($property: $value,)*
+                ..$crate::rules::Rule::DEFAULT
+            }
         };
     };
 }
@@ -58,7 +73,7 @@ mod torchx;
 mod volcano;
 mod yaml;
 
-/// In the order of the gates that a job passes. Of two rules that fault one value, the earlier speaks.
+/// In the order of the gates that a job passes. Of two rules that fault one value, the earlier is reported.
 static FAMILIES: &[&[&Rule]] = &[
     yaml::RULES,
     schema::RULES,
@@ -85,55 +100,32 @@ static FAMILIES: &[&[&Rule]] = &[
     policy::RULES,
 ];
 
-/// These speak before any other.
-const HEADLINES: [&str; 4] = ["framework/mixed", "cpu/undetectable", "label/syntax", "accelerator/exceeds-node"];
-
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     FAMILIES.iter().flat_map(|family| family.iter().copied())
 }
 
 pub fn find(id: &str) -> Option<&'static Rule> {
-    all().find(|rule| rule.id == id)
+    static BY_ID: LazyLock<BTreeMap<&str, &Rule>> = LazyLock::new(|| all().map(|rule| (rule.id, rule)).collect());
+    BY_ID.get(id).copied()
+}
+
+/// The rules that `id` can come from. A site's policies report under ids of their own, `policy/NAME`.
+pub fn behind(id: &str) -> impl Iterator<Item = &'static Rule> + use<> {
+    let exact = find(id);
+    let policies = if exact.is_none() && id.starts_with("policy/") { policy::RULES } else { &[] };
+    exact.into_iter().chain(policies.iter().copied())
+}
+
+/// The rule that gave a finding.
+pub(crate) fn of(finding: &Diagnostic) -> &'static Rule {
+    static UNKNOWN: Rule = Rule::DEFAULT;
+    behind(&finding.rule).next().unwrap_or(&UNKNOWN)
 }
 
 /// Whether an id, or `family/*`, may stand for a rule that is silent only for want of cluster facts.
 pub fn may_need_cluster_facts(pattern: &str) -> bool {
-    let (family, name) = pattern.split_once('/').unwrap_or_default();
-    let is_of_such_family = matches!(family, "accelerator" | "capacity" | "kueue" | "operator" | "owner" | "policy");
-    let shows_cluster = |rule: &Rule| rule.examples().iter().any(|example| example.kind == ExampleKind::Cluster);
-    is_of_such_family
-        || all().any(|rule| (rule.id == pattern || (name == "*" && rule.family() == family)) && shows_cluster(rule))
-}
-
-pub struct Rule {
-    /// `family/name`
-    pub id: &'static str,
-    /// The highest that it reports. A finding in doubt is lower.
-    pub severity: Severity,
-    /// The program, and its version, whose behaviour the rule mirrors.
-    pub follows: &'static str,
-    doc: &'static str,
-    pub(crate) checks: &'static [Check],
-}
-
-impl Rule {
-    pub fn family(&self) -> &'static str {
-        self.id.split_once('/').map_or(self.id, |(family, _)| family)
-    }
-
-    pub fn is_headline(&self) -> bool {
-        HEADLINES.contains(&self.id)
-    }
-
-    /// It enforces a choice of the site's, so no other finding may stand in for it.
-    pub fn is_the_sites(&self) -> bool {
-        matches!(self.family(), "owner" | "policy")
-    }
-
-    /// An error of this rule means exactly that the API server refuses the object, or one made from it.
-    pub fn speaks_for_api_server(&self) -> bool {
-        matches!(self.family(), "yaml" | "schema" | "label" | "k8s")
-    }
+    let covered = all().filter(|rule| RuleSetting::covers(pattern, rule.id));
+    covered.chain(behind(pattern)).any(|rule| rule.needs_cluster)
 }
 
 /// What is wrong with a file, short of any object in it.
@@ -146,6 +138,8 @@ pub enum FileFault<'f, 'a> {
     Template(crate::diagnostic::Span),
     /// A kustomization names the file as a patch.
     Patch,
+    /// A document has more faults than are reported.
+    TooManyFaults,
 }
 
 /// When a rule is called, and with what.

@@ -2,13 +2,15 @@
 
 use super::finding::Target;
 use super::{Finding, Rule};
-use crate::diagnostic::{FINDINGS_LEFT_OUT, MOST_FINDINGS, Span};
+use crate::diagnostic::{FINDINGS_LEFT_OUT, GateId, MOST_FINDINGS, Span};
 use crate::document::{Lookup, Node, Path};
 
 pub struct Reporter<'t> {
     /// The whole file, in which spans count.
     pub text: &'t str,
     pub(crate) rule: &'static Rule,
+    /// The gate of the findings that follow.
+    pub(crate) gate: GateId,
     /// How deep the object lies in its document. Paths start from the object.
     depth: usize,
     pub(crate) findings: Vec<Finding>,
@@ -17,7 +19,13 @@ pub struct Reporter<'t> {
 
 impl<'t> Reporter<'t> {
     pub(crate) fn new(text: &'t str, depth: usize) -> Self {
-        Self { text, rule: &super::yaml::syntax::RULE, depth, findings: Vec::new(), unchecked: Vec::new() }
+        let rule = &super::yaml::syntax::RULE;
+        Self { text, rule, gate: rule.gate, depth, findings: Vec::new(), unchecked: Vec::new() }
+    }
+
+    /// The findings that follow are this rule's.
+    pub(crate) fn begin(&mut self, rule: &'static Rule) {
+        (self.rule, self.gate) = (rule, rule.gate);
     }
 
     /// A finding about a value. The message gives the values that clash, and what will happen.
@@ -83,24 +91,23 @@ impl<'t> Reporter<'t> {
             self.findings.pop();
             self.unchecked(FINDINGS_LEFT_OUT);
         }
-        let (own_id, help, related, fixes, explained_paths, speaks_for_derived, suspect) = Default::default();
-        let severity = rule.severity;
         self.findings.push_mut(Finding {
             rule,
-            own_id,
-            severity,
+            own_id: None,
+            severity: rule.severity,
+            gate: self.gate,
             message,
-            help,
+            help: String::new(),
             span,
             path,
             target: Target::Implied,
-            related,
-            fixes,
-            explained_paths,
+            related: Vec::new(),
+            fixes: Vec::new(),
+            explained_paths: Vec::new(),
             grounds: Vec::new(),
-            speaks_for_derived,
+            speaks_for_derived: false,
             keeps_severity: false,
-            suspect,
+            suspect: None,
         })
     }
 }

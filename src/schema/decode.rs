@@ -1,15 +1,32 @@
 //! An object as the API server has it after decoding: nulls dropped and defaults filled in. Expressions see this form.
 
 use super::shape::{Field, Form, Record, Shape};
-use crate::document::text::is_among;
 use crate::document::{Arena, Lookup, Node};
 use crate::kube::Quantity;
 use crate::kube::image::Image;
 
 /// Go does not tell these from unset when they are false or 0. The other booleans and numbers are pointers.
-const OMITTED_WHEN_ZERO: &str = "hostNetwork hostPID hostIPC stdin stdinOnce tty readOnly paused unschedulable \
-    publishNotReadyAddresses globalDefault hostPort nodePort minReadySeconds initialDelaySeconds timeoutSeconds \
-    periodSeconds successThreshold failureThreshold";
+const OMITTED_WHEN_ZERO: &[&str] = &[
+    "hostNetwork",
+    "hostPID",
+    "hostIPC",
+    "stdin",
+    "stdinOnce",
+    "tty",
+    "readOnly",
+    "paused",
+    "unschedulable",
+    "publishNotReadyAddresses",
+    "globalDefault",
+    "hostPort",
+    "nodePort",
+    "minReadySeconds",
+    "initialDelaySeconds",
+    "timeoutSeconds",
+    "periodSeconds",
+    "successThreshold",
+    "failureThreshold",
+];
 
 /// Kubernetes' own defaults, by Go type. `{}` is a record that is always there.
 fn built_in_defaults(record: &str) -> &'static str {
@@ -126,7 +143,7 @@ impl<'a> Decoder<'a> {
             Form::String => entry.str() == Some("") && *field.name != *"storageClassName",
             Form::Bool if record == "CSIVolumeSource" => false,
             Form::List(_) | Form::Map(_) => entry.items().is_empty() && entry.entries().is_empty(),
-            _ => (entry.bool() == Some(false) || entry.int() == Some(0)) && is_among(&field.name, OMITTED_WHEN_ZERO),
+            _ => (entry.bool() == Some(false) || entry.int() == Some(0)) && OMITTED_WHEN_ZERO.contains(&&*field.name),
         };
         is_zero && self.is_built_in
     }

@@ -6,7 +6,6 @@ use super::shape::{Bound, Field, Form, Record, Shape};
 use super::validation;
 use crate::document::{Lookup, Node, Type, Unreadable};
 use crate::kube::Object;
-use crate::order::Order;
 
 type Read<T> = Result<T, Unreadable>;
 
@@ -136,7 +135,7 @@ impl SchemaReader {
 
     fn fields(self, schema: Option<Node<'_>>) -> Read<Vec<Field>> {
         let mut required: Vec<_> = optional(schema, "required", Type::List)?.items().map(Node::text).collect();
-        required.order();
+        required.sort();
         let field = |property: Node<'_>| {
             let shape = if property.is_null() { Shape::default() } else { self.shape(property)? };
             // The server fills in defaults before it looks for required fields.
@@ -188,7 +187,7 @@ fn read_limits(schema: Node<'_>, shape: &mut Shape) -> Read<()> {
     if let Some(choices) = optional(holder, "enum", Type::List)? {
         let limits = shape.limits_mut();
         limits.choices = choices.items().filter_map(choice_text).map(Box::from).collect();
-        limits.choices.order();
+        limits.choices.sort();
     }
     let regex = optional(holder, "pattern", Type::String)?.str().filter(|_| !matches!(shape.form, Form::Quantity));
     for pattern in regex.map(Pattern::regex).into_iter().chain(schema.get("format").str().and_then(Pattern::format)) {

@@ -2,6 +2,7 @@
 
 use super::pattern::Pattern;
 use super::shape::{Bound, Field, Record, Shape};
+use crate::diagnostic::GateId;
 use crate::document::Node;
 use crate::kube::{Kind, KubernetesVersion};
 
@@ -94,4 +95,14 @@ pub enum Hint<'a> {
     RunTogether { holder: Node<'a>, field: &'a Field },
     /// It is a field of what lies at `way` from `start`, which is `holder` or a map around that.
     Place { holder: Node<'a>, start: Node<'a>, way: Vec<&'a Field> },
+}
+
+impl Reader {
+    /// Where a fault that this reader finds stops the job.
+    pub(crate) fn gate(self) -> GateId {
+        match self {
+            Self::BuiltIn | Self::Definition => GateId::ApiServer,
+            Self::Operator | Self::Eksctl => GateId::Operator,
+        }
+    }
 }

@@ -7,9 +7,7 @@ use super::table::Entry;
 use super::validation::Validation;
 use crate::cel::Reading;
 use crate::document::Stored;
-use crate::document::text::is_same;
 use crate::kube::KubernetesVersion;
-use crate::order::Order;
 
 #[derive(Default)]
 pub struct Shape {
@@ -152,7 +150,7 @@ impl Field {
 impl Record {
     /// Of two fields with one name, the first is kept.
     pub(super) fn new(mut fields: Vec<Field>) -> Self {
-        fields.order_by(|a, b| by_length(&a.name, &b.name));
+        fields.sort_by(|a, b| by_length(&a.name, &b.name));
         fields.dedup_by(|later, earlier| later.name == earlier.name);
         let required = fields.iter().filter(|field| field.is_required).count();
         let has_validations = fields.iter().any(|field| field.shape.has_validations());
@@ -186,7 +184,7 @@ impl Record {
 #[inline(always)]
 fn by_length(a: &str, b: &str) -> Ordering {
     match a.len().cmp(&b.len()) {
-        Ordering::Equal if !is_same(a, b) => a.cmp(b),
+        Ordering::Equal if a != b => a.cmp(b),
         settled => settled,
     }
 }

@@ -4,7 +4,6 @@ use std::sync::{LazyLock, OnceLock};
 
 use super::pattern::Pattern;
 use super::shape::{Bound, Field, Form, Record, Shape};
-use crate::document::text::{cut, words};
 use crate::kube::Kind;
 
 static KUBERNETES: Table = Table::new(include_str!("../../data/schemas/kubernetes.txt"));
@@ -69,7 +68,7 @@ impl Table {
     #[inline(never)]
     fn entries(&'static self) -> &'static [Entry] {
         let entry = |line: &'static str| {
-            let (name, words) = cut(line, b' ').unwrap_or((line, ""));
+            let (name, words) = line.split_once(' ').unwrap_or((line, ""));
             Entry { table: self, name, words, record: OnceLock::new() }
         };
         self.entries.get_or_init(|| {
@@ -150,13 +149,13 @@ impl Entry {
 
     fn fields(&self) -> Option<Vec<Field>> {
         let mut fields = Vec::new();
-        for word in words(self.words) {
+        for word in self.words.split_ascii_whitespace() {
             if let Some(base) = word.strip_prefix('<') {
                 fields = self.table.entry(base)?.fields()?;
             } else if let Some(name) = word.strip_prefix('-') {
                 fields.retain(|field| *field.name != *name);
             } else {
-                let (name, shape) = cut(word, b':')?;
+                let (name, shape) = word.split_once(':')?;
                 if self.words.starts_with('<') {
                     fields.retain(|field| *field.name != *name);
                 }

@@ -5,7 +5,6 @@ use super::shape::{Field, Form, Record, Shape};
 use super::{hint, limits, pattern};
 use crate::document::{Lookup, Node, Type};
 use crate::kube::{KubernetesVersion, Quantity};
-use crate::order::Order;
 
 /// Looking for what a key was meant to be costs time in the size of the maps around it. After this many
 /// searches, only the spelling is looked at, and only in a small map.
@@ -232,7 +231,7 @@ impl<'a> Walk<'a> {
         let set =
             at.node.entries().filter(|&entry| record.field(entry.key()).is_some_and(|field| is_set(entry, field)));
         let mut set: Vec<&str> = set.map(Node::key).collect();
-        set.order();
+        set.sort();
         for field in record.fields().iter().filter(|field| field.is_required) {
             if set.binary_search(&&*field.name).is_err() {
                 self.report(at, Problem::MissingField(field));

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use crate::document::{Arena, Lookup, Node};
-use crate::order::Gather;
 
 /// A map on its way to what the operator makes of it. What is added points at the map itself.
 #[derive(Clone, Copy)]
@@ -66,7 +65,7 @@ impl<'a> Draft<'a> {
 
     /// As `add`, but an item replaces any that has the same value in the field `by`.
     pub fn upsert(self, key: &'a str, by: &str, items: &[Node<'a>]) -> Self {
-        let replaced: BTreeSet<_> = items.iter().filter_map(|item| item.get(by).str()).gather();
+        let replaced: BTreeSet<_> = items.iter().filter_map(|item| item.get(by).str()).collect();
         self.add_before(key, items, &|old| old.get(by).str().is_none_or(|name| !replaced.contains(name)))
     }
 

@@ -8,7 +8,6 @@ use super::{Gang, Group, Owner, Replicas, Workload, count};
 use crate::cluster::Facts;
 use crate::document::{Arena, Lookup, Node};
 use crate::kube::{Kind, Object};
-use crate::order::Gather;
 
 pub(super) const NAME_LABEL: &str = "jobset.sigs.k8s.io/jobset-name";
 pub(super) const JOB_LABEL: &str = "jobset.sigs.k8s.io/replicatedjob-name";
@@ -83,7 +82,7 @@ pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload
 pub(super) fn of_jobset<'a>(object: Object<'a>, jobset: Node<'a>, arena: Arena<'a>) -> Workload<'a> {
     let spec = jobset.get("spec");
     let name = arena.keep(&object.stored_name());
-    let claims: BTreeSet<_> = claim_templates(spec).filter_map(|claim| claim.at(&["metadata", "name"]).str()).gather();
+    let claims: BTreeSet<_> = claim_templates(spec).filter_map(|claim| claim.at(&["metadata", "name"]).str()).collect();
     let coordinator = spec.at(&["coordinator", "replicatedJob"]).str();
     let sets_subdomain = spec.at(&["network", "enableDNSHostnames"]).bool() != Some(false);
     let keeps_nodes = reserves_nodes(jobset);
@@ -125,7 +124,7 @@ pub(super) fn gangs(workload: &Workload<'_>) -> Vec<Gang> {
     let is_in_order = spec_of(workload).at(&["startupPolicy", "startupPolicyOrder"]).str() == Some("InOrder");
     let mut stages = BTreeMap::<_, Vec<_>>::new();
     for (index, group) in workload.groups.iter().enumerate().filter(|(_, group)| needs_all_pods(group)) {
-        let waits_for: BTreeSet<_> = group.node.get("dependsOn").items().map(|other| other.get("name").str()).gather();
+        let waits_for: BTreeSet<_> = group.node.get("dependsOn").items().map(|other| other.get("name").str()).collect();
         stages.entry((is_in_order.then_some(index), waits_for)).or_default().push((index, group));
     }
     stages.into_values().map(Gang::of_all).collect()
@@ -155,7 +154,7 @@ fn with_claims<'a>(pod: Draft<'a>, claims: &BTreeSet<&str>, jobset: &str) -> Dra
     if claims.is_empty() {
         return pod;
     }
-    let mounted: BTreeSet<_> = mounted_volumes(Some(pod.node)).filter(|name| claims.contains(name)).gather();
+    let mounted: BTreeSet<_> = mounted_volumes(Some(pod.node)).filter(|name| claims.contains(name)).collect();
     let volume = |name| pod.volume(name, "persistentVolumeClaim", &[("claimName", &format!("{name}-{jobset:.63}"))]);
     pod.upsert("volumes", "name", &mounted.into_iter().map(volume).collect::<Vec<_>>())
 }

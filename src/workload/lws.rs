@@ -6,7 +6,6 @@ use super::{Gang, Group, Member, Owner, Replicas, Workload, count};
 use crate::cluster::Facts;
 use crate::document::{Arena, Lookup, Node};
 use crate::kube::Object;
-use crate::order::Gather;
 
 pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
     let (arena, written_replicas) = (facts.arena, object.spec().get("replicas"));
@@ -35,7 +34,7 @@ pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload
 /// A StatefulSet gives its pods a volume for each claim template, in place of any of that name.
 fn with_claims<'a>(template: Node<'a>, group_spec: Node<'a>, arena: Arena<'a>) -> Node<'a> {
     let claims = group_spec.get("volumeClaimTemplates").items().filter_map(|claim| claim.at(&["metadata", "name"]));
-    let claims: BTreeMap<_, _> = claims.map(|name| (name.text(), name)).gather();
+    let claims: BTreeMap<_, _> = claims.map(|name| (name.text(), name)).collect();
     let Some(spec) = template.get("spec").filter(|spec| spec.is_map() && !claims.is_empty()) else { return template };
     let volumes = spec.get("volumes");
     let kept = volumes.items().filter(|volume| volume.get("name").str().is_none_or(|name| !claims.contains_key(name)));

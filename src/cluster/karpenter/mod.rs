@@ -14,7 +14,6 @@ use crate::catalog::{self, Machine};
 use crate::document::{Lookup, Node, Unreadable};
 use crate::kube::resource::{CPU, MEMORY};
 use crate::kube::{Object, Quantity};
-use crate::order::Gather;
 
 pub const POOL_LABEL: &str = "karpenter.sh/nodepool";
 pub const CAPACITY_TYPE_LABEL: &str = "karpenter.sh/capacity-type";
@@ -89,7 +88,7 @@ impl<'a> NodeTemplate<'a> {
         let shape = |machine: Machine| {
             let mut shape = Shape::of_machine(&machine);
             shape.copy_labels(&machine, keys.iter().flatten().map(String::as_str));
-            shape.capacity = limits.keys().filter_map(|name| Some((name.clone(), capacity(&machine, name)?))).gather();
+            shape.capacity = limits.keys().filter_map(|name| Some((name.clone(), capacity(&machine, name)?))).collect();
             shape
         };
         let listed = self.listed_types().unwrap_or_default().iter();
@@ -109,7 +108,7 @@ impl<'a> NodeTemplate<'a> {
         let any_machine = catalog::of_provider(catalog::Provider::Aws).next();
         let is_free = |key: &str| any_machine.is_none_or(|machine| machine.label(key) == catalog::Label::Unknown);
         let free = self.requirements.iter().filter(|requirement| is_free(requirement.key));
-        free.map(|requirement| (requirement.key.to_owned(), self.label(requirement.key))).gather()
+        free.map(|requirement| (requirement.key.to_owned(), self.label(requirement.key))).collect()
     }
 
     /// What all its requirements on one key leave open.

@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use crate::catalog::{self, Machine};
 use crate::cluster::labels::{INSTANCE_TYPE, OLD_INSTANCE_TYPE};
 use crate::document::{Lookup, Node};
-use crate::order::Order;
 
 pub const OPERATORS: [&str; 8] = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt", "Gte", "Lte"];
 
@@ -23,7 +22,7 @@ impl<'a> Requirement<'a> {
     pub fn new(node: Node<'a>) -> Self {
         let [key, operator] = ["key", "operator"].map(|field| node.get(field).map_or("", Node::text));
         let mut values: Vec<_> = node.get("values").items().map(Node::text).collect();
-        values.order();
+        values.sort();
         Self { node, key: current(key), operator, values }
     }
 
@@ -90,7 +89,7 @@ impl<'a> Requirement<'a> {
             _ => None,
         };
         let mut values: Vec<_> = catalog::of_provider(catalog::Provider::Aws).filter_map(value).collect();
-        values.order();
+        values.sort();
         values.dedup();
         values
     }

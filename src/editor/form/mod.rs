@@ -15,8 +15,10 @@ mod view;
 
 use std::fmt;
 
+#[doc(hidden)]
+pub use crate::diagnostic::GateId;
 pub use model::{
-    Change, Choices, Field, FieldId, FieldKind, Form, Gate, GateId, GateStatus, JobForm, RoleForm, Subject, Table,
+    Change, Choices, Field, FieldId, FieldKind, Form, Gate, GateStatus, JobForm, RoleForm, Subject, Table,
 };
 
 use crate::cluster::Facts;
@@ -25,7 +27,6 @@ use crate::document::edit::Refusal;
 use crate::document::{self, Node};
 use crate::engine::WorkloadPlan;
 use crate::kube::Object;
-use crate::order::Order;
 use crate::workload::Workload;
 use crate::{CheckOptions, Engine, Source};
 use spots::Job;
@@ -89,7 +90,7 @@ pub fn change(
         index += 1;
     });
     let (mut edits, lines) = (edits?, LineIndex::new(&text));
-    edits.order_by_key(|edit| edit.span);
+    edits.sort_by_key(|edit| edit.span);
     Ok(edits.into_iter().map(|edit| TextEdit { range: lines.range(edit.span), text: edit.text }).collect())
 }
 

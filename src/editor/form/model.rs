@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::diagnostic::{ObjectId, Report};
+use crate::diagnostic::{GateId, ObjectId, Report};
 use crate::engine::WorkloadPlan;
 
 /// Which objects of a text the form shows.
@@ -39,19 +39,6 @@ pub struct Gate {
     pub findings: Vec<usize>,
     /// What could not be checked, each with the reason.
     pub unchecked: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-pub enum GateId {
-    ApiServer,
-    Operator,
-    Pods,
-    Placement,
-    Start,
-    /// The site's own rules. It is there only when they have something to say.
-    Site,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

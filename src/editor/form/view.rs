@@ -5,7 +5,9 @@ use super::{Choices, Field, FieldId, FieldKind, JobForm, RoleForm, Table, comman
 use crate::cluster::Facts;
 use crate::diagnostic::{Diagnostic, LineIndex, Report};
 use crate::document::{Lookup, Node, Path};
+use crate::kube::resource::CPU;
 use crate::kube::{Kind, Object};
+use crate::rules;
 
 /// Of a table's rows, of roles, and of choices.
 const MOST_ROWS: usize = 100;
@@ -154,7 +156,8 @@ impl<'a> View<'_, 'a> {
             let path = node.map(|node| self.show(node.path())).unwrap_or_default();
             // A missing amount has no path of its own, and is reported at the container or its `resources`.
             if let Some(cpu) = role.fields.iter_mut().find(|field| field.id.kind == FieldKind::Cpu) {
-                cpu.findings.extend(self.findings.claim(&|it| it.rule == "cpu/undetectable" && lies_in(it, &path)));
+                let misses_cpu = |it: &Diagnostic| rules::of(it).missing_resource == Some(CPU);
+                cpu.findings.extend(self.findings.claim(&|it| misses_cpu(it) && lies_in(it, &path)));
             }
             role.findings = self.findings.claim(&|finding| lies_in(finding, &path));
         }

@@ -3,8 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display, Formatter, Write};
 
-use crate::order::Gather;
-
 pub(super) const DEFAULT_VOLUME_GIB: u64 = 80;
 
 pub(super) struct ClusterConfig<'c> {
@@ -53,7 +51,7 @@ impl ClusterConfig<'_> {
 
     /// Left to eksctl, unless a group needs a certain zone among them.
     fn zones(&self) -> BTreeSet<String> {
-        let mut zones: BTreeSet<_> = self.groups.iter().filter_map(|group| self.zone_of(group)).gather();
+        let mut zones: BTreeSet<_> = self.groups.iter().filter_map(|group| self.zone_of(group)).collect();
         for letter in ['a', 'b'] {
             if zones.len() == 1 {
                 zones.insert(format!("{}{letter}", self.region));

@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 use super::{CheckOptions, Engine, Setup, Source};
 use crate::cluster::eksctl::is_region;
 use crate::diagnostic::words::{printable, quote};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, GateId, Severity};
+use crate::rules;
 use config::ClusterConfig;
 use images::ImageRecipe;
 
@@ -105,9 +106,7 @@ impl Engine {
         let is_in_job =
             |finding: &&Diagnostic| jobs.iter().any(|job| job.name == finding.file) && !is_of_placement(finding);
         let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).filter(is_in_job);
-        sort_out(errors, |error| {
-            ["yaml/", "schema/", "torchx/", "framework/mixed"].iter().any(|id| error.rule.starts_with(id))
-        })
+        sort_out(errors, |error| rules::of(error).blocks_recipe)
     }
 }
 
@@ -122,7 +121,7 @@ fn try_out(yaml: &str, jobs: &[Source<'_>]) -> Result<Vec<String>, RecipeError> 
 }
 
 fn is_of_placement(finding: &Diagnostic) -> bool {
-    finding.rule.starts_with("capacity/") || finding.rule.starts_with("accelerator/")
+    finding.gate == GateId::Placement || rules::of(finding).depends_on_size
 }
 
 /// The fatal findings as an error, if there are any, and else the rest as notes.

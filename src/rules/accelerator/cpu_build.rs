@@ -23,6 +23,7 @@ rule! {
     /// ```
     id: "accelerator/cpu-build",
     severity: Warning,
+    gate: Start,
     follows: "the image names of AWS Deep Learning Containers and Ray",
     checks: [Pod(check)],
 }

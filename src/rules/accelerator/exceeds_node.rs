@@ -27,8 +27,12 @@ rule! {
     /// ```
     id: "accelerator/exceeds-node",
     severity: Error,
+    gate: Placement,
     follows: "kube-scheduler 1.34, NodeResourcesFit",
     checks: [Workload(check)],
+    is_headline: true,
+    needs_cluster: true,
+    depends_on_size: true,
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {

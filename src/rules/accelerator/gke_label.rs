@@ -21,8 +21,10 @@ rule! {
     /// ```
     id: "accelerator/gke-label",
     severity: Warning,
+    gate: Placement,
     follows: "GKE's accelerator names",
     checks: [Pod(check)],
+    needs_cluster: true,
 }
 
 const KEY: &str = "cloud.google.com/gke-accelerator";

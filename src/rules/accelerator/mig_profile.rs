@@ -21,8 +21,10 @@ rule! {
     /// ```
     id: "accelerator/mig-profile",
     severity: Warning,
+    gate: Placement,
     follows: "NVIDIA's device plugin with the MIG strategy `mixed`",
     checks: [Pod(check)],
+    needs_cluster: true,
 }
 
 const PREFIX: &str = "nvidia.com/mig-";

@@ -21,8 +21,10 @@ rule! {
     /// ```
     id: "accelerator/neuron-count",
     severity: Warning,
+    gate: Placement,
     follows: "the Neuron scheduler extension",
     checks: [Pod(check)],
+    needs_cluster: true,
 }
 
 const TORUS_MACHINES: [&str; 2] = ["trn1.32xlarge", "trn1n.32xlarge"];

@@ -4,7 +4,6 @@ use super::exceeds_node;
 use crate::diagnostic::words::closest;
 use crate::document::Lookup;
 use crate::kube::resource::{self, AMD_GPU, EFA, GAUDI, NEURON_CORE, NEURON_DEVICE, NVIDIA_GPU, TPU};
-use crate::order::Gather;
 use crate::placement::words::plain;
 use crate::rules::capacity::misfit;
 use crate::rules::capacity::request::{asked_at, offer_name};
@@ -25,8 +24,11 @@ rule! {
     /// ```
     id: "accelerator/not-offered",
     severity: Error,
+    gate: Placement,
     follows: "kube-scheduler 1.34, NodeResourcesFit",
     checks: [Workload(check_against_nodes), Workload(check_spelling)],
+    needs_cluster: true,
+    depends_on_size: true,
 }
 
 const WELL_KNOWN: [&str; 7] = [NVIDIA_GPU, AMD_GPU, NEURON_DEVICE, NEURON_CORE, TPU, GAUDI, EFA];
@@ -54,7 +56,7 @@ fn check_against_nodes(workload: &Workload, cx: &Context, report: &mut Reporter)
 }
 
 fn check_spelling(workload: &Workload, cx: &Context, report: &mut Reporter) {
-    let reported: BTreeSet<_> = misfit::all(workload, cx).filter_map(|it| Some(&*it.shortage()?.resource)).gather();
+    let reported: BTreeSet<_> = misfit::all(workload, cx).filter_map(|it| Some(&*it.shortage()?.resource)).collect();
     let shapes = || cx.facts.cluster.fleet.pools.iter().flat_map(|pool| &pool.shapes);
     let is_settled = |name| reported.contains(name) || shapes().any(|shape| shape.allocatable.contains_key(name));
     for container in workload.groups.iter().flat_map(|group| &group.pod.containers) {

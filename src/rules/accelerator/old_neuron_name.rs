@@ -21,8 +21,10 @@ rule! {
     /// ```
     id: "accelerator/old-neuron-name",
     severity: Error,
+    gate: Placement,
     follows: "the Neuron device plugin 2.20",
     checks: [Workload(check_against_nodes), Pod(check)],
+    needs_cluster: true,
 }
 
 const HELP: &str = "Ask for `aws.amazon.com/neuron`, which counts the same devices";

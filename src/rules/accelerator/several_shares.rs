@@ -21,8 +21,10 @@ rule! {
     /// ```
     id: "accelerator/several-shares",
     severity: Warning,
+    gate: Start,
     follows: "NVIDIA's device plugin",
     checks: [Pod(check)],
+    needs_cluster: true,
 }
 
 const SHARED_GPU: &str = "nvidia.com/gpu.shared";

@@ -21,8 +21,11 @@ rule! {
     /// ```
     id: "accelerator/too-many-efa",
     severity: Error,
+    gate: Placement,
     follows: "the EFA device plugin and eksctl 0.230",
     checks: [Workload(check)],
+    needs_cluster: true,
+    depends_on_size: true,
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {

@@ -22,8 +22,10 @@ rule! {
     /// ```
     id: "accelerator/wrong-build",
     severity: Error,
+    gate: Start,
     follows: "the image names of AWS Deep Learning Containers",
     checks: [Pod(check)],
+    blocks_recipe: true,
 }
 
 fn check(group: &Group, _: &Context, report: &mut Reporter) {

@@ -26,6 +26,7 @@ rule! {
     /// ```
     id: "arena/name",
     severity: Warning,
+    gate: Operator,
     follows: "Arena 0.15",
     checks: [Workload(check)],
 }

@@ -24,6 +24,7 @@ rule! {
     /// ```
     id: "arena/unlisted",
     severity: Warning,
+    gate: Operator,
     follows: "Arena 0.15",
     checks: [Workload(check)],
 }

@@ -16,6 +16,7 @@ rule! {
     /// ```
     id: "arena/workers",
     severity: Warning,
+    gate: Operator,
     follows: "the CRDs of Arena 0.15",
     checks: [Kinds(&[Kind::ElasticTrainingJob], check_elastic), Kinds(&[Kind::MpiJob], check_mpi)],
 }

@@ -24,8 +24,12 @@ rule! {
     /// ```
     id: "capacity/no-matching-node",
     severity: Error,
+    gate: Placement,
     follows: "kube-scheduler 1.34, NodeAffinity",
     checks: [Workload(check)],
+    needs_cluster: true,
+    needs_whole_pod: true,
+    depends_on_size: true,
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {

@@ -17,8 +17,12 @@ rule! {
     /// ```
     id: "capacity/partial-fit",
     severity: Warning,
+    gate: Placement,
     follows: "kube-scheduler 1.34",
     checks: [Workload(check)],
+    needs_cluster: true,
+    needs_whole_pod: true,
+    depends_on_size: true,
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {

@@ -22,8 +22,12 @@ rule! {
     /// ```
     id: "capacity/pod-too-large",
     severity: Error,
+    gate: Placement,
     follows: "kube-scheduler 1.34, NodeResourcesFit",
     checks: [Workload(check), Workload(note_gaps)],
+    needs_cluster: true,
+    needs_whole_pod: true,
+    depends_on_size: true,
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {

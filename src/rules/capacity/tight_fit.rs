@@ -19,8 +19,12 @@ rule! {
     /// ```
     id: "capacity/tight-fit",
     severity: Warning,
+    gate: Placement,
     follows: "the node reservations of EKS, GKE and AKS",
     checks: [Workload(check)],
+    needs_cluster: true,
+    needs_whole_pod: true,
+    depends_on_size: true,
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {

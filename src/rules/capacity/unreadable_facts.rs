@@ -15,6 +15,7 @@ rule! {
     /// ```
     id: "capacity/unreadable-facts",
     severity: Error,
+    gate: Placement,
     follows: "the format `willrun/v1`",
     checks: [Kinds(&[Kind::ClusterFacts], check)],
 }

@@ -25,8 +25,12 @@ rule! {
     /// ```
     id: "capacity/untolerated-taint",
     severity: Error,
+    gate: Placement,
     follows: "kube-scheduler 1.34, TaintToleration and NodeUnschedulable",
     checks: [Workload(check)],
+    needs_cluster: true,
+    needs_whole_pod: true,
+    depends_on_size: true,
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {

@@ -26,6 +26,7 @@ rule! {
     /// ```
     id: "cpu/bad-reservation",
     severity: Error,
+    gate: Start,
     follows: "kubelet 1.34",
     checks: [Kinds(HOLDERS, check)],
 }

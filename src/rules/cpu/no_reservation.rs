@@ -25,6 +25,7 @@ rule! {
     /// ```
     id: "cpu/no-reservation",
     severity: Error,
+    gate: Start,
     follows: "kubelet 1.34",
     checks: [Kinds(HOLDERS, check)],
 }

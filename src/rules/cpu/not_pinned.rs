@@ -27,8 +27,10 @@ rule! {
     /// ```
     id: "cpu/not-pinned",
     severity: Warning,
+    gate: Start,
     follows: "kubelet 1.34",
     checks: [Pod(check)],
+    needs_cluster: true,
 }
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {

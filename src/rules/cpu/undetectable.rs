@@ -27,8 +27,11 @@ rule! {
     /// ```
     id: "cpu/undetectable",
     severity: Error,
+    gate: Start,
     follows: "the autoscaler of Ray 2.61",
     checks: [Pod(check)],
+    is_headline: true,
+    missing_resource: Some(CPU),
 }
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {

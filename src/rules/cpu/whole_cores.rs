@@ -31,8 +31,10 @@ rule! {
     /// ```
     id: "cpu/whole-cores",
     severity: Error,
+    gate: Start,
     follows: "kubelet 1.34",
     checks: [Pod(check)],
+    needs_cluster: true,
 }
 
 /// What a machine of unknown type most likely has.

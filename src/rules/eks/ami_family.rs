@@ -24,6 +24,7 @@ rule! {
     /// ```
     id: "eks/ami-family",
     severity: Error,
+    gate: Operator,
     follows: "eksctl 0.230",
     checks: [Kinds(CLUSTER_CONFIG, check)],
 }

@@ -25,6 +25,7 @@ rule! {
     /// ```
     id: "eks/bootstrap",
     severity: Error,
+    gate: Operator,
     follows: "eksctl 0.230",
     checks: [Kinds(CLUSTER_CONFIG, check)],
 }

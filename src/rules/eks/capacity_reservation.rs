@@ -27,6 +27,7 @@ rule! {
     /// ```
     id: "eks/capacity-reservation",
     severity: Error,
+    gate: Operator,
     follows: "eksctl 0.230",
     checks: [Kinds(CLUSTER_CONFIG, check)],
 }

@@ -21,6 +21,7 @@ rule! {
     /// ```
     id: "eks/cluster-name",
     severity: Error,
+    gate: Operator,
     follows: "eksctl 0.230",
     checks: [Kinds(CLUSTER_CONFIG, check)],
 }

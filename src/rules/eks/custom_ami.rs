@@ -25,6 +25,7 @@ rule! {
     /// ```
     id: "eks/custom-ami",
     severity: Error,
+    gate: Operator,
     follows: "eksctl 0.230",
     checks: [Kinds(CLUSTER_CONFIG, check)],
 }

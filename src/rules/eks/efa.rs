@@ -2,7 +2,6 @@ use super::{CLUSTER_CONFIG, groups, refuse};
 use crate::catalog::{self, Machine};
 use crate::diagnostic::words::{count, or_list};
 use crate::document::Lookup;
-use crate::order::Order;
 use crate::rules::{Context, Reporter};
 
 rule! {
@@ -26,6 +25,7 @@ rule! {
     /// ```
     id: "eks/efa",
     severity: Error,
+    gate: Operator,
     follows: "eksctl 0.230",
     checks: [Kinds(CLUSTER_CONFIG, check)],
 }
@@ -49,7 +49,7 @@ fn check(cx: &Context, report: &mut Reporter) {
 
 fn remedy(machine: &Machine) -> String {
     let mut kin: Vec<_> = catalog::of_family(machine.family()).filter(|other| other.efa_interfaces > 0).collect();
-    kin.order_by_key(|other| other.vcpus);
+    kin.sort_by_key(|other| other.vcpus);
     match &kin[..] {
         [] => format!("Remove `efaEnabled`; no size of {} has EFA", machine.family()),
         _ => format!("Remove `efaEnabled`, or use {}", or_list(kin.iter().map(|other| other.name))),

@@ -31,6 +31,7 @@ rule! {
     /// ```
     id: "eks/group-name",
     severity: Error,
+    gate: Operator,
     follows: "eksctl 0.230",
     checks: [Kinds(CLUSTER_CONFIG, check)],
 }

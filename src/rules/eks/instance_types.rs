@@ -1,7 +1,6 @@
 use super::{CLUSTER_CONFIG, REFUSED, groups, refuse, refuse_key, stated};
 use crate::cluster::eksctl::NodeGroup;
 use crate::document::Lookup;
-use crate::order::Order;
 use crate::rules::{Context, Reporter};
 
 rule! {
@@ -27,6 +26,7 @@ rule! {
     /// ```
     id: "eks/instance-types",
     severity: Error,
+    gate: Operator,
     follows: "eksctl 0.230",
     checks: [Kinds(CLUSTER_CONFIG, check)],
 }
@@ -55,7 +55,7 @@ fn check(cx: &Context, report: &mut Reporter) {
 fn check_distribution(group: NodeGroup, report: &mut Reporter) {
     let Some(distribution) = group.get("instancesDistribution") else { return };
     let mut names: Vec<_> = group.type_list().items().map(|name| name.text()).collect();
-    names.order();
+    names.sort();
     names.dedup();
     match group.type_list().filter(|_| !names.is_empty()) {
         None => {

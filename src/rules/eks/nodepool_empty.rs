@@ -39,6 +39,7 @@ rule! {
     /// ```
     id: "eks/nodepool-empty",
     severity: Warning,
+    gate: Placement,
     follows: "Karpenter 1",
     checks: [Kinds(NODE_POOL, check)],
 }

@@ -38,6 +38,7 @@ rule! {
     /// ```
     id: "eks/nodepool-requirement",
     severity: Error,
+    gate: Operator,
     follows: "Karpenter 1",
     checks: [Kinds(NODE_POOL, check)],
 }

@@ -33,6 +33,7 @@ rule! {
     /// ```
     id: "eks/nodepool-setting",
     severity: Error,
+    gate: Operator,
     follows: "Karpenter 1",
     checks: [Kinds(NODE_POOL, check)],
 }

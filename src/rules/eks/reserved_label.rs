@@ -26,6 +26,7 @@ rule! {
     /// ```
     id: "eks/reserved-label",
     severity: Error,
+    gate: Operator,
     follows: "eksctl 0.230",
     checks: [Kinds(CLUSTER_CONFIG, check)],
 }

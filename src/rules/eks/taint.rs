@@ -34,6 +34,7 @@ rule! {
     /// ```
     id: "eks/taint",
     severity: Error,
+    gate: Operator,
     follows: "eksctl 0.230 and Karpenter 1",
     checks: [Kinds(CLUSTER_CONFIG, check_groups), Kinds(NODE_POOL, check_pool)],
 }

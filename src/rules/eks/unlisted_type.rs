@@ -29,6 +29,7 @@ rule! {
     /// ```
     id: "eks/unlisted-type",
     severity: Warning,
+    gate: Operator,
     follows: "eksctl 0.230 and EC2's instance types",
     checks: [Kinds(CLUSTER_CONFIG, check_groups), Kinds(NODE_POOL, check_pool)],
 }

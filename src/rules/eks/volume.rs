@@ -28,6 +28,7 @@ rule! {
     /// ```
     id: "eks/volume",
     severity: Error,
+    gate: Operator,
     follows: "eksctl 0.230",
     checks: [Kinds(CLUSTER_CONFIG, check)],
 }

@@ -23,6 +23,7 @@ rule! {
     /// ```
     id: "eks/zones",
     severity: Error,
+    gate: Operator,
     follows: "eksctl 0.230",
     checks: [Kinds(CLUSTER_CONFIG, check)],
 }

@@ -25,8 +25,11 @@ rule! {
     /// ```
     id: "framework/mixed",
     severity: Error,
+    gate: Start,
     follows: "the one-framework rule of AWS Deep Learning Containers' EKS clusters",
     checks: [Workload(check)],
+    is_headline: true,
+    blocks_recipe: true,
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {

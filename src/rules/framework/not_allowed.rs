@@ -19,6 +19,7 @@ rule! {
     /// ```
     id: "framework/not-allowed",
     severity: Error,
+    gate: Site,
     follows: "the site's config",
     checks: [Workload(check)],
 }

@@ -19,6 +19,7 @@ rule! {
     /// ```
     id: "framework/unknown",
     severity: Error,
+    gate: Site,
     follows: "the site's config",
     checks: [Workload(check)],
 }

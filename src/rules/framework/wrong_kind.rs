@@ -34,6 +34,7 @@ rule! {
     /// ```
     id: "framework/wrong-kind",
     severity: Warning,
+    gate: Start,
     follows: "Kubeflow's training-operator 1.9",
     checks: [Workload(check)],
 }

@@ -21,6 +21,7 @@ rule! {
     /// ```
     id: "jobset/failure-rule",
     severity: Error,
+    gate: Operator,
     follows: "JobSet 0.12",
     checks: [Kinds(KINDS, check)],
 }

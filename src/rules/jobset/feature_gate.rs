@@ -20,6 +20,7 @@ rule! {
     /// ```
     id: "jobset/feature-gate",
     severity: Error,
+    gate: Operator,
     follows: "JobSet 0.12",
     checks: [Kinds(KINDS, check)],
 }

@@ -15,6 +15,7 @@ rule! {
     /// ```
     id: "jobset/managed-by",
     severity: Error,
+    gate: Operator,
     follows: "JobSet 0.12",
     checks: [Kinds(KINDS, check)],
 }

@@ -18,6 +18,7 @@ rule! {
     /// ```
     id: "jobset/replicas",
     severity: Error,
+    gate: Operator,
     follows: "JobSet 0.12",
     checks: [Kinds(KINDS, check)],
 }

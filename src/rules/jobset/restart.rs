@@ -23,6 +23,7 @@ rule! {
     /// ```
     id: "jobset/restart",
     severity: Error,
+    gate: Operator,
     follows: "JobSet 0.12",
     checks: [Kinds(KINDS, check_restart_job), Kinds(KINDS, check_in_place)],
 }

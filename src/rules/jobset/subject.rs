@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use crate::diagnostic::words::{closest, or_list, quote};
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
-use crate::order::Gather;
 use crate::rules::{Context, Finding, Reporter};
 use crate::workload::jobset::{ReplicatedJob, spec_of};
 
@@ -43,7 +42,7 @@ impl<'a> JobSet<'a> {
     /// `None` if there is no entry, or one has no name. That is then the fault, and not the references to it.
     pub fn job_names(&self) -> Option<BTreeSet<&'a str>> {
         let jobs = Some(self.spec.get("replicatedJobs").items()).filter(|jobs| !jobs.is_empty())?;
-        jobs.map(|job| job.get("name").str()).gather_all()
+        jobs.map(|job| job.get("name").str()).collect()
     }
 
     pub fn failure_rules(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {

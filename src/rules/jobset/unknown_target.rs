@@ -12,6 +12,7 @@ rule! {
     /// ```
     id: "jobset/unknown-target",
     severity: Error,
+    gate: Operator,
     follows: "JobSet 0.12",
     checks: [Kinds(KINDS, check)],
 }

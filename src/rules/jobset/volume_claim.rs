@@ -8,7 +8,6 @@ use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
 use crate::kube::name::Shape;
-use crate::order::Gather;
 use crate::rules::{Context, Reporter};
 use crate::workload::jobset::claim_templates;
 
@@ -29,6 +28,7 @@ rule! {
     /// ```
     id: "jobset/volume-claim",
     severity: Error,
+    gate: Operator,
     follows: "JobSet 0.12",
     checks: [Kinds(KINDS, check_templates), Kinds(KINDS, check_use)],
 }
@@ -89,7 +89,7 @@ fn clash(existing: Node, template: Node, policy: Node) -> Option<(String, &'stat
 
 fn check_use(cx: &Context, report: &mut Reporter) {
     let Some(jobset) = JobSet::of(cx).filter(|jobset| jobset.spec.has("volumeClaimPolicies")) else { return };
-    let mounted: BTreeSet<_> = jobset.jobs().flat_map(|job| job.mounted_volumes()).gather();
+    let mounted: BTreeSet<_> = jobset.jobs().flat_map(|job| job.mounted_volumes()).collect();
     let names = claim_templates(Some(jobset.spec)).filter_map(|template| template.at(&["metadata", "name"]));
     let mut claims = BTreeMap::new();
     for name in names.filter(|name| Shape::DnsLabel.check(name.text()).is_ok()) {

@@ -23,6 +23,7 @@ rule! {
     /// ```
     id: "k8s/invalid-affinity",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34",
     checks: [Pod(check)],
 }

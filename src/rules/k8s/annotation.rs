@@ -21,6 +21,7 @@ rule! {
     /// ```
     id: "k8s/invalid-annotation",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34",
     checks: [Object(check_object), Workload(check_children), Pod(check_pod)],
 }

@@ -18,6 +18,7 @@ rule! {
     /// ```
     id: "k8s/invalid-cron-job",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34",
     checks: [Kinds(&[Kind::CronJob], check)],
 }

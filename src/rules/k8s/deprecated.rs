@@ -19,6 +19,7 @@ rule! {
     /// ```
     id: "k8s/deprecated",
     severity: Warning,
+    gate: Start,
     follows: "kube-apiserver 1.34",
     checks: [Pod(check)],
 }

@@ -22,6 +22,7 @@ rule! {
     /// ```
     id: "k8s/invalid-dns",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34",
     checks: [Pod(check)],
 }

@@ -19,6 +19,7 @@ rule! {
     /// ```
     id: "k8s/invalid-failure-policy",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34",
     checks: [Pod(check)],
 }

@@ -17,6 +17,7 @@ rule! {
     /// ```
     id: "k8s/fractional-bytes",
     severity: Warning,
+    gate: Start,
     follows: "kube-apiserver 1.34",
     checks: [Pod(check)],
 }

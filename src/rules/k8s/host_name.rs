@@ -22,6 +22,7 @@ rule! {
     /// ```
     id: "k8s/name-not-a-host-name",
     severity: Warning,
+    gate: Start,
     follows: "kube-apiserver 1.34",
     checks: [Kinds(&[Kind::Pod, Kind::Job, Kind::CronJob, Kind::Deployment, Kind::ReplicaSet], check)],
 }

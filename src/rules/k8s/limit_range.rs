@@ -25,6 +25,7 @@ rule! {
     /// ```
     id: "k8s/invalid-limit-range",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34",
     checks: [Kinds(&[Kind::LimitRange], check)],
 }

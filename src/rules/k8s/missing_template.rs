@@ -15,6 +15,7 @@ rule! {
     /// ```
     id: "k8s/missing-template",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34",
     checks: [Kinds(
         &[Kind::Job, Kind::CronJob, Kind::Deployment, Kind::ReplicaSet, Kind::StatefulSet, Kind::DaemonSet],

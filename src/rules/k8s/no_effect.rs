@@ -22,6 +22,7 @@ rule! {
     /// ```
     id: "k8s/no-effect",
     severity: Warning,
+    gate: Start,
     follows: "kube-apiserver 1.34",
     checks: [Pod(check)],
 }

@@ -21,6 +21,7 @@ rule! {
     /// ```
     id: "k8s/operating-system",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34",
     checks: [Pod(check)],
 }

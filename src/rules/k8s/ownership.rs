@@ -19,6 +19,7 @@ rule! {
     /// ```
     id: "k8s/invalid-metadata",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34",
     checks: [Object(check_object), Pod(check_template)],
 }

@@ -24,6 +24,7 @@ rule! {
     /// ```
     id: "k8s/pod-level-resources",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34",
     checks: [Pod(check)],
 }

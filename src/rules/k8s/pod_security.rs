@@ -1,6 +1,5 @@
 use crate::cluster::Found;
 use crate::diagnostic::words::{and_list, quote};
-use crate::document::text::is_among;
 use crate::document::{Lookup, Node};
 use crate::kube::{Container, Kind, Pod};
 use crate::rules::{Context, Reporter};
@@ -24,14 +23,39 @@ rule! {
     /// ```
     id: "k8s/pod-security",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34, Pod Security admission",
     checks: [Pod(check)],
+    needs_cluster: true,
 }
 
-const BASELINE_CAPABILITIES: &str = "AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL MKNOD NET_BIND_SERVICE SETFCAP \
-    SETGID SETPCAP SETUID SYS_CHROOT";
-const RESTRICTED_VOLUME_FIELDS: &str =
-    "name configMap csi downwardAPI emptyDir ephemeral image persistentVolumeClaim projected secret";
+const BASELINE_CAPABILITIES: &[&str] = &[
+    "AUDIT_WRITE",
+    "CHOWN",
+    "DAC_OVERRIDE",
+    "FOWNER",
+    "FSETID",
+    "KILL",
+    "MKNOD",
+    "NET_BIND_SERVICE",
+    "SETFCAP",
+    "SETGID",
+    "SETPCAP",
+    "SETUID",
+    "SYS_CHROOT",
+];
+const RESTRICTED_VOLUME_FIELDS: &[&str] = &[
+    "name",
+    "configMap",
+    "csi",
+    "downwardAPI",
+    "emptyDir",
+    "ephemeral",
+    "image",
+    "persistentVolumeClaim",
+    "projected",
+    "secret",
+];
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let Found::Listed(namespace) = cx.namespace() else { return };
@@ -82,14 +106,14 @@ fn forbidden<'a>(pod: &Pod<'a>, is_restricted: bool) -> Vec<Node<'a>> {
         ["hostNetwork", "hostPID", "hostIPC"].iter().filter_map(|key| pod.get(key)).filter(|it| it.is_true()).collect();
     let is_forbidden_source = |source: &Node| {
         !source.is_null()
-            && (source.key() == "hostPath" || is_restricted && !is_among(source.key(), RESTRICTED_VOLUME_FIELDS))
+            && (source.key() == "hostPath" || is_restricted && !RESTRICTED_VOLUME_FIELDS.contains(&source.key()))
     };
     found.extend(pod.get("volumes").items().flat_map(Lookup::entries).filter(is_forbidden_source));
     for holder in pod.containers.iter().map(|container| container.node).chain(pod.spec) {
         let context = holder.get("securityContext");
-        let capabilities = if is_restricted { "NET_BIND_SERVICE" } else { BASELINE_CAPABILITIES };
+        let capabilities = if is_restricted { &["NET_BIND_SERVICE"] } else { BASELINE_CAPABILITIES };
         found
-            .extend(context.at(&["capabilities", "add"]).items().filter(|added| !is_among(added.text(), capabilities)));
+            .extend(context.at(&["capabilities", "add"]).items().filter(|added| !capabilities.contains(&added.text())));
         found.extend(
             holder.get("ports").items().filter_map(|port| port.get("hostPort")).filter(|port| port.int() > Some(0)),
         );

@@ -2,7 +2,6 @@ use super::port::protocol_of;
 use super::seen::Seen;
 use crate::document::{Lookup, Node};
 use crate::kube::Pod;
-use crate::order::Order;
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
 
@@ -20,6 +19,7 @@ rule! {
     /// ```
     id: "k8s/repeated-entry",
     severity: Warning,
+    gate: Start,
     follows: "kube-apiserver 1.34",
     checks: [Pod(check)],
 }
@@ -93,7 +93,7 @@ fn check_files(source: Node, report: &mut Reporter) {
         return;
     }
     let mut sorted: Vec<_> = paths.filter(|path| path.filled().is_some()).collect();
-    sorted.order_by(|one, other| steps(*one).cmp(steps(*other)));
+    sorted.sort_by(|one, other| steps(*one).cmp(steps(*other)));
     for (&first, &again) in sorted.iter().zip(sorted.iter().skip(1)) {
         if steps(first).zip(steps(again)).all(|(one, other)| one == other) {
             let message =

@@ -20,6 +20,7 @@ rule! {
     /// ```
     id: "k8s/restart-policy",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34",
     checks: [Pod(check)],
 }

@@ -18,6 +18,7 @@ rule! {
     /// ```
     id: "k8s/invalid-rollout",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34",
     checks: [Kinds(&[Kind::Deployment, Kind::ReplicaSet, Kind::StatefulSet, Kind::DaemonSet], check)],
 }

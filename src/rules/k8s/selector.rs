@@ -22,6 +22,7 @@ rule! {
     /// ```
     id: "k8s/invalid-selector",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34",
     checks: [
         Kinds(&[Kind::Deployment, Kind::ReplicaSet, Kind::StatefulSet, Kind::DaemonSet], check_stated),

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use super::field::Field;
 use super::gates::{Gate, GateState};
+use crate::diagnostic::GateId;
 use crate::diagnostic::words::{or_list, quote};
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
@@ -21,7 +22,7 @@ enum Outcome {
     /// What is made from the object, in the plural.
     MadeRefused(&'static str),
     /// A whole clause.
-    Other(&'static str),
+    Other(GateId, &'static str),
 }
 
 impl<'s, 't> Server<'s, 't> {
@@ -71,8 +72,8 @@ impl<'s, 't> Server<'s, 't> {
     }
 
     /// For a check that another program shares with the server. `outcome` says what happens there.
-    pub fn with_outcome(&mut self, outcome: &'static str) -> Server<'_, 't> {
-        self.with(Outcome::Other(outcome))
+    pub fn with_outcome(&mut self, gate: GateId, outcome: &'static str) -> Server<'_, 't> {
+        self.with(Outcome::Other(gate, outcome))
     }
 
     /// `key` of `parent`, to be checked step by step. Nothing is said of the fields of an absent parent.
@@ -105,10 +106,19 @@ impl<'s, 't> Server<'s, 't> {
         place: impl for<'r> FnOnce(&'r mut Reporter<'t>, String) -> &'r mut Finding,
     ) -> &mut Finding {
         let is_accepted = self.cx.request.admission.is_some() && self.is_live();
-        let is_disproved =
-            is_accepted && matches!(self.outcome, Outcome::ObjectRefused) && self.report.rule.family() == "k8s";
+        let rule = self.report.rule;
+        // A headline rule holds in every host alike.
+        let is_disproved = is_accepted
+            && matches!(self.outcome, Outcome::ObjectRefused)
+            && rule.speaks_for_api_server()
+            && !rule.is_headline;
+        let gate = match self.outcome {
+            Outcome::ObjectRefused => GateId::ApiServer,
+            Outcome::MadeRefused(_) => GateId::Pods,
+            Outcome::Other(gate, _) => gate,
+        };
         let message = self.sentence(fault);
-        let finding = place(self.report, message);
+        let finding = place(self.report, message).at_gate(gate);
         if is_disproved { finding.info() } else { finding }
     }
 
@@ -182,7 +192,7 @@ impl<'s, 't> Server<'s, 't> {
     fn sentence(&self, fault: &dyn Display) -> String {
         let kind = self.cx.object.kind_name;
         match self.outcome {
-            Outcome::Other(outcome) => format!("{fault}, so {outcome}"),
+            Outcome::Other(_, outcome) => format!("{fault}, so {outcome}"),
             Outcome::ObjectRefused => format!("{fault}, so the API server refuses the {kind:.63}"),
             Outcome::MadeRefused(made) if self.cx.object.kind.is_some_and(Kind::is_built_in) => {
                 format!("{fault}, so the {kind} is stored, but the API server refuses its {made}")

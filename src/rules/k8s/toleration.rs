@@ -18,6 +18,7 @@ rule! {
     /// ```
     id: "k8s/invalid-toleration",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34",
     checks: [Pod(check)],
 }

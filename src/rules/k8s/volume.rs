@@ -21,6 +21,7 @@ rule! {
     /// ```
     id: "k8s/invalid-volume",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34",
     checks: [Pod(check)],
 }

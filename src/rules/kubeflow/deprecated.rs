@@ -14,6 +14,7 @@ rule! {
     /// ```
     id: "kubeflow/deprecated",
     severity: Warning,
+    gate: Operator,
     follows: "Training Operator 1.9 and Trainer 2.3",
     checks: [Kinds(&[Kind::PyTorchJob], check_field), Kinds(TRAIN_JOB, check_runtime)],
 }

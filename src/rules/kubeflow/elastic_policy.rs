@@ -19,6 +19,7 @@ rule! {
     /// ```
     id: "kubeflow/elastic-policy",
     severity: Error,
+    gate: Operator,
     follows: "Training Operator 1.9",
     checks: [Kinds(&[Kind::PyTorchJob], check)],
 }

@@ -23,8 +23,10 @@ rule! {
     /// ```
     id: "kubeflow/ignored-setting",
     severity: Warning,
+    gate: Start,
     follows: "Trainer 2.3",
     checks: [Kinds(TRAIN_JOB, check)],
+    needs_cluster: true,
 }
 
 fn check(cx: &Context, report: &mut Reporter) {

@@ -18,6 +18,7 @@ rule! {
     /// ```
     id: "kubeflow/initializer",
     severity: Error,
+    gate: Operator,
     follows: "Trainer 2.3",
     checks: [Kinds(TRAIN_JOB, check)],
 }

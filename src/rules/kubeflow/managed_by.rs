@@ -15,6 +15,7 @@ rule! {
     /// ```
     id: "kubeflow/managed-by",
     severity: Error,
+    gate: Operator,
     follows: "Training Operator 1.9, MPI Operator 0.8 and Trainer 2.3",
     checks: [Kinds(ROLE_JOBS, check_role_job), Kinds(TRAIN_JOB, check_train_job)],
 }

@@ -3,7 +3,6 @@ use std::collections::BTreeSet;
 use super::subject::{RUNTIMES, TRAIN_JOB, TrainJob};
 use crate::diagnostic::words::{and_list, quote};
 use crate::document::{Lookup, Node};
-use crate::order::Gather;
 use crate::rules::{Context, Reporter};
 use crate::workload::trainer::{LAUNCHER, NODE, Runtime};
 
@@ -22,6 +21,7 @@ rule! {
     /// ```
     id: "kubeflow/ml-policy",
     severity: Error,
+    gate: Operator,
     follows: "Trainer 2.3",
     checks: [Kinds(RUNTIMES, check_runtime), Kinds(TRAIN_JOB, check_train_job)],
 }
@@ -89,7 +89,7 @@ fn unusable_parts(runtime: Runtime<'_>) -> Vec<(Node<'_>, String, &'static str)>
     if injection_targets(runtime).next().is_some() {
         let containers =
             runtime.jobs().flat_map(|job| job.containers().map(move |own| (job.name, own.get("name").str())));
-        let containers: BTreeSet<_> = containers.gather();
+        let containers: BTreeSet<_> = containers.collect();
         for (job, name) in injection_targets(runtime).filter(|(job, name)| !containers.contains(&(job, name.str()))) {
             let problem =
                 format!("`envInjection` names {} of job {}, which the runtime lacks", name.describe(), quote(job));

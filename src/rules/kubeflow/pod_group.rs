@@ -18,6 +18,7 @@ rule! {
     /// ```
     id: "kubeflow/pod-group",
     severity: Error,
+    gate: Operator,
     follows: "Trainer 2.3",
     checks: [Kinds(TRAIN_JOB, check_train_job), Kinds(RUNTIMES, check_runtime)],
 }

@@ -20,6 +20,7 @@ rule! {
     /// ```
     id: "kubeflow/replicas",
     severity: Error,
+    gate: Operator,
     follows: "Training Operator 1.9, MPI Operator 0.8 and Trainer 2.3",
     checks: [Kinds(ROLE_JOBS, check_roles), Kinds(TRAIN_JOB, check_train_job), Kinds(RUNTIMES, check_runtime)],
 }

@@ -21,8 +21,10 @@ rule! {
     /// ```
     id: "kubeflow/reserved-env",
     severity: Error,
+    gate: Operator,
     follows: "Trainer 2.3",
     checks: [Kinds(TRAIN_JOB, check)],
+    needs_cluster: true,
 }
 
 /// A policy, the prefix of its variables, and the rest of each name.

@@ -17,6 +17,7 @@ rule! {
     /// ```
     id: "kubeflow/restart-overridden",
     severity: Warning,
+    gate: Operator,
     follows: "Training Operator 1.9 and MPI Operator 0.8",
     checks: [Kinds(ROLE_JOBS, check)],
 }

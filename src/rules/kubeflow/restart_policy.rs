@@ -18,6 +18,7 @@ rule! {
     /// ```
     id: "kubeflow/restart-policy",
     severity: Error,
+    gate: Operator,
     follows: "Training Operator 1.9 and MPI Operator 0.8",
     checks: [Kinds(ROLE_JOBS, check), Kinds(&[Kind::ElasticTrainingJob], check_elastic)],
 }

@@ -20,6 +20,7 @@ rule! {
     /// ```
     id: "kubeflow/role",
     severity: Error,
+    gate: Operator,
     follows: "Training Operator 1.9 and MPI Operator 0.8",
     checks: [Kinds(ROLE_JOBS, check)],
 }

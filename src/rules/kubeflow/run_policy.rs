@@ -17,6 +17,7 @@ rule! {
     /// ```
     id: "kubeflow/run-policy",
     severity: Error,
+    gate: Operator,
     follows: "Training Operator 1.9 and MPI Operator 0.8",
     checks: [Kinds(ROLE_JOBS, check), Kinds(ROLE_JOBS, check_modes), Kinds(ROLE_JOBS, check_gang_size)],
 }

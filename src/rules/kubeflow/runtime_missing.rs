@@ -23,8 +23,10 @@ rule! {
     /// ```
     id: "kubeflow/runtime-missing",
     severity: Error,
+    gate: Operator,
     follows: "Trainer 2.3",
     checks: [Kinds(TRAIN_JOB, check)],
+    needs_cluster: true,
 }
 
 fn check(cx: &Context, report: &mut Reporter) {

@@ -3,7 +3,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::subject::{REFUSED, TRAIN_JOB, TrainJob};
 use crate::diagnostic::words::{or_list, quote};
 use crate::document::Lookup;
-use crate::order::Gather;
 use crate::rules::k8s::manager_fault;
 use crate::rules::{Context, Reporter};
 use crate::workload::trainer::{INITIALIZERS, NODE, patched_jobs};
@@ -22,6 +21,7 @@ rule! {
     /// ```
     id: "kubeflow/runtime-patch",
     severity: Error,
+    gate: Operator,
     follows: "Trainer 2.3",
     checks: [Kinds(TRAIN_JOB, check_own), Kinds(TRAIN_JOB, check_targets)],
 }
@@ -50,10 +50,10 @@ fn check_own(cx: &Context, report: &mut Reporter) {
 
 fn check_targets(cx: &Context, report: &mut Reporter) {
     let Some(job) = TrainJob::of(cx).filter(|job| job.spec.has("runtimePatches")) else { return };
-    let names_in = |list: Option<_>| list.items().filter_map(|item| item.get("name").str()).gather::<BTreeSet<_>>();
+    let names_in = |list: Option<_>| list.items().filter_map(|item| item.get("name").str()).collect::<BTreeSet<_>>();
     let lists = ["containers", "initContainers"];
     let known: BTreeMap<_, _> =
-        job.runtime.jobs().map(|own| (own.name, lists.map(|list| names_in(own.pod_spec().get(list))))).gather();
+        job.runtime.jobs().map(|own| (own.name, lists.map(|list| names_in(own.pod_spec().get(list))))).collect();
     let mut report_unknown = |name, problem: String, choices: &mut dyn Iterator<Item = &&str>| {
         let choices = or_list(choices.take(8).map(|choice| quote(choice)));
         let help = if choices.is_empty() { "Remove it from the patch".to_owned() } else { format!("Patch {choices}") };

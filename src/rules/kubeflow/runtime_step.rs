@@ -18,6 +18,7 @@ rule! {
     /// ```
     id: "kubeflow/runtime-step",
     severity: Error,
+    gate: Operator,
     follows: "Trainer 2.3",
     checks: [Kinds(RUNTIMES, check)],
 }

@@ -17,6 +17,7 @@ rule! {
     /// ```
     id: "kubeflow/service-port",
     severity: Warning,
+    gate: Operator,
     follows: "Training Operator 1.9",
     checks: [Kinds(ROLE_JOBS, check)],
 }

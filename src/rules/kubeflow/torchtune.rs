@@ -25,8 +25,10 @@ rule! {
     /// ```
     id: "kubeflow/torchtune",
     severity: Error,
+    gate: Operator,
     follows: "Trainer 2.3",
     checks: [Kinds(TRAIN_JOB, check)],
+    needs_cluster: true,
 }
 
 const LARGE_MODEL: &str = "llama3_3-70b";

@@ -12,7 +12,6 @@ use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::selector::requirement_holds;
 use crate::kube::{Kind, Pod, Quantity};
-use crate::order::Gather;
 use crate::rules::Context;
 use crate::rules::k8s::terms;
 
@@ -33,7 +32,7 @@ pub(super) struct Demand<'s, 'a> {
 
 impl<'s, 'a> Demand<'s, 'a> {
     pub fn all(sets: &'s [PodSet<'s, 'a>], group: Node<'a>, cx: &Context<'a>) -> Vec<Self> {
-        let covered: BTreeSet<_> = group.get("coveredResources").items().map(Node::text).gather();
+        let covered: BTreeSet<_> = group.get("coveredResources").items().map(Node::text).collect();
         let known = |flavor| (name_of(flavor), cx.facts.find(Kind::ResourceFlavor, name_of(flavor), group));
         let offered: Vec<_> = group.get("flavors").items().map(known).collect();
         let demand = |set: &'s PodSet<'s, 'a>| {

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{flavors, name_of, parent_of};
 use crate::document::{Lookup, Node};
 use crate::kube::{Kind, Quantity};
-use crate::order::Gather;
 use crate::rules::Context;
 
 /// A flavor and a resource.
@@ -28,7 +27,7 @@ impl Share {
 }
 
 fn shares_of(root: Node<'_>) -> Shares<'_> {
-    flavors(root).flat_map(flavor_shares).gather()
+    flavors(root).flat_map(flavor_shares).collect()
 }
 
 fn flavor_shares(flavor: Node<'_>) -> impl Iterator<Item = (Slot<'_>, Share)> {
@@ -54,11 +53,11 @@ impl<'a> Ceilings<'a> {
     /// `None` when its cohorts form a cycle.
     pub fn of(queue: Node<'a>, cx: &Context<'a>) -> Option<Self> {
         let all = |kind| cx.facts.all(kind, queue);
-        let cohorts: BTreeMap<_, _> = all(Kind::Cohort).map(|listed| (name_of(listed.root), listed.root)).gather();
+        let cohorts: BTreeMap<_, _> = all(Kind::Cohort).map(|listed| (name_of(listed.root), listed.root)).collect();
         let above = |cohort: &str| parent_of(*cohorts.get(cohort)?);
         let ancestors: Vec<_> =
             std::iter::successors(parent_of(queue), |&it| above(it)).take(cohorts.len() + 2).collect();
-        if ancestors.iter().copied().gather::<BTreeSet<_>>().len() < ancestors.len() {
+        if ancestors.iter().copied().collect::<BTreeSet<_>>().len() < ancestors.len() {
             return None;
         }
         let Some(&root) = ancestors.last() else { return Some(Self::without_borrowing(queue)) };
@@ -71,7 +70,7 @@ impl<'a> Ceilings<'a> {
             next += 1;
         }
         let own = |name: &str| cohorts.get(name).map(|&cohort| shares_of(cohort)).unwrap_or_default();
-        let mut pools: BTreeMap<_, _> = tree.iter().map(|&name| (name, own(name))).gather();
+        let mut pools: BTreeMap<_, _> = tree.iter().map(|&name| (name, own(name))).collect();
         let mut is_in_doubt =
             [Kind::ClusterQueue, Kind::Cohort].iter().any(|&kind| !cx.facts.cluster.is_complete(kind));
         for member in all(Kind::ClusterQueue) {

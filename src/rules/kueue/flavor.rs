@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use crate::diagnostic::GateId;
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
 use crate::kube::name::Shape;
@@ -21,6 +22,7 @@ rule! {
     /// ```
     id: "kueue/invalid-flavor",
     severity: Error,
+    gate: Operator,
     follows: "the CRDs and the webhook of Kueue 0.19",
     checks: [Kinds(&[Kind::ResourceFlavor], check)],
 }
@@ -29,7 +31,7 @@ const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
 
 fn check(cx: &Context, report: &mut Reporter) {
     let (spec, mut server) = (cx.object.spec(), Server::of_object(cx, report));
-    let server = &mut server.with_outcome("Kueue refuses the flavor");
+    let server = &mut server.with_outcome(GateId::Operator, "Kueue refuses the flavor");
     let mut earlier = BTreeMap::new();
     for taint in spec.get("nodeTaints").items() {
         let key = server.field(taint, "key").qualified_name().sound();

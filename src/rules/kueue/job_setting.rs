@@ -23,8 +23,11 @@ rule! {
     /// ```
     id: "kueue/job-setting",
     severity: Error,
+    gate: Operator,
     follows: "the webhooks of Kueue 0.19",
     checks: [Workload(check)],
+    needs_cluster: true,
+    needs_whole_pod: true,
 }
 
 pub(super) const MIN_PARALLELISM: &str = "kueue.x-k8s.io/job-min-parallelism";

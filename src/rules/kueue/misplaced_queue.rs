@@ -18,8 +18,11 @@ rule! {
     /// ```
     id: "kueue/misplaced-queue",
     severity: Warning,
+    gate: Placement,
     follows: "Kueue 0.19",
     checks: [Workload(check)],
+    needs_cluster: true,
+    needs_whole_pod: true,
 }
 
 fn check(_: &Workload, cx: &Context, report: &mut Reporter) {

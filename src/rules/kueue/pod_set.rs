@@ -7,7 +7,6 @@ use super::route::Submission;
 use crate::document::{Lookup, Node};
 use crate::kube::resource::PODS;
 use crate::kube::{Amounts, Container, Kind, Phase, Pod, Quantity};
-use crate::order::Gather;
 use crate::rules::Context;
 use crate::rules::quota::class_overhead;
 use crate::workload::limit_range::{Defaults, InForce, stated};
@@ -36,7 +35,7 @@ impl<'w, 'a> PodSet<'w, 'a> {
         let sets = workload.groups.iter().map(|group| (group, count(group))).filter(|&(_, pods)| pods > 0);
         let charge = |(group, pods): (&'w Group<'a>, u64)| {
             let each = requests(&group.pod, &defaults, cx).into_iter().chain([(PODS, Quantity::units(1))]);
-            let usage = each.filter(|(_, each)| each.is_positive()).map(|(name, each)| (name, each * pods)).gather();
+            let usage = each.filter(|(_, each)| each.is_positive()).map(|(name, each)| (name, each * pods)).collect();
             Self { group, pods, usage }
         };
         sets.map(charge).collect()

@@ -27,8 +27,11 @@ rule! {
     /// ```
     id: "kueue/queue",
     severity: Error,
+    gate: Placement,
     follows: "Kueue 0.19",
     checks: [Workload(check)],
+    needs_cluster: true,
+    needs_whole_pod: true,
 }
 
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";

@@ -1,9 +1,9 @@
 use std::collections::BTreeSet;
 
 use super::{flavors, name_of};
+use crate::diagnostic::GateId;
 use crate::document::{Lookup, Node};
 use crate::kube::{Kind, Quantity};
-use crate::order::Gather;
 use crate::rules::k8s::server::Server;
 use crate::rules::{Context, Reporter};
 
@@ -21,13 +21,14 @@ rule! {
     /// ```
     id: "kueue/queue-setting",
     severity: Error,
+    gate: Operator,
     follows: "the CRDs and the webhook of Kueue 0.19",
     checks: [Kinds(&[Kind::ClusterQueue, Kind::Cohort], check)],
 }
 
 fn check(cx: &Context, report: &mut Reporter) {
     let (spec, mut server) = (cx.object.spec(), Server::of_object(cx, report));
-    let server = &mut server.with_outcome("Kueue refuses it");
+    let server = &mut server.with_outcome(GateId::Operator, "Kueue refuses it");
     if let Some(weight) = spec.at(&["fairSharing", "weight"])
         && Quantity::from_node(weight).is_some_and(|it| it.is_negative() || Some(it) == Quantity::parse("1n"))
     {
@@ -50,7 +51,7 @@ fn check(cx: &Context, report: &mut Reporter) {
             .field(fungibility, "preference")
             .forbidden("unless `whenCanBorrow` and `whenCanPreempt` are `TryNextFlavor`");
     }
-    let own: BTreeSet<_> = flavors(cx.object.root).map(name_of).gather();
+    let own: BTreeSet<_> = flavors(cx.object.root).map(name_of).collect();
     let checks = spec.at(&["admissionChecksStrategy", "admissionChecks"]).items();
     for flavor in checks.flat_map(|check| check.get("onFlavors").items()).filter(|it| !own.contains(it.text())) {
         server

@@ -38,8 +38,12 @@ rule! {
     /// ```
     id: "kueue/quota",
     severity: Error,
+    gate: Placement,
     follows: "Kueue 0.19",
     checks: [Given(Kind::ClusterQueue, check)],
+    needs_cluster: true,
+    needs_whole_pod: true,
+    depends_on_size: true,
 }
 
 fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::{name_of, parent_of, resource_groups};
+use crate::diagnostic::GateId;
 use crate::diagnostic::words::{and_list, quote};
 use crate::document::{Lookup, Node};
 use crate::kube::{Kind, Quantity};
@@ -23,6 +24,7 @@ rule! {
     /// ```
     id: "kueue/resource-group",
     severity: Error,
+    gate: Operator,
     follows: "the CRDs and the webhook of Kueue 0.19",
     checks: [Kinds(&[Kind::ClusterQueue, Kind::Cohort], check)],
 }
@@ -32,7 +34,7 @@ const MOST_QUOTAS_IN_A_GROUP: usize = 512;
 
 fn check(cx: &Context, report: &mut Reporter) {
     let mut server = Server::of_object(cx, report);
-    let server = &mut server.with_outcome("Kueue refuses it");
+    let server = &mut server.with_outcome(GateId::Operator, "Kueue refuses it");
     let (mut resources, mut flavors) = (BTreeMap::new(), BTreeMap::new());
     for group in resource_groups(cx.object.root) {
         for resource in group.get("coveredResources").items() {

@@ -1,5 +1,6 @@
 use super::parse_bool;
 use super::route::managed_metadata;
+use crate::diagnostic::GateId;
 use crate::document::Lookup;
 use crate::kube::label::KUEUE_QUEUE;
 use crate::rules::k8s::server::Server;
@@ -24,8 +25,11 @@ rule! {
     /// ```
     id: "kueue/topology",
     severity: Error,
+    gate: Operator,
     follows: "the webhooks of Kueue 0.19",
     checks: [Pod(check)],
+    needs_cluster: true,
+    needs_whole_pod: true,
 }
 
 /// The first two name a level.
@@ -41,7 +45,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let is_queued = || managed_metadata(&cx.object).get("labels").has(KUEUE_QUEUE);
     let Some(annotations) = group.pod.metadata.get("annotations").filter(|_| is_queued()) else { return };
     let mut server = Server::of_object(cx, report);
-    let server = &mut server.with_outcome("Kueue refuses the job");
+    let server = &mut server.with_outcome(GateId::Operator, "Kueue refuses the job");
     server.at_most_one(annotations, &REQUESTS);
     let [required, preferred, unconstrained] = REQUESTS;
     for key in [required, preferred, SLICE_LEVEL] {

@@ -7,7 +7,6 @@ use crate::diagnostic::words::{and_list, quote};
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
 use crate::kube::resource::PODS;
-use crate::order::Gather;
 use crate::rules::{Context, Reporter};
 use crate::workload::Workload;
 
@@ -37,20 +36,24 @@ rule! {
     /// ```
     id: "kueue/uncovered-resource",
     severity: Error,
+    gate: Placement,
     follows: "Kueue 0.19",
     checks: [Given(Kind::ClusterQueue, check)],
+    needs_cluster: true,
+    needs_whole_pod: true,
+    depends_on_size: true,
 }
 
 fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {
     let Some((job, queue)) = Submission::routed(cx) else { return };
     let covered = resource_groups(queue).flat_map(|group| group.get("coveredResources").items().map(Node::text));
     // Pods are counted only where they are covered.
-    let covered: BTreeSet<_> = covered.chain([PODS]).gather();
+    let covered: BTreeSet<_> = covered.chain([PODS]).collect();
     let sets = PodSet::all(workload, job, cx);
     let asked = sets.iter().flat_map(|set| set.usage.keys().map(move |&name| (name, set)));
     let uncovered: Vec<_> = asked.filter(|(name, _)| !covered.contains(name)).collect();
     let Some(&(first, set)) = uncovered.first() else { return };
-    let names = and_list(uncovered.iter().map(|(name, _)| quote(name)).gather::<BTreeSet<_>>());
+    let names = and_list(uncovered.iter().map(|(name, _)| quote(name)).collect::<BTreeSet<_>>());
     let message = format!(
         "The job asks for {names}, which ClusterQueue {} does not cover, so {NEVER_ADMITTED}",
         quote(name_of(queue))

@@ -1,3 +1,4 @@
+use crate::diagnostic::GateId;
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
@@ -31,8 +32,10 @@ rule! {
     /// ```
     id: "label/syntax",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34",
     checks: [Object(check_object), Workload(check_workload), Pod(check_pod)],
+    is_headline: true,
 }
 
 fn check_object(cx: &Context, report: &mut Reporter) {
@@ -41,19 +44,28 @@ fn check_object(cx: &Context, report: &mut Reporter) {
     match object.kind {
         Some(Kind::EksctlCluster) => {
             for group in ["managedNodeGroups", "nodeGroups"].into_iter().flat_map(|key| object.root.get(key).items()) {
-                check_labels(group.get("labels"), &mut server.with_outcome("eksctl refuses the node group"));
+                check_labels(
+                    group.get("labels"),
+                    &mut server.with_outcome(GateId::Operator, "eksctl refuses the node group"),
+                );
             }
         }
         Some(Kind::KarpenterNodePool) => {
-            let server = &mut server.with_outcome("the NodePool can make no node");
+            let server = &mut server.with_outcome(GateId::Placement, "the NodePool can make no node");
             check_labels(spec.at(&["template", "metadata", "labels"]), server);
             spec.at(&["template", "spec", "requirements"]).items().for_each(|each| check_requirement(each, server));
         }
         Some(Kind::ResourceFlavor) => {
-            check_labels(spec.get("nodeLabels"), &mut server.with_outcome("Kueue refuses the flavor"));
+            check_labels(
+                spec.get("nodeLabels"),
+                &mut server.with_outcome(GateId::Operator, "Kueue refuses the flavor"),
+            );
         }
         Some(Kind::ClusterQueue) => {
-            check_selector(spec.get("namespaceSelector"), &mut server.with_outcome("Kueue refuses the queue"));
+            check_selector(
+                spec.get("namespaceSelector"),
+                &mut server.with_outcome(GateId::Operator, "Kueue refuses the queue"),
+            );
         }
         Some(Kind::Deployment | Kind::ReplicaSet | Kind::StatefulSet | Kind::DaemonSet | Kind::Job) => {
             check_selector(spec.get("selector"), server);
@@ -74,7 +86,7 @@ fn check_workload(workload: &Workload, cx: &Context, report: &mut Reporter) {
         check_labels(metadata.get("labels"), &mut server.later(children_of(cx)));
     }
     for &labels in &workload.label_maps {
-        check_labels(Some(labels), &mut server.with_outcome("what is made from it is refused"));
+        check_labels(Some(labels), &mut server.with_outcome(GateId::Pods, "what is made from it is refused"));
     }
 }
 
@@ -92,7 +104,7 @@ fn check_pod(group: &Group, cx: &Context, report: &mut Reporter) {
             check_named_key(requirement.get("key"), server);
             for value in requirement.get("values").items() {
                 if is_let_through {
-                    let server = &mut server.with_outcome("the scheduler cannot use this term");
+                    let server = &mut server.with_outcome(GateId::Placement, "the scheduler cannot use this term");
                     check_label_value(value, server).map(Finding::warning);
                 } else {
                     check_label_value(value, server);

@@ -29,6 +29,7 @@ rule! {
     /// ```
     id: "lws/name",
     severity: Error,
+    gate: Operator,
     follows: "LeaderWorkerSet 0.10",
     checks: [Kinds(KINDS, check)],
 }

@@ -19,6 +19,7 @@ rule! {
     /// ```
     id: "lws/rollout",
     severity: Error,
+    gate: Operator,
     follows: "LeaderWorkerSet 0.10",
     checks: [Kinds(KINDS, check)],
 }

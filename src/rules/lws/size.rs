@@ -15,6 +15,7 @@ rule! {
     /// ```
     id: "lws/size",
     severity: Error,
+    gate: Operator,
     follows: "LeaderWorkerSet 0.10",
     checks: [Kinds(KINDS, check)],
 }

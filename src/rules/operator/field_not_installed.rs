@@ -26,8 +26,11 @@ rule! {
     /// ```
     id: "operator/field-not-installed",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34, strict field validation",
     checks: [Schema(check)],
+    denies_in_webhook: false,
+    needs_cluster: true,
 }
 
 fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {

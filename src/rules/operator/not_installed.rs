@@ -24,8 +24,11 @@ rule! {
     /// ```
     id: "operator/not-installed",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34, discovery",
     checks: [Object(check)],
+    denies_in_webhook: false,
+    needs_cluster: true,
 }
 
 fn check(cx: &Context, report: &mut Reporter) {

@@ -20,8 +20,11 @@ rule! {
     /// ```
     id: "operator/run-policy",
     severity: Error,
+    gate: ApiServer,
     follows: "the CRDs of Arena 0.15.5 and training-operator 1.9.4",
     checks: [Schema(check)],
+    denies_in_webhook: false,
+    needs_cluster: true,
 }
 
 fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {

@@ -17,8 +17,10 @@ rule! {
     /// ```
     id: "operator/unreadable-value",
     severity: Error,
+    gate: Operator,
     follows: "the JSON decoding of Kubernetes' Go client",
     checks: [Schema(check)],
+    needs_cluster: true,
 }
 
 fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {

@@ -22,8 +22,11 @@ rule! {
     /// ```
     id: "operator/version-not-installed",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34, discovery",
     checks: [Schema(check)],
+    denies_in_webhook: false,
+    needs_cluster: true,
 }
 
 fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {

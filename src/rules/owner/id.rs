@@ -31,8 +31,11 @@ rule! {
     /// ```
     id: "owner/id",
     severity: Error,
+    gate: Site,
     follows: "Arena 0.15, which sets the label but leaves it unenforced",
     checks: [Object(check)],
+    enforces: Enforces::Ownership,
+    needs_cluster: true,
 }
 
 fn check(cx: &Context, report: &mut Reporter) {

@@ -12,8 +12,11 @@ rule! {
     /// config's `controllers` adds to those.
     id: "owner/not-owner",
     severity: Error,
+    gate: Site,
     follows: "Arena 0.15, whose command line applies this rule, but only to itself",
     checks: [Object(check)],
+    enforces: Enforces::Ownership,
+    needs_cluster: true,
 }
 
 fn check(cx: &Context, report: &mut Reporter) {

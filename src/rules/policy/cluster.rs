@@ -37,8 +37,11 @@ rule! {
     /// ```
     id: "policy/cluster",
     severity: Error,
+    gate: Site,
     follows: "kube-apiserver 1.34",
     checks: [Object(check)],
+    enforces: Enforces::Policy,
+    needs_cluster: true,
 }
 
 fn check(cx: &Context, report: &mut Reporter) {

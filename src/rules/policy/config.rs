@@ -24,8 +24,11 @@ rule! {
     /// ```
     id: "policy/config",
     severity: Error,
+    gate: Site,
     follows: "the site's config",
     checks: [Object(check)],
+    enforces: Enforces::Policy,
+    needs_cluster: true,
 }
 
 fn check(cx: &Context, report: &mut Reporter) {

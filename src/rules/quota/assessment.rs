@@ -6,7 +6,6 @@ use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::resource::show;
 use crate::kube::{Amount, Amounts, Container, Kind, Quantity};
-use crate::order::Order;
 use crate::rules::Context;
 use crate::workload::limit_range::InForce;
 use crate::workload::{Gang, Group, Workload};
@@ -166,7 +165,7 @@ fn starts_with_the_rest(group: &Group) -> bool {
 fn cheapest(gang: &Gang, each: &[Quantity]) -> Excess {
     let charge = |group: usize| each.get(group).copied().unwrap_or_default();
     let mut members = gang.members.clone();
-    members.order_by_key(|member| charge(member.group));
+    members.sort_by_key(|member| charge(member.group));
     let mut wanted = if gang.copies > 0 { gang.needed } else { 0 };
     let shares = members.iter().map(|member| {
         let pods = member.pods.min(wanted);

@@ -24,8 +24,12 @@ rule! {
     /// ```
     id: "capacity/default-limit",
     severity: Error,
+    gate: Pods,
     follows: "the LimitRanger plugin of kube-apiserver 1.34",
     checks: [Workload(check)],
+    needs_cluster: true,
+    needs_whole_pod: true,
+    depends_on_size: true,
 }
 
 fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {

@@ -6,7 +6,6 @@ use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::resource::show;
 use crate::kube::{Amount, Amounts, Container, Kind, Quantity};
-use crate::order::Gather;
 use crate::placement::words::{amount, plain};
 use crate::rules::{Context, Reporter};
 use crate::workload::Workload;
@@ -29,8 +28,12 @@ rule! {
     /// ```
     id: "capacity/limit-range",
     severity: Error,
+    gate: Pods,
     follows: "the LimitRanger plugin of kube-apiserver 1.34",
     checks: [Given(Kind::LimitRange, check)],
+    needs_cluster: true,
+    needs_whole_pod: true,
+    depends_on_size: true,
 }
 
 #[derive(Clone, Copy)]
@@ -135,7 +138,7 @@ impl<'j, 'a> Judge<'j, 'a> {
     fn container(&mut self, container: &Container<'a>, report: &mut Reporter) {
         let own = stated(container);
         let names = container.requests.iter().map(|request| request.name);
-        let mut faulted: BTreeSet<_> = names.filter(|name| default_limit::clashes(container, name)).gather();
+        let mut faulted: BTreeSet<_> = names.filter(|name| default_limit::clashes(container, name)).collect();
         for (range, bound, enforced) in self.bounds("Container") {
             let name = enforced.name;
             let [request, limit] =

@@ -28,8 +28,12 @@ rule! {
     /// ```
     id: "capacity/quota-needs-value",
     severity: Error,
+    gate: Pods,
     follows: "the ResourceQuota plugin of kube-apiserver 1.34",
     checks: [Given(Kind::ResourceQuota, check)],
+    needs_cluster: true,
+    needs_whole_pod: true,
+    depends_on_size: true,
 }
 
 /// A side of `resources` and a resource, each with the quota that demands it.

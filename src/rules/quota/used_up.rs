@@ -25,8 +25,12 @@ rule! {
     /// ```
     id: "capacity/quota-used-up",
     severity: Error,
+    gate: Pods,
     follows: "the ResourceQuota plugin of kube-apiserver 1.34",
     checks: [Given(Kind::ResourceQuota, check)],
+    needs_cluster: true,
+    needs_whole_pod: true,
+    depends_on_size: true,
 }
 
 fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {

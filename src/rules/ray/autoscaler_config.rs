@@ -21,6 +21,7 @@ rule! {
     /// ```
     id: "ray/autoscaler-config",
     severity: Error,
+    gate: Start,
     follows: "the autoscaler of Ray 2.61",
     checks: [Kinds(KINDS, check)],
 }

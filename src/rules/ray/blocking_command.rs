@@ -15,6 +15,7 @@ rule! {
     /// ```
     id: "ray/blocking-command",
     severity: Error,
+    gate: Start,
     follows: "KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
 }

@@ -27,8 +27,10 @@ rule! {
     /// ```
     id: "ray/cert-manager",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
+    needs_cluster: true,
 }
 
 fn check(cx: &Context, report: &mut Reporter) {

@@ -17,6 +17,7 @@ rule! {
     /// ```
     id: "ray/cluster-selector",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
 }

@@ -1,6 +1,5 @@
 use super::version::RayImage;
 use crate::diagnostic::words::quote;
-use crate::document::text::is_among;
 use crate::document::{Lookup, Node};
 use crate::kube::image::Image;
 use crate::rules::{Context, Reporter};
@@ -22,15 +21,39 @@ rule! {
     /// ```
     id: "ray/container-order",
     severity: Error,
+    gate: Start,
     follows: "KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
 }
 
 /// Images that hold no Ray.
-const SIDECARS: &str = "alloy alpine aws-for-fluent-bit busybox cloud-sql-proxy curl dcgm-exporter envoy filebeat \
-                        fluent-bit fluentd git-sync grafana haproxy kube-rbac-proxy nginx node-exporter oauth2-proxy \
-                        opentelemetry-collector opentelemetry-collector-contrib prometheus promtail proxyv2 \
-                        redis vector";
+const SIDECARS: &[&str] = &[
+    "alloy",
+    "alpine",
+    "aws-for-fluent-bit",
+    "busybox",
+    "cloud-sql-proxy",
+    "curl",
+    "dcgm-exporter",
+    "envoy",
+    "filebeat",
+    "fluent-bit",
+    "fluentd",
+    "git-sync",
+    "grafana",
+    "haproxy",
+    "kube-rbac-proxy",
+    "nginx",
+    "node-exporter",
+    "oauth2-proxy",
+    "opentelemetry-collector",
+    "opentelemetry-collector-contrib",
+    "prometheus",
+    "promtail",
+    "proxyv2",
+    "redis",
+    "vector",
+];
 
 fn check(cx: &Context, report: &mut Reporter) {
     let Some(cluster) = RayCluster::started_by(cx.object) else { return };
@@ -38,7 +61,7 @@ fn check(cx: &Context, report: &mut Reporter) {
         let containers = group.pod_spec().get("containers").items();
         let Some(first) = group.ray_container().filter(|_| containers.len() > 1) else { continue };
         let Some(image) = first.get("image").filter(|image| image.filled().is_some()) else { continue };
-        let is_sidecar = is_among(Image::split(image.text()).name(), SIDECARS);
+        let is_sidecar = SIDECARS.contains(&Image::split(image.text()).name());
         let is_ray = |later: &Node| match is_sidecar {
             true => mentions_ray(*later),
             false => {

@@ -25,6 +25,7 @@ rule! {
     /// ```
     id: "ray/custom-resources",
     severity: Error,
+    gate: Start,
     follows: "`ray start` of Ray 2.61, as KubeRay 1.7 calls it",
     checks: [Kinds(KINDS, check)],
 }

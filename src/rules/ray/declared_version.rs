@@ -21,6 +21,7 @@ rule! {
     /// ```
     id: "ray/declared-version",
     severity: Warning,
+    gate: Start,
     follows: "KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
 }

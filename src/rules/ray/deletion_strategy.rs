@@ -20,6 +20,7 @@ rule! {
     /// ```
     id: "ray/deletion-strategy",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7 and its CRDs",
     checks: [Kinds(KINDS, check)],
 }

@@ -22,6 +22,7 @@ rule! {
     /// ```
     id: "ray/duplicate-group",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
 }

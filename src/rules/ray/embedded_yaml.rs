@@ -17,6 +17,7 @@ rule! {
     /// ```
     id: "ray/embedded-yaml",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
 }

@@ -21,6 +21,7 @@ rule! {
     /// ```
     id: "ray/fault-tolerance",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
 }

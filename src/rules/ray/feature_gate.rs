@@ -21,6 +21,7 @@ rule! {
     /// ```
     id: "ray/feature-gate",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
 }

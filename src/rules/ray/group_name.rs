@@ -20,6 +20,7 @@ rule! {
     /// ```
     id: "ray/group-name",
     severity: Error,
+    gate: Pods,
     follows: "KubeRay 1.7 and kube-apiserver 1.34",
     checks: [Kinds(KINDS, check)],
 }

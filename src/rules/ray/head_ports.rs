@@ -21,6 +21,7 @@ rule! {
     /// ```
     id: "ray/head-ports",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7",
     checks: [Kinds(&[Kind::RayJob, Kind::RayService, Kind::RayCronJob], check)],
 }

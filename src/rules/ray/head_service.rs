@@ -19,6 +19,7 @@ rule! {
     /// ```
     id: "ray/head-service",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7 and kube-apiserver 1.34",
     checks: [Kinds(KINDS, check)],
 }

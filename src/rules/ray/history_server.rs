@@ -25,6 +25,7 @@ rule! {
     /// ```
     id: "ray/history-server",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
 }

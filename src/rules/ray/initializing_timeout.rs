@@ -25,6 +25,7 @@ rule! {
     /// ```
     id: "ray/initializing-timeout",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7",
     checks: [Kinds(&[Kind::RayService], check)],
 }

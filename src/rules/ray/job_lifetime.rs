@@ -18,6 +18,7 @@ rule! {
     /// ```
     id: "ray/job-lifetime",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
 }

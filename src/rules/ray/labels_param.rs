@@ -15,6 +15,7 @@ rule! {
     /// ```
     id: "ray/labels-param",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
 }

@@ -16,6 +16,7 @@ rule! {
     /// ```
     id: "ray/missing-cluster",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
 }

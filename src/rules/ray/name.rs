@@ -24,6 +24,7 @@ rule! {
     /// ```
     id: "ray/name",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
 }

@@ -4,7 +4,6 @@ use super::wording::{has_readable_names, refuse};
 use crate::diagnostic::words::{or_list, quote};
 use crate::document::{Lookup, Node};
 use crate::kube::name::Shape;
-use crate::order::Gather;
 use crate::rules::{Context, Reporter};
 use crate::workload::ray::{KINDS, RayCluster, RayGroup};
 
@@ -25,6 +24,7 @@ rule! {
     /// ```
     id: "ray/network-policy",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
 }
@@ -44,7 +44,7 @@ fn check(cx: &Context, report: &mut Reporter) {
     if !has_readable_names(listed, "groupName") || !listed.items().all(|group| group.has("groupName")) {
         return;
     }
-    let groups: BTreeSet<_> = cluster.workers().map(RayGroup::name).gather();
+    let groups: BTreeSet<_> = cluster.workers().map(RayGroup::name).collect();
     let help = std::cell::LazyCell::new(|| match groups.is_empty() {
         true => "Remove the entry".to_owned(),
         false => format!("Name {}", or_list(groups.iter().map(|name| quote(name)))),

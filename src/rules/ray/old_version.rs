@@ -18,6 +18,7 @@ rule! {
     /// ```
     id: "ray/old-version",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
 }

@@ -1,7 +1,6 @@
 //! The options of `ray start` in Ray 2.61.
 
 use super::version::Version;
-use crate::document::text::is_among;
 
 pub const DESCRIBED: Version = Version(2, 61, 0);
 
@@ -17,45 +16,91 @@ pub enum Takes {
     OneOf(&'static [&'static str]),
 }
 
-const OPTIONS: [(Takes, &str); 8] = [
+const OPTIONS: [(Takes, &[&str]); 8] = [
     (
         Takes::Integer,
-        "num-cpus num-gpus memory object-store-memory port object-manager-port node-manager-port min-worker-port \
-         max-worker-port ray-client-server-port dashboard-port dashboard-agent-listen-port dashboard-agent-grpc-port \
-         runtime-env-agent-port metrics-export-port system-reserved-memory",
+        &[
+            "num-cpus",
+            "num-gpus",
+            "memory",
+            "object-store-memory",
+            "port",
+            "object-manager-port",
+            "node-manager-port",
+            "min-worker-port",
+            "max-worker-port",
+            "ray-client-server-port",
+            "dashboard-port",
+            "dashboard-agent-listen-port",
+            "dashboard-agent-grpc-port",
+            "runtime-env-agent-port",
+            "metrics-export-port",
+            "system-reserved-memory",
+        ],
     ),
     (
         Takes::Text,
-        "dashboard-host node-ip-address address node-name redis-username redis-password redis-shard-ports \
-         worker-port-list plasma-directory object-spilling-directory autoscaling-config temp-dir \
-         tracing-startup-hook labels labels-file cgroup-path proxy-server-url",
+        &[
+            "dashboard-host",
+            "node-ip-address",
+            "address",
+            "node-name",
+            "redis-username",
+            "redis-password",
+            "redis-shard-ports",
+            "worker-port-list",
+            "plasma-directory",
+            "object-spilling-directory",
+            "autoscaling-config",
+            "temp-dir",
+            "tracing-startup-hook",
+            "labels",
+            "labels-file",
+            "cgroup-path",
+            "proxy-server-url",
+        ],
     ),
     (
         Takes::Nothing,
-        "block head no-redirect-output enable-object-reconstruction no-monitor ray-debugger-external \
-         disable-usage-stats enable-resource-isolation verbose",
+        &[
+            "block",
+            "head",
+            "no-redirect-output",
+            "enable-object-reconstruction",
+            "no-monitor",
+            "ray-debugger-external",
+            "disable-usage-stats",
+            "enable-resource-isolation",
+            "verbose",
+        ],
     ),
-    (Takes::Json, "resources system-config"),
-    (Takes::Boolean, "include-dashboard include-log-monitor"),
-    (Takes::Float, "system-reserved-cpu"),
-    (Takes::OneOf(&["auto", "record", "pretty"]), "log-style"),
-    (Takes::OneOf(&["auto", "false", "true"]), "log-color"),
+    (Takes::Json, &["resources", "system-config"]),
+    (Takes::Boolean, &["include-dashboard", "include-log-monitor"]),
+    (Takes::Float, &["system-reserved-cpu"]),
+    (Takes::OneOf(&["auto", "record", "pretty"]), &["log-style"]),
+    (Takes::OneOf(&["auto", "false", "true"]), &["log-color"]),
 ];
 
 /// Earlier releases took these.
-const RETIRED: &str = "dashboard-grpc-port gcs-server-port plasma-store-socket-name raylet-socket-name \
-                       redis-max-memory storage";
+const RETIRED: &[&str] = &[
+    "dashboard-grpc-port",
+    "gcs-server-port",
+    "plasma-store-socket-name",
+    "raylet-socket-name",
+    "redis-max-memory",
+    "storage",
+];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    OPTIONS.iter().flat_map(|(_, names)| names.split(' '))
+    OPTIONS.iter().flat_map(|(_, names)| names.iter().copied())
 }
 
 pub fn takes(name: &str) -> Option<Takes> {
-    OPTIONS.iter().find(|(_, names)| is_among(name, names)).map(|&(takes, _)| takes)
+    OPTIONS.iter().find(|(_, names)| names.contains(&name)).map(|&(takes, _)| takes)
 }
 
 pub fn is_retired(name: &str) -> bool {
-    is_among(name, RETIRED)
+    RETIRED.contains(&name)
 }
 
 /// `true` and `false` switch an option on and off, but for those that take such a value.

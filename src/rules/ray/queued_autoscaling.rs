@@ -28,6 +28,7 @@ rule! {
     /// ```
     id: "ray/queued-autoscaling",
     severity: Error,
+    gate: Operator,
     follows: "Kueue's webhooks for Ray",
     checks: [Kinds(KINDS, check)],
 }

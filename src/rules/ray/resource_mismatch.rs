@@ -20,6 +20,7 @@ rule! {
     /// ```
     id: "ray/resource-mismatch",
     severity: Warning,
+    gate: Start,
     follows: "KubeRay 1.7 and the autoscaler of Ray 2.61",
     checks: [Kinds(KINDS, check)],
 }

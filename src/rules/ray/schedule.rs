@@ -22,6 +22,7 @@ rule! {
     /// ```
     id: "ray/schedule",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7",
     checks: [Kinds(&[Kind::RayCronJob], check)],
 }

@@ -19,6 +19,7 @@ rule! {
     /// ```
     id: "ray/small-head",
     severity: Warning,
+    gate: Start,
     follows: "Ray 2.52",
     checks: [Kinds(KINDS, check)],
 }

@@ -24,6 +24,7 @@ rule! {
     /// ```
     id: "ray/start-param",
     severity: Error,
+    gate: Start,
     follows: "`ray start` of Ray 2.61",
     checks: [Kinds(KINDS, check)],
 }

@@ -18,6 +18,7 @@ rule! {
     /// ```
     id: "ray/start-ports",
     severity: Error,
+    gate: Start,
     follows: "`ray start` of Ray 2.61",
     checks: [Kinds(KINDS, check)],
 }

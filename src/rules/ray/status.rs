@@ -25,6 +25,7 @@ rule! {
     /// ```
     id: "ray/status",
     severity: Warning,
+    gate: Operator,
     follows: "KubeRay 1.7",
     checks: [Kinds(&[Kind::RayCluster, Kind::RayJob], check)],
 }

@@ -20,6 +20,7 @@ rule! {
     /// ```
     id: "ray/submission-mode",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
 }

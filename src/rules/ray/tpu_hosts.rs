@@ -35,6 +35,7 @@ rule! {
     /// ```
     id: "ray/tpu-hosts",
     severity: Error,
+    gate: Operator,
     follows: "Google's KubeRay TPU webhook",
     checks: [Kinds(KINDS, check)],
 }

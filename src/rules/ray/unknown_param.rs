@@ -20,6 +20,7 @@ rule! {
     /// ```
     id: "ray/unknown-param",
     severity: Error,
+    gate: Start,
     follows: "`ray start` of Ray 2.61",
     checks: [Kinds(KINDS, check)],
 }

@@ -19,6 +19,7 @@ rule! {
     /// ```
     id: "ray/upgrade-strategy",
     severity: Error,
+    gate: Operator,
     follows: "KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
 }

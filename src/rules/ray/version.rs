@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::document::text::{ByteSet, cut, cut_last, leading_number};
+use crate::document::text::{ByteSet, leading_number};
 use crate::document::{Lookup, Node};
 use crate::kube::image::Image;
 use crate::workload::ray::{RayCluster, RayGroup};
@@ -65,10 +65,10 @@ impl<'a> RayImage<'a> {
         let image =
             Some(Image::split(node.str()?)).filter(|image| matches!(image.name(), "ray" | "ray-ml" | "ray-llm"))?;
         let tag = image.tag.unwrap_or_default();
-        let numbers = cut(tag, b'-').map_or(tag, |(numbers, _)| numbers);
-        let has_three_numbers = cut(numbers, b'.').is_some_and(|(_, rest)| cut(rest, b'.').is_some());
+        let numbers = tag.split_once('-').map_or(tag, |(numbers, _)| numbers);
+        let has_three_numbers = numbers.split_once('.').is_some_and(|(_, rest)| rest.split_once('.').is_some());
         let owner =
-            cut_last(image.path, b'/').map(|(folder, _)| cut_last(folder, b'/').map_or(folder, |(_, last)| last));
+            image.path.rsplit_once('/').map(|(folder, _)| folder.rsplit_once('/').map_or(folder, |(_, last)| last));
         Some(Self {
             node,
             version: Version::parse(tag).filter(|version| has_three_numbers && matches!(version.0, 1..=3)),

@@ -21,6 +21,7 @@ rule! {
     /// ```
     id: "ray/version-mismatch",
     severity: Error,
+    gate: Start,
     follows: "Ray 2.61",
     checks: [Kinds(KINDS, check)],
 }

@@ -16,6 +16,7 @@ rule! {
     /// ```
     id: "runtime/argument-split",
     severity: Warning,
+    gate: Start,
     follows: "runc and POSIX shells",
     checks: [Process(check)],
 }

@@ -18,6 +18,7 @@ rule! {
     /// ```
     id: "runtime/broken-script",
     severity: Warning,
+    gate: Start,
     follows: "POSIX shells",
     checks: [Process(check), Process(check_shell)],
 }

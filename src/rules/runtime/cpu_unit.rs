@@ -16,6 +16,7 @@ rule! {
     /// ```
     id: "runtime/cpu-unit",
     severity: Warning,
+    gate: Placement,
     follows: "kube-scheduler 1.34",
     checks: [Pod(check)],
 }

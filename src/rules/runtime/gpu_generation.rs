@@ -23,6 +23,7 @@ rule! {
     /// ```
     id: "runtime/gpu-generation",
     severity: Warning,
+    gate: Start,
     follows: "CUDA 12, PyTorch 2 and vLLM 0.12",
     checks: [Process(check)],
 }

@@ -22,6 +22,7 @@ rule! {
     /// ```
     id: "runtime/gpu-not-requested",
     severity: Warning,
+    gate: Start,
     follows: "NVIDIA's and AMD's device plugins",
     checks: [Process(check)],
 }

@@ -20,6 +20,7 @@ rule! {
     /// ```
     id: "runtime/host-network-dns",
     severity: Warning,
+    gate: Start,
     follows: "the kubelet 1.34",
     checks: [Workload(check)],
 }

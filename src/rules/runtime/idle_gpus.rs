@@ -19,6 +19,7 @@ rule! {
     /// ```
     id: "runtime/idle-gpus",
     severity: Warning,
+    gate: Start,
     follows: "vLLM 0.12 and SGLang 0.5",
     checks: [Process(check)],
 }

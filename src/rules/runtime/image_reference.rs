@@ -19,6 +19,7 @@ rule! {
     /// ```
     id: "runtime/image-reference",
     severity: Error,
+    gate: Start,
     follows: "the kubelet 1.34",
     checks: [Pod(check)],
 }

@@ -20,6 +20,7 @@ rule! {
     /// ```
     id: "runtime/indexed-job",
     severity: Warning,
+    gate: Start,
     follows: "Kubernetes 1.34's Job controller",
     checks: [Process(check)],
 }

@@ -18,6 +18,7 @@ rule! {
     /// ```
     id: "runtime/interconnect",
     severity: Warning,
+    gate: Start,
     follows: "NCCL 2 and libfabric",
     checks: [Process(check)],
 }

@@ -23,8 +23,10 @@ rule! {
     /// ```
     id: "runtime/mesh-sidecar",
     severity: Warning,
+    gate: Start,
     follows: "Istio's and Linkerd's injection",
     checks: [Workload(check)],
+    needs_cluster: true,
 }
 
 /// A mesh, and the entry of a pod's metadata that turns its proxy off.

@@ -24,8 +24,10 @@ rule! {
     /// ```
     id: "runtime/missing-object",
     severity: Error,
+    gate: Pods,
     follows: "kube-apiserver and kube-scheduler 1.34",
     checks: [Pod(check)],
+    needs_cluster: true,
 }
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {

@@ -21,6 +21,7 @@ rule! {
     /// ```
     id: "runtime/mounted-script",
     severity: Error,
+    gate: Start,
     follows: "the kubelet 1.34 and runc",
     checks: [Process(check)],
 }

@@ -18,6 +18,7 @@ rule! {
     /// ```
     id: "runtime/mpi-setup",
     severity: Warning,
+    gate: Start,
     follows: "MPI Operator 0.7 and Open MPI 4 and 5",
     checks: [Process(check_worker), Process(check_launcher), Process(check_root)],
 }

@@ -24,6 +24,7 @@ rule! {
     /// ```
     id: "runtime/mpi-slots",
     severity: Error,
+    gate: Start,
     follows: "Open MPI 4 and 5, under MPI Operator 0.7 and Trainer 2.3",
     checks: [Process(check), Process(check_deepspeed)],
 }

@@ -18,6 +18,7 @@ rule! {
     /// ```
     id: "runtime/never-finishes",
     severity: Warning,
+    gate: Start,
     follows: "Kubernetes 1.34's Job controller",
     checks: [Pod(check)],
 }

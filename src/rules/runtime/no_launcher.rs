@@ -17,6 +17,7 @@ rule! {
     /// ```
     id: "runtime/no-launcher",
     severity: Warning,
+    gate: Start,
     follows: "Training Operator 1.9 and Trainer 2.3",
     checks: [Process(check)],
 }

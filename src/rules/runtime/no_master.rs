@@ -16,6 +16,7 @@ rule! {
     /// ```
     id: "runtime/no-master",
     severity: Warning,
+    gate: Start,
     follows: "Training Operator 1.9",
     checks: [Process(check)],
 }

@@ -16,6 +16,7 @@ rule! {
     /// ```
     id: "runtime/no-shell",
     severity: Warning,
+    gate: Start,
     follows: "the kubelet 1.34",
     checks: [Process(check)],
 }

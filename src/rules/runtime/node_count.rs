@@ -22,6 +22,7 @@ rule! {
     /// ```
     id: "runtime/node-count",
     severity: Error,
+    gate: Start,
     follows: "PyTorch 2, Accelerate, vLLM 0.12 and SGLang 0.5",
     checks: [Process(check), Process(check_world_size)],
 }

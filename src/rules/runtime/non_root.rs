@@ -15,6 +15,7 @@ rule! {
     /// ```
     id: "runtime/non-root",
     severity: Error,
+    gate: Start,
     follows: "the kubelet 1.34",
     checks: [Process(check)],
 }

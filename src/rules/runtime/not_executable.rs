@@ -20,6 +20,7 @@ rule! {
     /// ```
     id: "runtime/not-executable",
     severity: Error,
+    gate: Start,
     follows: "runc",
     checks: [Process(check), Workload(note_unread)],
 }

@@ -20,6 +20,7 @@ rule! {
     /// ```
     id: "runtime/peer-name",
     severity: Warning,
+    gate: Start,
     follows: "Kubernetes 1.34's DNS, JobSet 0.10 and Training Operator 1.9",
     checks: [Process(check)],
 }

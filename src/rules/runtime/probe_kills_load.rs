@@ -21,6 +21,7 @@ rule! {
     /// ```
     id: "runtime/probe-kills-load",
     severity: Warning,
+    gate: Start,
     follows: "the kubelet 1.34",
     checks: [Process(check)],
 }

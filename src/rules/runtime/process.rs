@@ -1,6 +1,5 @@
 //! A container with its command line, read once for all rules.
 
-use crate::document::text::is_among;
 use crate::document::{Lookup, Node};
 use crate::kube::command::{self, Command, CommandLine, Value};
 use crate::kube::resource::{AMD_GPU, EFA, GAUDI, NEURON_CORE, NVIDIA_GPU, is_accelerator, is_extended};
@@ -10,8 +9,18 @@ use crate::workload::{Group, Workload};
 
 /// Rules hold a container against the rest of its job, which would be quadratic among countless containers.
 pub(super) const MOST_CONTAINERS: usize = 500;
-const STOCK_IMAGES: &str = "pytorch/pytorch tensorflow/tensorflow vllm/vllm-openai lmsysorg/sglang nvidia/pytorch \
-    nvidia/tensorflow nvidia/cuda python ubuntu debian";
+const STOCK_IMAGES: &[&str] = &[
+    "pytorch/pytorch",
+    "tensorflow/tensorflow",
+    "vllm/vllm-openai",
+    "lmsysorg/sglang",
+    "nvidia/pytorch",
+    "nvidia/tensorflow",
+    "nvidia/cuda",
+    "python",
+    "ubuntu",
+    "debian",
+];
 
 pub struct Process<'a> {
     pub workload: &'a Workload<'a>,
@@ -127,7 +136,7 @@ impl<'a> Process<'a> {
     pub fn has_stock_image(&self) -> bool {
         self.container.image().is_some_and(|image| {
             matches!(image.host, None | Some("docker.io" | "nvcr.io"))
-                && is_among(image.path.trim_start_matches("library/"), STOCK_IMAGES)
+                && STOCK_IMAGES.contains(&image.path.trim_start_matches("library/"))
                 && !image
                     .tokens()
                     .any(|word| ["alpine", "ubi", "rocky", "nonroot"].iter().any(|it| word.starts_with(it)))

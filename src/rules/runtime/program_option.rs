@@ -21,6 +21,7 @@ rule! {
     /// ```
     id: "runtime/program-option",
     severity: Error,
+    gate: Start,
     follows: "PyTorch 1.9 to 2.9 and vLLM 0.17",
     checks: [Process(check)],
 }

@@ -24,6 +24,7 @@ rule! {
     /// ```
     id: "runtime/ranks-above-gpus",
     severity: Error,
+    gate: Start,
     follows: "PyTorch 2, DeepSpeed and Accelerate",
     checks: [Process(check), Process(check_script)],
 }

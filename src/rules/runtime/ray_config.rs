@@ -22,6 +22,7 @@ rule! {
     /// ```
     id: "runtime/ray-config",
     severity: Warning,
+    gate: Start,
     follows: "Ray 2 and KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
 }

@@ -20,6 +20,7 @@ rule! {
     /// ```
     id: "runtime/ray-demand",
     severity: Warning,
+    gate: Start,
     follows: "Ray 2.61",
     checks: [Kinds(KINDS, check)],
 }

@@ -19,6 +19,7 @@ rule! {
     /// ```
     id: "runtime/rendezvous",
     severity: Warning,
+    gate: Start,
     follows: "PyTorch 2, Accelerate, vLLM 0.12 and SGLang 0.5",
     checks: [Process(check), Process(check_variables)],
 }

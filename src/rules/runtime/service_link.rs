@@ -24,8 +24,10 @@ rule! {
     /// ```
     id: "runtime/service-link",
     severity: Error,
+    gate: Start,
     follows: "the kubelet 1.34 and vLLM 0.12",
     checks: [Process(check)],
+    needs_cluster: true,
 }
 
 /// A Service's name, the variable that it sets, and the server that reads that even when it is given a port.

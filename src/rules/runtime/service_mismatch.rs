@@ -26,8 +26,10 @@ rule! {
     /// ```
     id: "runtime/service-mismatch",
     severity: Warning,
+    gate: Start,
     follows: "Kubernetes 1.34's EndpointSlice controller",
     checks: [Process(check)],
+    needs_cluster: true,
 }
 
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {

@@ -23,6 +23,7 @@ rule! {
     /// ```
     id: "runtime/shards-above-gpus",
     severity: Error,
+    gate: Start,
     follows: "vLLM 0.12, SGLang 0.5 and TGI 3",
     checks: [Process(check)],
 }

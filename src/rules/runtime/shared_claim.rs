@@ -23,8 +23,10 @@ rule! {
     /// ```
     id: "runtime/shared-claim",
     severity: Warning,
+    gate: Placement,
     follows: "Kubernetes 1.34's access modes",
     checks: [Workload(check)],
+    needs_cluster: true,
 }
 
 /// Only so many of a job's claims are checked, since each is sought in every group.

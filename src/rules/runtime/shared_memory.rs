@@ -25,6 +25,7 @@ rule! {
     /// ```
     id: "runtime/shared-memory",
     severity: Warning,
+    gate: Start,
     follows: "containerd's default, PyTorch 2 and NCCL 2",
     checks: [Process(check)],
 }

@@ -17,6 +17,7 @@ rule! {
     /// ```
     id: "runtime/spark-account",
     severity: Warning,
+    gate: Start,
     follows: "Spark 3.5 and 4.0",
     checks: [Pod(check)],
 }

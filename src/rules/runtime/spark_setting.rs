@@ -20,6 +20,7 @@ rule! {
     /// ```
     id: "runtime/spark-setting",
     severity: Error,
+    gate: Start,
     follows: "Spark 3.5 and 4.0",
     checks: [Kinds(KINDS, check), Kinds(KINDS, check_pairs), Kinds(KINDS, check_sizes), Kinds(KINDS, check_files)],
 }

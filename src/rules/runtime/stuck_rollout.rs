@@ -22,8 +22,10 @@ rule! {
     /// ```
     id: "runtime/stuck-rollout",
     severity: Warning,
+    gate: Placement,
     follows: "Kubernetes 1.34's Deployment controller",
     checks: [Workload(check)],
+    needs_cluster: true,
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {

@@ -20,6 +20,7 @@ rule! {
     /// ```
     id: "runtime/tiny-memory",
     severity: Error,
+    gate: Start,
     follows: "runc",
     checks: [Pod(check)],
 }

@@ -26,6 +26,7 @@ rule! {
     /// ```
     id: "runtime/tpu-slice",
     severity: Warning,
+    gate: Start,
     follows: "GKE's multi-host TPU slices",
     checks: [Process(check)],
 }

@@ -4,7 +4,6 @@ use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
 use crate::kube::command::references;
-use crate::order::Gather;
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::Group;
 
@@ -22,6 +21,7 @@ rule! {
     /// ```
     id: "runtime/unexpanded-env",
     severity: Warning,
+    gate: Start,
     follows: "the kubelet 1.34",
     checks: [Pod(check), Process(check_arguments)],
 }
@@ -37,7 +37,7 @@ fn check(group: &Group, _: &Context, report: &mut Reporter) {
         if !variables.clone().any(|variable| variable.get("value").str().is_some_and(|value| value.contains('$'))) {
             continue;
         }
-        let all: BTreeSet<_> = variables.clone().map(name_of).gather();
+        let all: BTreeSet<_> = variables.clone().map(name_of).collect();
         let (mut earlier, has_hidden) = (BTreeSet::new(), container.get("envFrom").is_some());
         for variable in variables {
             let name = name_of(variable);

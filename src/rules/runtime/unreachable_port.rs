@@ -21,6 +21,7 @@ rule! {
     /// ```
     id: "runtime/unreachable-port",
     severity: Warning,
+    gate: Start,
     follows: "the kubelet 1.34, vLLM 0.12 and SGLang 0.5",
     checks: [Process(check)],
 }

@@ -20,6 +20,7 @@ rule! {
     /// ```
     id: "runtime/unwritable-path",
     severity: Warning,
+    gate: Start,
     follows: "huggingface_hub 1, vLLM 0.12 and SGLang 0.5",
     checks: [Process(check)],
 }

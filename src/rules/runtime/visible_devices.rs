@@ -19,6 +19,7 @@ rule! {
     /// ```
     id: "runtime/visible-devices",
     severity: Warning,
+    gate: Start,
     follows: "CUDA 12 and NVIDIA's device plugin",
     checks: [Process(check)],
 }

@@ -19,6 +19,7 @@ rule! {
     /// ```
     id: "runtime/volcano-plugin",
     severity: Warning,
+    gate: Start,
     follows: "Volcano 1.15",
     checks: [Process(check)],
 }

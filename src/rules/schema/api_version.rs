@@ -18,8 +18,12 @@ rule! {
     /// ```
     id: "schema/api-version",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34, discovery",
     checks: [Schema(check)],
+    supersedes: Supersedes::Consequences,
+    denies_in_webhook: false,
+    blocks_recipe: true,
 }
 
 fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {

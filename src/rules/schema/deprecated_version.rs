@@ -16,8 +16,11 @@ rule! {
     /// ```
     id: "schema/deprecated-version",
     severity: Warning,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34, custom resources",
     checks: [Schema(check)],
+    supersedes: Supersedes::Consequences,
+    denies_in_webhook: false,
 }
 
 fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {

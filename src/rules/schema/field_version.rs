@@ -17,8 +17,12 @@ rule! {
     /// ```
     id: "schema/field-version",
     severity: Error,
+    gate: ApiServer,
     follows: "the OpenAPI definitions of Kubernetes 1.31 to 1.37",
     checks: [Schema(check)],
+    supersedes: Supersedes::Consequences,
+    denies_in_webhook: false,
+    blocks_recipe: true,
 }
 
 fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {

@@ -21,8 +21,12 @@ rule! {
     /// ```
     id: "schema/unknown-field",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34, strict field validation",
     checks: [Schema(check)],
+    supersedes: Supersedes::Consequences,
+    denies_in_webhook: false,
+    blocks_recipe: true,
 }
 
 /// A map with more fields than this is not worth listing.

@@ -19,8 +19,12 @@ rule! {
     /// ```
     id: "schema/unknown-value",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34, CRD validation",
     checks: [Schema(check)],
+    supersedes: Supersedes::Consequences,
+    denies_in_webhook: false,
+    blocks_recipe: true,
 }
 
 /// Each fault is compared with no more choices than this.

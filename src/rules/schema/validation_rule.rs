@@ -34,8 +34,13 @@ rule! {
     /// ```
     id: "schema/validation-rule",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34",
     checks: [Object(check)],
+    supersedes: Supersedes::Consequences,
+    denies_in_webhook: false,
+    needs_cluster: true,
+    blocks_recipe: true,
 }
 
 fn check(cx: &Context, report: &mut Reporter) {

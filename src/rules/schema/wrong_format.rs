@@ -15,8 +15,12 @@ rule! {
     /// ```
     id: "schema/wrong-format",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34, decoding and CRD validation",
     checks: [Schema(check)],
+    supersedes: Supersedes::Consequences,
+    denies_in_webhook: false,
+    blocks_recipe: true,
 }
 
 fn check(fault: &Fault, _: &Context, report: &mut Reporter) {

@@ -2,7 +2,6 @@ use std::collections::BTreeSet;
 
 use super::KINDS;
 use crate::document::Lookup;
-use crate::order::Gather;
 use crate::rules::{Context, Reporter};
 use crate::workload::spark::Application;
 
@@ -22,13 +21,14 @@ rule! {
     /// ```
     id: "spark/dropped-setting",
     severity: Warning,
+    gate: Start,
     follows: "spark-operator 2.5",
     checks: [Kinds(KINDS, check)],
 }
 
 fn check(cx: &Context, report: &mut Reporter) {
     let Some(application) = Application::of(&cx.object) else { return };
-    let volumes: BTreeSet<_> = application.spec.get("volumes").items().filter_map(|v| v.get("name").str()).gather();
+    let volumes: BTreeSet<_> = application.spec.get("volumes").items().filter_map(|v| v.get("name").str()).collect();
     for role in application.roles() {
         let gpu = role.node.get("gpu");
         let no_name = gpu.get("name").filter(|name| name.str() == Some(""));

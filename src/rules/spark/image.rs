@@ -17,6 +17,7 @@ rule! {
     /// ```
     id: "spark/image",
     severity: Error,
+    gate: Operator,
     follows: "Spark 3.5 and 4.0",
     checks: [Kinds(KINDS, check)],
 }

@@ -18,6 +18,7 @@ rule! {
     /// ```
     id: "spark/ingress",
     severity: Error,
+    gate: Operator,
     follows: "spark-operator 2.5",
     checks: [Kinds(KINDS, check)],
 }

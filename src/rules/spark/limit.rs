@@ -19,6 +19,7 @@ rule! {
     /// ```
     id: "spark/limit",
     severity: Error,
+    gate: Operator,
     follows: "spark-operator 2.5 and kube-apiserver 1.34",
     checks: [Kinds(KINDS, check)],
 }

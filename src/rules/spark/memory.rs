@@ -19,6 +19,7 @@ rule! {
     /// ```
     id: "spark/memory",
     severity: Error,
+    gate: Operator,
     follows: "Spark 3.5 and 4.0",
     checks: [Kinds(KINDS, check)],
 }

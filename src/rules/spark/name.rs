@@ -26,6 +26,7 @@ rule! {
     /// ```
     id: "spark/name",
     severity: Error,
+    gate: Operator,
     follows: "spark-operator 2.5",
     checks: [Kinds(KINDS, check)],
 }

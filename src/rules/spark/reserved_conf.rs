@@ -17,6 +17,7 @@ rule! {
     /// ```
     id: "spark/reserved-conf",
     severity: Error,
+    gate: Operator,
     follows: "spark-operator 2.5",
     checks: [Kinds(KINDS, check)],
 }

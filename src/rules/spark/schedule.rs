@@ -17,6 +17,7 @@ rule! {
     /// ```
     id: "spark/schedule",
     severity: Error,
+    gate: Operator,
     follows: "spark-operator 2.5",
     checks: [Kinds(&[Kind::ScheduledSparkApplication], check)],
 }

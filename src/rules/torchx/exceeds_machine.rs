@@ -28,8 +28,10 @@ rule! {
     /// ```
     id: "torchx/exceeds-machine",
     severity: Error,
+    gate: Placement,
     follows: "TorchX 0.8's Kubernetes scheduler",
     checks: [Kinds(APP, check)],
+    blocks_recipe: true,
 }
 
 fn check(cx: &Context, report: &mut Reporter) {

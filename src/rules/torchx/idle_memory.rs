@@ -23,6 +23,7 @@ rule! {
     /// ```
     id: "torchx/idle-memory",
     severity: Warning,
+    gate: Operator,
     follows: "TorchX 0.8's Kubernetes scheduler",
     checks: [Kinds(APP, check)],
 }

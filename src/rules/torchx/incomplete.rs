@@ -22,8 +22,10 @@ rule! {
     /// ```
     id: "torchx/incomplete",
     severity: Error,
+    gate: Operator,
     follows: "TorchX 0.8's Kubernetes scheduler",
     checks: [Kinds(APP, check)],
+    blocks_recipe: true,
 }
 
 /// What TorchX puts in a field that was never set.

@@ -23,8 +23,10 @@ rule! {
     /// ```
     id: "torchx/malformed",
     severity: Error,
+    gate: Operator,
     follows: "TorchX 0.8's Kubernetes scheduler",
     checks: [Kinds(APP, check)],
+    blocks_recipe: true,
 }
 
 #[derive(Clone, Copy)]

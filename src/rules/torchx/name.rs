@@ -28,8 +28,10 @@ rule! {
     /// ```
     id: "torchx/name",
     severity: Error,
+    gate: Operator,
     follows: "TorchX 0.8's Kubernetes scheduler",
     checks: [Kinds(APP, check)],
+    blocks_recipe: true,
 }
 
 /// It is shorter still in one run of about 2,000.

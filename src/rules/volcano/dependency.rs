@@ -3,7 +3,6 @@ use std::collections::BTreeMap;
 use super::{JOB, REFUSED};
 use crate::diagnostic::words::{or_list, quote};
 use crate::document::{Lookup, Node};
-use crate::order::Gather;
 use crate::rules::{Context, Reporter};
 use crate::workload::volcano::tasks;
 
@@ -23,6 +22,7 @@ rule! {
     /// ```
     id: "volcano/dependency",
     severity: Error,
+    gate: Operator,
     follows: "Volcano 1.15",
     checks: [Kinds(JOB, check)],
 }
@@ -39,7 +39,7 @@ fn check(cx: &Context, report: &mut Reporter) {
         return;
     }
     let tasks: Vec<_> = tasks(cx.object.spec(), cx.facts.arena).collect();
-    let positions: BTreeMap<_, _> = tasks.iter().enumerate().map(|(position, &(name, _))| (name, position)).gather();
+    let positions: BTreeMap<_, _> = tasks.iter().enumerate().map(|(position, &(name, _))| (name, position)).collect();
     let dependencies = |position: usize| tasks[position].1.at(&["dependsOn", "name"]).items();
     let mut visits = vec![Visit::NotYet; tasks.len()];
 

@@ -20,6 +20,7 @@ rule! {
     /// ```
     id: "volcano/min-available",
     severity: Error,
+    gate: Operator,
     follows: "Volcano 1.15",
     checks: [Workload(check)],
 }

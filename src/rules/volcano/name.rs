@@ -32,6 +32,7 @@ rule! {
     /// ```
     id: "volcano/name",
     severity: Error,
+    gate: Operator,
     follows: "Volcano 1.15",
     checks: [Kinds(JOB, check)],
 }

@@ -17,6 +17,7 @@ rule! {
     /// ```
     id: "volcano/plugin",
     severity: Error,
+    gate: Operator,
     follows: "Volcano 1.15",
     checks: [Kinds(JOB, check)],
 }

@@ -3,7 +3,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{JOB, REFUSED};
 use crate::diagnostic::words::or_list;
 use crate::document::{Lookup, Node};
-use crate::order::Gather;
 use crate::rules::{Context, Reporter};
 
 rule! {
@@ -24,6 +23,7 @@ rule! {
     /// ```
     id: "volcano/policy",
     severity: Error,
+    gate: Operator,
     follows: "Volcano 1.15",
     checks: [Kinds(JOB, check)],
 }
@@ -53,7 +53,7 @@ fn check_list(policies: Node, report: &mut Reporter) {
     for policy in policies.items() {
         let events = policy.get("events").items().chain(policy.get("event").filter(|event| event.str() != Some("")));
         // One policy may repeat itself.
-        let events: BTreeMap<_, _> = events.map(|event| (event.text(), event)).gather();
+        let events: BTreeMap<_, _> = events.map(|event| (event.text(), event)).collect();
         match policy.get("exitCode") {
             None if events.is_empty() => {
                 report

@@ -21,8 +21,10 @@ rule! {
     /// ```
     id: "volcano/queue",
     severity: Error,
+    gate: Operator,
     follows: "Volcano 1.15",
     checks: [Kinds(JOB, check)],
+    needs_cluster: true,
 }
 
 /// The name of a job's queue, and where to point for it.

@@ -4,7 +4,6 @@ use crate::diagnostic::words::{count, quote};
 use crate::document::Lookup;
 use crate::kube::resource::{CPU, MEMORY, PODS, show};
 use crate::kube::{Amounts, Kind, Quantity};
-use crate::order::Order;
 use crate::rules::{Context, Reporter};
 use crate::workload::{Gang, Workload};
 
@@ -30,8 +29,10 @@ rule! {
     /// ```
     id: "volcano/queue-capability",
     severity: Error,
+    gate: Placement,
     follows: "Volcano 1.15's `proportion` plugin, which is on by default",
     checks: [Workload(check)],
+    needs_cluster: true,
 }
 
 /// Up to this many tasks of equal priority, Go's sort leaves them in their order.
@@ -54,7 +55,7 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
         let mut members: Vec<_> = gang.members.iter().map(|member| (each(member.group), member.pods)).collect();
         if !is_in_list_order {
             // We cannot tell which pods count, so take the least that any choice comes to.
-            members.order();
+            members.sort();
         }
         let needed = first_pods(&members, gang.needed);
         if needed > cap.quantity && !(cap.quantity.is_zero() && matches!(cap.name, CPU | MEMORY)) {

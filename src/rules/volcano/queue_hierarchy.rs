@@ -35,8 +35,10 @@ rule! {
     /// ```
     id: "volcano/queue-hierarchy",
     severity: Error,
+    gate: Operator,
     follows: "Volcano 1.15",
     checks: [Kinds(QUEUE, check_parent), Kinds(QUEUE, check_annotations)],
+    needs_cluster: true,
 }
 
 const DEFAULT_DEPTH_LIMIT: usize = 5;

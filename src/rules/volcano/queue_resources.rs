@@ -24,6 +24,7 @@ rule! {
     /// ```
     id: "volcano/queue-resources",
     severity: Error,
+    gate: Operator,
     follows: "Volcano 1.15",
     checks: [Kinds(QUEUE, check)],
 }

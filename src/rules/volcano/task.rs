@@ -23,6 +23,7 @@ rule! {
     /// ```
     id: "volcano/task",
     severity: Error,
+    gate: Operator,
     follows: "Volcano 1.15",
     checks: [Kinds(JOB, check)],
 }

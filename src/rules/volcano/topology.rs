@@ -20,6 +20,7 @@ rule! {
     /// ```
     id: "volcano/topology",
     severity: Error,
+    gate: Operator,
     follows: "Volcano 1.15",
     checks: [Workload(check)],
 }

@@ -18,6 +18,7 @@ rule! {
     /// ```
     id: "volcano/volume",
     severity: Error,
+    gate: Operator,
     follows: "Volcano 1.15",
     checks: [Kinds(JOB, check)],
 }

@@ -8,8 +8,10 @@ rule! {
     /// a document too.
     id: "yaml/alias-expansion",
     severity: Error,
+    gate: ApiServer,
     follows: "kubectl 1.34",
     checks: [File(check)],
+    blocks_recipe: true,
 }
 
 fn check(fault: &FileFault, report: &mut Reporter) {

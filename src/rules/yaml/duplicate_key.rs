@@ -1,3 +1,4 @@
+use crate::diagnostic::FINDINGS_LEFT_OUT;
 use crate::diagnostic::words::quote;
 use crate::document::{Fault, FaultKind};
 use crate::rules::{FileFault, Reporter};
@@ -25,11 +26,15 @@ rule! {
     /// ```
     id: "yaml/duplicate-key",
     severity: Warning,
+    gate: ApiServer,
     follows: "kubectl 1.34",
     checks: [File(check)],
 }
 
 fn check(fault: &FileFault, report: &mut Reporter) {
+    if let FileFault::TooManyFaults = fault {
+        return report.unchecked(FINDINGS_LEFT_OUT);
+    }
     let FileFault::Document(Fault { kind, span, path }) = fault else { return };
     match *kind {
         FaultKind::DuplicateKey { key, lost } => {

@@ -27,6 +27,7 @@ rule! {
     /// ```
     id: "yaml/missing-separator",
     severity: Warning,
+    gate: ApiServer,
     follows: "kubectl 1.34",
     checks: [File(check)],
 }

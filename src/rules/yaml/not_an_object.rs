@@ -21,8 +21,10 @@ rule! {
     /// ```
     id: "yaml/not-an-object",
     severity: Error,
+    gate: ApiServer,
     follows: "kubectl 1.34",
     checks: [File(check)],
+    blocks_recipe: true,
 }
 
 const HELP: &str = "Start each object with its `apiVersion` and `kind`, such as `batch/v1` and `Job`";

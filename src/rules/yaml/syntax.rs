@@ -28,8 +28,10 @@ rule! {
     /// ```
     id: "yaml/syntax",
     severity: Error,
+    gate: ApiServer,
     follows: "kubectl 1.34",
     checks: [File(check)],
+    blocks_recipe: true,
 }
 
 fn check(fault: &FileFault, report: &mut Reporter) {

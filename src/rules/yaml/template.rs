@@ -25,8 +25,10 @@ rule! {
     /// ```
     id: "yaml/template",
     severity: Info,
+    gate: ApiServer,
     follows: "the template syntax of Helm 3 and Jinja",
     checks: [File(check)],
+    shows_in_editors: false,
 }
 
 fn check(fault: &FileFault, report: &mut Reporter) {

@@ -7,8 +7,10 @@ rule! {
     /// No kind that makes pods comes near that depth, so the document is not read.
     id: "yaml/too-deep",
     severity: Error,
+    gate: ApiServer,
     follows: "a limit of willrun's own",
     checks: [File(check)],
+    blocks_recipe: true,
 }
 
 fn check(fault: &FileFault, report: &mut Reporter) {

@@ -7,8 +7,10 @@ rule! {
     /// The API server takes no request over 3 MiB. In a `List` each item counts on its own.
     id: "yaml/too-large",
     severity: Error,
+    gate: ApiServer,
     follows: "kube-apiserver 1.34",
     checks: [File(check)],
+    blocks_recipe: true,
 }
 
 fn check(fault: &FileFault, report: &mut Reporter) {

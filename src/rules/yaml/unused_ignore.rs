@@ -27,14 +27,15 @@ rule! {
     /// ```
     id: "yaml/unused-ignore",
     severity: Warning,
+    gate: ApiServer,
     follows: "a convention of willrun's own",
     checks: [File(check)],
 }
 
 fn check(fault: &FileFault, report: &mut Reporter) {
     let FileFault::UnusedIgnore(ignore) = fault else { return };
-    let exists =
-        ignore.rule.starts_with("policy/") || rules::all().any(|rule| RuleSetting::covers(ignore.rule, rule.id));
+    let exists = rules::behind(ignore.rule).next().is_some()
+        || rules::all().any(|rule| RuleSetting::covers(ignore.rule, rule.id));
     let (message, help) = match closest(ignore.rule, rules::all().map(|rule| rule.id)) {
         _ if exists => (format!("There is no {} finding here to ignore", quote(ignore.rule)), "Remove it".to_owned()),
         _ if ignore.rule.is_empty() => {

@@ -7,7 +7,6 @@ use super::roles::{JOB_NAME_LABEL, JOB_ROLE_LABEL, OPERATOR_LABEL, REPLICA_TYPE_
 use super::{Dialect, arena, elastic, mpi};
 use crate::document::{Lookup, Node};
 use crate::kube::{Kind, Object};
-use crate::order::Gather;
 use crate::workload::{Workload, jobset};
 
 const COMPLETION_INDEX: &str = "batch.kubernetes.io/job-completion-index";
@@ -57,7 +56,7 @@ impl LivePods {
         let pod = LivePod::new(object);
         let keys = JOB_LABELS.iter().map(|&(key, _)| key).chain([JOB_NAME_LABEL, "release"]);
         let owners = pod.owners.iter().map(|(_, name)| name.as_str());
-        for job in keys.filter_map(|key| pod.label(key)).chain(owners).gather::<BTreeSet<_>>() {
+        for job in keys.filter_map(|key| pod.label(key)).chain(owners).collect::<BTreeSet<_>>() {
             self.by_job.entry(job.to_owned()).or_default().push(self.pods.len());
         }
         self.pods.push(pod);
@@ -80,7 +79,7 @@ impl LivePod {
         Self {
             name: pod.name().to_owned(),
             namespace: pod.namespace().map(str::to_owned),
-            labels: metadata.get("labels").entries().map(|label| (label.key().into(), label.text().into())).gather(),
+            labels: metadata.get("labels").entries().map(|label| (label.key().into(), label.text().into())).collect(),
             owners: owners.map(|owner| (text(owner.get("kind")), text(owner.get("name")))).collect(),
             is_pending: pod.root.at(&["status", "phase"]).str() == Some("Pending"),
             created: text(metadata.get("creationTimestamp")),

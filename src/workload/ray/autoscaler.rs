@@ -6,7 +6,6 @@ use super::{HEAD_GROUP, RayCluster, RayGroup, node_resources};
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
 use crate::kube::name::Shape;
-use crate::order::Gather;
 use crate::workload::Workload;
 
 const EMPTY_LISTS: [&str; 7] = [
@@ -25,7 +24,7 @@ pub fn autoscaler_config(workload: &Workload<'_>) -> Option<Value> {
     cluster.head()?;
     // Of two groups of one name the later counts, though a fault in either is raised.
     let node_types: Map<_, _> =
-        cluster.groups().map(|group| Some((group.name().to_owned(), node_type(group)?))).gather_all()?;
+        cluster.groups().map(|group| Some((group.name().to_owned(), node_type(group)?))).collect::<Option<_>>()?;
     let total = |key: &str| {
         node_types.values().filter_map(|node_type| node_type.get(key)?.as_i64()).fold(0, i64::saturating_add)
     };
@@ -74,12 +73,12 @@ fn node_type(group: RayGroup<'_>) -> Option<Value> {
         ("min_workers", Some((group.min_replicas() * hosts).into())),
         ("max_workers", Some((group.max_replicas() * hosts).into())),
         ("node_config", Some(json!({}))),
-        ("resources", Some(Value::Object(resources.gather()))),
-        ("labels", Some(Value::Object(labels.gather_all()?))),
+        ("resources", Some(Value::Object(resources.collect()))),
+        ("labels", Some(Value::Object(labels.collect::<Option<_>>()?))),
         ("idle_timeout_s", group.get("idleTimeoutSeconds").float().map(Value::from)),
         ("priority", group.get("priority").int().map(Value::from)),
     ];
-    Some(Value::Object(fields.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).gather()))
+    Some(Value::Object(fields.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()))
 }
 
 /// Ray is laxer than Kubernetes about the prefix, so whatever it refuses is `label/syntax` already.

@@ -11,7 +11,6 @@ use crate::document::{Arena, Lookup, Node};
 use crate::kube::Quantity;
 use crate::kube::label::{check_key, check_value};
 use crate::kube::resource::MEMORY;
-use crate::order::Gather;
 
 /// A template cannot override these.
 pub(super) const OWN_LABELS: [&str; 3] = ["ray.io/cluster", "ray.io/node-type", "ray.io/group"];
@@ -42,7 +41,7 @@ fn metadata<'a>(group: RayGroup<'a>, template: Node<'a>, arena: Arena<'a>) -> Op
     // A faulty label of the group is reported as the group's.
     let is_valid = |label: &Node<'_>| check_key(label.key()).is_ok() && label.str().map(check_value) == Some(Ok(()));
     let merged = labels.entries().chain(of_group.entries().filter(is_valid)).filter(|label| !is_own(label));
-    let merged: BTreeMap<_, _> = merged.map(|label| (label.key(), label)).gather();
+    let merged: BTreeMap<_, _> = merged.map(|label| (label.key(), label)).collect();
 
     let metadata = written.unwrap_or_else(|| arena.map(template, []));
     let labels = arena.with_entries(labels.unwrap_or_else(|| arena.map(metadata, [])), merged);

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use serde_json::value::RawValue;
 
 use crate::kube::Quantity;
-use crate::order::Gather;
 
 /// `int(text)`: a sign, outer blanks and single underscores between digits all pass. Saturates.
 pub fn integer(text: &str) -> Option<i128> {
@@ -35,5 +34,5 @@ pub fn quantity(text: &str) -> Option<i128> {
 /// `json.loads` of an object, with each value as its text.
 pub fn json_object(text: &str) -> Option<BTreeMap<String, &str>> {
     let entries: BTreeMap<String, &RawValue> = serde_json::from_str(text).ok()?;
-    Some(entries.into_iter().map(|(key, value)| (key, value.get())).gather())
+    Some(entries.into_iter().map(|(key, value)| (key, value.get())).collect())
 }

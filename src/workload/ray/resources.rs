@@ -7,7 +7,6 @@ use super::{RayGroup, python};
 use crate::catalog::tpu::{ACCELERATOR_LABEL, Generation, TOPOLOGY_LABEL};
 use crate::document::{Lookup, Node};
 use crate::kube::{Amounts, Quantity, resource};
-use crate::order::Gather;
 
 pub type NodeResources<'a> = BTreeMap<Cow<'a, str>, i128>;
 
@@ -110,7 +109,7 @@ fn custom_resources(group: RayGroup<'_>) -> Read<'_, NodeResources<'_>> {
     if let Some(stated) = group.ray_resources() {
         let is_standard = |name: &str| name == TPU || STANDARD.iter().any(|(standard, ..)| *standard == name);
         let custom = stated.entries().filter(|entry| !entry.is_null() && !is_standard(entry.key()));
-        return custom.map(|entry| Ok((entry.key().into(), stated_amount(entry)?))).try_gather();
+        return custom.map(|entry| Ok((entry.key().into(), stated_amount(entry)?))).collect();
     }
     let Some(param) = group.param("resources") else { return Ok(NodeResources::new()) };
     // Ray drops the first and the last character, whatever they are, and every backslash.
@@ -122,7 +121,7 @@ fn custom_resources(group: RayGroup<'_>) -> Read<'_, NodeResources<'_>> {
         Some(amount @ 0..) => Ok((name.into(), amount)),
         _ => Err(Raise::CustomNotACount(param, name)),
     };
-    entries.into_iter().map(read).try_gather()
+    entries.into_iter().map(read).collect()
 }
 
 fn tpu_chips<'a>(group: RayGroup<'a>, custom: &NodeResources<'a>) -> Read<'a, Option<i128>> {

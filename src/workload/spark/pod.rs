@@ -6,7 +6,6 @@ use super::Role;
 use crate::document::{Arena, Lookup, Node};
 use crate::kube::Quantity;
 use crate::kube::resource::{CPU, MEMORY};
-use crate::order::Gather;
 
 /// A role's field, and the field of the pod's `spec` that it replaces.
 const POD_FIELDS: [(&str, &str); 9] = [
@@ -61,7 +60,7 @@ impl<'a> Builder<'a> {
     fn merged<const N: usize>(self, holder: Node<'a>, key: &'a str, overlays: [Option<Node<'a>>; N]) -> Node<'a> {
         let Some(last) = overlays.into_iter().flatten().last() else { return holder };
         let all = holder.get(key).entries().chain(overlays.into_iter().flat_map(Lookup::entries));
-        let entries: BTreeMap<_, _> = all.map(|entry| (entry.key(), entry)).gather();
+        let entries: BTreeMap<_, _> = all.map(|entry| (entry.key(), entry)).collect();
         self.arena.set(holder, &[key], self.arena.with_entries(last, entries))
     }
 
@@ -119,7 +118,7 @@ impl<'a> Builder<'a> {
         let over_template = |key, own: &[(&'a str, Option<Node<'a>>)]| {
             let others =
                 from_template.get(key).entries().filter(|entry| own.iter().all(|(name, _)| *name != entry.key()));
-            let own: BTreeMap<_, _> = own.iter().filter_map(|&(name, value)| Some((name, value?))).gather();
+            let own: BTreeMap<_, _> = own.iter().filter_map(|&(name, value)| Some((name, value?))).collect();
             (key, arena.map(role.node, others.map(|entry| (entry.key(), entry)).chain(own)))
         };
         let requests = [(CPU, Some(amount(role.cpu_request(), cpus, false))), (MEMORY, memory)];
@@ -130,14 +129,14 @@ impl<'a> Builder<'a> {
 
     fn application_volumes(self) -> BTreeMap<&'a str, Node<'a>> {
         let volumes = self.role.application.spec.get("volumes").items();
-        volumes.filter_map(|volume| Some((volume.get("name").str()?, volume))).gather()
+        volumes.filter_map(|volume| Some((volume.get("name").str()?, volume))).collect()
     }
 
     /// A pod gets those of the application's volumes that its role mounts, and several that Spark makes itself.
     fn with_volumes(self, spec: Node<'a>) -> Node<'a> {
         let Self { role, arena } = self;
         let name_of = |node: Node<'a>| node.get("name").str();
-        let mut present: BTreeSet<_> = spec.get("volumes").items().filter_map(name_of).gather();
+        let mut present: BTreeSet<_> = spec.get("volumes").items().filter_map(name_of).collect();
         let (known, mut added) = (self.application_volumes(), Vec::new());
         for name in role.node.get("volumeMounts").items().filter_map(name_of) {
             added.extend(known.get(name).filter(|_| present.insert(name)));

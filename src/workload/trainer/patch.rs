@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use crate::document::{Arena, Children, Lookup, Node};
-use crate::order::Gather;
 use crate::workload::jobset::ReplicatedJob;
 
 /// The CRD allows no more, and each patch copies what it touches.
@@ -61,7 +60,7 @@ fn pair_up<'a>(
 ) -> Vec<Node<'a>> {
     let mut merged: Vec<_> = base.collect();
     // Each place is taken once, so that a name that repeats costs nothing more.
-    let mut places: BTreeMap<_, _> = merged.iter().enumerate().map(|(place, &old)| (identity(old), place)).gather();
+    let mut places: BTreeMap<_, _> = merged.iter().enumerate().map(|(place, &old)| (identity(old), place)).collect();
     for change in changes.filter(|change| !change.is_null()) {
         match places.remove(&identity(change)).and_then(|place| merged.get_mut(place)) {
             Some(old) => *old = combine(Some(*old), change).unwrap_or(*old),

@@ -39,9 +39,9 @@ pub fn list(arguments: &ListArguments, out: &mut dyn Write) -> Result<Verdict, F
 
 pub fn explain(arguments: &ExplainArguments, out: &mut dyn Write) -> Result<Verdict, Failure> {
     let id = &*arguments.rule;
-    if id.starts_with("policy/") && rules::find(id).is_none() {
+    if rules::find(id).is_none() && rules::behind(id).next().is_some() {
         writeln!(out, "{} would be a policy of your site, from its config or from its cluster.", quote(id))?;
-        for rule in rules::all().filter(|rule| rule.family() == "policy") {
+        for rule in rules::behind(id) {
             write!(out, "\n{BOLD}{}{BOLD:#}\n\n{}", rule.id, rule.explanation())?;
         }
         return Ok(Verdict::Passed);

@@ -22,8 +22,11 @@ rule! {
     /// ```
     id: "accelerator/tpu-chips",
     severity: Error,
+    gate: Placement,
     follows: "GKE's admission control for TPUs",
     checks: [Pod(check)],
+    needs_cluster: true,
+    depends_on_size: true,
 }
 
 fn check(group: &Group, _: &Context, report: &mut Reporter) {

@@ -25,8 +25,10 @@ rule! {
     /// ```
     id: "accelerator/tpu-selector",
     severity: Error,
+    gate: Placement,
     follows: "GKE's admission control for TPUs, and the autoscaler of Ray 2.61",
     checks: [Pod(check)],
+    needs_cluster: true,
 }
 
 const LABELS: [&str; 2] = [ACCELERATOR_LABEL, TOPOLOGY_LABEL];

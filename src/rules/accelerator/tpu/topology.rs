@@ -19,8 +19,10 @@ rule! {
     /// ```
     id: "accelerator/tpu-topology",
     severity: Error,
+    gate: Placement,
     follows: "xpk 1.16 and Ray 2.61",
     checks: [Pod(check)],
+    needs_cluster: true,
 }
 
 fn check(group: &Group, _: &Context, report: &mut Reporter) {
