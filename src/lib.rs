@@ -28,17 +28,26 @@ pub mod cluster;
 
 pub mod workload;
 
+#[doc(hidden)]
+pub mod program;
+
 pub mod placement;
 
 pub mod policy;
 
 pub mod rules;
 
+#[doc(hidden)]
+pub mod project;
+
 pub mod engine;
 
 pub mod admission;
 
 pub mod editor;
+
+#[doc(hidden)]
+pub mod api;
 
 #[cfg(target_arch = "wasm32")]
 mod wasm;

@@ -1,0 +1,1 @@
+//! What a set of files amounts to: which config, cluster and sibling files belong to each.
