@@ -1,5 +1,6 @@
 //! What a machine type holds.
 
+use super::{Counts, DeviceResource, Vendor};
 use crate::kube::{Quantity, resource};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,52 +34,6 @@ impl Architecture {
         match self {
             Self::Amd64 => "amd64",
             Self::Arm64 => "arm64",
-        }
-    }
-}
-
-/// Who makes an accelerator.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Vendor {
-    Nvidia,
-    Amd,
-    Habana,
-    /// Inferentia and Trainium.
-    Aws,
-    /// TPUs.
-    Google,
-}
-
-impl Vendor {
-    pub const ALL: [Self; 5] = [Self::Nvidia, Self::Amd, Self::Habana, Self::Aws, Self::Google];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Nvidia => "nvidia",
-            Self::Amd => "amd",
-            Self::Habana => "habana",
-            Self::Aws => "aws",
-            Self::Google => "google",
-        }
-    }
-
-    /// The resource by which a pod asks for whole devices.
-    pub fn resource(self) -> &'static str {
-        match self {
-            Self::Nvidia => resource::NVIDIA_GPU,
-            Self::Amd => resource::AMD_GPU,
-            Self::Habana => resource::GAUDI,
-            Self::Aws => resource::NEURON_DEVICE,
-            Self::Google => resource::TPU,
-        }
-    }
-
-    /// Whose device a resource counts, be it whole devices, cores, shares or slices.
-    pub fn of_resource(name: &str) -> Option<Self> {
-        match name {
-            _ if resource::is_neuron(name) => Some(Self::Aws),
-            _ if resource::is_gpu(name) && name.starts_with("nvidia.com/") => Some(Self::Nvidia),
-            _ => Self::ALL.into_iter().find(|vendor| vendor.resource() == name),
         }
     }
 }
@@ -141,15 +96,21 @@ impl Machine {
         if name == resource::EFA {
             return Some(self.efa_interfaces);
         }
-        let vendor = Vendor::of_resource(name)?;
+        let (vendor, known) = DeviceResource::find(name)?;
         let Some(accelerator) = self.accelerator.filter(|accelerator| accelerator.vendor == vendor) else {
             return Some(0);
         };
-        match name {
-            resource::NEURON_CORE => Some(accelerator.count? * accelerator.cores_each?),
-            _ if name == vendor.resource() || name == resource::OLD_NEURON_DEVICE => accelerator.count,
-            _ => None,
+        match known.counts {
+            Counts::Devices | Counts::DevicesByOldName => accelerator.count,
+            Counts::Cores => Some(accelerator.count? * accelerator.cores_each?),
+            Counts::Shares | Counts::Slices => None,
         }
+    }
+
+    /// The extended resources that its hardware can give, in any number.
+    pub(crate) fn device_resources(&self) -> impl Iterator<Item = &'static str> {
+        let own = self.vendor().into_iter().flat_map(|vendor| vendor.facts().resources);
+        own.filter(|known| known.is_choice()).map(|known| known.name).chain([resource::EFA])
     }
 
     /// `p5` of `p5.48xlarge`.

@@ -1,14 +1,21 @@
 //! Machine types and their accelerators. A type that is not here is unknown, which is never a fault.
 
+mod accelerators;
 mod allocatable;
+mod gpu;
 mod labels;
 mod machine;
 mod search;
 mod table;
 pub mod tpu;
+mod vendor;
 
+pub use accelerators::Vendor;
+pub(crate) use accelerators::{GPU_MODELS, GpuModel};
 pub use allocatable::{Allocatable, Band, Reservation};
 pub use labels::Label;
-pub use machine::{Accelerator, Architecture, Machine, Provider, Vendor};
+pub use machine::{Accelerator, Architecture, Machine, Provider};
 pub use search::{AcceleratorEntry, AllocatableEntry, MachineEntry, MachineList, MachineQuery, search};
 pub use table::{all, closest, find, of_family, of_provider};
+pub(crate) use vendor::{Class, Counts};
+pub use vendor::{DeviceResource, is_accelerator, is_gpu, is_neuron};

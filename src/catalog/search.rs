@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Band, Machine, Provider, Vendor, all, closest, find};
+use super::{Band, Class, Machine, Provider, all, closest, find};
 use crate::diagnostic::words::{or_list, quote};
 use crate::kube::Quantity;
-use crate::kube::resource::{EFA, NEURON_CORE};
 
 /// A machine must meet all that is given.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -140,11 +139,9 @@ fn provider_named(name: &str) -> Result<Provider, String> {
 fn has_accelerator(machine: &Machine, wanted: &str) -> bool {
     let wanted = wanted.to_ascii_lowercase().replace(' ', "-");
     let Some(accelerator) = machine.accelerator else { return wanted == "none" };
-    let class = match accelerator.vendor {
-        Vendor::Nvidia | Vendor::Amd => "gpu",
-        Vendor::Aws => "neuron",
-        Vendor::Google => "tpu",
-        Vendor::Habana => "gaudi",
+    let class = match accelerator.vendor.facts().class {
+        Class::Gpu => "gpu",
+        Class::Other(word) => word,
     };
     let model = accelerator.model.to_ascii_lowercase().replace(' ', "-");
     [class, accelerator.vendor.name(), &model].contains(&&*wanted) || model.split('-').any(|word| word == wanted)
@@ -166,7 +163,6 @@ impl MachineEntry {
             count: accelerator.count,
             memory: accelerator.memory_mib.map(mebibytes),
         });
-        let resources = machine.vendor().map(Vendor::resource).into_iter().chain([NEURON_CORE, EFA]);
         let device = |name: &str| Some((name.to_owned(), machine.devices(name).filter(|&count| count > 0)?));
         let allocatable = machine.allocatable();
         // For memory, the nominal size reads better than one byte less.
@@ -183,7 +179,7 @@ impl MachineEntry {
             threads_per_core: machine.threads_per_core,
             memory: mebibytes(machine.memory_mib),
             accelerator,
-            devices: resources.filter_map(device).collect(),
+            devices: machine.device_resources().filter_map(device).collect(),
             max_pods: machine.max_pods,
             allocatable: bands.into_iter().map(band).collect(),
             retired: machine.is_retired,

@@ -4,7 +4,7 @@ use super::labels::INSTANCE_TYPE;
 use super::{Coverage, Label, Shape, Supply};
 use crate::catalog::{self, Allocatable, Band, Machine, Provider};
 use crate::kube::Quantity;
-use crate::kube::resource::{CPU, EFA, MEMORY, NEURON_CORE, PODS};
+use crate::kube::resource::{CPU, MEMORY, PODS};
 
 impl Shape {
     /// When only the type is known, and nothing of the kubelet on it.
@@ -14,7 +14,7 @@ impl Shape {
         if let Some(pods) = machine.max_pods {
             shape.set_supply(PODS, Supply { most: Quantity::MAX, likely: Quantity::units(pods.into()) });
         }
-        for name in machine.vendor().map(|vendor| vendor.resource()).into_iter().chain([NEURON_CORE, EFA]) {
+        for name in machine.device_resources() {
             match machine.devices(name) {
                 Some(0) => {}
                 Some(count) => shape.set_supply(name, Supply::exactly(Quantity::units(count.into()))),

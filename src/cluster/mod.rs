@@ -9,6 +9,7 @@ pub mod kubelet;
 pub mod labels;
 pub mod machine;
 mod nodes;
+mod overhead;
 pub mod policies;
 mod pool;
 mod store;

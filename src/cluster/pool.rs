@@ -5,8 +5,9 @@ use std::fmt;
 
 use super::Kubelet;
 use super::labels::Labels;
+use crate::catalog::{Counts, DeviceResource, is_accelerator};
 use crate::kube::Quantity;
-use crate::kube::resource::{self, EFA, NVIDIA_GPU};
+use crate::kube::resource::EFA;
 
 /// Nodes that are alike, or that one autoscaler makes.
 #[derive(Clone, Debug, Default)]
@@ -146,11 +147,13 @@ impl Shape {
         let is_lacking = match self.coverage {
             Coverage::Nothing => false,
             Coverage::Everything => true,
-            // Only a Node can tell whether its GPUs are sliced or shared.
-            Coverage::Devices if name.starts_with("nvidia.com/") => {
-                resource::is_gpu(name) && !self.allocatable.contains_key(NVIDIA_GPU)
-            }
-            Coverage::Devices => name == EFA || resource::is_accelerator(name),
+            Coverage::Devices => match DeviceResource::find(name) {
+                // Only a Node can tell whether its devices are sliced or shared.
+                Some((vendor, known)) if matches!(known.counts, Counts::Shares | Counts::Slices) => {
+                    !self.allocatable.contains_key(vendor.resource())
+                }
+                _ => name == EFA || is_accelerator(name),
+            },
         };
         if is_lacking { Supply::NONE } else { Supply::UNKNOWN }
     }

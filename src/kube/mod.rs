@@ -9,6 +9,7 @@ pub mod name;
 mod object;
 mod pod;
 mod quantity;
+mod released;
 pub mod resource;
 pub mod selector;
 mod version;

@@ -57,6 +57,10 @@ impl<'a> Pod<'a> {
 
     /// What the scheduler must find room for, by resource.
     pub fn requests(&self) -> BTreeMap<&'a str, Quantity> {
+        self.requests_with(&Amounts::new(self.get("overhead")))
+    }
+
+    pub(crate) fn requests_with(&self, overhead: &Amounts<'a>) -> BTreeMap<&'a str, Quantity> {
         let mut requests = self.peak_of_containers(|container| container.effective_requests().collect());
         if self.get("resources").is_some() {
             let whole_pod = self.pod_level_resources();
@@ -66,8 +70,8 @@ impl<'a> Pod<'a> {
             let stated = whole_pod.requests.iter().filter(|request| is_pod_level(request.name));
             requests.extend(stated.map(|request| (request.name, request.quantity)));
         }
-        for overhead in Amounts::new(self.get("overhead")).iter() {
-            *requests.entry(overhead.name).or_default() += overhead.quantity;
+        for amount in overhead.iter() {
+            *requests.entry(amount.name).or_default() += amount.quantity;
         }
         requests
     }

@@ -1,6 +1,8 @@
 //! Resource names, and what each counts.
 
 use super::Quantity;
+#[doc(hidden)]
+pub use super::released::*;
 
 pub const CPU: &str = "cpu";
 pub const MEMORY: &str = "memory";
@@ -23,21 +25,6 @@ pub fn is_huge_pages(name: &str) -> bool {
 /// A resource that Kubernetes itself does not define, such as a device.
 pub fn is_extended(name: &str) -> bool {
     name.split_once('/').is_some() && !name.contains("kubernetes.io/") && !name.starts_with("requests.")
-}
-
-/// A whole GPU, a share of one or a MIG slice.
-pub fn is_gpu(name: &str) -> bool {
-    name.ends_with("/gpu")
-        || name.starts_with("nvidia.com/mig-")
-        || matches!(name, "nvidia.com/gpu.shared" | "gpu.intel.com/i915" | "gpu.intel.com/xe")
-}
-
-pub fn is_neuron(name: &str) -> bool {
-    matches!(name, NEURON_DEVICE | NEURON_CORE | OLD_NEURON_DEVICE)
-}
-
-pub fn is_accelerator(name: &str) -> bool {
-    is_gpu(name) || is_neuron(name) || name == TPU || name == GAUDI
 }
 
 pub fn is_bytes(name: &str) -> bool {

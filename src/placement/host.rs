@@ -1,5 +1,6 @@
 //! A node as one workload sees it, with what is known of its labels and its room.
 
+use crate::catalog::Vendor;
 use crate::cluster::labels::{HOSTNAME, INSTANCE_TYPE, NODE_NAME, OLD_INSTANCE_TYPE};
 use crate::cluster::{Coverage, Label, Origin, Pool, Provider, Shape, Supply};
 use crate::kube::Quantity;
@@ -27,12 +28,9 @@ const OLD_KEYS: [(&str, &str); 5] = [
 ];
 
 /// Who sets labels of their own accord, by the end of the key's prefix, and on which service.
-const LABELLERS: [(&str, Option<Provider>); 12] = [
+const LABELLERS: [(&str, Option<Provider>); 9] = [
     ("kubernetes.io", None),
     ("k8s.io", None),
-    ("nvidia.com", None),
-    ("amd.com", None),
-    ("habana.ai", None),
     ("amazonaws.com", Some(Provider::Eks)),
     ("amazon.com", Some(Provider::Eks)),
     ("aws.com", Some(Provider::Eks)),
@@ -120,8 +118,9 @@ impl<'s> Host<'s> {
             return self.pool.origin == Origin::Provisioner;
         }
         let runs_here = |service: Option<Provider>| service.zip(self.provider).is_none_or(|(one, ours)| one == ours);
+        let vendors = Vendor::ALL.into_iter().filter_map(|vendor| Some((vendor.facts().label_domain?, None)));
         prefix != "node-role.kubernetes.io"
-            && LABELLERS.iter().any(|&(labeller, service)| prefix.ends_with(labeller) && runs_here(service))
+            && vendors.chain(LABELLERS).any(|(labeller, service)| prefix.ends_with(labeller) && runs_here(service))
     }
 
     pub fn domain(&self, key: &str) -> Domain<'s> {

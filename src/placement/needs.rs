@@ -1,12 +1,14 @@
 //! What one pod needs of a node, after the API server's admission plugins have added to it.
 
+use std::collections::BTreeMap;
+
 use super::host::{Host, Outlook, as_scheduled};
 use super::selection::Selection;
-use crate::cluster::{CORDON, Effect, Facts, Found, Origin, Provider, Taint};
+use crate::cluster::{CORDON, Effect, Facts, Origin, Provider, Taint};
 use crate::document::{Lookup, Node};
 use crate::kube::label::KUEUE_QUEUE;
 use crate::kube::resource::{self, PODS};
-use crate::kube::{Amounts, Kind, Object, Phase, Pod, Quantity};
+use crate::kube::{Kind, Object, Phase, Pod, Quantity};
 use crate::workload::{Group, Owner};
 
 const ANY_ADDRESS: &str = "0.0.0.0";
@@ -55,11 +57,7 @@ pub(super) struct Port<'a> {
 impl<'a> Needs<'a> {
     pub fn new(group: &Group<'a>, object: &Object<'a>, facts: Facts<'a>) -> Self {
         let pod = &group.pod;
-        let class_name = pod.get("runtimeClassName").filter(|name| name.filled().is_some());
-        let class = class_name.and_then(|name| match facts.find(Kind::RuntimeClass, name.text(), name) {
-            Found::Listed(listed) if !listed.is_in_other_file => Some(listed.root),
-            _ => None,
-        });
+        let class = facts.runtime_class(pod);
         let mut tolerations: Vec<_> = pod.get("tolerations").items().collect();
         tolerations.extend(class.at(&["scheduling", "tolerations"]).items());
         let queue = object.label(KUEUE_QUEUE).or(pod.label(KUEUE_QUEUE));
@@ -67,12 +65,13 @@ impl<'a> Needs<'a> {
             tolerations.extend(flavor.root.at(&["spec", "tolerations"]).items());
         }
         Self {
-            requests: requests(pod, class.at(&["overhead", "podFixed"])),
+            requests: as_counted(facts.requests(pod)),
             selection: Selection::read(pod, class.at(&["scheduling", "nodeSelector"])),
             ports: host_ports(pod),
             is_bound: pod.get("nodeName").filled().is_some(),
             tolerations,
-            may_gain_tolerations: queue.is_some() || (class_name.is_some() && class.is_none()),
+            may_gain_tolerations: queue.is_some()
+                || (pod.get("runtimeClassName").filled().is_some() && class.is_none()),
             is_daemon: matches!(group.owner, Owner::DaemonSet),
         }
     }
@@ -149,11 +148,7 @@ pub(super) fn amount_of(requests: &[(&str, Quantity)], name: &str) -> Quantity {
     requests.binary_search_by_key(&name, |&(name, _)| name).map_or(Quantity::ZERO, |index| requests[index].1)
 }
 
-fn requests<'a>(pod: &Pod<'a>, overhead: Option<Node<'a>>) -> Requests<'a> {
-    let mut requests = pod.requests();
-    for amount in Amounts::new(overhead.filter(|_| pod.get("overhead").is_none())).iter() {
-        *requests.entry(amount.name).or_default() += amount.quantity;
-    }
+fn as_counted(mut requests: BTreeMap<&str, Quantity>) -> Requests<'_> {
     requests.insert(PODS, Quantity::units(1));
     // Any other name is refused by the API server, which another rule says.
     let is_counted = |name: &str| {

@@ -9,9 +9,7 @@ use crate::rules::capacity::request::asked_at;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Build {
     Cpu,
-    Cuda,
-    Rocm,
-    Neuron,
+    For(Vendor),
 }
 
 /// A container whose image names one build, and that asks for an accelerator.
@@ -27,14 +25,8 @@ pub(super) struct Pairing<'a> {
 
 impl Build {
     fn of_token(token: &str) -> Option<Self> {
-        let is_versioned =
-            |stem| token.strip_prefix(stem).is_some_and(|rest: &str| rest.bytes().all(|b| b.is_ascii_digit()));
-        match token {
-            "cpu" => Some(Self::Cpu),
-            "neuron" | "neuronx" => Some(Self::Neuron),
-            _ if token == "gpu" || is_versioned("cuda") || (is_versioned("cu") && token.len() > 3) => Some(Self::Cuda),
-            _ => is_versioned("rocm").then_some(Self::Rocm),
-        }
+        let is_named = |vendor: &Vendor| vendor.facts().software.as_ref().is_some_and(|it| (it.is_named_by)(token));
+        if token == "cpu" { Some(Self::Cpu) } else { Vendor::ALL.into_iter().find(is_named).map(Self::For) }
     }
 }
 

@@ -1,4 +1,4 @@
-use crate::catalog::{self, Label, Machine, Provider};
+use crate::catalog::{self, GPU_MODELS, Label, Machine, Provider};
 use crate::diagnostic::words::{closest, quote};
 use crate::document::Lookup;
 use crate::kube::Quantity;
@@ -28,14 +28,6 @@ rule! {
 }
 
 const KEY: &str = "cloud.google.com/gke-accelerator";
-/// GPUs that are attached to N1 machines, and so belong to no machine type, with the most on one machine.
-const ATTACHED: [(&str, u32); 5] = [
-    ("nvidia-tesla-t4", 4),
-    ("nvidia-tesla-p4", 4),
-    ("nvidia-tesla-p100", 4),
-    ("nvidia-tesla-v100", 8),
-    ("nvidia-tesla-k80", 8),
-];
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let Some(label) = group.pod.get("nodeSelector").get(KEY).filter(|label| label.str().is_some()) else { return };
@@ -43,7 +35,8 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     if !cx.facts.cluster.fleet.pools.is_empty() || cx.placement().is_some_and(|it| !it.misfits.is_empty()) {
         return;
     }
-    let known: Vec<_> = catalog::of_provider(Provider::Google).flat_map(gpus_by_name).chain(ATTACHED).collect();
+    let attached = GPU_MODELS.iter().filter_map(|model| model.attached_on_gke);
+    let known: Vec<_> = catalog::of_provider(Provider::Google).flat_map(gpus_by_name).chain(attached).collect();
     let name = label.text().trim_end_matches("-vws");
     let Some(most) = known.iter().filter(|&&(known, _)| known == name).map(|&(_, count)| count).max() else {
         let names = || known.iter().map(|&(name, _)| name);
@@ -70,7 +63,10 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
             .entries()
             .any(|entry| entry.key().starts_with("cloud.google.com/gke-gpu-partition"));
     let request = group.pod.containers.iter().find_map(|container| asked_at(container, NVIDIA_GPU));
-    if let Some((node, _)) = request.filter(|_| asked > Quantity::units(most.into()) && !is_shared) {
+    if asked > Quantity::units(most.into())
+        && !is_shared
+        && let Some((node, _)) = request
+    {
         let who = group.pod_noun();
         report
             .at(node, format!("{who} asks for {asked} {NVIDIA_GPU}, but a machine has {most} {name} at most, so it would stay Pending"))

@@ -1,4 +1,4 @@
-use crate::catalog;
+use crate::catalog::{self, GpuModel};
 use crate::cluster::{Coverage, Shape};
 use crate::placement::words::plain;
 use crate::rules::capacity::request::asked_at;
@@ -28,7 +28,6 @@ rule! {
 }
 
 const PREFIX: &str = "nvidia.com/mig-";
-const MODELS_WITHOUT_MIG: [&str; 8] = ["K80", "M60", "T4", "T4g", "V100", "A10G", "L4", "L40S"];
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     for container in &group.pod.containers {
@@ -65,5 +64,6 @@ fn cannot_cut(shape: &Shape, gigabytes: u32) -> bool {
     let gpu = shape.machine.as_deref().and_then(catalog::find).and_then(|machine| machine.accelerator);
     // Profiles round their memory up, by a few in a hundred.
     let is_too_large = |mebibytes: u32| u64::from(gigabytes) * 900 > u64::from(mebibytes);
-    gpu.is_some_and(|gpu| MODELS_WITHOUT_MIG.contains(&gpu.model) || gpu.memory_mib.is_some_and(is_too_large))
+    let lacks_mig = |model| GpuModel::named_in(model).is_some_and(|model| !model.may_have_mig);
+    gpu.is_some_and(|gpu| lacks_mig(gpu.model) || gpu.memory_mib.is_some_and(is_too_large))
 }

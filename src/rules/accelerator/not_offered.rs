@@ -1,9 +1,10 @@
 use std::collections::BTreeSet;
 
 use super::exceeds_node;
+use crate::catalog::{DeviceResource, Vendor};
 use crate::diagnostic::words::closest;
 use crate::document::Lookup;
-use crate::kube::resource::{self, AMD_GPU, EFA, GAUDI, NEURON_CORE, NEURON_DEVICE, NVIDIA_GPU, TPU};
+use crate::kube::resource::{self, EFA};
 use crate::placement::words::plain;
 use crate::rules::capacity::misfit;
 use crate::rules::capacity::request::{asked_at, offer_name};
@@ -31,7 +32,6 @@ rule! {
     depends_on_size: true,
 }
 
-const WELL_KNOWN: [&str; 7] = [NVIDIA_GPU, AMD_GPU, NEURON_DEVICE, NEURON_CORE, TPU, GAUDI, EFA];
 /// Real names that lie within a slip of a well-known one.
 const LOOK_ALIKES: [&str; 4] = ["nvidia.com/vgpu", "nvidia.com/pgpu", "nvidia.com/igpu", "amd.com/npu"];
 
@@ -61,7 +61,10 @@ fn check_spelling(workload: &Workload, cx: &Context, report: &mut Reporter) {
     let is_settled = |name| reported.contains(name) || shapes().any(|shape| shape.allocatable.contains_key(name));
     for container in workload.groups.iter().flat_map(|group| &group.pod.containers) {
         for name in container.effective_requests().map(|amount| amount.name) {
-            let Some(meant) = meant_by(name).filter(|_| !is_settled(name)) else { continue };
+            let Some(meant) = meant_by(name) else { continue };
+            if is_settled(name) {
+                continue;
+            }
             let Some((node, _)) = asked_at(container, name) else { continue };
             let message =
                 format!("{} looks like a slip for {meant}, so the pod would probably stay Pending", plain(name));
@@ -72,7 +75,7 @@ fn check_spelling(workload: &Workload, cx: &Context, report: &mut Reporter) {
 }
 
 fn meant_by(name: &str) -> Option<&'static str> {
-    let is_real = WELL_KNOWN.contains(&name) || LOOK_ALIKES.contains(&name) || name == resource::OLD_NEURON_DEVICE;
+    let is_real = name == EFA || Vendor::of_resource(name).is_some() || LOOK_ALIKES.contains(&name);
     if is_real || !resource::is_extended(name) {
         return None;
     }
@@ -80,5 +83,5 @@ fn meant_by(name: &str) -> Option<&'static str> {
     let is_slip = |known: &&str| {
         strsim::osa_distance(&name.to_ascii_lowercase(), known) <= 1 || known.replace(".com", "") == name
     };
-    WELL_KNOWN.into_iter().find(is_slip)
+    DeviceResource::choices().map(|known| known.name).chain([EFA]).find(is_slip)
 }

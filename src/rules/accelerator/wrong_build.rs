@@ -32,12 +32,8 @@ fn check(group: &Group, _: &Context, report: &mut Reporter) {
     for Pairing { image, build, is_plain, resource, vendor, request } in
         group.pod.containers.iter().filter_map(Pairing::of)
     {
-        let (title, own_vendor) = match build {
-            Build::Cpu => continue,
-            Build::Cuda => ("CUDA", Vendor::Nvidia),
-            Build::Rocm => ("ROCm", Vendor::Amd),
-            Build::Neuron => ("Neuron", Vendor::Aws),
-        };
+        let Build::For(own_vendor) = build else { continue };
+        let Some(title) = own_vendor.facts().software.as_ref().map(|software| software.title) else { continue };
         if vendor == own_vendor {
             continue;
         }

@@ -8,7 +8,6 @@ use crate::document::{Lookup, Node};
 use crate::kube::resource::PODS;
 use crate::kube::{Amounts, Container, Kind, Phase, Pod, Quantity};
 use crate::rules::Context;
-use crate::rules::quota::class_overhead;
 use crate::workload::limit_range::{Defaults, InForce, stated};
 use crate::workload::{Group, Workload};
 
@@ -63,10 +62,5 @@ fn requests<'a>(pod: &Pod<'a>, defaults: &Defaults<'a>, cx: &Context<'a>) -> BTr
         let entries = container.requests.iter().chain(lowered).map(|amount| (amount.name, amount.node));
         Container { requests: Amounts::new(Some(arena.map(container.node, entries))), ..container.clone() }
     };
-    let mut requests =
-        Pod { containers: pod.containers.iter().filter(is_seen).map(as_read).collect(), ..*pod }.requests();
-    for overhead in class_overhead(pod, cx).iter() {
-        *requests.entry(overhead.name).or_default() += overhead.quantity;
-    }
-    requests
+    cx.facts.requests(&Pod { containers: pod.containers.iter().filter(is_seen).map(as_read).collect(), ..*pod })
 }

@@ -12,8 +12,6 @@ mod scope;
 mod usage;
 mod used_up;
 
-pub(super) use usage::class_overhead;
-
 use super::{Context, Rule};
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};

@@ -71,12 +71,8 @@ pub(super) struct Usage<'a> {
 impl<'a> Usage<'a> {
     pub fn of(admitted: &Admitted<'_, 'a>, cx: &Context<'a>) -> Self {
         let pod = &admitted.pod;
-        let (mut requests, mut limits) = (pod.requests(), pod_limits(pod));
-        let added = class_overhead(pod, cx);
-        for overhead in added.iter() {
-            *requests.entry(overhead.name).or_default() += overhead.quantity;
-        }
-        for overhead in Amounts::new(pod.get("overhead")).iter().chain(added.iter()) {
+        let (requests, mut limits) = (cx.facts.requests(pod), pod_limits(pod));
+        for overhead in cx.facts.overhead(pod).iter() {
             if let Some(limit) = limits.get_mut(overhead.name).filter(|limit| limit.is_positive()) {
                 *limit += overhead.quantity;
             }
@@ -100,13 +96,6 @@ impl<'a> Usage<'a> {
             _ => Quantity::ZERO,
         }
     }
-}
-
-/// The overhead that the pod's RuntimeClass will add to it.
-pub(in crate::rules) fn class_overhead<'a>(pod: &Pod<'a>, cx: &Context<'a>) -> Amounts<'a> {
-    let name = pod.get("runtimeClassName").filter(|_| pod.get("overhead").is_none());
-    let class = name.and_then(|name| cx.facts.find(Kind::RuntimeClass, name.text(), name).root());
-    Amounts::new(class.at(&["overhead", "podFixed"]))
 }
 
 /// Without overhead. A container that has no limit adds nothing.

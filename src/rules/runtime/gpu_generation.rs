@@ -1,5 +1,5 @@
 use super::at_word;
-use crate::catalog;
+use crate::catalog::GpuModel;
 use crate::cluster::labels::{INSTANCE_TYPE, Label};
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
@@ -28,24 +28,14 @@ rule! {
     checks: [Process(check)],
 }
 
-/// A GPU's name, and the first CUDA whose kernels run on it. Those before 11.0 have no bfloat16.
-type Model = (&'static str, (u32, u32));
-
-const WITH_BFLOAT16: (u32, u32) = (11, 0);
-const MODELS: [(&str, (u32, u32)); 4] = [
-    ("K80 P4 P100 V100 T4", (0, 0)),
-    ("A100 A10 A10G L4 L40S", WITH_BFLOAT16),
-    ("H100 H200", (11, 8)),
-    ("B200 GB200 B300", (12, 8)),
-];
-
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     if process.gpus.is_none_or(|gpus| gpus == 0) {
         return;
     }
     let selected =
         process.group.pod.get("nodeSelector").entries().find_map(|label| of_label(label.key(), label.text()));
-    if let Some((name, (major, minor))) = selected
+    if let Some(model @ GpuModel { name, .. }) = selected
+        && let Some((major, minor)) = model.first_cuda()
         && let Some(image) = process.container.get("image")
         && let Some((built_major, built_minor)) = cuda_version(image).filter(|&built| built < (major, minor))
     {
@@ -57,8 +47,8 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
         .option("dtype torch-dtype mixed-precision precision")
         .filter(|it| matches!(it.text(), Some("bfloat16" | "bf16" | "bf16-mixed")));
     if let Some(option) = by_name.or_else(|| process.option("bf16").filter(|switch| switch.is_on()))
-        && let Some((name, _)) =
-            selected.or_else(|| newest_of_hosts(process, cx)).filter(|&(_, cuda)| cuda < WITH_BFLOAT16)
+        && let Some(GpuModel { name, .. }) =
+            selected.or_else(|| newest_of_hosts(process, cx)).filter(|model| !model.has_bfloat16())
     {
         let message =
             format!("{} asks for bfloat16, which the pod's {name} lacks, so the program exits", quote(option.name));
@@ -66,22 +56,17 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     }
 }
 
-fn of_label(key: &str, value: &str) -> Option<Model> {
-    let name = match key {
-        INSTANCE_TYPE => catalog::find(value)?.accelerator?.model,
-        _ if key.contains("gpu") || key.contains("accelerator") => value,
-        _ => return None,
-    };
-    name.split(['-', ' ', '_']).find_map(|word| {
-        MODELS
-            .iter()
-            .find_map(|&(names, cuda)| Some((names.split(' ').find(|name| name.eq_ignore_ascii_case(word))?, cuda)))
-    })
+fn of_label(key: &str, value: &str) -> Option<&'static GpuModel> {
+    match key {
+        INSTANCE_TYPE => GpuModel::of_machine_type(value),
+        _ if key.contains("gpu") || key.contains("accelerator") => GpuModel::named_in(value),
+        _ => None,
+    }
 }
 
 /// Absent if the GPU of any node that might take the pod is not known.
-fn newest_of_hosts(process: &Process, cx: &Context) -> Option<Model> {
-    let (mut newest, mut are_all_known) = (None::<Model>, true);
+fn newest_of_hosts(process: &Process, cx: &Context) -> Option<&'static GpuModel> {
+    let (mut newest, mut are_all_known) = (None::<&GpuModel>, true);
     placement::for_each_host(process.group, &cx.object, cx.facts, |pool, shape| {
         let of_labels = pool.labels.iter().chain(&shape.labels).find_map(|(key, label)| match label {
             Label::Is(value) => of_label(key, value),
@@ -89,9 +74,9 @@ fn newest_of_hosts(process: &Process, cx: &Context) -> Option<Model> {
         });
         let model = of_labels.or_else(|| of_label(INSTANCE_TYPE, shape.machine.as_deref()?));
         are_all_known &= model.is_some();
-        newest = newest.into_iter().chain(model).max_by_key(|&(_, cuda)| cuda);
+        newest = newest.into_iter().chain(model).max_by_key(|model| model.capability);
     });
-    newest.filter(|_| are_all_known)
+    if are_all_known { newest } else { None }
 }
 
 /// From `cuda12.4` or `cu124` in a tag.

@@ -181,3 +181,20 @@ fn gkes_accelerator_label_must_suit_the_machine_and_the_count() {
     check("", &asking("nvidia.com/gpu: 8", &label("nvidia-l4"))).is_clean();
     check("", &with_spec(&on_type("a2-highgpu-1g", ""), &label("nvidia-l4"))).only("error capacity/no-matching-node");
 }
+
+#[test]
+fn bfloat16_is_missed_on_every_machine_with_an_old_gpu_and_on_no_other() {
+    let serving_on = |machine: &str| {
+        crate::support::check(crate::support::pod(&format!(
+            "{{nodeSelector: {{node.kubernetes.io/instance-type: {machine}}}, containers: {{0: {{
+              command: [vllm, serve, /models/chat, --dtype=bfloat16], resources: {{limits: {{nvidia.com/gpu: 1}}}}}}}}}}"
+        )))
+    };
+    for (machine, gpu) in [("g4dn.xlarge", "T4"), ("g5g.xlarge", "T4g"), ("g3s.xlarge", "M60"), ("p3.2xlarge", "V100")]
+    {
+        serving_on(machine).gives(&["warning runtime/gpu-generation spec.containers[0].command[3]"]).says(gpu);
+    }
+    for machine in ["g5.xlarge", "g6.xlarge", "p5.48xlarge"] {
+        serving_on(machine).is_clean();
+    }
+}
