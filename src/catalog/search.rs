@@ -150,8 +150,10 @@ fn has_accelerator(machine: &Machine, wanted: &str) -> bool {
 fn bytes(text: &str) -> Result<Quantity, String> {
     let is_plain = text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
     let amount = Quantity::parse(&if is_plain { format!("{text}Gi") } else { text.to_owned() });
-    let amount = amount.filter(|_| text.starts_with(|c: char| c.is_ascii_digit()));
-    amount.ok_or_else(|| format!("{} is not an amount of memory, such as `512Gi`", quote(text)))
+    match amount {
+        Some(amount) if text.starts_with(|c: char| c.is_ascii_digit()) => Ok(amount),
+        _ => Err(format!("{} is not an amount of memory, such as `512Gi`", quote(text))),
+    }
 }
 
 impl MachineEntry {

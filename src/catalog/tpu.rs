@@ -104,7 +104,7 @@ pub fn chips(topology: &str) -> Option<u64> {
 }
 
 fn sides(topology: &str) -> Option<Vec<u64>> {
-    let side = |text: &str| text.parse().ok().filter(|_| !text.starts_with(['0', '+']));
+    let side = |text: &str| if text.starts_with(['0', '+']) { None } else { text.parse().ok() };
     topology.split('x').map(side).collect::<Option<Vec<_>>>().filter(|sides| matches!(sides.len(), 2 | 3))
 }
 
@@ -152,17 +152,20 @@ impl<'a> TpuRequest<'_, 'a> {
 
     /// The value that a label must have, where the pod leaves no choice.
     fn only_value(&self, label: &str) -> Option<Node<'a>> {
-        self.0.get("nodeSelector").get(label).or_else(|| {
-            let term = self.terms().next().filter(|_| self.terms().len() == 1)?;
-            let mut values = requirement(term, label)?.get("values").items();
-            values.next().filter(|_| values.is_empty())
-        })
+        self.0
+            .get("nodeSelector")
+            .get(label)
+            .or_else(|| only(requirement(only(self.terms())?, label)?.get("values").items()))
     }
 
     fn terms(&self) -> Children<'a> {
         let required = ["nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"];
         self.0.get("affinity").at(&required).items()
     }
+}
+
+fn only(mut items: Children<'_>) -> Option<Node<'_>> {
+    if items.len() == 1 { items.next() } else { None }
 }
 
 fn requirement<'a>(term: Node<'a>, label: &str) -> Option<Node<'a>> {

@@ -25,9 +25,9 @@ impl<'a> Meter<'a> {
         let value = match (node.value_type(), reading) {
             (Type::Null, _) => Value::Null,
             (Type::Bool, _) => Value::Bool(node.is_true()),
-            (Type::Number, _) => match node.int().filter(|_| reading != Reading::Double) {
-                Some(whole) => Value::Int(whole),
-                None => Value::Double(node.float().unwrap_or_default()),
+            (Type::Number, _) => match node.int() {
+                Some(whole) if reading != Reading::Double => Value::Int(whole),
+                _ => Value::Double(node.float().unwrap_or_default()),
             },
             (Type::String, Reading::Timestamp) => Value::Timestamp(parse_timestamp(node.text()).ok_or(unreadable)?),
             (Type::String, Reading::Date) => {
@@ -61,7 +61,10 @@ impl<'a> Meter<'a> {
             _ if collection.is_list() => {
                 let index = key.number().filter(|index| index.fract() == 0.0);
                 let index = index.ok_or_else(|| self.no_overload("[]", &[collection, key]))?;
-                self.nth(collection, index as usize).filter(|_| index >= 0.0).map(|(_, item)| item).transpose()
+                if index < 0.0 {
+                    return Ok(None);
+                }
+                self.nth(collection, index as usize).map(|(_, item)| item).transpose()
             }
             (Value::Tree(tree), Value::Str(name)) => {
                 let keys = tree.node.entries().len();

@@ -157,7 +157,9 @@ impl<'a> Evaluator<'a> {
 
     fn variable(&mut self, position: usize) -> Outcome<'a, Placed<'a>> {
         // A trace needs what the variable read each time, since an earlier reading may have been dropped.
-        if let Some(&Some(known)) = self.variables.get(position).filter(|_| !self.is_tracing) {
+        if let Some(&Some(known)) = self.variables.get(position)
+            && !self.is_tracing
+        {
             return known;
         }
         let program = self.inputs.variables.get(position).and_then(|it| it.as_ref().ok()).ok_or(MALFORMED)?;

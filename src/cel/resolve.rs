@@ -143,8 +143,8 @@ impl Resolver<'_> {
 
     fn has(&mut self, operands: &mut Vec<Expr>, offset: usize) -> Resolved<Form> {
         self.visit_all(operands)?;
-        match operands.pop().filter(|_| operands.is_empty()) {
-            Some(Expr { form: Form::Select { field, .. }, operands: base, .. }) => {
+        match operands.pop() {
+            Some(Expr { form: Form::Select { field, .. }, operands: base, .. }) if operands.is_empty() => {
                 *operands = base;
                 Ok(Form::Has(field))
             }
@@ -166,11 +166,13 @@ impl Resolver<'_> {
         let (range, bodies) = operands.split_at_mut(1);
         self.visit_all(range)?;
         let outer = self.locals.len();
-        let item = range.first().and_then(|range| self.outline_of(range)?.item());
-        let item = item.filter(|_| !matches!(kind, Macro::OptMap | Macro::OptFlatMap));
+        let item = match kind {
+            Macro::OptMap | Macro::OptFlatMap => None,
+            _ => range.first().and_then(|range| self.outline_of(range)?.item()),
+        };
         for (position, variable) in names.into_iter().enumerate() {
             let Form::Name(name) = variable.form else { return Err(misused()) };
-            self.locals.push(Local { name, outline: item.filter(|_| position + 1 == variables) });
+            self.locals.push(Local { name, outline: if position + 1 == variables { item } else { None } });
         }
         self.visit_all(bodies)?;
         self.locals.truncate(outer);
@@ -229,5 +231,8 @@ fn unescape(field: &str) -> String {
         [("__dot__", "."), ("__dash__", "-"), ("__slash__", "/"), ("__underscores__", "__")];
     let plain = ESCAPES.iter().fold(field.to_owned(), |text, (escape, meaning)| text.replace(escape, meaning));
     let keyword = field.strip_prefix("__").and_then(|rest| rest.strip_suffix("__"));
-    keyword.filter(|_| plain == field).map_or(plain, str::to_owned)
+    match keyword {
+        Some(keyword) if plain == field => keyword.to_owned(),
+        _ => plain,
+    }
 }

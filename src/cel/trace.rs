@@ -25,7 +25,10 @@ impl<'a> Evaluator<'a> {
         };
         let since = self.trace.get(mark..).unwrap_or_default();
         let is_inner = |sighting: &Sighting<'_>| matches!(sighting.seen, Seen::Compared { .. });
-        let Some(excess) = excess(left, right).filter(|_| !since.iter().any(is_inner)) else { return };
+        let Some(excess) = excess(left, right) else { return };
+        if since.iter().any(is_inner) {
+            return;
+        }
         // Parameters and the request stand at the root, so the deepest value is the object's own.
         let read = since.iter().rev().max_by_key(|sighting| sighting.node.map(|node| node.path().depth())).copied();
         let right_text = self.source.get(right_expr.span.clone()).unwrap_or_default().as_bytes().as_ptr_range();

@@ -19,7 +19,7 @@ pub fn is_unknown(node: Node<'_>) -> bool {
 }
 
 pub(super) fn what_is_unknown(node: Node<'_>) -> Option<&str> {
-    node.str()?.strip_prefix(UNKNOWN_MARK).filter(|_| !node.is_written())
+    if node.is_written() { None } else { node.str()?.strip_prefix(UNKNOWN_MARK) }
 }
 
 /// The types that a CRD gives a tree, where its text does not tell them.

@@ -167,7 +167,7 @@ fn host_ports<'a>(pod: &Pod<'a>) -> Vec<Port<'a>> {
     let read = |port: Node<'a>| {
         let number = |key| port.get(key).int().filter(|&number| number > 0);
         Some(Port {
-            number: number("hostPort").or_else(|| number("containerPort").filter(|_| is_on_host))?,
+            number: number("hostPort").or_else(|| if is_on_host { number("containerPort") } else { None })?,
             protocol: port.get("protocol").filled().unwrap_or("TCP"),
             address: port.get("hostIP").filled().unwrap_or(ANY_ADDRESS),
         })

@@ -197,7 +197,7 @@ impl<'p, 's> Packer<'p, 's> {
         let parts = [(full, per_node), (rest.min(1), rest), (bin.nodes - full - rest.min(1), 0)];
         let before = bin.clone();
         let mut parts = parts.into_iter().filter(|&(nodes, _)| nodes > 0).map(|(nodes, pods)| {
-            let added = Some(Want { pods, ..want }).filter(|_| pods > 0);
+            let added = (pods > 0).then_some(Want { pods, ..want });
             Bin { host: before.host, nodes, pods: before.pods.iter().copied().chain(added).collect() }
         });
         if let Some(first) = parts.next() {

@@ -29,10 +29,8 @@ impl<'p, 'a> Sharing<'p, 'a> {
             let name = [CPU, MEMORY].into_iter().find(|name| !is_guaranteed(container, name))?;
             Some(Self::Unequal(container, name))
         };
-        pod.get("resources")
-            .filter(|_| is_pod_level)
-            .map(Self::PodLevel)
-            .or_else(|| pod.containers.iter().find_map(unequal))
+        let of_whole_pod = if is_pod_level { pod.get("resources") } else { None };
+        of_whole_pod.map(Self::PodLevel).or_else(|| pod.containers.iter().find_map(unequal))
     }
 
     /// A clause that can stand before "so".

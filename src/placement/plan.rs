@@ -157,7 +157,9 @@ impl Ledger {
 
     fn take(&mut self, want: &Want, nodes: u64, taken: &mut Vec<PodsOnNode>) {
         let (queue, mut left) = (&mut self.queues[want.sort], want.pods);
-        while let Some(&group) = queue.last().filter(|_| left > 0) {
+        while left > 0
+            && let Some(&group) = queue.last()
+        {
             let pods = left.min(self.waiting[group]);
             left -= pods;
             self.waiting[group] = self.waiting[group].saturating_sub(pods.saturating_mul(nodes));

@@ -161,7 +161,7 @@ impl Mismatch {
         Self {
             clause: requirement.clause,
             key: requirement.key.to_owned(),
-            value: requirement.values().next().filter(|_| requirement.is_closed()).map(str::to_owned),
+            value: if requirement.is_closed() { requirement.values().next().map(str::to_owned) } else { None },
             wanted: requirement.describe(),
             found,
         }

@@ -105,7 +105,8 @@ impl<'a> Selection<'a> {
     pub fn unmet_selector(&self, host: &Host<'_>, outlook: Outlook) -> Option<&Requirement<'a>> {
         unmet_in(&self.always, &[], host, outlook).or_else(|| {
             let mut of_terms = self.terms.iter().map(|term| unmet_in(term, &self.always, host, outlook));
-            of_terms.next()?.filter(|_| of_terms.all(|unmet| unmet.is_some()))
+            let first = of_terms.next()??;
+            of_terms.all(|unmet| unmet.is_some()).then_some(first)
         })
     }
 }

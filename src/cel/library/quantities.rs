@@ -24,7 +24,7 @@ fn call<'a>(meter: &Meter<'a>, name: &str, operands: &[Value<'a>]) -> Answer<'a>
         ("add" | "sub", &[Value::Quantity(amount), Int(other)]) => (amount, Some(Quantity::units(other))),
         _ => return Ok(None),
     };
-    let whole = i64::try_from(amount.ceil()).ok().filter(|_| amount.is_whole());
+    let whole = if amount.is_whole() { i64::try_from(amount.ceil()).ok() } else { None };
     Ok(Some(match (name, other) {
         ("sign", None) => Int(amount.cmp(&Quantity::ZERO) as i64),
         ("isInteger", None) => Bool(whole.is_some()),

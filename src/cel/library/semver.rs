@@ -43,13 +43,17 @@ impl<'a> Semver<'a> {
     /// If `is_lenient`, it may have a leading `v`, leading zeros and fewer than three numbers.
     fn parse(text: &'a str, is_lenient: bool) -> Option<Self> {
         let cut = |text: &'a str, mark| text.split_once(mark).map_or((text, None), |(a, b)| (a, Some(b)));
-        let (rest, build) = cut(text.strip_prefix('v').filter(|_| is_lenient).unwrap_or(text), '+');
+        let text = if is_lenient { text.strip_prefix('v').unwrap_or(text) } else { text };
+        let (rest, build) = cut(text, '+');
         let (core, prerelease) = cut(rest, '-');
         let may_be_short = is_lenient && prerelease.or(build).is_none();
         let (mut numbers, mut words) = ([0; 3], core.split('.'));
         for number in &mut numbers {
             let word = words.next().or(may_be_short.then_some("0"))?;
-            *number = word.parse().ok().filter(|_| is_lenient || !is_padded(word))?;
+            if is_padded(word) && !is_lenient {
+                return None;
+            }
+            *number = word.parse().ok()?;
         }
         let identifiers = |part: Option<&'a str>| part.into_iter().flat_map(|part| part.split('.'));
         let is_identifier =

@@ -65,7 +65,10 @@ impl<'a> Url<'a> {
     }
 
     fn name_and_port(&self) -> (&'a str, &'a str) {
-        self.host.rsplit_once(':').filter(|_| !self.host.ends_with(']')).unwrap_or((self.host, ""))
+        match self.host.rsplit_once(':') {
+            Some(parts) if !self.host.ends_with(']') => parts,
+            _ => (self.host, ""),
+        }
     }
 }
 

@@ -117,6 +117,6 @@ fn labels(group: NodeGroup<'_>) -> Labels {
 
 fn zones(group: NodeGroup<'_>) -> Option<Node<'_>> {
     let is_placed_otherwise = ["subnets", "localZones", "outpostARN"].iter().any(|key| group.has(key));
-    let of_cluster = group.config.get("availabilityZones").filter(|_| !is_placed_otherwise);
+    let of_cluster = if is_placed_otherwise { None } else { group.config.get("availabilityZones") };
     group.get("availabilityZones").or(of_cluster).filter(|zones| !zones.items().is_empty())
 }

@@ -72,7 +72,10 @@ fn max_pods(group: NodeGroup<'_>, machine: &Machine, kubelet: Option<&Kubelet>) 
         ..30 => 110,
         30.. => 250,
     };
-    let pods = machine.max_pods.filter(|_| group.has_stock_bootstrap())?.min(cap);
+    if !group.has_stock_bootstrap() {
+        return None;
+    }
+    let pods = machine.max_pods?.min(cap);
     Some(Supply::exactly(Quantity::units(pods.into())))
 }
 

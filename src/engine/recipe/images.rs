@@ -61,7 +61,10 @@ impl<'i> ImageRecipe<'i> {
     }
 
     pub fn notes(&self, options: &ClusterOptions) -> Option<String> {
-        let image = self.image_with("neuronx").filter(|_| options.instance_type.is_none())?;
+        if options.instance_type.is_some() {
+            return None;
+        }
+        let image = self.image_with("neuronx")?;
         Some(format!(
             "{} is built for Inf2 and Trainium, not the recipe's inf1.xlarge; name another instance type",
             quote(image)

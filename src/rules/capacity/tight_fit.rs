@@ -29,7 +29,9 @@ rule! {
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
     for stuck in misfit::all(workload, cx) {
-        if let Some(shortage) = stuck.shortage().filter(|_| stuck.is_tight()) {
+        if let Some(shortage) = stuck.shortage()
+            && stuck.is_tight()
+        {
             report_shortage(&stuck, shortage, report);
         }
     }

@@ -83,7 +83,7 @@ fn check_self_managed(group: NodeGroup, family: AmiFamily, report: &mut Reporter
         refuse_key(report, settings, format_args!("is set on a group that runs {family}"))
             .help("Set `amiFamily: Bottlerocket`, or remove it");
     }
-    let kubelet = group.get("kubeletExtraConfig").filter(|_| family != AmiFamily::Windows);
+    let kubelet = if family == AmiFamily::Windows { None } else { group.get("kubeletExtraConfig") };
     for setting in kubelet.entries().filter(|setting| KUBELET_KEYS_OF_EKSCTL.contains(&setting.key())) {
         refuse_key(report, setting, "is for eksctl to set").help("Remove it from `kubeletExtraConfig`");
     }

@@ -39,8 +39,11 @@ fn check(cx: &Context, report: &mut Reporter) {
             continue;
         }
         check_family(group, ami, report);
+        if !group.is_managed {
+            continue;
+        }
         let unsupported = ["maxPodsPerNode", "releaseVersion"].into_iter().filter_map(|key| stated(group, key));
-        for field in unsupported.filter(|_| group.is_managed) {
+        for field in unsupported {
             refuse_key(report, field, "does not go with a custom `ami` in a managed group")
                 .help("Remove it; the image and its bootstrap decide this");
         }

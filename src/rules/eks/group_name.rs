@@ -39,7 +39,7 @@ rule! {
 fn check(cx: &Context, report: &mut Reporter) {
     let mut seen = BTreeMap::new();
     for group in groups(cx) {
-        let Some(name) = group.get("name").filter(|_| !group.name().is_empty()) else {
+        let Some(name) = group.get("name").filter(|name| !name.text().is_empty()) else {
             report
                 .at_field(group.node, "name", format!("The node group has no name, {REFUSED}"))
                 .help("Set its `name`");

@@ -42,7 +42,9 @@ fn check(cx: &Context, report: &mut Reporter) {
             report.at(size, message).help("Write 0 or more");
         } else if written().all(|size| size.int().is_some()) {
             check_order(group, cx, report);
-            if let Some(update) = group.get("updateConfig").filter(|_| group.is_managed) {
+            if let Some(update) = group.get("updateConfig")
+                && group.is_managed
+            {
                 check_update(update, group.sizes().max, report);
             }
         }

@@ -37,7 +37,7 @@ fn check(cx: &Context, report: &mut Reporter) {
     for group in groups(cx) {
         let several =
             if group.is_managed { stated(group, "instanceTypes") } else { group.get("instancesDistribution") };
-        let rival = several.or(group.get("instanceSelector").filter(|_| group.has_selector()));
+        let rival = if group.has_selector() { several.or(group.get("instanceSelector")) } else { several };
         let single = stated(group, "instanceType").filter(|name| group.is_managed || name.text() != "mixed");
         if let (Some(single), Some(rival)) = (single, rival) {
             refuse_key(report, single, format_args!("cannot stand beside `{}`", rival.key()))
@@ -57,7 +57,8 @@ fn check_distribution(group: NodeGroup, report: &mut Reporter) {
     let mut names: Vec<_> = group.type_list().items().map(|name| name.text()).collect();
     names.sort();
     names.dedup();
-    match group.type_list().filter(|_| !names.is_empty()) {
+    let list = if names.is_empty() { None } else { group.type_list() };
+    match list {
         None => {
             report
                 .at_field(distribution, "instanceTypes", format!("The distribution has no instance types, {REFUSED}"))

@@ -41,7 +41,8 @@ rule! {
 
 fn check_groups(cx: &Context, report: &mut Reporter) {
     for group in groups(cx) {
-        match group.get("taints").filter(|_| !group.is_managed).and_then(misshapen) {
+        let unreadable = if group.is_managed { None } else { group.get("taints").and_then(misshapen) };
+        match unreadable {
             Some(node) => {
                 refuse(report, node, format_args!("A group's taints cannot be read with {} here", node.describe()))
                     .help("Write a list of `{key, value, effect}`, and put `true` and numbers in quotes");

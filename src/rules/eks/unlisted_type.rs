@@ -70,7 +70,10 @@ fn is_plain_to_eksctl(machine: &Machine) -> bool {
 
 fn check_pool(cx: &Context, report: &mut Reporter) {
     let template = NodeTemplate::new(&cx.object);
-    let unknown = template.requirements.iter().filter(|_| template.aws_domain().is_some()).flat_map(|requirement| {
+    if template.aws_domain().is_none() {
+        return;
+    }
+    let unknown = template.requirements.iter().flat_map(|requirement| {
         let names = requirement.unknown_values();
         let values = requirement.node.get("values").items();
         values.filter(move |value| names.binary_search(&value.text()).is_ok()).map(move |value| (requirement, value))

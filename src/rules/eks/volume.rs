@@ -40,8 +40,8 @@ fn check(cx: &Context, report: &mut Reporter) {
         check_speed(group, report);
         let (encrypted, key) =
             (group.get("volumeEncrypted").filter(|flag| flag.is_true()), stated(group, "volumeKmsKeyID"));
-        let needs_size =
-            stated(group, "volumeName").or(encrypted).filter(|_| !group.is_managed && !group.has("volumeSize"));
+        let has_size = group.is_managed || group.has("volumeSize");
+        let needs_size = if has_size { None } else { stated(group, "volumeName").or(encrypted) };
         if let (Some(key), None) = (key, encrypted) {
             refuse_key(report, key, "is set on a volume that is not encrypted").help("Add `volumeEncrypted: true`");
         } else if let Some(field) = needs_size {

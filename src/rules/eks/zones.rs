@@ -44,7 +44,9 @@ fn check(cx: &Context, report: &mut Reporter) {
                 .at_field(placement, "groupName", format!("`placement` names no placement group, {REFUSED}"))
                 .help("Set `groupName`, or remove `placement`");
         }
-        if let Some(private) = private.filter(|_| !group.get("privateNetworking").is_true()) {
+        if let Some(private) = private
+            && !group.get("privateNetworking").is_true()
+        {
             report
                 .at_field(
                     group.node,

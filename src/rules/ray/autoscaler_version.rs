@@ -32,10 +32,14 @@ fn check(cx: &Context, report: &mut Reporter) {
     let (variable, version) = (cluster.head().and_then(|h| h.env(V2_VARIABLE)), cluster.autoscaler_option("version"));
     let by_variable = variable.get("value").filter(|value| matches!(value.text(), "1" | "true"));
 
-    if let Some(value) = by_variable.filter(|_| is_off(cluster.get("enableInTreeAutoscaling"))) {
+    if let Some(value) = by_variable
+        && is_off(cluster.get("enableInTreeAutoscaling"))
+    {
         refuse(value, &format!("`{V2_VARIABLE}` is on, but the autoscaler is off"), cx, report)
             .help("Set `enableInTreeAutoscaling: true`, or remove the variable");
-    } else if let Some((name, version)) = variable.get("name").zip(version).filter(|_| cluster.autoscales()) {
+    } else if let Some((name, version)) = variable.get("name").zip(version)
+        && cluster.autoscales()
+    {
         refuse(name, &format!("`{V2_VARIABLE}` is set beside `autoscalerOptions.version`"), cx, report)
             .help("Remove the variable")
             .related(version, "the version");
@@ -48,7 +52,9 @@ fn check(cx: &Context, report: &mut Reporter) {
     if is_v1 && is_readable {
         cluster.workers().for_each(|group| check_v2_fields(group, cx, report));
     }
-    if let Some(version) = version.filter(|_| cluster.autoscales()) {
+    if let Some(version) = version
+        && cluster.autoscales()
+    {
         cluster.groups().for_each(|group| check_restart_policy(group, version, cx, report));
     }
 }

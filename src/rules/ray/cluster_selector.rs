@@ -27,14 +27,16 @@ fn check(cx: &Context, report: &mut Reporter) {
     let clashes = [
         job.get("suspend").filter(|suspend| suspend.is_true()),
         job.get("backoffLimit").filter(|retries| retries.int() > Some(0)),
-        job.get("submissionMode").filter(|_| job.mode() == Some(SubmissionMode::Sidecar)),
+        if job.mode() == Some(SubmissionMode::Sidecar) { job.get("submissionMode") } else { None },
     ];
     for field in clashes.into_iter().flatten() {
         refuse(field, &format!("`{}` is {} in a job on a selected cluster", field.key(), field.describe()), cx, report)
             .help(format!("Remove `{}`, or give the job a `rayClusterSpec` in place of the selector", field.key()))
             .related(selector, "the selector");
     }
-    if let Some(unused) = job.get("rayClusterSpec").filter(|_| selector.get("ray.io/cluster").filled().is_some()) {
+    if let Some(unused) = job.get("rayClusterSpec")
+        && selector.get("ray.io/cluster").filled().is_some()
+    {
         report
             .at(unused, "The job selects a cluster, so its `rayClusterSpec` is never started")
             .help("Remove one of the two")

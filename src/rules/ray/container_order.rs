@@ -59,7 +59,10 @@ fn check(cx: &Context, report: &mut Reporter) {
     let Some(cluster) = RayCluster::started_by(cx.object) else { return };
     for group in cluster.groups() {
         let containers = group.pod_spec().get("containers").items();
-        let Some(first) = group.ray_container().filter(|_| containers.len() > 1) else { continue };
+        if containers.len() < 2 {
+            continue;
+        }
+        let Some(first) = group.ray_container() else { continue };
         let Some(image) = first.get("image").filter(|image| image.filled().is_some()) else { continue };
         let is_sidecar = SIDECARS.contains(&Image::split(image.text()).name());
         let is_ray = |later: &Node| match is_sidecar {

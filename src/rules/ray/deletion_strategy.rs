@@ -60,7 +60,9 @@ fn check_outcome(outcome: Node, job: RayJob, cx: &Context, report: &mut Reporter
         return;
     };
     check_policy(policy, job, cx, report);
-    if let Some(switch) = shutdown(job).filter(|_| policy.str() == Some("DeleteNone")) {
+    if let Some(switch) = shutdown(job)
+        && policy.str() == Some("DeleteNone")
+    {
         refuse(policy, "`DeleteNone` keeps the cluster that `shutdownAfterJobFinishes` deletes", cx, report)
             .help("Remove `shutdownAfterJobFinishes`, or choose another policy")
             .related(switch, "set here");

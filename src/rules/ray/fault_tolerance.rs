@@ -40,7 +40,9 @@ fn check(cx: &Context, report: &mut Reporter) {
     if let Some(options) = cluster.get(OPTIONS) {
         check_older_settings(cluster, head, cx, report);
         check_backend(options, cluster, cx, report);
-    } else if let Some(address) = variable(head, "RAY_REDIS_ADDRESS").filter(|_| !is_annotated) {
+    } else if let Some(address) = variable(head, "RAY_REDIS_ADDRESS")
+        && !is_annotated
+    {
         refuse(address, "The head sets `RAY_REDIS_ADDRESS` with fault tolerance off", cx, report)
             .help(format!("Move the address to `{OPTIONS}.redisAddress`"));
     }
@@ -75,7 +77,9 @@ fn check_backend(options: Node, cluster: RayCluster, cx: &Context, report: &mut 
     let storage = options.get("storage");
     if !cluster.uses_rocksdb() {
         let is_redis = options.get("backend").is_none_or(|backend| backend.str() == Some("redis"));
-        if let Some(storage) = storage.filter(|_| is_redis) {
+        if let Some(storage) = storage
+            && is_redis
+        {
             refuse(storage, "`storage` is set for the `redis` backend", cx, report)
                 .help("Remove it, or set `backend: rocksdb`");
         }

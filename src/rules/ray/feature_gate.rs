@@ -35,15 +35,19 @@ fn check(cx: &Context, report: &mut Reporter) {
             check_gate(gate, what, node, cx, report);
         }
     };
-    needs("RayCronJob", "A RayCronJob", cx.object.root.get("kind").filter(|_| cx.object.is(Kind::RayCronJob)));
+    if cx.object.is(Kind::RayCronJob) {
+        needs("RayCronJob", "A RayCronJob", cx.object.root.get("kind"));
+    }
     needs(DELETION_POLICY, "`deletionStrategy`", RayJob::of(cx.object).and_then(|job| job.get("deletionStrategy")));
 
     let Some(cluster) = RayCluster::of(cx.object) else { return };
     needs("RayClusterNetworkPolicy", "`networkPolicy`", cluster.get("networkPolicy"));
     needs("RayClusterMTLS", "`tlsOptions`", cluster.get("tlsOptions"));
     needs("RayClusterHistoryServer", "`historyServerOptions`", cluster.get("historyServerOptions"));
-    let rocksdb = cluster.get("gcsFaultToleranceOptions").get("backend").filter(|_| cluster.uses_rocksdb());
-    needs("GCSFaultToleranceEmbeddedStorage", "The `rocksdb` backend", rocksdb);
+    if cluster.uses_rocksdb() {
+        let backend = cluster.get("gcsFaultToleranceOptions").get("backend");
+        needs("GCSFaultToleranceEmbeddedStorage", "The `rocksdb` backend", backend);
+    }
     let suspended = cluster.workers().filter_map(|group| group.get("suspend")).find(|suspend| suspend.is_true());
     needs(DELETION_POLICY, "A suspended group", suspended);
 }

@@ -43,7 +43,9 @@ fn check(cx: &Context, report: &mut Reporter) {
     if collector.get("image").filled().is_none() {
         refuse_field((collector, "image"), "The history collector has no image", cx, report).help("Set `image`");
     }
-    if let Some(missing) = missing_variables(collector).filter(|_| has_readable_names(collector.get("env"), "name")) {
+    if let Some(missing) = missing_variables(collector)
+        && has_readable_names(collector.get("env"), "name")
+    {
         refuse_field((collector, "env"), &format!("The history collector has no value for {missing}"), cx, report)
             .help(format!("Set {missing} in its `env`"));
     }

@@ -31,7 +31,9 @@ fn check(cx: &Context, report: &mut Reporter) {
     let ttl = job.get("ttlSecondsAfterFinished").filter(|seconds| seconds.int() > Some(0));
     // With a selector, `suspend` is at fault whatever else is set.
     let suspend = job.get("suspend").filter(|suspend| suspend.is_true() && job.selector().is_none());
-    if let Some(field) = ttl.or(suspend).filter(|_| is_off(job.get("shutdownAfterJobFinishes"))) {
+    if let Some(field) = ttl.or(suspend)
+        && is_off(job.get("shutdownAfterJobFinishes"))
+    {
         let problem = format!("`{}` is {} without `shutdownAfterJobFinishes`", field.key(), field.text());
         let finding = refuse(field, &problem, cx, report);
         if job.get("deletionStrategy").has("deletionRules") {

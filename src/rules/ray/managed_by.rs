@@ -25,7 +25,7 @@ rule! {
 const CONTROLLERS: [&str; 2] = ["ray.io/kuberay-operator", "kueue.x-k8s.io/multikueue"];
 
 fn check(cx: &Context, report: &mut Reporter) {
-    let service = cx.object.spec().filter(|_| cx.object.is(Kind::RayService));
+    let service = if cx.object.is(Kind::RayService) { cx.object.spec() } else { None };
     let holders = [service, RayJob::of(cx.object).map(|job| job.node), RayCluster::of(cx.object).map(|c| c.node)];
     let is_foreign = |field: &Node| field.str().is_some_and(|controller| !CONTROLLERS.contains(&controller));
     for field in holders.into_iter().filter_map(|holder| holder.get("managedBy")).filter(is_foreign) {

@@ -72,5 +72,5 @@ fn check_size(param: Node, group: RayGroup, built: &Group, report: &mut Reporter
 fn shared_memory<'a>(built: &Group<'a>) -> Option<Node<'a>> {
     let name = mount_at(built.main_container()?.node, SHARED_MEMORY_PATH).get("name").str()?;
     let directory = named(built.pod.get("volumes"), name).get("emptyDir");
-    directory.get("sizeLimit").filter(|_| directory.get("medium").str() == Some("Memory"))
+    if directory.get("medium").str() == Some("Memory") { directory.get("sizeLimit") } else { None }
 }

@@ -34,7 +34,9 @@ fn check<'a>(cx: &Context<'a>, report: &mut Reporter) {
     let mut totals_clash = None;
     for group in cluster.workers() {
         check_bounds(group, cx, report);
-        if let Some(hosts) = group.get("numOfHosts").filter(|_| group.hosts() < 1) {
+        if let Some(hosts) = group.get("numOfHosts")
+            && group.hosts() < 1
+        {
             let has_no_room = || total(RayGroup::max_replicas) < total(RayGroup::min_replicas).max(0);
             let is_fatal = group.hosts() < 0 && cluster.autoscales() && *totals_clash.get_or_insert_with(has_no_room);
             let outcome = if is_fatal { "Ray's autoscaler exits" } else { "it may get no pods" };
@@ -50,7 +52,9 @@ fn check_bounds(group: RayGroup, cx: &Context, report: &mut Reporter) {
     let (min, max) = (group.min_replicas(), group.max_replicas());
     if min < 0 || max < 0 {
         ["minReplicas", "maxReplicas"].into_iter().for_each(|bound| refuse_below(0, group.get(bound), cx, report));
-    } else if let Some((least, most)) = group.get("minReplicas").zip(group.get("maxReplicas")).filter(|_| min > max) {
+    } else if let Some((least, most)) = group.get("minReplicas").zip(group.get("maxReplicas"))
+        && min > max
+    {
         refuse(least, &format!("{} has `minReplicas` {min} above `maxReplicas` {max}", group.title()), cx, report)
             .help("Lower the minimum, or raise the maximum")
             .related(most, "the maximum");

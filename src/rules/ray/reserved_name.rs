@@ -62,7 +62,9 @@ fn check(cx: &Context, report: &mut Reporter) {
             FOR_TLS.check(holder, None, cx, report);
         }
     }
-    if let Some(head) = cluster.head().filter(|_| cluster.uses_rocksdb()) {
+    if let Some(head) = cluster.head()
+        && cluster.uses_rocksdb()
+    {
         FOR_ROCKSDB.check(head.ray_container(), name_in(head.pod_spec().get("volumes"), ROCKSDB_VOLUME), cx, report);
     }
 

@@ -54,8 +54,10 @@ fn check(cx: &Context, report: &mut Reporter) {
         for param in group.get("rayStartParams").entries().filter(|param| param.str().is_some()) {
             let name = param.key();
             let is_set_twice = AMOUNTS.contains(&name) && group.ray_resources().is_some();
-            let is_checked = !NOT_CHECKED_HERE.contains(&name) && !is_set_twice;
-            let Some(takes) = options::takes(name).filter(|_| is_checked) else { continue };
+            if is_set_twice || NOT_CHECKED_HERE.contains(&name) {
+                continue;
+            }
+            let Some(takes) = options::takes(name) else { continue };
             let Err(Fault { problem, help, is_sure }) = check_param(param, takes, group, &startup) else { continue };
             let outcome = match is_sure {
                 true => start_failure(group),
@@ -63,7 +65,9 @@ fn check(cx: &Context, report: &mut Reporter) {
             };
             let finding = report.at(param, format!("The start parameter `{name}` {problem}, so {outcome}"));
             finding.help(help).warning_if(!is_sure);
-            if let Some(whole) = as_whole_amount(param).filter(|_| takes == Takes::Integer) {
+            if let Some(whole) = as_whole_amount(param)
+                && takes == Takes::Integer
+            {
                 finding.replacement(format!("Write {whole}"), false, param, format!("\"{whole}\""));
             }
         }
@@ -135,5 +139,5 @@ fn check_value(param: Node, value: &str, takes: Takes) -> Result<(), Fault> {
 /// What `2Gi` or `0.5` comes to, rounded up.
 fn as_whole_amount(param: Node) -> Option<i128> {
     let is_number = param.text().starts_with(|c: char| c.is_ascii_digit()) && python::integer(param.text()).is_none();
-    Quantity::parse(param.text()).filter(|_| is_number).map(Quantity::ceil)
+    if is_number { Quantity::parse(param.text()).map(Quantity::ceil) } else { None }
 }

@@ -84,8 +84,10 @@ fn clash(group: RayGroup<'_>) -> Option<Fault<'_>> {
             let problem = format!("The worker ports run from {range}");
             return Some((bound?, problem, "Set `max-worker-port` above `min-worker-port`"));
         }
-        let mut ports = ports.iter().filter(|_| group.param("worker-port-list").is_none());
-        let inside = ports.find(|port| (min.number..=max.number).contains(&port.number))?;
+        if group.param("worker-port-list").is_some() {
+            return None;
+        }
+        let inside = ports.iter().find(|port| (min.number..=max.number).contains(&port.number))?;
         let problem = format!("`{}` is {}, among the worker ports {range}", inside.option, inside.number);
         Some((inside.written.or(bound)?, problem, "Move the port, or the range of worker ports"))
     })

@@ -64,7 +64,9 @@ fn check_group<'a>(group: RayGroup<'a>, built: &Group, cx: &Context<'a>, report:
         );
         let finding = report.at_field(group.node, "numOfHosts", message);
         finding.help(format!("Set `numOfHosts` to {needed}; `replicas` counts slices")).related(topology, "the slice");
-        let edits = cx.edit(|editor| editor.set(group.node, &["numOfHosts"], Value::Int(needed.cast_signed())));
-        finding.fix(format!("Use {needed} hosts"), false, edits.filter(|_| i32::try_from(needed).is_ok()));
+        if let Ok(hosts) = i32::try_from(needed) {
+            let edits = cx.edit(|editor| editor.set(group.node, &["numOfHosts"], Value::Int(hosts.into())));
+            finding.fix(format!("Use {needed} hosts"), false, edits);
+        }
     }
 }

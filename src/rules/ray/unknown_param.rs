@@ -30,13 +30,16 @@ fn check(cx: &Context, report: &mut Reporter) {
         for param in group.get("rayStartParams").entries() {
             let (name, Some(value)) = (param.key(), param.str()) else { continue };
             // A name that holds `=` brings its own value, as in `"num-cpus=0": "true"`.
-            let option = name.split_once('=').filter(|_| value == "true").map_or(name, |(option, _)| option);
+            let option = match name.split_once('=') {
+                Some((option, _)) if value == "true" => option,
+                _ => name,
+            };
             if options::takes(option).is_some() || options::as_switch(name, value) == Some(false) {
                 continue;
             }
             let release = RayCluster::of(cx.object).and_then(|cluster| Version::running(group, cluster));
             let release = release.map(Version::without_patch);
-            let meant = closest(name, options::names()).filter(|_| !options::is_retired(name));
+            let meant = if options::is_retired(name) { None } else { closest(name, options::names()) };
             let is_sure = match options::is_retired(name) {
                 true => release >= Some(DESCRIBED),
                 false => meant.is_some() || name.starts_with('-') || release.is_some_and(|known| known <= DESCRIBED),

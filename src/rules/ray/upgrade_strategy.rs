@@ -32,15 +32,18 @@ fn check(cx: &Context, report: &mut Reporter) {
     let of_cluster = RayCluster::started_by(cx.object).and_then(|cluster| cluster.get("upgradeStrategy").get("type"));
     let is_child = !cx.object.is(Kind::RayCluster)
         || matches!(cx.object.label("ray.io/originated-from-crd").str(), Some("RayJob" | "RayService"));
-    if let Some(kind) = of_cluster.filter(|_| is_child) {
+    if let Some(kind) = of_cluster
+        && is_child
+    {
         report
             .at(kind, "The cluster of a job or a service has an `upgradeStrategy`, so KubeRay creates no pods for it")
             .help("Remove it; a RayService has its own under `spec.upgradeStrategy`");
     }
 
-    let Some(strategy) = cx.object.spec().get("upgradeStrategy").filter(|_| cx.object.is(Kind::RayService)) else {
+    if !cx.object.is(Kind::RayService) {
         return;
-    };
+    }
+    let Some(strategy) = cx.object.spec().get("upgradeStrategy") else { return };
     let Some(kind) = strategy.get("type").filter(|kind| kind.str().is_some()) else { return };
     if !OF_SERVICE.contains(&kind.text()) {
         refuse(kind, &format!("{} is no upgrade strategy of a RayService", kind.describe()), cx, report)

@@ -82,7 +82,9 @@ fn check_list(policies: Node, report: &mut Reporter) {
             Some(_) => {}
         }
     }
-    if let Some(&any) = handled.get("*").filter(|_| handled.len() > 1) {
+    if let Some(&any) = handled.get("*")
+        && handled.len() > 1
+    {
         report
             .at(any, format!("`*` covers every event, but others are named too, so {REFUSED}"))
             .help("Keep `*` alone, or name each event");

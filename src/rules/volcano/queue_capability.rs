@@ -39,7 +39,10 @@ rule! {
 const STABLE_SORT_LENGTH: usize = 12;
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
-    let Some((name, reference)) = named_by(cx).filter(|_| cx.object.is(Kind::VolcanoJob)) else { return };
+    if !cx.object.is(Kind::VolcanoJob) {
+        return;
+    }
+    let Some((name, reference)) = named_by(cx) else { return };
     let Found::Listed(queue) = cx.facts.find(Kind::VolcanoQueue, name, reference) else { return };
     let Some(gang) = workload.gangs.first() else { return };
     let requests: Vec<_> = workload.groups.iter().map(|group| group.pod.requests()).collect();

@@ -28,7 +28,9 @@ rule! {
 fn check(group: &Group, _: &Context, report: &mut Reporter) {
     let request = TpuRequest(&group.pod);
     let generation = request.generation();
-    if let Some(accelerator) = request.accelerator().filter(|_| generation.is_none()) {
+    if let Some(accelerator) = request.accelerator()
+        && generation.is_none()
+    {
         report_unknown(accelerator, report);
     }
     let Some((node, topology)) = request.topology().and_then(|node| Some((node, node.str()?))) else { return };
