@@ -34,8 +34,11 @@ pub struct Reservation {
 impl Machine {
     /// When only the type is known, so that its kubelet may reserve anything or nothing.
     pub fn allocatable(&self) -> Allocatable {
-        let stock = self.stock_reservation();
-        Allocatable { cpu: Band { sure: self.cpu(), likely: self.cpu() - stock.cpu }, memory: self.memory_band(stock) }
+        let default = self.default_reservation();
+        Allocatable {
+            cpu: Band { sure: self.cpu(), likely: self.cpu() - default.cpu },
+            memory: self.memory_band(default),
+        }
     }
 
     /// When the kubelet's reservation is known. The likely CPU leaves room for the usual DaemonSets.
@@ -46,7 +49,7 @@ impl Machine {
     }
 
     /// What the node image of the provider's own Kubernetes service reserves.
-    pub fn stock_reservation(&self) -> Reservation {
+    pub fn default_reservation(&self) -> Reservation {
         let (vcpus, pods) = (i64::from(self.vcpus), i64::from(self.max_pods.unwrap_or(DEFAULT_MAX_PODS)));
         let (millis, mebibytes) = match self.provider {
             Provider::Aws => (tiered_cpu(vcpus), 255 + 11 * pods),
@@ -58,6 +61,11 @@ impl Machine {
             memory: Quantity::mebibytes(mebibytes),
             eviction: EVICTION_THRESHOLD,
         }
+    }
+
+    #[doc(hidden)]
+    pub fn stock_reservation(&self) -> Reservation {
+        self.default_reservation()
     }
 
     /// The kernel sees less than the nominal memory: by Karpenter's cautious estimate, 7.5% less.

@@ -85,17 +85,17 @@ impl Kubelet {
         Self { is_over_node_image: true, may_be_overridden, ..self }
     }
 
-    /// What it withholds on a machine whose node image reserves `stock`.
-    pub fn reservation(&self, stock: Reservation) -> Reservation {
+    /// What it withholds on a machine whose node image reserves `default`.
+    pub fn reservation(&self, default: Reservation) -> Reservation {
         let sum = |kube: Option<Quantity>, system: Option<Quantity>, of_image: Quantity| {
             let kube = kube.or(self.is_over_node_image.then_some(of_image));
             kube.into_iter().chain(system).map(|amount| amount.max(Quantity::ZERO)).sum()
         };
         let listed = self.listed_cpus.map(|count| Quantity::units(1) * count);
         Reservation {
-            cpu: listed.unwrap_or_else(|| sum(self.kube_reserved.cpu, self.system_reserved.cpu, stock.cpu)),
-            memory: sum(self.kube_reserved.memory, self.system_reserved.memory, stock.memory),
-            eviction: self.eviction_threshold.unwrap_or(stock.eviction),
+            cpu: listed.unwrap_or_else(|| sum(self.kube_reserved.cpu, self.system_reserved.cpu, default.cpu)),
+            memory: sum(self.kube_reserved.memory, self.system_reserved.memory, default.memory),
+            eviction: self.eviction_threshold.unwrap_or(default.eviction),
         }
     }
 

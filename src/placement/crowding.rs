@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::bonds::Tie;
+use super::affinity::TermKind;
 use super::host::Domain;
-use super::problem::{Problem, Want, total};
+use super::problem::{PodCount, Problem, total};
 use super::reason::name_of;
 use super::words::plain;
 use crate::diagnostic::words::{count, quote};
@@ -24,7 +24,7 @@ pub struct Crowding {
 }
 
 impl Problem<'_> {
-    /// `placed` counts by sort what a packing of `by_group` placed.
+    /// `placed` counts by type what a packing of `by_group` placed.
     pub(super) fn crowding(
         &self,
         by_group: &[(usize, u64)],
@@ -33,41 +33,43 @@ impl Problem<'_> {
         room: u64,
     ) -> Option<Crowding> {
         let wants = self.wants(by_group.iter().copied());
-        let sort = wants.iter().max_by_key(|want| want.pods.saturating_sub(placed[want.sort]))?.sort;
-        let of_sort = by_group.iter().filter(|&&(group, _)| self.sort_of.get(group) == Some(&sort));
-        let &(group, _) = of_sort.max_by_key(|&&(_, pods)| pods)?;
-        Some(Crowding { group, wanted, room, why: self.why_crowded(sort, &wants) })
+        let pod_type = wants.iter().max_by_key(|want| want.pods.saturating_sub(placed[want.pod_type]))?.pod_type;
+        let of_type = by_group.iter().filter(|&&(group, _)| self.type_of.get(group) == Some(&pod_type));
+        let &(group, _) = of_type.max_by_key(|&&(_, pods)| pods)?;
+        Some(Crowding { group, wanted, room, why: self.why_crowded(pod_type, &wants) })
     }
 
-    /// What holds a sort back: the room that each pool has for it, and what else competes for that.
-    pub(super) fn why_crowded(&self, sort: usize, wants: &[Want]) -> String {
-        let mut clauses = self.room_by_pool(sort);
+    /// What holds a type back: the room that each pool has for it, and what else competes for that.
+    pub(super) fn why_crowded(&self, pod_type: usize, wants: &[PodCount]) -> String {
+        let mut clauses = self.room_by_pool(pod_type);
         if clauses.len() > MOST_POOLS_SHOWN {
             let left_out = clauses.split_off(MOST_POOLS_SHOWN).len();
             clauses.push(format!("and {left_out} more"));
         }
-        let ceilings = self.sorts[sort].ceilings.iter();
-        let has_domains = |key| self.scene.hosts.iter().any(|host| matches!(host.domain(key), Domain::Named(_)));
-        clauses.extend(ceilings.filter(|ceiling| has_domains(ceiling.key)).map(|ceiling| {
-            format!("{} allows {} for each {}", tie_name(ceiling.tie), count(ceiling.pods, "pod"), quote(ceiling.key))
+        let domain_limits = self.pod_types[pod_type].domain_limits.iter();
+        let has_domains = |key| self.candidates.hosts.iter().any(|host| matches!(host.domain(key), Domain::Named(_)));
+        clauses.extend(domain_limits.filter(|limit| has_domains(limit.key)).map(|limit| {
+            format!("{} allows {} for each {}", tie_name(limit.kind), count(limit.pods, "pod"), quote(limit.key))
         }));
-        let gathering =
-            self.bonds.iter().filter(|bond| bond.term.tie == Tie::Together && bond.involves(self.sorts[sort].group));
-        clauses.extend(gathering.map(|bond| format!("pod affinity keeps them in one {}", quote(bond.term.key))));
-        let wanted = total(wants.iter().filter(|want| want.sort == sort).map(|want| want.pods));
-        if wants.len() > 1 && self.most_alone(Want { sort, pods: wanted }) == wanted {
+        let gathering = self
+            .terms
+            .iter()
+            .filter(|term| term.spec.kind == TermKind::Affinity && term.involves(self.pod_types[pod_type].group));
+        clauses.extend(gathering.map(|term| format!("pod affinity keeps them in one {}", quote(term.spec.key))));
+        let wanted = total(wants.iter().filter(|want| want.pod_type == pod_type).map(|want| want.pods));
+        if wants.len() > 1 && self.most_alone(PodCount { pod_type, pods: wanted }) == wanted {
             clauses.push("the job's other pods need the same nodes".to_owned());
         }
         clauses.join("; ")
     }
 
-    fn room_by_pool(&self, sort: usize) -> Vec<String> {
-        let (hosts, per_node) = (&self.scene.hosts, &self.sorts[sort].per_node);
+    fn room_by_pool(&self, pod_type: usize) -> Vec<String> {
+        let (hosts, per_node) = (&self.candidates.hosts, &self.pod_types[pod_type].per_node);
         let usable: Vec<_> = (0..hosts.len()).filter(|&host| per_node[host] > 0).collect();
         let room = |&&host: &&usize| (per_node[host].saturating_mul(self.nodes_of(&hosts[host])), per_node[host]);
         let mut pools = BTreeMap::<_, (u64, usize)>::new();
         for &host in
-            usable.chunk_by(|&a, &b| hosts[a].stock == hosts[b].stock).filter_map(|of| of.iter().max_by_key(room))
+            usable.chunk_by(|&a, &b| hosts[a].node_set == hosts[b].node_set).filter_map(|of| of.iter().max_by_key(room))
         {
             let (nodes, _) = pools.entry((name_of(&hosts[host]), per_node[host])).or_insert((0, host));
             *nodes = nodes.saturating_add(self.nodes_of(&hosts[host]));
@@ -75,30 +77,31 @@ impl Problem<'_> {
         let describe = |((name, pods), (nodes, host)): ((&str, u64), (u64, usize))| {
             let nodes =
                 if nodes > u64::from(u32::MAX) { "any number of nodes".to_owned() } else { count(nodes, "node") };
-            format!("{}: {nodes}, each with room for {pods} by {}", plain(name), self.limit_on(sort, host))
+            format!("{}: {nodes}, each with room for {pods} by {}", plain(name), self.limit_on(pod_type, host))
         };
         pools.into_iter().filter(|&((_, pods), _)| pods <= u64::from(u32::MAX)).map(describe).collect()
     }
 
     /// What keeps one more pod off a node.
-    fn limit_on(&self, sort: usize, index: usize) -> String {
-        let (sort, host) = (&self.sorts[sort], &self.scene.hosts[index]);
+    fn limit_on(&self, pod_type: usize, index: usize) -> String {
+        let (pod_type, host) = (&self.pod_types[pod_type], &self.candidates.hosts[index]);
         let runs_out =
-            |&&(name, amount): &&(&str, _)| host.room(name, self.outlook).holds(amount) == sort.per_node[index];
-        let scarce = sort.needs.requests.iter().filter(runs_out).max_by_key(|(name, _)| resource::is_accelerator(name));
-        match (scarce, sort.needs.ports.first(), sort.ceilings.iter().min_by_key(|ceiling| ceiling.pods)) {
+            |&&(name, amount): &&(&str, _)| host.room(name, self.estimate).holds(amount) == pod_type.per_node[index];
+        let scarce =
+            pod_type.needs.requests.iter().filter(runs_out).max_by_key(|(name, _)| resource::is_accelerator(name));
+        match (scarce, pod_type.needs.ports.first(), pod_type.domain_limits.iter().min_by_key(|limit| limit.pods)) {
             (Some(&(resource::PODS, _)), ..) => "pod slots".to_owned(),
             (Some((name, _)), ..) => plain(name),
             (_, Some(port), _) => format!("host port {}", port.number),
-            (.., ceiling) => tie_name(ceiling.map_or(Tie::Apart, |ceiling| ceiling.tie)).to_owned(),
+            (.., limit) => tie_name(limit.map_or(TermKind::AntiAffinity, |limit| limit.kind)).to_owned(),
         }
     }
 }
 
-fn tie_name(tie: Tie) -> &'static str {
-    match tie {
-        Tie::Apart => "anti-affinity",
-        Tie::Together => "pod affinity",
-        Tie::Spread(_) => "topology spread",
+fn tie_name(kind: TermKind) -> &'static str {
+    match kind {
+        TermKind::AntiAffinity => "anti-affinity",
+        TermKind::Affinity => "pod affinity",
+        TermKind::Spread(_) => "topology spread",
     }
 }

@@ -42,7 +42,7 @@ const LABELLERS: [(&str, Option<Provider>); 9] = [
 
 /// How doubt is settled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Outlook {
+pub(super) enum Estimate {
     /// Always in the pod's favour. What fails even so is proved to fail.
     Best,
     Likely,
@@ -54,7 +54,7 @@ pub(super) struct Host<'s> {
     pub pool: &'s Pool,
     pub shape: &'s Shape,
     /// The count of nodes that it draws on. The shapes of one pool share theirs.
-    pub stock: usize,
+    pub node_set: usize,
     /// One of its Nodes in the pool's roster.
     pub row: usize,
     /// The one value that it has of a label for which the pool has several.
@@ -66,7 +66,7 @@ pub(super) struct Host<'s> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Seen<'s> {
+pub(super) enum LabelValue<'s> {
     Is(&'s str),
     OneOf(&'s [String]),
     AnyBut(&'s [String]),
@@ -85,30 +85,30 @@ pub(super) enum Domain<'s> {
 }
 
 impl<'s> Host<'s> {
-    pub fn label(&self, key: &str, outlook: Outlook) -> Seen<'s> {
+    pub fn label(&self, key: &str, estimate: Estimate) -> LabelValue<'s> {
         if self.pool.origin == Origin::Nodes {
-            let own = || self.pool.roster.label(self.row, key).map(|(value, _)| Seen::Is(value));
-            return self.listed(key).or_else(own).unwrap_or(Seen::Absent);
+            let own = || self.pool.roster.label(self.row, key).map(|(value, _)| LabelValue::Is(value));
+            return self.listed(key).or_else(own).unwrap_or(LabelValue::Absent);
         }
         let successor = || OLD_KEYS.iter().find(|(old, _)| *old == key).and_then(|(_, new)| self.listed(new));
         self.listed(key).or_else(successor).unwrap_or_else(|| match key {
-            HOSTNAME | NODE_NAME => Seen::AnyBut(&[]),
-            _ if self.is_unseen || self.is_set_unasked(key) => Seen::Unknown,
+            HOSTNAME | NODE_NAME => LabelValue::AnyBut(&[]),
+            _ if self.is_unseen || self.is_set_unasked(key) => LabelValue::Unknown,
             // Karpenter launches no node for a pod that needs a label which its NodePool does not give.
-            _ if self.pool.origin == Origin::Provisioner || outlook == Outlook::Likely => Seen::Absent,
-            _ => Seen::Unknown,
+            _ if self.pool.origin == Origin::Provisioner || estimate == Estimate::Likely => LabelValue::Absent,
+            _ => LabelValue::Unknown,
         })
     }
 
-    fn listed(&self, key: &str) -> Option<Seen<'s>> {
+    fn listed(&self, key: &str) -> Option<LabelValue<'s>> {
         if let Some((_, value)) = self.pinned.filter(|&(pinned, _)| pinned == key) {
-            return Some(Seen::Is(value));
+            return Some(LabelValue::Is(value));
         }
         Some(match self.pool.labels.get(key).or_else(|| self.shape.labels.get(key))? {
-            Label::Is(value) => Seen::Is(value),
-            Label::OneOf(values) => Seen::OneOf(values),
-            Label::AnyBut(values) => Seen::AnyBut(values),
-            Label::Absent => Seen::Absent,
+            Label::Is(value) => LabelValue::Is(value),
+            Label::OneOf(values) => LabelValue::OneOf(values),
+            Label::AnyBut(values) => LabelValue::AnyBut(values),
+            Label::Absent => LabelValue::Absent,
         })
     }
 
@@ -124,10 +124,10 @@ impl<'s> Host<'s> {
     }
 
     pub fn domain(&self, key: &str) -> Domain<'s> {
-        match (self.pool.roster.label(self.row, key), self.label(key, Outlook::Best)) {
+        match (self.pool.roster.label(self.row, key), self.label(key, Estimate::Best)) {
             (Some((_, true)), _) => Domain::EachNode,
-            (_, Seen::Is(value)) => Domain::Named(value),
-            (_, Seen::AnyBut(_)) if key == HOSTNAME => Domain::EachNode,
+            (_, LabelValue::Is(value)) => Domain::Named(value),
+            (_, LabelValue::AnyBut(_)) if key == HOSTNAME => Domain::EachNode,
             _ => Domain::Outside,
         }
     }
@@ -143,9 +143,9 @@ impl<'s> Host<'s> {
     }
 
     /// As the scheduler counts it: CPU in thousandths, and all else in whole units.
-    pub fn room(&self, name: &str, outlook: Outlook) -> Quantity {
+    pub fn room(&self, name: &str, estimate: Estimate) -> Quantity {
         let Supply { most, likely } = self.supply(name);
-        as_scheduled(name, if outlook == Outlook::Best { most } else { likely })
+        as_scheduled(name, if estimate == Estimate::Best { most } else { likely })
     }
 
     /// The most nodes of its shape that its pool's limits allow, beside those that are `spent`.

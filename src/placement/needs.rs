@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::host::{Host, Outlook, as_scheduled};
+use super::host::{Estimate, Host, as_scheduled};
 use super::selection::Selection;
 use crate::cluster::{CORDON, Effect, Facts, Origin, Provider, Taint};
 use crate::document::{Lookup, Node};
@@ -34,7 +34,7 @@ const COUNTED_BY_EXTENDERS: [&str; 5] = [
 pub(super) type Requests<'a> = Vec<(&'a str, Quantity)>;
 
 #[derive(Debug)]
-pub(super) struct Needs<'a> {
+pub(super) struct PodRequirements<'a> {
     /// All are above zero, and one is the pod's own slot.
     pub requests: Requests<'a>,
     pub selection: Selection<'a>,
@@ -54,7 +54,7 @@ pub(super) struct Port<'a> {
     address: &'a str,
 }
 
-impl<'a> Needs<'a> {
+impl<'a> PodRequirements<'a> {
     pub fn new(group: &Group<'a>, object: &Object<'a>, facts: Facts<'a>) -> Self {
         let pod = &group.pod;
         let class = facts.runtime_class(pod);
@@ -81,17 +81,17 @@ impl<'a> Needs<'a> {
     }
 
     /// How many such pods one empty node takes, if each were alone in the world but for its ports.
-    pub fn per_node(&self, host: &Host<'_>, outlook: Outlook) -> u64 {
-        if self.selection.unmet(host, outlook).is_some() || self.untolerated(host, outlook).is_some() {
+    pub fn per_node(&self, host: &Host<'_>, estimate: Estimate) -> u64 {
+        if self.selection.unmet(host, estimate).is_some() || self.untolerated(host, estimate).is_some() {
             return 0;
         }
-        let by_room = self.requests.iter().map(|&(name, amount)| host.room(name, outlook).holds(amount)).min();
+        let by_room = self.requests.iter().map(|&(name, amount)| host.room(name, estimate).holds(amount)).min();
         let by_ports = if self.ports.is_empty() { u64::MAX } else { 1 };
         let can_be_launched = host.nodes_within_limits(|_| Quantity::ZERO) > 0;
         if can_be_launched { by_room.unwrap_or(u64::MAX).min(by_ports) } else { 0 }
     }
 
-    pub fn untolerated<'s>(&self, host: &Host<'s>, outlook: Outlook) -> Option<&'s Taint> {
+    pub fn untolerated<'s>(&self, host: &Host<'s>, estimate: Estimate) -> Option<&'s Taint> {
         let blocks = |taint: &Taint| match taint.effect {
             Effect::NoExecute => true,
             Effect::NoSchedule => !self.is_bound,
@@ -100,7 +100,7 @@ impl<'a> Needs<'a> {
         let is_tolerated = |taint: &Taint| {
             self.tolerations.iter().any(|&toleration| tolerates(toleration, taint))
                 || self.is_given_toleration(taint, host)
-                || (outlook == Outlook::Best && self.may_be_given_toleration(taint, host))
+                || (estimate == Estimate::Best && self.may_be_given_toleration(taint, host))
         };
         host.pool.taints.iter().find(|taint| blocks(taint) && !is_tolerated(taint))
     }

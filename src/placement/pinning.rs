@@ -68,7 +68,7 @@ pub fn exclusive_cpus<'p, 'a>(container: &Container<'a>) -> Result<u64, Sharing<
     }
 }
 
-/// The CPU manager of one sort of node.
+/// The CPU manager of one type of node.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CpuManager {
     pub pins_cpus: bool,
@@ -118,7 +118,7 @@ impl Cores {
     /// The reservation is rounded up to whole CPUs, which fill as few cores as they can.
     fn new(machine: &Machine, kubelet: &Kubelet) -> Option<Self> {
         let threads = u64::from(machine.threads_per_core?);
-        let reserved = u64::try_from(kubelet.reservation(machine.stock_reservation()).cpu.ceil()).ok()?;
+        let reserved = u64::try_from(kubelet.reservation(machine.default_reservation()).cpu.ceil()).ok()?;
         let unreserved_cpus = u64::from(machine.vcpus).saturating_sub(reserved.checked_next_multiple_of(threads)?);
         Some(Self { machine: machine.name, threads, unreserved_cpus, is_in_doubt: kubelet.may_be_overridden })
     }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::host::Outlook;
+use super::candidates::Candidates;
+use super::host::Estimate;
 use super::pack::Bin;
-use super::problem::{Problem, Want, total};
-use super::scene::Scene;
+use super::problem::{PodCount, Problem, total};
 use crate::cluster::Supply;
 use crate::kube::{Quantity, resource};
 use crate::workload::Workload;
@@ -74,29 +74,29 @@ pub struct UnplacedPods {
     pub reason: String,
 }
 
-/// Hands the placed pods of each sort out to its groups, in the order that they are written.
-struct Ledger {
+/// Hands the placed pods of each type out to its groups, in the order that they are written.
+struct GroupAssignment {
     /// By group.
     waiting: Vec<u64>,
-    /// By sort: its groups that still wait, last first.
+    /// By type: its groups that still wait, last first.
     queues: Vec<Vec<usize>>,
 }
 
 impl PlacementPlan {
-    pub(super) fn new<'s>(workload: &Workload<'_>, scene: &'s Scene<'s>) -> Option<Self> {
-        let problem = Some(Problem::new(scene, Outlook::Likely)).filter(Problem::can_be_packed)?;
-        let mut ledger = Ledger::new(workload, &problem);
-        let wants = problem.wants(ledger.waiting.iter().copied().enumerate());
+    pub(super) fn new<'s>(workload: &Workload<'_>, candidates: &'s Candidates<'s>) -> Option<Self> {
+        let problem = Some(Problem::new(candidates, Estimate::Likely)).filter(Problem::can_be_packed)?;
+        let mut assignment = GroupAssignment::new(workload, &problem);
+        let wants = problem.wants(assignment.waiting.iter().copied().enumerate());
         let packing = problem.pack(&wants, workload.total_pods());
 
         let mut by_pool = BTreeMap::<_, Vec<&Bin>>::new();
         for bin in &packing.bins {
-            let host = &scene.hosts[bin.host];
+            let host = &candidates.hosts[bin.host];
             by_pool.entry((&host.pool.name, &host.shape.machine)).or_default().push(bin);
         }
         let pools = by_pool.into_iter().map(|((name, machine), bins)| {
             let mut layouts = Vec::new();
-            bins.iter().for_each(|bin| ledger.hand_out(bin, &room(&problem, bin), &mut layouts));
+            bins.iter().for_each(|bin| assignment.hand_out(bin, &room(&problem, bin), &mut layouts));
             PoolPlan {
                 name: name.clone(),
                 machine_type: machine.clone(),
@@ -108,9 +108,9 @@ impl PlacementPlan {
         });
         let pools = pools.collect();
 
-        let unplaced = ledger.waiting.iter().enumerate().filter(|&(_, &pods)| pods > 0).map(|(group, &pods)| {
+        let unplaced = assignment.waiting.iter().enumerate().filter(|&(_, &pods)| pods > 0).map(|(group, &pods)| {
             let reason = match problem.fits_somewhere(group) {
-                true => format!("no room is left: {}", problem.why_crowded(problem.sort_of[group], &wants)),
+                true => format!("no room is left: {}", problem.why_crowded(problem.type_of[group], &wants)),
                 false => problem.reasons(group).map_or("the cluster has no nodes".to_owned(), |why| why.to_string()),
             };
             UnplacedPods { group, role: workload.groups[group].role.to_owned(), pods: pods.min(LARGEST_COUNT), reason }
@@ -121,17 +121,17 @@ impl PlacementPlan {
             placed: packing.total().min(LARGEST_COUNT),
             pools,
             unplaced,
-            nodes_may_be_added: scene.hosts.iter().any(|host| host.is_unseen),
+            nodes_may_be_added: candidates.hosts.iter().any(|host| host.is_unseen),
         })
     }
 }
 
-impl Ledger {
+impl GroupAssignment {
     fn new(workload: &Workload<'_>, problem: &Problem<'_>) -> Self {
         let waiting: Vec<_> = workload.groups.iter().map(|group| group.replicas.now).collect();
-        let mut queues = vec![Vec::new(); problem.sorts.len()];
-        for (group, &sort) in problem.sort_of.iter().enumerate().rev().filter(|&(group, _)| waiting[group] > 0) {
-            queues[sort].push(group);
+        let mut queues = vec![Vec::new(); problem.pod_types.len()];
+        for (group, &pod_type) in problem.type_of.iter().enumerate().rev().filter(|&(group, _)| waiting[group] > 0) {
+            queues[pod_type].push(group);
         }
         Self { waiting, queues }
     }
@@ -140,9 +140,10 @@ impl Ledger {
     fn hand_out(&mut self, bin: &Bin, room: &BTreeMap<String, String>, layouts: &mut Vec<NodeLayout>) {
         let mut left = bin.nodes;
         while left > 0 {
-            let lasts_for = |want: &Want| {
-                let of_sort = total(bin.pods.iter().filter(|other| other.sort == want.sort).map(|other| other.pods));
-                self.waiting[*self.queues[want.sort].last()?].checked_div(of_sort)
+            let lasts_for = |want: &PodCount| {
+                let of_type =
+                    total(bin.pods.iter().filter(|other| other.pod_type == want.pod_type).map(|other| other.pods));
+                self.waiting[*self.queues[want.pod_type].last()?].checked_div(of_type)
             };
             let nodes = bin.pods.iter().filter_map(lasts_for).fold(left, u64::min).max(1);
             let mut pods = Vec::new();
@@ -155,8 +156,8 @@ impl Ledger {
         }
     }
 
-    fn take(&mut self, want: &Want, nodes: u64, taken: &mut Vec<PodsOnNode>) {
-        let (queue, mut left) = (&mut self.queues[want.sort], want.pods);
+    fn take(&mut self, want: &PodCount, nodes: u64, taken: &mut Vec<PodsOnNode>) {
+        let (queue, mut left) = (&mut self.queues[want.pod_type], want.pods);
         while left > 0
             && let Some(&group) = queue.last()
         {
@@ -205,8 +206,9 @@ fn by_role(layouts: &[NodeLayout], workload: &Workload<'_>) -> BTreeMap<String, 
 
 /// CPU, memory and accelerators, where a bin's nodes have a known amount.
 fn shown_resources<'s>(problem: &Problem<'s>, bin: &Bin) -> Vec<&'s str> {
-    let host = &problem.scene.hosts[bin.host];
-    let is_asked = |name| bin.pods.iter().any(|want| problem.sorts[want.sort].needs.request(name).is_positive());
+    let host = &problem.candidates.hosts[bin.host];
+    let is_asked =
+        |name| bin.pods.iter().any(|want| problem.pod_types[want.pod_type].needs.request(name).is_positive());
     // Neuron devices and cores are the same hardware, so the one that the pods do not count by is not idle.
     let uses_neuron = host.accelerators().any(|(name, _)| resource::is_neuron(name) && is_asked(name));
     let devices = host.accelerators().map(|(name, _)| name);
@@ -216,9 +218,9 @@ fn shown_resources<'s>(problem: &Problem<'s>, bin: &Bin) -> Vec<&'s str> {
 }
 
 fn room(problem: &Problem<'_>, bin: &Bin) -> BTreeMap<String, String> {
-    let (host, mut room) = (&problem.scene.hosts[bin.host], BTreeMap::new());
+    let (host, mut room) = (&problem.candidates.hosts[bin.host], BTreeMap::new());
     for name in shown_resources(problem, bin) {
-        room.insert(name.to_owned(), host.room(name, Outlook::Likely).canonical(resource::is_bytes(name)));
+        room.insert(name.to_owned(), host.room(name, Estimate::Likely).canonical(resource::is_bytes(name)));
     }
     room
 }

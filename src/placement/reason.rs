@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fmt;
 
-use super::host::{Host, Outlook, Seen};
-use super::needs::Needs;
+use super::host::{Estimate, Host, LabelValue};
+use super::needs::PodRequirements;
 use super::problem::Problem;
 use super::selection::{Clause, Requirement};
 use super::words::{amount, plain};
@@ -84,16 +84,16 @@ enum Progress {
 impl Problem<'_> {
     /// For a group that fits nowhere. `None` when there are no nodes at all.
     pub(super) fn reasons(&self, group: usize) -> Option<Reasons> {
-        let needs = &self.scene.needs[group];
-        let hosts = self.scene.hosts.iter().filter(|host| self.counts_on(host));
-        let mut misses: Vec<_> = hosts.map(|host| (miss(needs, host, self.outlook), host)).collect();
+        let needs = &self.candidates.needs[group];
+        let hosts = self.candidates.hosts.iter().filter(|host| self.counts_on(host));
+        let mut misses: Vec<_> = hosts.map(|host| (miss(needs, host, self.estimate), host)).collect();
         misses.sort_by_key(|&((progress, share, _), host)| (Reverse((progress, share)), host.is_unseen));
         let mut named = BTreeSet::new();
         misses.retain(|&((progress, ..), host)| {
             let is_of_interest = named.is_empty() || !host.is_unseen || progress > Progress::NotSelected;
             is_of_interest && named.insert(name_of(host))
         });
-        let mut reasons = misses.iter().map(|&((.., miss), host)| Reason::new(miss, host, self.outlook));
+        let mut reasons = misses.iter().map(|&((.., miss), host)| Reason::new(miss, host, self.estimate));
         Some(Reasons {
             nearest: reasons.next()?,
             others: reasons.take(MOST_REASONS_SHOWN - 1).collect(),
@@ -107,17 +107,19 @@ pub(super) fn name_of<'s>(host: &Host<'s>) -> &'s str {
 }
 
 /// With how near it came: the millionths that the host has of what the pod lacks most.
-fn miss<'s>(needs: &'s Needs<'s>, host: &Host<'s>, outlook: Outlook) -> (Progress, u64, Miss<'s>) {
+fn miss<'s>(needs: &'s PodRequirements<'s>, host: &Host<'s>, estimate: Estimate) -> (Progress, u64, Miss<'s>) {
     let shortest = |is_meant: fn(&str) -> bool| {
         let short =
-            needs.requests.iter().filter(|&&(name, needed)| is_meant(name) && host.room(name, outlook) < needed);
-        let share = |&(name, needed)| ((host.room(name, outlook) * 1_000_000).holds(needed), Miss::Short(name, needed));
+            needs.requests.iter().filter(|&&(name, needed)| is_meant(name) && host.room(name, estimate) < needed);
+        let share =
+            |&(name, needed)| ((host.room(name, estimate) * 1_000_000).holds(needed), Miss::Short(name, needed));
         short.map(share).min_by_key(|&(share, _)| share)
     };
     let of_devices = shortest(resource::is_accelerator).or_else(|| shortest(resource::is_extended));
     let of_any = of_devices.or_else(|| shortest(|_| true));
     let share = of_any.map_or(u64::MAX, |(share, _)| share);
-    let (progress, miss) = match (needs.selection.unmet(host, outlook), needs.untolerated(host, outlook), of_devices) {
+    let (progress, miss) = match (needs.selection.unmet(host, estimate), needs.untolerated(host, estimate), of_devices)
+    {
         (Some(requirement), ..) => (Progress::NotSelected, Miss::Label(requirement)),
         (_, _, Some((0, miss))) => (Progress::LacksDevice, miss),
         (_, Some(_), Some((_, miss))) => (Progress::TaintedAndShortOfDevices, miss),
@@ -131,9 +133,9 @@ fn miss<'s>(needs: &'s Needs<'s>, host: &Host<'s>, outlook: Outlook) -> (Progres
 }
 
 impl Reason {
-    fn new(miss: Miss<'_>, host: &Host<'_>, outlook: Outlook) -> Self {
+    fn new(miss: Miss<'_>, host: &Host<'_>, estimate: Estimate) -> Self {
         let obstacle = match miss {
-            Miss::Label(requirement) => Obstacle::Label(Mismatch::new(requirement, host, outlook)),
+            Miss::Label(requirement) => Obstacle::Label(Mismatch::new(requirement, host, estimate)),
             Miss::Taint(taint) => Obstacle::Taint(taint.clone()),
             Miss::Short(name, needed) => {
                 Obstacle::Short(Shortage { resource: name.to_owned(), needed, supply: host.supply(name) })
@@ -147,16 +149,16 @@ impl Reason {
 }
 
 impl Mismatch {
-    fn new(requirement: &Requirement<'_>, host: &Host<'_>, outlook: Outlook) -> Self {
+    fn new(requirement: &Requirement<'_>, host: &Host<'_>, estimate: Estimate) -> Self {
         let is_one_of_many = host.pool.shapes.len() > 1 || host.pool.roster.rows.len() > 1;
-        let found = match host.label(requirement.key, outlook) {
-            Seen::Is(_) if is_one_of_many && !host.pool.labels.contains_key(requirement.key) => {
+        let found = match host.label(requirement.key, estimate) {
+            LabelValue::Is(_) if is_one_of_many && !host.pool.labels.contains_key(requirement.key) => {
                 "has no such node".to_owned()
             }
-            Seen::Is(value) => format!("has {}", quote(value)),
-            Seen::OneOf(values) => format!("has {}", or_list(values.iter().map(|value| quote(value)))),
-            Seen::Absent => "lacks that label".to_owned(),
-            Seen::AnyBut(_) | Seen::Unknown => "has no such node".to_owned(),
+            LabelValue::Is(value) => format!("has {}", quote(value)),
+            LabelValue::OneOf(values) => format!("has {}", or_list(values.iter().map(|value| quote(value)))),
+            LabelValue::Absent => "lacks that label".to_owned(),
+            LabelValue::AnyBut(_) | LabelValue::Unknown => "has no such node".to_owned(),
         };
         Self {
             clause: requirement.clause,

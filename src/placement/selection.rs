@@ -1,6 +1,6 @@
 //! Which nodes a pod selects: `nodeName`, `nodeSelector` and required node affinity.
 
-use super::host::{Host, Outlook, Seen};
+use super::host::{Estimate, Host, LabelValue};
 use crate::cluster::labels::NODE_NAME;
 use crate::diagnostic::words::{or_list, quote};
 use crate::document::{Lookup, Node};
@@ -94,17 +94,17 @@ impl<'a> Selection<'a> {
     }
 
     /// The requirement that a host fails. Where it fails every term of the affinity, that of the first.
-    pub fn unmet(&self, host: &Host<'_>, outlook: Outlook) -> Option<&Requirement<'a>> {
-        self.unmet_selector(host, outlook).or_else(|| self.unmet_key(host, outlook))
+    pub fn unmet(&self, host: &Host<'_>, estimate: Estimate) -> Option<&Requirement<'a>> {
+        self.unmet_selector(host, estimate).or_else(|| self.unmet_key(host, estimate))
     }
 
-    pub fn unmet_key(&self, host: &Host<'_>, outlook: Outlook) -> Option<&Requirement<'a>> {
-        self.needed_keys.iter().find(|needed| matches!(host.label(needed.key, outlook), Seen::Absent))
+    pub fn unmet_key(&self, host: &Host<'_>, estimate: Estimate) -> Option<&Requirement<'a>> {
+        self.needed_keys.iter().find(|needed| matches!(host.label(needed.key, estimate), LabelValue::Absent))
     }
 
-    pub fn unmet_selector(&self, host: &Host<'_>, outlook: Outlook) -> Option<&Requirement<'a>> {
-        unmet_in(&self.always, &[], host, outlook).or_else(|| {
-            let mut of_terms = self.terms.iter().map(|term| unmet_in(term, &self.always, host, outlook));
+    pub fn unmet_selector(&self, host: &Host<'_>, estimate: Estimate) -> Option<&Requirement<'a>> {
+        unmet_in(&self.always, &[], host, estimate).or_else(|| {
+            let mut of_terms = self.terms.iter().map(|term| unmet_in(term, &self.always, host, estimate));
             let first = of_terms.next()??;
             of_terms.all(|unmet| unmet.is_some()).then_some(first)
         })
@@ -148,11 +148,11 @@ fn unmet_in<'r, 'a>(
     requirements: &'r [Requirement<'a>],
     beside: &[Requirement<'a>],
     host: &Host<'_>,
-    outlook: Outlook,
+    estimate: Estimate,
 ) -> Option<&'r Requirement<'a>> {
     requirements.chunk_by(|a, b| a.key == b.key).find_map(|of_key| {
         let key = of_key.first()?.key;
-        let seen = host.label(key, outlook);
+        let seen = host.label(key, estimate);
         let others =
             beside[beside.partition_point(|other| other.key < key)..].iter().take_while(|other| other.key == key);
         if can_hold(of_key.iter().chain(others), seen) {
@@ -162,18 +162,18 @@ fn unmet_in<'r, 'a>(
     })
 }
 
-fn can_hold<'r, 'a: 'r>(requirements: impl Iterator<Item = &'r Requirement<'a>> + Clone, seen: Seen<'_>) -> bool {
+fn can_hold<'r, 'a: 'r>(requirements: impl Iterator<Item = &'r Requirement<'a>> + Clone, seen: LabelValue<'_>) -> bool {
     let all_hold = |value: Option<&str>| requirements.clone().all(|requirement| requirement.holds(value));
     let some_value_holds = |excluded: &[String]| match requirements.clone().find(|one| one.is_closed()) {
         Some(closed) => closed.values().any(|value| !excluded.iter().any(|not| not == value) && all_hold(Some(value))),
         None => true,
     };
     match seen {
-        Seen::Is(value) => all_hold(Some(value)),
-        Seen::OneOf(values) => values.iter().any(|value| all_hold(Some(value))),
-        Seen::AnyBut(excluded) => some_value_holds(excluded),
-        Seen::Absent => all_hold(None),
-        Seen::Unknown => all_hold(None) || some_value_holds(&[]),
+        LabelValue::Is(value) => all_hold(Some(value)),
+        LabelValue::OneOf(values) => values.iter().any(|value| all_hold(Some(value))),
+        LabelValue::AnyBut(excluded) => some_value_holds(excluded),
+        LabelValue::Absent => all_hold(None),
+        LabelValue::Unknown => all_hold(None) || some_value_holds(&[]),
     }
 }
 

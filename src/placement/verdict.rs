@@ -1,13 +1,13 @@
-//! What the rules are told. A sound job takes one pass under the likely outlook; proofs are sought only after.
+//! What the rules are told. A sound job takes one pass under the likely estimate; proofs are sought only after.
 
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
+use super::candidates::Candidates;
 use super::crowding::Crowding;
-use super::host::Outlook;
-use super::problem::{Problem, Want, total};
+use super::host::Estimate;
+use super::problem::{PodCount, Problem, total};
 use super::reason::Reasons;
-use super::scene::Scene;
 use crate::cluster::Coverage;
 use crate::document::Lookup;
 use crate::kube::label::KUEUE_QUEUE;
@@ -68,17 +68,20 @@ impl Standing {
 }
 
 impl Placement {
-    pub(super) fn new<'s>(workload: &Workload<'_>, scene: &'s Scene<'s>) -> Self {
-        let likely = Problem::new(scene, Outlook::Likely);
-        let best = LazyCell::new(|| Problem::new(scene, Outlook::Best));
+    pub(super) fn new<'s>(workload: &Workload<'_>, candidates: &'s Candidates<'s>) -> Self {
+        let likely = Problem::new(candidates, Estimate::Likely);
+        let best = LazyCell::new(|| Problem::new(candidates, Estimate::Best));
         let misfit = |group| {
             let is_proved = !best.fits_somewhere(group);
             let reasons = if is_proved { best.reasons(group) } else { likely.reasons(group) }?;
             Some(Misfit { group, is_proved, reasons })
         };
-        let homeless = (0..workload.groups.len()).filter(|&group| !likely.fits_somewhere(group));
-        let mut placement =
-            Self { misfits: homeless.filter_map(misfit).collect(), gaps: gaps(workload, &likely), ..Self::default() };
+        let unplaceable = (0..workload.groups.len()).filter(|&group| !likely.fits_somewhere(group));
+        let mut placement = Self {
+            misfits: unplaceable.filter_map(misfit).collect(),
+            gaps: gaps(workload, &likely),
+            ..Self::default()
+        };
 
         let mut wanted_misfits =
             placement.misfits.iter().filter(|misfit| workload.groups[misfit.group].replicas.now > 0);
@@ -134,7 +137,7 @@ fn broken_gang<'g, 'p, 's: 'p>(
 
 /// Each group is given the whole cluster, since an autoscaler may shrink the others.
 fn stunted(workload: &Workload<'_>, likely: &Problem<'_>) -> Vec<Crowding> {
-    if likely.scene.hosts.iter().any(|host| host.is_unseen) {
+    if likely.candidates.hosts.iter().any(|host| host.is_unseen) {
         return Vec::new();
     }
     let of_group = |(group, Group { replicas, .. }): (usize, &Group<'_>)| {
@@ -142,33 +145,33 @@ fn stunted(workload: &Workload<'_>, likely: &Problem<'_>) -> Vec<Crowding> {
         if !has_stated_maximum || replicas.max <= replicas.now || !likely.fits_somewhere(group) {
             return None;
         }
-        let want = Want { sort: likely.sort_of[group], pods: replicas.max };
+        let want = PodCount { pod_type: likely.type_of[group], pods: replicas.max };
         let room = likely.most_alone(want);
         (room < want.pods).then(|| Crowding {
             group,
             wanted: want.pods,
             room,
-            why: likely.why_crowded(want.sort, &[want]),
+            why: likely.why_crowded(want.pod_type, &[want]),
         })
     };
     workload.groups.iter().enumerate().filter_map(of_group).collect()
 }
 
 fn gaps(workload: &Workload<'_>, likely: &Problem<'_>) -> Vec<&'static str> {
-    let scene = likely.scene;
-    let rests_on_unknown_machine = likely.sorts.iter().any(|sort| {
-        let mut usable = scene.hosts.iter().zip(&sort.per_node).filter(|&(_, &pods)| pods > 0).peekable();
+    let candidates = likely.candidates;
+    let rests_on_unknown_machine = likely.pod_types.iter().any(|pod_type| {
+        let mut usable = candidates.hosts.iter().zip(&pod_type.per_node).filter(|&(_, &pods)| pods > 0).peekable();
         usable.peek().is_some() && usable.all(|(host, _)| host.shape.coverage == Coverage::Nothing)
     });
     let has_claims = workload.groups.iter().any(|group| !group.pod.get("resourceClaims").items().is_empty());
     let gaps = [
-        (!scene.has_known_pools, super::NO_NODES),
+        (!candidates.has_known_pools, super::NO_NODES),
         (
-            scene.has_known_pools && rests_on_unknown_machine,
+            candidates.has_known_pools && rests_on_unknown_machine,
             "whether pods fit on a machine type that the catalog lacks",
         ),
         (
-            scene.has_known_pools && scene.bonds.is_incomplete,
+            candidates.has_known_pools && candidates.terms.is_incomplete,
             "pod affinity that rests on other pods, or on labels set later",
         ),
         (has_claims, "whether nodes can serve the pods' resourceClaims"),

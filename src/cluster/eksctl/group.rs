@@ -94,13 +94,18 @@ impl<'a> NodeGroup<'a> {
     }
 
     /// Nothing is written that could change what the kubelet reserves.
-    pub fn has_stock_bootstrap(self) -> bool {
+    pub fn has_default_bootstrap(self) -> bool {
         let has_own_image = self.get("ami").filled().is_some_and(|ami| !ami.starts_with("auto"));
         let has_own_commands =
             self.has("overrideBootstrapCommand") || !self.get("preBootstrapCommands").items().is_empty();
         let has_own_settings = self.has("launchTemplate") || self.get("bottlerocket").has("settings");
         let is_linux = self.ami_family().is_some_and(|family| family != AmiFamily::Windows);
         is_linux && !has_own_image && !has_own_commands && !has_own_settings
+    }
+
+    #[doc(hidden)]
+    pub fn has_stock_bootstrap(self) -> bool {
+        self.has_default_bootstrap()
     }
 
     pub fn taints(self) -> impl Iterator<Item = WrittenTaint<'a>> {

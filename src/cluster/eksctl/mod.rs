@@ -66,7 +66,7 @@ pub(super) fn apply_common_kubelet(fleet: &mut Fleet) {
     let is_ours = |pool: &&mut Pool| pool.labels.contains_key(CLUSTER_NAME_LABEL) && pool.kubelet.is_none();
     for shape in fleet.pools.iter_mut().filter(is_ours).flat_map(|pool| &mut pool.shapes) {
         if let Some(machine) = shape.machine.as_deref().and_then(catalog::find) {
-            shape.set_cpu_and_memory(machine.allocatable_with(kubelet.reservation(machine.stock_reservation())));
+            shape.set_cpu_and_memory(machine.allocatable_with(kubelet.reservation(machine.default_reservation())));
         }
     }
 }
@@ -75,7 +75,7 @@ fn pool(group: NodeGroup<'_>) -> Result<Pool, Unreadable> {
     let Sizes { min, max, desired } = group.sizes();
     let settings = group.get("kubeletExtraConfig").map(Kubelet::read).transpose()?;
     let bottlerocket = group.at(&["bottlerocket", "settings", "kubernetes"]).and_then(Kubelet::of_bottlerocket);
-    let kubelet = settings.or(bottlerocket).map(|kubelet| kubelet.over_node_image(!group.has_stock_bootstrap()));
+    let kubelet = settings.or(bottlerocket).map(|kubelet| kubelet.over_node_image(!group.has_default_bootstrap()));
     let count = |size: i64| u64::try_from(size).unwrap_or(0);
     Ok(Pool {
         name: group.name().to_owned(),

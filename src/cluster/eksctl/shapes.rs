@@ -16,13 +16,13 @@ pub(super) fn of_group(group: NodeGroup<'_>, kubelet: Option<&Kubelet>) -> Vec<S
     if names.is_empty() {
         return vec![Shape::default()];
     }
-    let (efa, is_stock) = (efa(group), group.has_stock_bootstrap());
+    let (efa, is_default) = (efa(group), group.has_default_bootstrap());
     let shape = |name| {
         let Some(machine) = catalog::find(name) else { return Shape::of_unknown_type(name) };
         let mut shape = Shape::of_machine(&machine);
-        if is_stock {
-            let stock = machine.stock_reservation();
-            shape.set_cpu_and_memory(machine.allocatable_with(kubelet.map_or(stock, |own| own.reservation(stock))));
+        if is_default {
+            let default = machine.default_reservation();
+            shape.set_cpu_and_memory(machine.allocatable_with(kubelet.map_or(default, |own| own.reservation(default))));
             shape.set_supply(EPHEMERAL_STORAGE, disk(group));
         }
         if let Some(pods) = max_pods(group, &machine, kubelet) {
@@ -72,7 +72,7 @@ fn max_pods(group: NodeGroup<'_>, machine: &Machine, kubelet: Option<&Kubelet>) 
         ..30 => 110,
         30.. => 250,
     };
-    if !group.has_stock_bootstrap() {
+    if !group.has_default_bootstrap() {
         return None;
     }
     let pods = machine.max_pods?.min(cap);

@@ -65,7 +65,7 @@ impl<'a> Need<'a> {
     }
 
     fn pods_on(&self, machine: &Machine, figure: fn(Band) -> Quantity) -> u64 {
-        let allocatable = machine.allocatable_with(machine.stock_reservation());
+        let allocatable = machine.allocatable_with(machine.default_reservation());
         let by_resource = self.requests.iter().filter_map(|(&name, &each)| match name {
             CPU => Some(figure(allocatable.cpu).holds(each)),
             MEMORY => Some(figure(allocatable.memory).holds(each)),

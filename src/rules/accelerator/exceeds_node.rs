@@ -4,7 +4,7 @@ use crate::diagnostic::words::and_list;
 use crate::kube::{Quantity, resource};
 use crate::placement::words::{amount, plain};
 use crate::placement::{Reason, Shortage};
-use crate::rules::capacity::misfit::{self, Stuck};
+use crate::rules::capacity::misfit::{self, PendingPod};
 use crate::rules::{Context, Finding, Reporter};
 use crate::workload::Workload;
 
@@ -36,48 +36,48 @@ rule! {
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
-    for stuck in misfit::all(workload, cx) {
-        let is_ours = |it: &&Shortage| resource::is_accelerator(&it.resource) && !old_neuron_name::explains(&stuck);
-        let Some(shortage @ Shortage { resource: name, supply, .. }) = stuck.shortage().filter(is_ours) else {
+    for pending in misfit::all(workload, cx) {
+        let is_ours = |it: &&Shortage| resource::is_accelerator(&it.resource) && !old_neuron_name::explains(&pending);
+        let Some(shortage @ Shortage { resource: name, supply, .. }) = pending.shortage().filter(is_ours) else {
             continue;
         };
-        let finding = stuck.report_request(report, name, message(&stuck, shortage));
+        let finding = pending.report_request(report, name, message(&pending, shortage));
         if supply.most.is_positive() {
             finding.help(format!("Ask for {} or fewer in each pod, and add replicas", supply.most));
-            stuck.offer_amount(finding, shortage, supply.most);
+            pending.offer_amount(finding, shortage, supply.most);
         } else {
-            suggest_other_device(&stuck, shortage, finding);
+            suggest_other_device(&pending, shortage, finding);
         }
     }
 }
 
 /// "Worker asks for 9 nvidia.com/gpu, but p3.16xlarge has 8, so it would stay Pending"
-pub(super) fn message(stuck: &Stuck, Shortage { resource: name, needed, supply }: &Shortage) -> String {
-    let Reason { pool, machine, .. } = stuck.nearest();
-    let who = if stuck.group.role == "main" { stuck.group.pod_noun() } else { plain(stuck.group.role) };
-    let has = match accelerators(stuck.nearest()).next() {
+pub(super) fn message(pending: &PendingPod, Shortage { resource: name, needed, supply }: &Shortage) -> String {
+    let Reason { pool, machine, .. } = pending.nearest();
+    let who = if pending.group.role == "main" { pending.group.pod_noun() } else { plain(pending.group.role) };
+    let has = match accelerators(pending.nearest()).next() {
         _ if supply.most.is_positive() => supply.most.to_string(),
         Some(_) if resource::is_accelerator(name) => {
-            format!("only {}", and_list(accelerators(stuck.nearest()).map(|(name, _)| plain(name))))
+            format!("only {}", and_list(accelerators(pending.nearest()).map(|(name, _)| plain(name))))
         }
         _ => "none".to_owned(),
     };
     let (node, asked) = (plain(machine.as_ref().unwrap_or(pool)), amount(name, *needed));
-    format!("{who} asks for {asked}, but {node} has {has}, so {}{}", stuck.outcome(), stuck.reasons.elsewhere())
+    format!("{who} asks for {asked}, but {node} has {has}, so {}{}", pending.outcome(), pending.reasons.elsewhere())
 }
 
 fn accelerators(reason: &Reason) -> impl Iterator<Item = &(String, Quantity)> {
     reason.devices.iter().filter(|(name, _)| resource::is_accelerator(name))
 }
 
-fn suggest_other_device(stuck: &Stuck, shortage: &Shortage, finding: &mut Finding) {
+fn suggest_other_device(pending: &PendingPod, shortage: &Shortage, finding: &mut Finding) {
     let name = &shortage.resource;
     let is_same_vendor = |other: &str| Vendor::of_resource(other) == Vendor::of_resource(name);
-    match accelerators(stuck.nearest()).min_by_key(|(other, _)| !is_same_vendor(other)) {
+    match accelerators(pending.nearest()).min_by_key(|(other, _)| !is_same_vendor(other)) {
         Some((other, offered)) if is_same_vendor(other) => {
             finding.help(format!("Ask for {}, which is how those nodes offer their devices", plain(other)));
             if *offered >= shortage.needed {
-                stuck.offer_name(finding, name, other);
+                pending.offer_name(finding, name, other);
             }
         }
         Some((other, _)) => {

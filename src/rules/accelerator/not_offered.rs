@@ -36,20 +36,20 @@ rule! {
 const LOOK_ALIKES: [&str; 4] = ["nvidia.com/vgpu", "nvidia.com/pgpu", "nvidia.com/igpu", "amd.com/npu"];
 
 fn check_against_nodes(workload: &Workload, cx: &Context, report: &mut Reporter) {
-    for stuck in misfit::all(workload, cx) {
+    for pending in misfit::all(workload, cx) {
         let is_ours = |name: &str| resource::is_extended(name) && !resource::is_accelerator(name) && name != EFA;
-        let Some(shortage) = stuck.shortage().filter(|shortage| is_ours(&shortage.resource)) else { continue };
+        let Some(shortage) = pending.shortage().filter(|shortage| is_ours(&shortage.resource)) else { continue };
         let (name, most) = (&shortage.resource, shortage.supply.most);
         let has_own_scheduler =
-            stuck.group.pod.get("schedulerName").filled().is_some_and(|it| it != "default-scheduler");
-        let finding = stuck.report_request(report, name, exceeds_node::message(&stuck, shortage));
+            pending.group.pod.get("schedulerName").filled().is_some_and(|it| it != "default-scheduler");
+        let finding = pending.report_request(report, name, exceeds_node::message(&pending, shortage));
         finding.warning_if(has_own_scheduler && most.is_zero());
-        let offered = stuck.nearest().devices.iter().map(|(name, _)| name.as_str());
+        let offered = pending.nearest().devices.iter().map(|(name, _)| name.as_str());
         match closest(name, offered).or_else(|| meant_by(name)) {
             _ if most.is_positive() => {
-                stuck.offer_amount(finding.help(format!("Ask for {most} or fewer")), shortage, most)
+                pending.offer_amount(finding.help(format!("Ask for {most} or fewer")), shortage, most)
             }
-            Some(near) => stuck.offer_name(finding.help(format!("Did you mean {}?", plain(near))), name, near),
+            Some(near) => pending.offer_name(finding.help(format!("Did you mean {}?", plain(near))), name, near),
             None => drop(finding.help("Use nodes whose device plugin offers it, or drop the request")),
         }
     }

@@ -2,7 +2,7 @@ use super::exceeds_node;
 use crate::cluster::Origin;
 use crate::kube::resource::{NEURON_DEVICE, OLD_NEURON_DEVICE};
 use crate::placement;
-use crate::rules::capacity::misfit::{self, Stuck};
+use crate::rules::capacity::misfit::{self, PendingPod};
 use crate::rules::capacity::request::{asked_at, offer_name};
 use crate::rules::{Context, Reporter};
 use crate::workload::{Group, Workload};
@@ -30,16 +30,16 @@ rule! {
 const HELP: &str = "Ask for `aws.amazon.com/neuron`, which counts the same devices";
 
 /// The nodes have the devices, under their new name.
-pub(super) fn explains(stuck: &Stuck) -> bool {
-    stuck.shortage().is_some_and(|shortage| shortage.resource == OLD_NEURON_DEVICE && shortage.supply.most.is_zero())
-        && stuck.nearest().devices.iter().any(|(name, _)| name == NEURON_DEVICE)
+pub(super) fn explains(pending: &PendingPod) -> bool {
+    pending.shortage().is_some_and(|shortage| shortage.resource == OLD_NEURON_DEVICE && shortage.supply.most.is_zero())
+        && pending.nearest().devices.iter().any(|(name, _)| name == NEURON_DEVICE)
 }
 
 fn check_against_nodes(workload: &Workload, cx: &Context, report: &mut Reporter) {
-    for stuck in misfit::all(workload, cx).filter(explains) {
-        let Some(shortage) = stuck.shortage() else { continue };
-        let finding = stuck.report_request(report, OLD_NEURON_DEVICE, exceeds_node::message(&stuck, shortage));
-        stuck.offer_name(finding.help(HELP), OLD_NEURON_DEVICE, NEURON_DEVICE);
+    for pending in misfit::all(workload, cx).filter(explains) {
+        let Some(shortage) = pending.shortage() else { continue };
+        let finding = pending.report_request(report, OLD_NEURON_DEVICE, exceeds_node::message(&pending, shortage));
+        pending.offer_name(finding.help(HELP), OLD_NEURON_DEVICE, NEURON_DEVICE);
     }
 }
 

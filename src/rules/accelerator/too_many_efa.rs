@@ -29,13 +29,13 @@ rule! {
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
-    for stuck in misfit::all(workload, cx) {
-        let Some(shortage) = stuck.shortage().filter(|shortage| shortage.resource == EFA) else { continue };
-        let finding = stuck.report_request(report, EFA, exceeds_node::message(&stuck, shortage));
-        let machine = stuck.nearest().machine.as_deref().and_then(catalog::find);
+    for pending in misfit::all(workload, cx) {
+        let Some(shortage) = pending.shortage().filter(|shortage| shortage.resource == EFA) else { continue };
+        let finding = pending.report_request(report, EFA, exceeds_node::message(&pending, shortage));
+        let machine = pending.nearest().machine.as_deref().and_then(catalog::find);
         let most = shortage.supply.most;
         if most.is_positive() {
-            stuck.offer_amount(finding.help(format!("Ask for {most} or fewer in each pod")), shortage, most);
+            pending.offer_amount(finding.help(format!("Ask for {most} or fewer in each pod")), shortage, most);
         } else if machine.is_some_and(|machine| machine.efa_interfaces == 0) {
             finding.help("Use a machine type that has EFA, or drop the request");
         } else {

@@ -8,7 +8,7 @@ use crate::rules::{Context, Finding, Reporter};
 use crate::workload::{Group, Workload};
 
 /// A group whose pod fits on no node.
-pub struct Stuck<'r, 'a> {
+pub struct PendingPod<'r, 'a> {
     pub group: &'r Group<'a>,
     pub reasons: &'r Reasons,
     is_proved: bool,
@@ -16,15 +16,15 @@ pub struct Stuck<'r, 'a> {
     cx: &'r Context<'a>,
 }
 
-pub fn all<'r, 'a>(workload: &'r Workload<'a>, cx: &'r Context<'a>) -> impl Iterator<Item = Stuck<'r, 'a>> {
+pub fn all<'r, 'a>(workload: &'r Workload<'a>, cx: &'r Context<'a>) -> impl Iterator<Item = PendingPod<'r, 'a>> {
     let misfits = cx.placement().map_or(&[][..], |placement| &placement.misfits);
     misfits.iter().filter_map(move |Misfit { group, is_proved, reasons }| {
         let group = workload.groups.get(*group)?;
-        Some(Stuck { group, reasons, is_proved: *is_proved, standing: Standing::of(group, workload), cx })
+        Some(PendingPod { group, reasons, is_proved: *is_proved, standing: Standing::of(group, workload), cx })
     })
 }
 
-impl<'r, 'a> Stuck<'r, 'a> {
+impl<'r, 'a> PendingPod<'r, 'a> {
     pub fn nearest(&self) -> &'r Reason {
         &self.reasons.nearest
     }

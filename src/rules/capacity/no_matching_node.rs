@@ -33,10 +33,10 @@ rule! {
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
-    for stuck in misfit::all(workload, cx) {
-        if let Obstacle::Label(mismatch) = &stuck.nearest().obstacle {
+    for pending in misfit::all(workload, cx) {
+        if let Obstacle::Label(mismatch) = &pending.nearest().obstacle {
             let help = help(mismatch, &cx.facts.cluster.fleet);
-            stuck.report(report, mismatch.clause.node(&stuck.group.pod), stuck.account()).help(help);
+            pending.report(report, mismatch.clause.node(&pending.group.pod), pending.account()).help(help);
         }
     }
 }

@@ -1,4 +1,4 @@
-use super::misfit::{self, Stuck};
+use super::misfit::{self, PendingPod};
 use crate::kube::{Quantity, resource};
 use crate::placement::words::amount;
 use crate::placement::{self, Obstacle, Shortage};
@@ -31,27 +31,27 @@ rule! {
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
-    for stuck in misfit::all(workload, cx).filter(|stuck| !stuck.is_tight()) {
-        match &stuck.nearest().obstacle {
+    for pending in misfit::all(workload, cx).filter(|pending| !pending.is_tight()) {
+        match &pending.nearest().obstacle {
             Obstacle::Short(shortage) if !resource::is_extended(&shortage.resource) => {
-                report_shortage(&stuck, shortage, report)
+                report_shortage(&pending, shortage, report)
             }
             Obstacle::Limits => {
-                stuck.report(report, None, stuck.account()).help("Raise the NodePool's `limits`, or ask for less");
+                pending.report(report, None, pending.account()).help("Raise the NodePool's `limits`, or ask for less");
             }
             _ => {}
         }
     }
 }
 
-pub(super) fn report_shortage(stuck: &Stuck, shortage: &Shortage, report: &mut Reporter) {
+pub(super) fn report_shortage(pending: &PendingPod, shortage: &Shortage, report: &mut Reporter) {
     let name = &shortage.resource;
-    let finding = stuck.report_request(report, name, stuck.account());
+    let finding = pending.report_request(report, name, pending.account());
     match round_down(name, shortage.supply.likely) {
         _ if name == resource::PODS => finding.help("List `pods` in the nodes' allocatable resources"),
         Quantity::ZERO => finding.help("Drop the request, or use nodes that offer it"),
         room => {
-            stuck.offer_amount(finding, shortage, room);
+            pending.offer_amount(finding, shortage, room);
             finding.help(format!("Ask for {} or less in each pod, or use larger nodes", amount(name, room)))
         }
     };

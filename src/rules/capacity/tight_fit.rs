@@ -28,11 +28,11 @@ rule! {
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
-    for stuck in misfit::all(workload, cx) {
-        if let Some(shortage) = stuck.shortage()
-            && stuck.is_tight()
+    for pending in misfit::all(workload, cx) {
+        if let Some(shortage) = pending.shortage()
+            && pending.is_tight()
         {
-            report_shortage(&stuck, shortage, report);
+            report_shortage(&pending, shortage, report);
         }
     }
 }

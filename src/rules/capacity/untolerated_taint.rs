@@ -34,10 +34,10 @@ rule! {
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
-    for stuck in misfit::all(workload, cx) {
-        let Obstacle::Taint(Taint { key, value, effect }) = &stuck.nearest().obstacle else { continue };
-        let pod = &stuck.group.pod;
-        let finding = stuck.report(report, pod.get("tolerations"), stuck.account());
+    for pending in misfit::all(workload, cx) {
+        let Obstacle::Taint(Taint { key, value, effect }) = &pending.nearest().obstacle else { continue };
+        let pod = &pending.group.pod;
+        let finding = pending.report(report, pod.get("tolerations"), pending.account());
         if key == CORDON {
             finding.help("Uncordon a node that suits it, or select other nodes");
             continue;

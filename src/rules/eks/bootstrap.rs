@@ -58,9 +58,9 @@ fn check(cx: &Context, report: &mut Reporter) {
 }
 
 fn check_managed(group: NodeGroup, family: AmiFamily, report: &mut Reporter) {
-    let has_stock_image = stated(group, "ami").is_none() && !group.has("launchTemplate");
+    let has_default_image = stated(group, "ami").is_none() && !group.has("launchTemplate");
     if let Some(command) = group.get("overrideBootstrapCommand")
-        && has_stock_image
+        && has_default_image
         && matches!(family, AmiFamily::AmazonLinux2 | AmiFamily::Ubuntu)
     {
         refuse_key(report, command, format_args!("needs a custom `ami` on {family}"))

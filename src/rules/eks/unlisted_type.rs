@@ -43,7 +43,7 @@ fn check_groups(cx: &Context, report: &mut Reporter) {
     let unknown = groups(cx).flat_map(|group| group.written_types()).filter(|name| is_unknown(name.text()));
     unknown.filter(|name| name.str().is_some()).take(MOST_REPORTED).for_each(|name| report_type(name, report));
     for (name, machine) in
-        groups(cx).filter(|group| group.has_stock_bootstrap()).filter_map(|group| group.leading_machine())
+        groups(cx).filter(|group| group.has_default_bootstrap()).filter_map(|group| group.leading_machine())
     {
         if is_plain_to_eksctl(&machine) {
             let retired = if machine.is_retired { ", which AWS has retired," } else { "" };

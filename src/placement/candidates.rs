@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::bonds::Bonds;
+use super::affinity::AffinityTerms;
 use super::host::{Host, SHARING_LABELS};
-use super::needs::Needs;
+use super::needs::PodRequirements;
 use crate::catalog;
 use crate::cluster::labels::{INSTANCE_TYPE, OLD_INSTANCE_TYPE};
 use crate::cluster::{Cluster, Label, Pool, Shape};
@@ -12,19 +12,19 @@ use crate::cluster::{Cluster, Label, Pool, Shape};
 /// More values than this are not worth a host each.
 const MOST_PINNED_VALUES: usize = 16;
 
-pub(super) struct Scene<'s> {
+pub(super) struct Candidates<'s> {
     /// By group.
-    pub needs: &'s [Needs<'s>],
-    pub bonds: &'s Bonds<'s>,
-    /// Those of one stock lie side by side.
+    pub needs: &'s [PodRequirements<'s>],
+    pub terms: &'s AffinityTerms<'s>,
+    /// Those of one set of nodes lie side by side.
     pub hosts: Vec<Host<'s>>,
     /// Counts of nodes.
-    pub stocks: Vec<u64>,
+    pub node_counts: Vec<u64>,
     pub has_known_pools: bool,
 }
 
 /// Nodes that we were not told of: any number, of each machine type that the pods name, and of any other.
-pub(super) fn unseen_pool(needs: &[Needs<'_>], cluster: &Cluster) -> Option<Pool> {
+pub(super) fn unseen_pool(needs: &[PodRequirements<'_>], cluster: &Cluster) -> Option<Pool> {
     if !cluster.fleet.has_unseen_nodes && !cluster.fleet.pools.is_empty() {
         return None;
     }
@@ -36,45 +36,50 @@ pub(super) fn unseen_pool(needs: &[Needs<'_>], cluster: &Cluster) -> Option<Pool
     Some(Pool { shapes, ..Pool::default() })
 }
 
-fn named_machines<'a>(needs: &[Needs<'a>]) -> impl Iterator<Item = &'a str> {
+fn named_machines<'a>(needs: &[PodRequirements<'a>]) -> impl Iterator<Item = &'a str> {
     let requirements = needs.iter().flat_map(|needs| needs.selection.requirements());
     let on_type = requirements.filter(|one| matches!(one.key, INSTANCE_TYPE | OLD_INSTANCE_TYPE) && one.is_closed());
     on_type.flat_map(|requirement| requirement.values())
 }
 
-impl<'s> Scene<'s> {
-    pub fn new(needs: &'s [Needs<'s>], bonds: &'s Bonds<'s>, cluster: &'s Cluster, unseen: Option<&'s Pool>) -> Self {
+impl<'s> Candidates<'s> {
+    pub fn new(
+        needs: &'s [PodRequirements<'s>],
+        terms: &'s AffinityTerms<'s>,
+        cluster: &'s Cluster,
+        unseen: Option<&'s Pool>,
+    ) -> Self {
         let fleet = &cluster.fleet;
-        let mut scene =
-            Self { needs, bonds, hosts: Vec::new(), stocks: Vec::new(), has_known_pools: !fleet.pools.is_empty() };
-        let distinctions = Distinctions::new(needs, bonds);
+        let mut candidates =
+            Self { needs, terms, hosts: Vec::new(), node_counts: Vec::new(), has_known_pools: !fleet.pools.is_empty() };
+        let distinctions = Distinctions::new(needs, terms);
         let shares_gpus =
             cluster.assumptions.shares_gpus || SHARING_LABELS.iter().any(|key| distinctions.0.contains_key(key));
         let pools = fleet.pools.iter().map(|pool| (pool, false)).chain(unseen.map(|pool| (pool, true)));
         for (pool, is_unseen) in pools.filter(|(pool, _)| pool.max_nodes != Some(0)) {
             let shares_gpus = shares_gpus || SHARING_LABELS.iter().any(|key| pool.labels.contains_key(*key));
-            let pins = pins(pool, bonds);
+            let pins = pins(pool, terms);
             for (row, nodes) in distinctions.divide(pool) {
-                let (stock, provider) = (scene.stocks.len(), fleet.provider);
-                scene.stocks.push(nodes);
+                let (node_set, provider) = (candidates.node_counts.len(), fleet.provider);
+                candidates.node_counts.push(nodes);
                 for shape in &pool.shapes {
-                    let host = |&pinned| Host { pool, shape, stock, row, pinned, is_unseen, shares_gpus, provider };
-                    scene.hosts.extend(pins.iter().map(host));
+                    let host = |&pinned| Host { pool, shape, node_set, row, pinned, is_unseen, shares_gpus, provider };
+                    candidates.hosts.extend(pins.iter().map(host));
                 }
             }
         }
-        scene
+        candidates
     }
 
     pub fn nodes_of(&self, host: &Host<'_>) -> u64 {
-        self.stocks[host.stock]
+        self.node_counts[host.node_set]
     }
 }
 
 /// A pool that spans zones gives a host for each, if the pods care about zones.
-fn pins<'s>(pool: &'s Pool, bonds: &Bonds<'s>) -> Vec<Option<(&'s str, &'s str)>> {
-    let spanned = bonds.list.iter().find_map(|bond| match pool.labels.get(bond.term.key)? {
-        Label::OneOf(values) if values.len() <= MOST_PINNED_VALUES => Some((bond.term.key, values)),
+fn pins<'s>(pool: &'s Pool, terms: &AffinityTerms<'s>) -> Vec<Option<(&'s str, &'s str)>> {
+    let spanned = terms.list.iter().find_map(|term| match pool.labels.get(term.spec.key)? {
+        Label::OneOf(values) if values.len() <= MOST_PINNED_VALUES => Some((term.spec.key, values)),
         _ => None,
     });
     spanned.map_or(vec![None], |(key, values)| values.iter().map(|value| Some((key, value.as_str()))).collect())
@@ -91,15 +96,15 @@ struct Distinction<'s> {
 }
 
 impl<'s> Distinctions<'s> {
-    fn new(needs: &[Needs<'s>], bonds: &Bonds<'s>) -> Self {
+    fn new(needs: &[PodRequirements<'s>], terms: &AffinityTerms<'s>) -> Self {
         let mut by_key = BTreeMap::<_, Distinction<'_>>::new();
         for requirement in needs.iter().flat_map(|needs| needs.selection.requirements()) {
             let distinction = by_key.entry(requirement.key).or_default();
             distinction.named.extend(requirement.values());
             distinction.is_compared |= requirement.compares();
         }
-        for bond in &bonds.list {
-            by_key.entry(bond.term.key).or_default().is_topology = true;
+        for term in &terms.list {
+            by_key.entry(term.spec.key).or_default().is_topology = true;
         }
         Self(by_key)
     }

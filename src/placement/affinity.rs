@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use super::needs::Needs;
+use super::needs::PodRequirements;
 use crate::document::{Lookup, Node};
 use crate::kube::selector::requirement_holds;
 use crate::workload::{Group, Owner, Workload};
@@ -17,11 +17,11 @@ const SAME_IN_GROUP: [&str; 4] =
 const MOST_COMPARISONS: usize = 4_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Tie {
+pub(super) enum TermKind {
     /// An owner and a selected pod never share a domain.
-    Apart,
+    AntiAffinity,
     /// Owners and selected pods all lie in one domain.
-    Together,
+    Affinity,
     Spread(Spread),
 }
 
@@ -36,8 +36,8 @@ pub(super) struct Spread {
 
 /// One term, however many groups state it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Term<'a> {
-    pub tie: Tie,
+pub(super) struct TermSpec<'a> {
+    pub kind: TermKind,
     /// The topology key.
     pub key: &'a str,
     /// By group.
@@ -47,26 +47,26 @@ pub(super) struct Term<'a> {
 }
 
 #[derive(Debug)]
-pub(super) struct Bond<'a> {
-    pub term: Term<'a>,
+pub(super) struct AffinityTerm<'a> {
+    pub spec: TermSpec<'a>,
     /// The groups that state it, in order.
     pub owners: Vec<usize>,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Bonds<'a> {
-    pub list: Vec<Bond<'a>>,
+pub(super) struct AffinityTerms<'a> {
+    pub list: Vec<AffinityTerm<'a>>,
     /// Some term was left out.
     pub is_incomplete: bool,
 }
 
-impl Bond<'_> {
+impl AffinityTerm<'_> {
     pub fn is_owned_by(&self, group: usize) -> bool {
         self.owners.binary_search(&group).is_ok()
     }
 
     pub fn selects(&self, group: usize) -> bool {
-        self.term.selects.get(group) == Some(&true)
+        self.spec.selects.get(group) == Some(&true)
     }
 
     pub fn involves(&self, group: usize) -> bool {
@@ -81,37 +81,37 @@ impl Bond<'_> {
     }
 }
 
-impl<'a> Bonds<'a> {
+impl<'a> AffinityTerms<'a> {
     /// Also tells each pod's needs of the topology keys that its node must have.
-    pub fn read(workload: &Workload<'a>, needs: &mut [Needs<'a>]) -> Self {
-        let (mut owners, mut is_incomplete) = (BTreeMap::<Term<'a>, Vec<usize>>::new(), false);
+    pub fn read(workload: &Workload<'a>, needs: &mut [PodRequirements<'a>]) -> Self {
+        let (mut owners, mut is_incomplete) = (BTreeMap::<TermSpec<'a>, Vec<usize>>::new(), false);
         let mut comparisons = 0_usize;
         for (index, (group, needs)) in workload.groups.iter().zip(needs).enumerate().filter(|(_, (_, n))| !n.is_bound) {
-            for (tie, stated) in stated_terms(group) {
+            for (kind, stated) in stated_terms(group) {
                 let Some(key) = stated.get("topologyKey").filled() else { continue };
-                match tie {
-                    Tie::Apart => {}
-                    Tie::Together => needs.selection.need_key(key, "affinity"),
-                    Tie::Spread(_) => needs.selection.need_key(key, "topologySpreadConstraints"),
+                match kind {
+                    TermKind::AntiAffinity => {}
+                    TermKind::Affinity => needs.selection.need_key(key, "affinity"),
+                    TermKind::Spread(_) => needs.selection.need_key(key, "topologySpreadConstraints"),
                 }
                 comparisons = comparisons.saturating_add(workload.groups.len());
-                match (comparisons <= MOST_COMPARISONS).then(|| read_term(workload, index, tie, key, stated)).flatten()
+                match (comparisons <= MOST_COMPARISONS).then(|| read_term(workload, index, kind, key, stated)).flatten()
                 {
                     Some(term) => owners.entry(term).or_default().push(index),
                     None => is_incomplete = true,
                 }
             }
         }
-        let mut list: Vec<_> = owners.into_iter().map(|(term, owners)| Bond { term, owners }).collect();
+        let mut list: Vec<_> = owners.into_iter().map(|(spec, owners)| AffinityTerm { spec, owners }).collect();
         let stated = list.len();
-        list.retain(|bond| bond.term.tie != Tie::Together || bond.has_one_anchor(&workload.groups));
+        list.retain(|term| term.spec.kind != TermKind::Affinity || term.has_one_anchor(&workload.groups));
         Self { is_incomplete: is_incomplete || list.len() < stated, list }
     }
 }
 
-fn stated_terms<'a>(group: &Group<'a>) -> impl Iterator<Item = (Tie, Node<'a>)> + use<'a> {
+fn stated_terms<'a>(group: &Group<'a>) -> impl Iterator<Item = (TermKind, Node<'a>)> + use<'a> {
     let affinity = group.pod.get("affinity");
-    let required = move |field, tie| affinity.at(&[field, REQUIRED]).items().map(move |term| (tie, term));
+    let required = move |field, kind| affinity.at(&[field, REQUIRED]).items().map(move |term| (kind, term));
     let spread = group.pod.get("topologySpreadConstraints").items().filter_map(|constraint| {
         let count = |key| constraint.get(key).int().and_then(|count| u64::try_from(count).ok()).filter(|&n| n > 0);
         let spread = Spread {
@@ -121,18 +121,24 @@ fn stated_terms<'a>(group: &Group<'a>) -> impl Iterator<Item = (Tie, Node<'a>)> 
             honors_taints: constraint.get("nodeTaintsPolicy").str() == Some("Honor"),
         };
         (constraint.get("whenUnsatisfiable").str() == Some("DoNotSchedule"))
-            .then_some((Tie::Spread(spread), constraint))
+            .then_some((TermKind::Spread(spread), constraint))
     });
-    required("podAntiAffinity", Tie::Apart).chain(required("podAffinity", Tie::Together)).chain(spread)
+    required("podAntiAffinity", TermKind::AntiAffinity).chain(required("podAffinity", TermKind::Affinity)).chain(spread)
 }
 
-fn read_term<'a>(workload: &Workload<'a>, owner: usize, tie: Tie, key: &'a str, stated: Node<'a>) -> Option<Term<'a>> {
+fn read_term<'a>(
+    workload: &Workload<'a>,
+    owner: usize,
+    kind: TermKind,
+    key: &'a str,
+    stated: Node<'a>,
+) -> Option<TermSpec<'a>> {
     let own = workload.groups.get(owner)?;
     let selector = stated.get("labelSelector");
     let is_in_reach = selector.is_some() && covers_namespace(stated, workload.object.namespace())?;
     let judge = |(index, group)| match selects(stated, own, group, index == owner) {
         _ if !is_in_reach => Some(false),
-        None if tie == Tie::Apart && index != owner => Some(false),
+        None if kind == TermKind::AntiAffinity && index != owner => Some(false),
         verdict => verdict,
     };
     let selects = workload.groups.iter().enumerate().map(judge).collect::<Option<_>>()?;
@@ -146,7 +152,7 @@ fn read_term<'a>(workload: &Workload<'a>, owner: usize, tie: Tie, key: &'a str, 
             expression.get("operator").str() == Some("In")
                 && expression.get("values").items().all(|value| is_job_name(key, value.text()))
         });
-    Some(Term { tie, key, selects, is_sure: tie == Tie::Apart || names_job })
+    Some(TermSpec { kind, key, selects, is_sure: kind == TermKind::AntiAffinity || names_job })
 }
 
 fn covers_namespace(term: Node<'_>, namespace: Option<&str>) -> Option<bool> {
