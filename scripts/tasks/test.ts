@@ -6,6 +6,7 @@ import { buildPackage, buildPage, buildWebhook } from "../lib/outputs.js";
 import { filesUnder, inRoot } from "../lib/paths.js";
 import { run, runNpmTool } from "../lib/process.js";
 import { type ProgramName, requireProgram } from "../lib/programs.js";
+import { compileRelease, hasRelease, RELEASE } from "../lib/released.js";
 import { buildCli, nativeCargo, wasmCargo } from "../lib/rust.js";
 import { announce, TaskError } from "../lib/task.js";
 import { WASM_LIBRARY, xtaskTargetDir } from "../lib/wasm.js";
@@ -53,6 +54,11 @@ const STAGES: Record<string, (session: Session) => void | Promise<void>> = {
     const command = ["test", "--locked", "--no-fail-fast"];
     if (lacking.length > 0) cargo(command);
     else cargo([...command, "--", "--include-ignored"], { KUBECTL: await requireProgram("kubectl") });
+  },
+
+  async released({ skipped }) {
+    if (hasRelease()) await compileRelease();
+    else skipped.push(`compiling the released programs: this checkout lacks the commit ${RELEASE}`);
   },
 
   async tsc({ quick }) {

@@ -32,6 +32,7 @@ mod quantities;
 mod quota;
 mod ray;
 mod reading;
+mod released;
 mod rule_output;
 mod rule_pages;
 mod rule_reference;

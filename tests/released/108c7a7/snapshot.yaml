@@ -1,0 +1,35 @@
+# Cluster facts from `willrun snapshot`, for `willrun check --cluster`.
+---
+{"apiVersion":"willrun/v1","kind":"ClusterFacts","kubernetesVersion":"1.34","lists":{"complete":["CustomResourceDefinition","LimitRange","Namespace","PriorityClass","ResourceQuota","RuntimeClass","ValidatingAdmissionPolicy","ValidatingAdmissionPolicyBinding"],"partial":[]},"snapshot":true}
+---
+{"apiVersion":"v1","kind":"Node","metadata":{"labels":{"node.kubernetes.io/instance-type":"g5.12xlarge"},"name":"gpu-1"},"status":{"allocatable":{"cpu":"47","memory":"180Gi","nvidia.com/gpu":"4","pods":"110"},"nodeInfo":{"kubeletVersion":""}}}
+---
+{"apiVersion":"v1","kind":"Namespace","metadata":{"labels":{"kubernetes.io/metadata.name":"arena-system"},"name":"arena-system"}}
+---
+{"apiVersion":"v1","kind":"Namespace","metadata":{"labels":{"kubernetes.io/metadata.name":"default"},"name":"default"}}
+---
+{"apiVersion":"v1","kind":"Namespace","metadata":{"labels":{"kubernetes.io/metadata.name":"kube-node-lease"},"name":"kube-node-lease"}}
+---
+{"apiVersion":"v1","kind":"Namespace","metadata":{"labels":{"kubernetes.io/metadata.name":"kube-public"},"name":"kube-public"}}
+---
+{"apiVersion":"v1","kind":"Namespace","metadata":{"labels":{"kubernetes.io/metadata.name":"kube-system"},"name":"kube-system"}}
+---
+{"apiVersion":"v1","kind":"Namespace","metadata":{"labels":{"arena.kubeflow.org/isolate-user":"true","kubernetes.io/metadata.name":"ml"},"name":"ml"}}
+---
+{"apiVersion":"v1","kind":"Namespace","metadata":{"labels":{"kubernetes.io/metadata.name":"team"},"name":"team"}}
+---
+{"apiVersion":"v1","kind":"ResourceQuota","metadata":{"name":"team","namespace":"team"},"spec":{"hard":{"requests.cpu":"4"}},"status":{"used":{"requests.cpu":"1"}}}
+---
+{"apiVersion":"v1","kind":"LimitRange","metadata":{"name":"sizes","namespace":"team"},"spec":{"limits":[{"default":{"cpu":"8"},"defaultRequest":{"cpu":"8"},"max":{"cpu":"8"},"type":"Container"}]}}
+---
+{"apiVersion":"node.k8s.io/v1","handler":"kata","kind":"RuntimeClass","metadata":{"name":"sandboxed"},"overhead":{"podFixed":{"cpu":"2"}}}
+---
+{"apiVersion":"scheduling.k8s.io/v1","kind":"PriorityClass","metadata":{"name":"system-cluster-critical"},"preemptionPolicy":"PreemptLowerPriority","value":2000000000}
+---
+{"apiVersion":"scheduling.k8s.io/v1","kind":"PriorityClass","metadata":{"name":"system-node-critical"},"preemptionPolicy":"PreemptLowerPriority","value":2000001000}
+---
+{"apiVersion":"v1","data":{"adminUsers":"cluster-admin"},"kind":"ConfigMap","metadata":{"name":"arena-config","namespace":"arena-system"}}
+---
+{"apiVersion":"admissionregistration.k8s.io/v1","kind":"ValidatingAdmissionPolicy","metadata":{"name":"no-host-network"},"spec":{"failurePolicy":"Fail","matchConstraints":{"matchPolicy":"Equivalent","namespaceSelector":{},"objectSelector":{},"resourceRules":[{"apiGroups":[""],"apiVersions":["v1"],"operations":["CREATE"],"resources":["pods"],"scope":"*"}]},"validations":[{"expression":"!has(object.spec.hostNetwork) || !object.spec.hostNetwork"}]}}
+---
+{"apiVersion":"admissionregistration.k8s.io/v1","kind":"ValidatingAdmissionPolicyBinding","metadata":{"name":"no-host-network"},"spec":{"policyName":"no-host-network","validationActions":["Deny"]}}
