@@ -62,6 +62,7 @@ fn a_failing_example_gives_only_its_rule_and_a_passing_one_nothing() {
 #[test]
 fn every_rule_has_a_summary_and_both_kinds_of_example() {
     for rule in rules::all() {
+        assert!(!rule.explanation().contains("TODO"), "{}: its page is not filled in", rule.id);
         assert!(rule.summary().ends_with('.'), "{}: the first line must be a whole sentence", rule.id);
         let has = |kind| rule.examples().iter().any(|example| example.kind == kind);
         assert!(
