@@ -1,7 +1,7 @@
 //! The requests that pass without a look at the job.
 
 use crate::document::{Children, Lookup, Node};
-use crate::kube::{Kind, Object, Role};
+use crate::kube::{Kind, Object};
 use crate::policy::Config;
 
 /// A controller makes or changes it for a job that was judged itself. An owner reference alone, anyone may write.
@@ -10,7 +10,7 @@ pub(super) fn is_child_of_judged(object: &Object<'_>, user: &str, config: &Confi
         let group = owner.get("apiVersion").str().and_then(|it| it.split_once('/')).map_or("", |(group, _)| group);
         let kind = owner.get("kind").str().and_then(|name| Kind::find(group, name));
         // A Pod has no template, so what it owns was never seen.
-        let is_judged = kind.is_some_and(|kind| kind.role() == Role::Workload && kind != Kind::Pod);
+        let is_judged = kind.is_some_and(Kind::makes_pods);
         is_judged && owner.get("controller").is_true()
     };
     object.metadata().get("ownerReferences").items().any(is_judged_controller) && config.users.is_controller(user)

@@ -3,7 +3,7 @@
 use super::json::{self, Tree};
 use super::request::{Review, ReviewError};
 use super::verdict::{Judge, Note, Verdict};
-use crate::document::{Lookup, Node};
+use crate::document::Lookup;
 use crate::kube::name::Shape;
 use crate::kube::{Kind, Object, Role};
 
@@ -34,10 +34,8 @@ impl<'a> Target<'a> {
         let resource = review.request.get("resource");
         let [group, version, plural] = ["group", "version", "resource"].map(|key| resource.get(key).str());
         let (group, version, plural, namespace, name) = (group?, version?, plural?, review.namespace?, review.name());
-        let singular = plural.strip_suffix('s')?;
-        let kind = Kind::ALL.iter().copied().find(|kind| {
-            kind.role() == Role::Workload && kind.group() == group && kind.name().eq_ignore_ascii_case(singular)
-        })?;
+        let mut workloads = Kind::ALL.iter().copied().filter(|kind| kind.role() == Role::Workload);
+        let kind = workloads.find(|kind| kind.group() == group && kind.plural() == plural && !kind.is_file_only())?;
         let is_sound = [group, version, namespace, name].iter().all(|part| Shape::DnsSubdomain.check(part).is_ok());
         is_sound.then(|| Self { kind, api_version: format!("{group}/{version}"), plural, namespace, name })
     }
@@ -75,13 +73,10 @@ fn judge_unseen<'a>(judge: Judge<'a>, target: &Target<'a>, is_growth: bool) -> V
     Verdict { errors: Vec::from_iter(refusal), warnings: Vec::new(), wants }
 }
 
-/// Kubeflow's jobs scale their workers, and every other kind its `spec.replicas`.
 fn with_replicas(Tree { root, arena, .. }: Tree<'_>, replicas: u64) -> Option<Object<'_>> {
     let spec = root.get("spec")?;
-    let path = match spec.entries().map(Node::key).find(|key| key.ends_with("ReplicaSpecs")) {
-        Some(roles) => &["spec", roles, "Worker", "replicas"][..],
-        None => &["spec", "replicas"],
-    };
+    // A later release of a CRD may add the subresource. Ownership must hold for it too.
+    let path = Object::new(root).ok()?.adapter().scale.unwrap_or(&["spec", "replicas"]);
     let count = arena.int(root.at(path).unwrap_or(spec), i64::try_from(replicas).ok()?);
     Object::new(arena.set(root, path, count)).ok()
 }

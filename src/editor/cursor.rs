@@ -6,6 +6,7 @@ use crate::cluster::Cluster;
 use crate::cluster::labels::{INSTANCE_TYPE, OLD_INSTANCE_TYPE};
 use crate::kube::Kind;
 use crate::schema::{self, Field, Shape};
+use crate::workload::adapter::Adapter;
 
 /// A key, an item or a root, as the holder of what is written under it.
 pub(super) struct Place<'p> {
@@ -48,6 +49,10 @@ impl<'p> Place<'p> {
 
     pub fn is(&self, kind: Kind) -> bool {
         self.kind == Some(kind)
+    }
+
+    pub fn adapter(&self) -> &'static Adapter {
+        Adapter::of(self.kind, self.version)
     }
 
     pub fn is_root(&self) -> bool {

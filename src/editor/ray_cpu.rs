@@ -5,12 +5,13 @@ use crate::diagnostic::Span;
 use crate::diagnostic::words::{count, or_list};
 use crate::document::{self, Lookup, Node};
 use crate::kube::{Object, resource};
+use crate::workload::adapter::Launcher;
 use crate::workload::ray::{self, RayCluster, RayGroup};
 
 /// On a Ray group's name, and on each field that its CPU figure could come from.
 pub(super) fn describe(document: &str, offset: usize, place: &Place<'_>) -> Option<String> {
     let keys = ["headGroupSpec", "groupName", "rayStartParams", "CPU", "num-cpus", resource::CPU];
-    if !keys.contains(&place.key()) || !ray::KINDS.contains(&place.kind?) {
+    if !keys.contains(&place.key()) || place.adapter().launcher != Launcher::Ray {
         return None;
     }
     let holds = |span: Span| (span.start()..span.end()).contains(&offset);

@@ -88,25 +88,26 @@ impl<'p> Place<'p> {
     pub fn choices(&self) -> Vec<&'p str> {
         let stated = self.shape.and_then(|shape| shape.limits.as_ref()).map_or(&[][..], |limits| &limits.choices);
         match stated {
-            [] if self.field.is_some() => self.known_choices().split_terminator(' ').collect(),
+            [] if self.field.is_some() => self.known_choices(),
             _ => stated.iter().map(|choice| &**choice).filter(|choice| !choice.is_empty()).collect(),
         }
     }
 
-    fn known_choices(&self) -> &'static str {
-        match (self.outer_key(), self.key(), self.kind) {
-            (_, "operator", _) if self.is_in_node_requirement() => "In NotIn Exists DoesNotExist Gt Lt",
-            ("spec", "restartPolicy", Some(Kind::Job | Kind::CronJob | Kind::JobSet)) => "Never OnFailure",
-            (
-                "spec",
-                "restartPolicy",
-                Some(Kind::Deployment | Kind::ReplicaSet | Kind::StatefulSet | Kind::DaemonSet),
-            ) => "Always",
-            ("spec", "restartPolicy", _) => "Never OnFailure Always",
-            (_, "restartPolicy", _) if self.holder.parent().parent().text().ends_with("ReplicaSpecs") => {
-                if self.version == "v2beta1" { "Never OnFailure" } else { "Never OnFailure ExitCode Always" }
+    fn known_choices(&self) -> Vec<&'static str> {
+        let form = &self.adapter().form;
+        let is_beside_template = || self.holder.parent().parent().parent().text() == "spec";
+        match (self.outer_key(), self.key()) {
+            (_, "operator") if self.is_in_node_requirement() => {
+                vec!["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"]
             }
-            _ => CHOICES.iter().find(|(outer, key, _)| self.is_at(outer, key)).map_or("", |&(.., choices)| choices),
+            ("spec", "restartPolicy") => form.restart_policies.to_vec(),
+            (_, "restartPolicy") if !form.role_restart_policies.is_empty() && is_beside_template() => {
+                form.role_restart_policies.to_vec()
+            }
+            _ => {
+                let listed = CHOICES.iter().find(|(outer, key, _)| self.is_at(outer, key));
+                listed.into_iter().flat_map(|(.., choices)| choices.split(' ')).collect()
+            }
         }
     }
 

@@ -9,7 +9,7 @@ use super::{Batch, CheckOptions, Engine, Source};
 use crate::cluster::Facts;
 use crate::diagnostic::GateId;
 use crate::document::Arena;
-use crate::kube::{Kind, Object, Role};
+use crate::kube::{Object, Role};
 use crate::policy::{Operation, Request, Scope};
 use crate::rules::{Check, Context, Enforces, FileFault, Process, Reporter};
 use crate::schema::Inspection;
@@ -46,7 +46,7 @@ impl Engine {
 
     /// What the schema says of an object, and what it becomes.
     pub(super) fn model<'a>(object: Object<'a>, facts: Facts<'a>) -> (Option<Inspection<'a>>, Option<Workload<'a>>) {
-        let inspection = facts.cluster.schemas.inspect(&object);
+        let inspection = facts.cluster.schemas.check(&object, object.adapter().filled_by_webhook);
         let workload = match &inspection {
             Some(inspection) if !inspection.is_served => None,
             Some(inspection) => workload::adapt(object, facts, &inspection.pod_templates),
@@ -100,10 +100,12 @@ impl Engine {
             Check::Process(check) => processes.iter().for_each(|process| check(process, &cx, report)),
             Check::File(_) => {}
         });
-        if let Some(workload) = workload.as_ref().filter(|_| !settled.findings.is_empty()) {
+        if let Some(workload) = &workload
+            && !settled.findings.is_empty()
+        {
             self.allow_for_other_half(workload, facts, setting, &mut settled);
         }
-        if object.is(Kind::Pod) {
+        if object.is_pod() {
             // A bare Pod is refused at once, for what would stop a job's pods later.
             let at_pods = settled.findings.iter_mut().filter(|finding| finding.gate == GateId::Pods);
             at_pods.for_each(|finding| finding.gate = GateId::ApiServer);
@@ -135,7 +137,7 @@ impl Engine {
         setting: Setting<'_>,
         settled: &mut Settled,
     ) {
-        // A runtime among the files speaks for itself. All its nodes have the span of the job's reference to it.
+        // A runtime among the files gets its own findings. All its nodes have the span of the job's reference to it.
         let base = workload.base.filter(|base| base.listed.is_sibling);
         if let Some(own) =
             base.and_then(|base| self.inspect(Object::new(base.listed.root).ok()?, facts, Request::default(), setting))

@@ -1,4 +1,81 @@
-//! The kinds that willrun knows.
+//! The one list of the kinds that willrun knows.
+
+/// Calls the macro `$then` with the list. This layer makes `Kind` of it, and `workload` finds each kind's adapter.
+///
+/// A line is `Variant: "group" "Kind" "plural", Role Scope`. A file for some other program has no plural. After that:
+/// - `+ snapshot`, if `willrun snapshot` and the webhook's watch collect its objects;
+/// - `=> module::ADAPTER`, its `Adapter` in `workload`, if it holds pods.
+macro_rules! with_kinds {
+    ($then:ident) => {
+        $then! {
+            Pod: "" "Pod" "pods", Workload Namespaced => builtin::POD;
+            Job: "batch" "Job" "jobs", Workload Namespaced => builtin::JOB;
+            CronJob: "batch" "CronJob" "cronjobs", Workload Namespaced => builtin::CRON_JOB;
+            Deployment: "apps" "Deployment" "deployments", Workload Namespaced => builtin::DEPLOYMENT;
+            ReplicaSet: "apps" "ReplicaSet" "replicasets", Workload Namespaced => builtin::REPLICA_SET;
+            StatefulSet: "apps" "StatefulSet" "statefulsets", Workload Namespaced => builtin::STATEFUL_SET;
+            DaemonSet: "apps" "DaemonSet" "daemonsets", Workload Namespaced => builtin::DAEMON_SET;
+
+            RayCluster: "ray.io" "RayCluster" "rayclusters", Workload Namespaced => ray::CLUSTER;
+            RayJob: "ray.io" "RayJob" "rayjobs", Workload Namespaced => ray::JOB;
+            RayService: "ray.io" "RayService" "rayservices", Workload Namespaced => ray::SERVICE;
+            RayCronJob: "ray.io" "RayCronJob" "raycronjobs", Workload Namespaced => ray::CRON_JOB;
+            TfJob: "kubeflow.org" "TFJob" "tfjobs", Workload Namespaced => kubeflow::TF_JOB;
+            PyTorchJob: "kubeflow.org" "PyTorchJob" "pytorchjobs", Workload Namespaced => kubeflow::PYTORCH_JOB;
+            XgBoostJob: "kubeflow.org" "XGBoostJob" "xgboostjobs", Workload Namespaced => kubeflow::XGBOOST_JOB;
+            PaddleJob: "kubeflow.org" "PaddleJob" "paddlejobs", Workload Namespaced => kubeflow::PADDLE_JOB;
+            JaxJob: "kubeflow.org" "JAXJob" "jaxjobs", Workload Namespaced => kubeflow::JAX_JOB;
+            MxJob: "kubeflow.org" "MXJob" "mxjobs", Workload Namespaced => kubeflow::MX_JOB;
+            MpiJob: "kubeflow.org" "MPIJob" "mpijobs", Workload Namespaced => kubeflow::MPI_JOB;
+            ElasticTrainingJob: "kai.alibabacloud.com" "TrainingJob" "trainingjobs",
+                Workload Namespaced => kubeflow::ELASTIC_JOB;
+            TrainJob: "trainer.kubeflow.org" "TrainJob" "trainjobs", Workload Namespaced => trainer::TRAIN_JOB;
+            VolcanoJob: "batch.volcano.sh" "Job" "jobs", Workload Namespaced => volcano::JOB;
+            SparkApplication: "sparkoperator.k8s.io" "SparkApplication" "sparkapplications",
+                Workload Namespaced => spark::APPLICATION;
+            ScheduledSparkApplication: "sparkoperator.k8s.io" "ScheduledSparkApplication" "scheduledsparkapplications",
+                Workload Namespaced => spark::SCHEDULED;
+            JobSet: "jobset.x-k8s.io" "JobSet" "jobsets", Workload Namespaced => jobset::JOB_SET;
+            LeaderWorkerSet: "leaderworkerset.x-k8s.io" "LeaderWorkerSet" "leaderworkersets",
+                Workload Namespaced => lws::LEADER_WORKER_SET;
+            TorchxApp: "torchx" "AppDef" "", Workload Namespaced => torchx::APP;
+
+            Node: "" "Node" "nodes", Machines Global + snapshot;
+            EksctlCluster: "eksctl.io" "ClusterConfig" "", Machines Global;
+            KarpenterNodePool: "karpenter.sh" "NodePool" "nodepools", Machines Global + snapshot;
+            KubeletConfiguration: "kubelet.config.k8s.io" "KubeletConfiguration" "", Machines Global;
+            ClusterFacts: "willrun" "ClusterFacts" "", Machines Global;
+
+            Namespace: "" "Namespace" "namespaces", Fact Global + snapshot;
+            ResourceQuota: "" "ResourceQuota" "resourcequotas", Fact Namespaced + snapshot;
+            LimitRange: "" "LimitRange" "limitranges", Fact Namespaced + snapshot;
+            TrainingRuntime: "trainer.kubeflow.org" "TrainingRuntime" "trainingruntimes",
+                Fact Namespaced + snapshot => trainer::RUNTIME;
+            ClusterTrainingRuntime: "trainer.kubeflow.org" "ClusterTrainingRuntime" "clustertrainingruntimes",
+                Fact Global + snapshot => trainer::RUNTIME;
+            VolcanoQueue: "scheduling.volcano.sh" "Queue" "queues", Fact Global + snapshot;
+            VolcanoPodGroup: "scheduling.volcano.sh" "PodGroup" "podgroups", Fact Namespaced;
+            ClusterQueue: "kueue.x-k8s.io" "ClusterQueue" "clusterqueues", Fact Global + snapshot;
+            LocalQueue: "kueue.x-k8s.io" "LocalQueue" "localqueues", Fact Namespaced + snapshot;
+            ResourceFlavor: "kueue.x-k8s.io" "ResourceFlavor" "resourceflavors", Fact Global + snapshot;
+            Cohort: "kueue.x-k8s.io" "Cohort" "cohorts", Fact Global + snapshot;
+
+            AdmissionCheck: "kueue.x-k8s.io" "AdmissionCheck" "admissionchecks", Context Global + snapshot;
+            PriorityClass: "scheduling.k8s.io" "PriorityClass" "priorityclasses", Context Global + snapshot;
+            RuntimeClass: "node.k8s.io" "RuntimeClass" "runtimeclasses", Context Global + snapshot;
+            ConfigMap: "" "ConfigMap" "configmaps", Context Namespaced + snapshot;
+            Service: "" "Service" "services", Context Namespaced;
+            PersistentVolumeClaim: "" "PersistentVolumeClaim" "persistentvolumeclaims", Context Namespaced;
+            AdmissionPolicy: "admissionregistration.k8s.io" "ValidatingAdmissionPolicy" "validatingadmissionpolicies",
+                Context Global + snapshot;
+            AdmissionPolicyBinding: "admissionregistration.k8s.io" "ValidatingAdmissionPolicyBinding" "validatingadmissionpolicybindings",
+                Context Global + snapshot;
+            CustomResourceDefinition: "apiextensions.k8s.io" "CustomResourceDefinition" "customresourcedefinitions",
+                Context Global + snapshot;
+        }
+    };
+}
+pub(crate) use with_kinds;
 
 /// What an object of a kind is to willrun.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,8 +90,13 @@ pub enum Role {
     Context,
 }
 
-macro_rules! kinds {
-    ($($variant:ident: $group:literal $name:literal, $role:ident, $scope:ident;)*) => {
+macro_rules! define_kind {
+    (@snapshot snapshot) => { true };
+    (@snapshot) => { false };
+    ($(
+        $variant:ident: $group:literal $name:literal $plural:literal,
+        $role:ident $scope:ident $(+ $snapshot:ident)? $(=> $adapter:path)?;
+    )*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Kind { $($variant),* }
 
@@ -32,6 +114,16 @@ macro_rules! kinds {
 
             pub fn name(self) -> &'static str {
                 match self { $(Self::$variant => $name),* }
+            }
+
+            /// As in an API path and in RBAC.
+            #[doc(hidden)]
+            pub const fn plural(self) -> &'static str {
+                match self { $(Self::$variant => $plural),* }
+            }
+
+            pub(crate) const fn is_in_snapshot(self) -> bool {
+                match self { $(Self::$variant => define_kind!(@snapshot $($snapshot)?)),* }
             }
 
             pub fn role(self) -> Role {
@@ -61,67 +153,16 @@ enum Scope {
     Global,
 }
 
-kinds! {
-    Pod: "" "Pod", Workload, Namespaced;
-    Job: "batch" "Job", Workload, Namespaced;
-    CronJob: "batch" "CronJob", Workload, Namespaced;
-    Deployment: "apps" "Deployment", Workload, Namespaced;
-    ReplicaSet: "apps" "ReplicaSet", Workload, Namespaced;
-    StatefulSet: "apps" "StatefulSet", Workload, Namespaced;
-    DaemonSet: "apps" "DaemonSet", Workload, Namespaced;
-
-    RayCluster: "ray.io" "RayCluster", Workload, Namespaced;
-    RayJob: "ray.io" "RayJob", Workload, Namespaced;
-    RayService: "ray.io" "RayService", Workload, Namespaced;
-    RayCronJob: "ray.io" "RayCronJob", Workload, Namespaced;
-    TfJob: "kubeflow.org" "TFJob", Workload, Namespaced;
-    PyTorchJob: "kubeflow.org" "PyTorchJob", Workload, Namespaced;
-    XgBoostJob: "kubeflow.org" "XGBoostJob", Workload, Namespaced;
-    PaddleJob: "kubeflow.org" "PaddleJob", Workload, Namespaced;
-    JaxJob: "kubeflow.org" "JAXJob", Workload, Namespaced;
-    MxJob: "kubeflow.org" "MXJob", Workload, Namespaced;
-    MpiJob: "kubeflow.org" "MPIJob", Workload, Namespaced;
-    ElasticTrainingJob: "kai.alibabacloud.com" "TrainingJob", Workload, Namespaced;
-    TrainJob: "trainer.kubeflow.org" "TrainJob", Workload, Namespaced;
-    VolcanoJob: "batch.volcano.sh" "Job", Workload, Namespaced;
-    SparkApplication: "sparkoperator.k8s.io" "SparkApplication", Workload, Namespaced;
-    ScheduledSparkApplication: "sparkoperator.k8s.io" "ScheduledSparkApplication", Workload, Namespaced;
-    JobSet: "jobset.x-k8s.io" "JobSet", Workload, Namespaced;
-    LeaderWorkerSet: "leaderworkerset.x-k8s.io" "LeaderWorkerSet", Workload, Namespaced;
-    TorchxApp: "torchx" "AppDef", Workload, Namespaced;
-
-    Node: "" "Node", Machines, Global;
-    EksctlCluster: "eksctl.io" "ClusterConfig", Machines, Global;
-    KarpenterNodePool: "karpenter.sh" "NodePool", Machines, Global;
-    KubeletConfiguration: "kubelet.config.k8s.io" "KubeletConfiguration", Machines, Global;
-    ClusterFacts: "willrun" "ClusterFacts", Machines, Global;
-
-    Namespace: "" "Namespace", Fact, Global;
-    ResourceQuota: "" "ResourceQuota", Fact, Namespaced;
-    LimitRange: "" "LimitRange", Fact, Namespaced;
-    TrainingRuntime: "trainer.kubeflow.org" "TrainingRuntime", Fact, Namespaced;
-    ClusterTrainingRuntime: "trainer.kubeflow.org" "ClusterTrainingRuntime", Fact, Global;
-    VolcanoQueue: "scheduling.volcano.sh" "Queue", Fact, Global;
-    VolcanoPodGroup: "scheduling.volcano.sh" "PodGroup", Fact, Namespaced;
-    ClusterQueue: "kueue.x-k8s.io" "ClusterQueue", Fact, Global;
-    LocalQueue: "kueue.x-k8s.io" "LocalQueue", Fact, Namespaced;
-    ResourceFlavor: "kueue.x-k8s.io" "ResourceFlavor", Fact, Global;
-    Cohort: "kueue.x-k8s.io" "Cohort", Fact, Global;
-
-    AdmissionCheck: "kueue.x-k8s.io" "AdmissionCheck", Context, Global;
-    PriorityClass: "scheduling.k8s.io" "PriorityClass", Context, Global;
-    RuntimeClass: "node.k8s.io" "RuntimeClass", Context, Global;
-    ConfigMap: "" "ConfigMap", Context, Namespaced;
-    Service: "" "Service", Context, Namespaced;
-    PersistentVolumeClaim: "" "PersistentVolumeClaim", Context, Namespaced;
-    AdmissionPolicy: "admissionregistration.k8s.io" "ValidatingAdmissionPolicy", Context, Global;
-    AdmissionPolicyBinding: "admissionregistration.k8s.io" "ValidatingAdmissionPolicyBinding", Context, Global;
-    CustomResourceDefinition: "apiextensions.k8s.io" "CustomResourceDefinition", Context, Global;
-}
+with_kinds!(define_kind);
 
 impl Kind {
     /// It is a file for some other program, and is never sent to the API server.
     pub fn is_file_only(self) -> bool {
-        matches!(self, Self::EksctlCluster | Self::KubeletConfiguration | Self::ClusterFacts | Self::TorchxApp)
+        self.plural().is_empty()
+    }
+
+    /// It is a workload, and not a pod itself.
+    pub(crate) fn makes_pods(self) -> bool {
+        self.role() == Role::Workload && self != Self::Pod
     }
 }

@@ -15,6 +15,7 @@ pub mod selector;
 mod version;
 
 pub use container::{Amount, Amounts, Container, Phase};
+pub(crate) use kind::with_kinds;
 pub use kind::{Kind, Role};
 pub use object::{NotAnObject, Object};
 pub use pod::{Pod, QosClass};

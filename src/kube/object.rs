@@ -58,6 +58,21 @@ impl<'a> Object<'a> {
         self.kind == Some(kind)
     }
 
+    /// It is a pod itself, where other workloads hold a template.
+    pub(crate) fn is_pod(&self) -> bool {
+        self.is(Kind::Pod)
+    }
+
+    /// The API server itself validates it, and no operator adds to it.
+    pub(crate) fn is_built_in(&self) -> bool {
+        self.kind.is_some_and(Kind::is_built_in)
+    }
+
+    /// False for TorchX's AppDef, which is no Kubernetes object.
+    pub(crate) fn takes_metadata(&self) -> bool {
+        !self.is(Kind::TorchxApp)
+    }
+
     pub fn metadata(&self) -> Option<Node<'a>> {
         self.root.get("metadata")
     }
@@ -68,7 +83,7 @@ impl<'a> Object<'a> {
 
     /// `metadata.name`, or else `metadata.generateName`.
     pub fn name_node(&self) -> Option<Node<'a>> {
-        let holder = if self.is(Kind::TorchxApp) { Some(self.root) } else { self.metadata() };
+        let holder = if self.takes_metadata() { self.metadata() } else { Some(self.root) };
         ["name", "generateName"].into_iter().map(|key| holder.get(key)).find(|name| name.filled().is_some())?
     }
 

@@ -21,22 +21,17 @@ pub fn decoded<'a>(object: &Object<'a>, root: Node<'a>, facts: Facts<'a>) -> Nod
 
 /// What only the server would fill in is unknown.
 pub fn admitted<'a>(object: &Object<'a>, workload: Option<&Workload<'a>>, facts: Facts<'a>) -> Node<'a> {
-    let own_pod = workload.and_then(|workload| workload.groups.first()).filter(|_| object.is(Kind::Pod));
+    let own_pod = workload.filter(|workload| workload.object.is_pod()).and_then(|workload| workload.groups.first());
     let root = own_pod.map_or(object.root, |group| with_resources(&group.pod, facts.arena));
     let mut draft = Draft { root: decoded(object, root, facts), arena: facts.arena };
     draft.identify(is_namespaced(object, facts) != Some(false));
-    match object.kind {
-        Some(Kind::Pod) => draft.admit_pod(),
-        Some(Kind::Job) => draft.prepare_job(),
-        Some(Kind::Namespace) => draft.fill_text(&["metadata", "labels", NAME_LABEL], object.name()),
-        _ => {}
-    }
+    draft.prepare(object);
     if object.kind.is_some_and(Kind::is_built_in) || draft.root.has("status") {
         draft.root = draft.arena.without(draft.root, "status");
         draft.fill_unknown(&["status"], "the object's status");
     }
     let is_queued = object.label("kueue.x-k8s.io/queue-name").is_some();
-    if is_queued && !object.is(Kind::Pod) && object.spec().is_some_and(|spec| !spec.get("suspend").is_true()) {
+    if is_queued && !object.is_pod() && object.spec().is_some_and(|spec| !spec.get("suspend").is_true()) {
         draft.set(&["spec", "suspend"], unknown(draft.arena, draft.root, "whether Kueue suspends the job"));
     }
     draft.root
@@ -108,21 +103,19 @@ pub fn is_namespaced(object: &Object<'_>, facts: Facts<'_>) -> Option<bool> {
 /// Whether something that we do not model may set a field that is missing at `path`, before any policy sees it.
 pub fn may_be_filled_in<'a>(path: &str, object: &Object<'a>, facts: Facts<'a>) -> bool {
     let is_in_container = path.contains("ontainers[");
+    let adapter = object.adapter();
     match object.kind {
         _ if !path.starts_with("spec") => false,
         // Its service account may have some.
-        Some(Kind::Pod) if path == "spec.imagePullSecrets" => true,
-        Some(Kind::Pod) => is_in_container && InForce::on(object, Kind::LimitRange, facts).iter().any(|it| !it.is_sure),
-        // Their operators have mutating webhooks.
-        Some(
-            Kind::JobSet
-            | Kind::LeaderWorkerSet
-            | Kind::SparkApplication
-            | Kind::ScheduledSparkApplication
-            | Kind::TrainJob
-            | Kind::VolcanoJob
-            | Kind::VolcanoQueue,
-        ) => !is_in_container,
+        _ if object.is_pod() && path == "spec.imagePullSecrets" => true,
+        _ if object.is_pod() => {
+            is_in_container && InForce::on(object, Kind::LimitRange, facts).iter().any(|it| !it.is_sure)
+        }
+        Some(kind) if kind.adapter().is_some() && adapter.may_be_mutated => {
+            adapter.may_complete_pods || !is_in_container
+        }
+        // Volcano has a mutating webhook for it.
+        Some(Kind::VolcanoQueue) => true,
         Some(kind) if kind.is_built_in() => kind.role() != Role::Workload,
         _ => facts.cluster.schemas.shape_of(object).is_none(),
     }

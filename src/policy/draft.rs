@@ -1,7 +1,9 @@
 //! What the API server and its default admission plugins add to a new object.
 
+use super::admitted::NAME_LABEL;
 use crate::cel::unknown;
 use crate::document::{Arena, Lookup, Node};
+use crate::kube::{Kind, Object};
 
 const TOKEN_FOLDER: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 
@@ -29,6 +31,16 @@ impl<'a> Draft<'a> {
         self.fill(keys, unknown(self.arena, self.root, what));
     }
 
+    /// What the server does for a built-in kind alone.
+    pub fn prepare(&mut self, object: &Object<'_>) {
+        match object.kind {
+            Some(Kind::Pod) => self.admit_pod(),
+            Some(Kind::Job) => self.prepare_job(),
+            Some(Kind::Namespace) => self.fill_text(&["metadata", "labels", NAME_LABEL], object.name()),
+            _ => {}
+        }
+    }
+
     fn record(&self, fields: &[(&'a str, &str)]) -> Node<'a> {
         self.arena.map(self.root, fields.iter().map(|&(key, text)| (key, self.arena.string(self.root, text))))
     }
@@ -44,7 +56,7 @@ impl<'a> Draft<'a> {
     }
 
     /// The defaults that a Job has, but a Job's template does not.
-    pub fn prepare_job(&mut self) {
+    fn prepare_job(&mut self) {
         let (arena, Some(spec)) = (self.arena, self.root.get("spec")) else { return };
         if !spec.has("parallelism") {
             self.fill(&["spec", "completions"], arena.int(spec, 1));

@@ -19,5 +19,6 @@ pub use admitted::{admitted, may_be_filled_in, pod_of};
 pub use config::Config;
 pub use ignore::{Ignore, ignores_in};
 pub use levels::{Level, RuleSetting, Scope};
+pub(crate) use request::resource_of;
 pub use request::{Operation, Request};
 pub use site_policy::{SitePolicy, Subject};

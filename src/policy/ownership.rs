@@ -2,7 +2,7 @@
 
 use super::pattern::Pattern;
 use crate::cluster::{Facts, Store};
-use crate::document::{Lookup, Node};
+use crate::document::Lookup;
 use crate::kube::{Kind, Object, Role};
 
 pub const ID_LABEL: &str = "arena.kubeflow.org/uid";
@@ -90,11 +90,8 @@ pub fn is_isolated<'a>(object: &Object<'a>, facts: Facts<'a>) -> bool {
 
 /// A pod that a controller made counts only if it carries an id, since its job's owner must be able to delete it.
 pub fn is_protected<'a>(object: &Object<'a>, facts: Facts<'a>) -> bool {
-    let is_unclaimed_child = || {
-        matches!(object.kind, Some(Kind::Pod | Kind::ReplicaSet))
-            && object.label(ID_LABEL).is_none()
-            && object.has_controller()
-    };
+    let is_unclaimed_child =
+        || object.adapter().is_made_by_controllers && object.label(ID_LABEL).is_none() && object.has_controller();
     is_isolated(object, facts) && !is_unclaimed_child()
 }
 
@@ -102,11 +99,9 @@ pub fn is_service_account(user: &str) -> bool {
     user.starts_with(SERVICE_ACCOUNT)
 }
 
-/// Ray's autoscaler changes its own RayCluster, under the head pod's account.
+/// Such as Ray's autoscaler, which changes its own RayCluster.
 fn is_own_account(user: &str, object: &Object<'_>) -> bool {
-    let stated: Option<Node<'_>> = object.spec().at(&["headGroupSpec", "template", "spec", "serviceAccountName"]);
+    let Some(own) = (object.adapter().own_account)(object) else { return false };
     let account = user.strip_prefix(SERVICE_ACCOUNT).and_then(|account| account.split_once(':'));
-    object.is(Kind::RayCluster)
-        && object.spec().get("enableInTreeAutoscaling").is_true()
-        && account == object.namespace().zip(Some(stated.filled().unwrap_or(object.name())))
+    account.is_some() && account == object.namespace().zip(Some(own))
 }

@@ -8,6 +8,7 @@ mod limits;
 mod naming;
 mod operators;
 mod pattern;
+mod released;
 mod shape;
 mod table;
 mod typing;
@@ -20,6 +21,7 @@ pub use decode::Decoder;
 pub use fault::{Doubt, Fault, Hint, Problem, Reader};
 pub use hint::suits;
 pub use naming::{current_version, newest};
+pub(crate) use operators::has_arena_table;
 pub use operators::is_sent_by_arena;
 pub use shape::{Field, Form, Record, Shape};
 pub use typing::POD_TEMPLATE;
@@ -53,7 +55,7 @@ impl Schemas {
         Self { version, given: BTreeMap::new() }
     }
 
-    /// The shape that `inspect` holds the object against.
+    /// The shape that `check` holds the object against.
     pub fn shape_of(&self, object: &Object<'_>) -> Option<&Shape> {
         self.shape_by_name(object.group, object.version, object.kind_name)
     }
@@ -86,14 +88,17 @@ impl Schemas {
         }
     }
 
-    /// `None` when there is no schema for the kind.
-    pub fn inspect<'a>(&'a self, object: &Object<'a>) -> Option<Inspection<'a>> {
-        match (self.given_versions(object.group, object.kind_name), object.kind) {
+    /// `None` when there is no schema for the kind. A mutating webhook gives the fields in `filled_by_webhook` a
+    /// value when they have none or an empty one, before the schema sees the object.
+    pub(crate) fn check<'a>(&'a self, object: &Object<'a>, filled_by_webhook: &[&str]) -> Option<Inspection<'a>> {
+        let mut inspection = match (self.given_versions(object.group, object.kind_name), object.kind) {
             (Some(versions), _) => Some(self.by_definition(object, versions)),
             (None, Some(kind)) => self.by_table(object, kind),
             (None, None) if self.is_defined(object.group, object.kind_name) => None,
             (None, None) => naming::misnamed(object).map(|(field, problem)| not_served(object, field, problem)),
-        }
+        }?;
+        inspection.faults.retain(|fault| !operators::is_filled_by_webhook(fault, object, filled_by_webhook));
+        Some(inspection)
     }
 
     fn given_versions(&self, group: &str, kind: &str) -> Option<&Record> {
@@ -135,12 +140,9 @@ impl Schemas {
     ) -> Inspection<'a> {
         let root = Trail { node: object.root, shape: &version.shape, reader: reader_of(object), outer: None };
         let Walk { mut faults, pod_templates, .. } = Walk::through(&root, self.version, replaced);
-        faults.retain(|fault| !operators::is_filled_by_webhook(fault, object));
-        if object.is(Kind::TfJob) || object.is(Kind::PyTorchJob) {
-            for fault in &mut faults {
-                if let Some(problem) = operators::run_policy_problem(fault, object, &version.shape) {
-                    fault.problem = problem;
-                }
+        for fault in &mut faults {
+            if let Some(problem) = operators::run_policy_problem(fault, object, &version.shape) {
+                fault.problem = problem;
             }
         }
         if version.is_deprecated {

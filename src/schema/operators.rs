@@ -4,29 +4,19 @@ use super::fault::{Fault, Problem};
 use super::shape::Shape;
 use super::table;
 use crate::document::Lookup;
-use crate::kube::{Kind, Object};
+use crate::kube::Object;
 
-/// A mutating webhook gives these a value when they have none or an empty one, before the schema sees the object.
-const FILLED_BY_WEBHOOK: [(Kind, &str); 6] = [
-    (Kind::JobSet, "spec.failurePolicy.rules.name"),
-    (Kind::LeaderWorkerSet, "spec.networkConfig.subdomainPolicy"),
-    (Kind::LeaderWorkerSet, "spec.leaderWorkerTemplate.restartPolicy"),
-    (Kind::LeaderWorkerSet, "spec.rolloutStrategy.type"),
-    (Kind::SparkApplication, "spec.type"),
-    (Kind::VolcanoJob, "spec.tasks.name"),
-];
-
-pub(super) fn is_filled_by_webhook(fault: &Fault<'_>, object: &Object<'_>) -> bool {
-    let mut filled = FILLED_BY_WEBHOOK.iter().filter(|(kind, _)| object.is(*kind)).peekable();
+/// `filled` are paths such as `spec.tasks.name`.
+pub(super) fn is_filled_by_webhook(fault: &Fault<'_>, object: &Object<'_>, filled: &[&str]) -> bool {
     let path = match fault.problem {
-        _ if filled.peek().is_none() => return false,
+        _ if filled.is_empty() => return false,
         Problem::MissingField(field) => fault.node.path().join(&field.name),
         Problem::Choice(_) | Problem::Pattern(_) if fault.node.str() == Some("") => fault.node.path(),
         _ => return false,
     };
     let path = path.below(object.root.path().depth()).to_string();
     let keys = || path.split('.').map(|step| step.split_once('[').map_or(step, |(key, _)| key));
-    filled.any(|(_, filled)| keys().eq(filled.split('.')))
+    filled.iter().any(|filled| keys().eq(filled.split('.')))
 }
 
 /// Arena's charts label a job with its trainer and its release.
@@ -37,10 +27,17 @@ pub fn is_sent_by_arena(object: &Object<'_>) -> bool {
         || object.label("arena.kubeflow.org/uid").is_some()
 }
 
+/// Arena installs a CRD of its own for the kind, in place of the usual one.
+pub(crate) fn has_arena_table(object: &Object<'_>) -> bool {
+    object.kind.and_then(table::arena_versions).is_some()
+}
+
 /// Arena's CRDs have the run policy's fields right under `spec`, and training-operator's under `spec.runPolicy`.
 pub(super) fn run_policy_problem(fault: &Fault<'_>, object: &Object<'_>, root: &Shape) -> Option<Problem<'static>> {
-    let is_unknown = matches!(fault.problem, Problem::UnknownField { .. } | Problem::FieldNotInstalled);
-    let spec = root.child("spec").filter(|_| is_unknown)?;
+    if !matches!(fault.problem, Problem::UnknownField { .. } | Problem::FieldNotInstalled) || !has_arena_table(object) {
+        return None;
+    }
+    let spec = root.child("spec")?;
     let has = |key| spec.record().is_some_and(|spec| spec.field(key).is_some());
     let is_of_run_policy = |key| {
         let usual = object.kind.and_then(table::versions).and_then(|versions| versions.child(object.version));

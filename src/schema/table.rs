@@ -19,7 +19,8 @@ pub(super) fn versions(kind: Kind) -> Option<&'static Record> {
 
 /// The same, for a kind of which Arena installs a CRD of its own in place of the usual one.
 pub(super) fn arena_versions(kind: Kind) -> Option<&'static Record> {
-    versions_of_variant(kind, "/arena")
+    static BY_KIND: [OnceLock<Option<&Record>>; Kind::ALL.len()] = [const { OnceLock::new() }; Kind::ALL.len()];
+    *BY_KIND.get(kind as usize)?.get_or_init(|| versions_of_variant(kind, "/arena"))
 }
 
 fn versions_of_variant(kind: Kind, variant: &str) -> Option<&'static Record> {

@@ -37,13 +37,8 @@ impl Framework {
 
     /// The framework that a kind's operator wires up.
     pub fn of_kind(kind: Kind) -> Option<Self> {
-        match kind {
-            Kind::PyTorchJob => Some(Self::PyTorch),
-            Kind::TfJob => Some(Self::TensorFlow),
-            Kind::MxJob => Some(Self::MxNet),
-            Kind::JaxJob => Some(Self::Jax),
-            _ => None,
-        }
+        let id = kind.adapter()?.framework?;
+        Self::ALL.into_iter().find(|framework| framework.id() == id)
     }
 
     /// Only a whole word counts, with any digits after it: `tf2`, but not `platform`.
@@ -99,16 +94,11 @@ impl<'a> Workload<'a> {
 
     /// The one framework that all its images hold, or else the one that its kind stands for.
     pub fn framework(&self) -> Option<&'static str> {
-        let of_kind = self.object.kind.and_then(Framework::of_kind);
+        let of_kind = self.object.adapter().framework;
         let Some(common) = self.framework_containers().map(|(.., set)| set).reduce(Frameworks::common) else {
-            return of_kind.map(Framework::id).or(match self.object.kind? {
-                Kind::XgBoostJob => Some("xgboost"),
-                Kind::PaddleJob => Some("paddle"),
-                _ => None,
-            });
+            return of_kind;
         };
-        let only = common.iter().next().filter(|_| common.iter().count() == 1);
-        only.or(of_kind.filter(|&framework| common.contains(framework))).map(Framework::id)
+        common.iter().map(Framework::id).find(|&id| common.iter().count() == 1 || Some(id) == of_kind)
     }
 }
 

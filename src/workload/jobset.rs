@@ -2,15 +2,52 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::adapter::{Adapter, Docs, Ending, Form, Kueue, PodNames, Roles, Teamwork};
 use super::amend::Draft;
-use super::builtin::job_replicas;
-use super::{Gang, Group, Owner, Replicas, Workload, count};
+use super::builtin::{COMPLETION_INDEX, JOB_RESTART_POLICIES, job_replicas};
+use super::{Gang, Group, LivePod, Owner, Replicas, Workload, count};
 use crate::cluster::Facts;
 use crate::document::{Arena, Lookup, Node};
 use crate::kube::{Kind, Object};
 
-pub(super) const NAME_LABEL: &str = "jobset.sigs.k8s.io/jobset-name";
-pub(super) const JOB_LABEL: &str = "jobset.sigs.k8s.io/replicatedjob-name";
+const NAME_LABEL: &str = "jobset.sigs.k8s.io/jobset-name";
+const JOB_LABEL: &str = "jobset.sigs.k8s.io/replicatedjob-name";
+
+pub(super) const JOB_SET: Adapter = Adapter {
+    adapt,
+    operator: Some("JobSet"),
+    docs: Docs {
+        follows: "JobSet 0.12",
+        chief: "`coordinator`",
+        together: "entries with the same `dependsOn`; each alone under `InOrder`",
+        longest_name: "52, less the entry's name",
+    },
+    filled_by_webhook: &["spec.failurePolicy.rules.name"],
+    count_children: |workload, resource| {
+        let jobs = ReplicatedJob::all(workload.object.spec()).map(|job| job.replicas().max(0).unsigned_abs());
+        (resource == "jobs.batch").then(|| jobs.fold(0, u64::saturating_add))
+    },
+    may_add_ports: false,
+    teamwork: Teamwork::Subgroups,
+    pod_names: |object, _| {
+        let network = object.spec().get("network");
+        let is_on = network.get("enableDNSHostnames").bool() != Some(false);
+        PodNames::ByJob { subdomain: is_on.then(|| network.get("subdomain").filled().unwrap_or(object.name())) }
+    },
+    form: Form { roles: Roles::List { name_key: "name" }, restart_policies: JOB_RESTART_POLICIES, ..Form::DEFAULT },
+    ..RUNS_AS_JOB_SET
+};
+
+/// What holds for every kind that is or becomes a JobSet.
+pub(super) const RUNS_AS_JOB_SET: Adapter = Adapter {
+    shared_claims: |workload| claim_templates(spec_of(workload)).collect(),
+    ending: Ending::WithAllPods,
+    finds_peers_by_name: true,
+    job_labels: &[NAME_LABEL],
+    is_chief_pod,
+    kueue: Some(Kueue::SUSPENDS),
+    ..Adapter::COMPLETE
+};
 
 /// An entry of `replicatedJobs`.
 #[derive(Clone, Copy)]
@@ -72,7 +109,15 @@ pub fn claim_templates(spec: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>>
     spec.get("volumeClaimPolicies").items().flat_map(|policy| policy.get("templates").items())
 }
 
-pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
+fn is_chief_pod(pod: &LivePod, workload: &Workload<'_>) -> bool {
+    let coordinator = spec_of(workload).get("coordinator");
+    let is_at = |key, field| pod.is_at(key, coordinator.get(field).int().unwrap_or_default());
+    workload.groups.iter().find(|group| group.is_chief).is_some_and(|chief| pod.has(JOB_LABEL, chief.role))
+        && is_at("jobset.sigs.k8s.io/job-index", "jobIndex")
+        && is_at(COMPLETION_INDEX, "podIndex")
+}
+
+fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
     let mut workload = of_jobset(object, object.root, facts.arena);
     workload.gangs = gangs(&workload);
     Some(workload)
@@ -88,7 +133,8 @@ pub(super) fn of_jobset<'a>(object: Object<'a>, jobset: Node<'a>, arena: Arena<'
     let keeps_nodes = reserves_nodes(jobset);
 
     let group = |job: ReplicatedJob<'a>| {
-        let mut job_spec = Draft::new(arena, job.job_spec().filter(|_| job.pod_spec().is_some())?);
+        job.pod_spec()?;
+        let mut job_spec = Draft::new(arena, job.job_spec()?);
         if !job_spec.node.has("completionMode") {
             job_spec = job_spec.set_text(&["completionMode"], "Indexed");
         }

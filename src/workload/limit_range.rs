@@ -136,7 +136,7 @@ pub fn stated<'a>(container: &Container<'a>) -> Container<'a> {
 /// Gives each container the defaults that it will surely get, and that leave it valid.
 pub(super) fn apply<'a>(mut workload: Workload<'a>, facts: Facts<'a>) -> Workload<'a> {
     let object = workload.object;
-    let is_past_admission = object.is(Kind::Pod) && object.metadata().get("uid").filled().is_some();
+    let is_past_admission = object.is_pod() && object.metadata().get("uid").filled().is_some();
     if is_past_admission || object.kind.is_some_and(|kind| kind.role() != Role::Workload) {
         return workload;
     }
@@ -144,7 +144,7 @@ pub(super) fn apply<'a>(mut workload: Workload<'a>, facts: Facts<'a>) -> Workloa
     if defaults.requests.is_empty() {
         return workload;
     }
-    let is_template_checked = object.kind.is_some_and(|kind| kind.is_built_in() && kind != Kind::Pod);
+    let is_template_checked = object.is_built_in() && !object.is_pod();
     for group in workload.groups.iter_mut().filter(|group| !group.is_partial) {
         // A pod that sizes itself as a whole is placed by that size.
         let is_sized = group.pod.pod_level_resources().effective_requests().next().is_some();

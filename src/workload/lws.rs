@@ -2,19 +2,43 @@
 
 use std::collections::BTreeMap;
 
+use super::adapter::{Adapter, Docs, Ending, Kueue, Teamwork, Unit};
 use super::{Gang, Group, Member, Owner, Replicas, Workload, count};
 use crate::cluster::Facts;
 use crate::document::{Arena, Lookup, Node};
 use crate::kube::Object;
 
-pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
+const NAME_LABEL: &str = "leaderworkerset.sigs.k8s.io/name";
+
+pub(super) const LEADER_WORKER_SET: Adapter = Adapter {
+    adapt,
+    operator: Some("LeaderWorkerSet"),
+    docs: Docs { follows: "LeaderWorkerSet 0.10", chief: "leader", together: "one group", longest_name: "50" },
+    scale: Some(&["spec", "replicas"]),
+    filled_by_webhook: &[
+        "spec.networkConfig.subdomainPolicy",
+        "spec.leaderWorkerTemplate.restartPolicy",
+        "spec.rolloutStrategy.type",
+    ],
+    count_children: |_, resource| (resource == "services").then_some(1),
+    may_add_ports: false,
+    ending: Ending::Never,
+    teamwork: Teamwork::Gangs,
+    finds_peers_by_name: true,
+    job_labels: &[NAME_LABEL],
+    is_chief_pod: |pod, _| pod.has("leaderworkerset.sigs.k8s.io/worker-index", "0"),
+    kueue: Some(Kueue { unit: Unit::OneGang, ..Kueue::GATES_PODS }),
+    ..Adapter::COMPLETE
+};
+
+fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
     let (arena, written_replicas) = (facts.arena, object.spec().get("replicas"));
     let group_spec = object.spec().get("leaderWorkerTemplate")?;
     let (copies, size) = (count(written_replicas).unwrap_or(1), count(group_spec.get("size")).unwrap_or(1));
     let group = |role, template: Option<Node<'a>>, each: u64, written| {
         let template = with_claims(template?, group_spec, arena);
         let mut group = Group::new(role, group_spec, template, Replicas::fixed(copies * each, written));
-        group.added_labels = vec![("leaderworkerset.sigs.k8s.io/name", object.name())];
+        group.added_labels = vec![(NAME_LABEL, object.name())];
         Some((group.owned_by(Owner::StatefulSet).chief_if(role == "leader"), each))
     };
     let worker_template = group_spec.get("workerTemplate");

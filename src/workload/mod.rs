@@ -1,11 +1,14 @@
 //! What a job becomes: groups of like pods. Each kind has an adapter, and all yield the same model.
 
+#[doc(hidden)]
+pub mod adapter;
 mod amend;
 mod builtin;
 mod framework;
 pub mod jobset;
 pub mod kubeflow;
 pub mod limit_range;
+mod live_pods;
 pub mod lws;
 mod model;
 pub mod ray;
@@ -15,43 +18,53 @@ pub mod trainer;
 pub mod volcano;
 
 pub use framework::{Framework, Frameworks};
+#[doc(hidden)]
+pub use live_pods::LivePod;
 pub use model::{Base, Gang, Group, Member, Owner, Replicas, Workload, count};
 
 use crate::cluster::Facts;
 use crate::document::Node;
-use crate::kube::{Kind, Object};
+use crate::kube::{Kind, Object, with_kinds};
+use adapter::Adapter;
 
 /// `revealed_templates` are those that the schema shows; they serve for a kind that has no adapter.
 pub fn adapt<'a>(object: Object<'a>, facts: Facts<'a>, revealed_templates: &[Node<'a>]) -> Option<Workload<'a>> {
-    Some(limit_range::apply(adapt_kind(object, facts, revealed_templates)?, facts))
+    let workload = match object.kind {
+        Some(_) => (object.adapter().adapt)(object, facts),
+        None => builtin::adapt_templates(object, revealed_templates),
+    };
+    Some(limit_range::apply(workload?, facts))
 }
 
-fn adapt_kind<'a>(object: Object<'a>, facts: Facts<'a>, revealed_templates: &[Node<'a>]) -> Option<Workload<'a>> {
-    let Some(kind) = object.kind else { return builtin::adapt_templates(object, revealed_templates) };
-    let adapter: for<'x> fn(Object<'x>, Facts<'x>) -> Option<Workload<'x>> = match kind {
-        Kind::Pod
-        | Kind::Job
-        | Kind::CronJob
-        | Kind::Deployment
-        | Kind::ReplicaSet
-        | Kind::StatefulSet
-        | Kind::DaemonSet => |object, facts| builtin::adapt(object, facts.arena),
-        Kind::RayCluster | Kind::RayJob | Kind::RayService | Kind::RayCronJob => ray::adapt,
-        Kind::TfJob
-        | Kind::PyTorchJob
-        | Kind::XgBoostJob
-        | Kind::PaddleJob
-        | Kind::JaxJob
-        | Kind::MxJob
-        | Kind::MpiJob
-        | Kind::ElasticTrainingJob => kubeflow::adapt,
-        Kind::TrainJob | Kind::TrainingRuntime | Kind::ClusterTrainingRuntime => trainer::adapt,
-        Kind::VolcanoJob => volcano::adapt,
-        Kind::SparkApplication | Kind::ScheduledSparkApplication => spark::adapt,
-        Kind::JobSet => jobset::adapt,
-        Kind::LeaderWorkerSet => lws::adapt,
-        Kind::TorchxApp => torchx::adapt,
-        _ => return None,
+macro_rules! find_adapter {
+    ($(
+        $variant:ident: $group:literal $name:literal $plural:literal,
+        $role:ident $scope:ident $(+ $snapshot:ident)? $(=> $adapter:path)?;
+    )*) => {
+        impl Kind {
+            /// Absent for a kind that holds no pods.
+            #[doc(hidden)]
+            pub fn adapter(self) -> Option<&'static Adapter> {
+                match self {
+                    $($(Self::$variant => Some(&$adapter),)?)*
+                    _ => None,
+                }
+            }
+        }
     };
-    adapter(object, facts)
+}
+
+with_kinds!(find_adapter);
+
+impl Adapter {
+    /// The default for a kind that has none.
+    pub(crate) fn of(kind: Option<Kind>, version: &str) -> &'static Self {
+        kind.and_then(Kind::adapter).map_or(&Self::DEFAULT, |adapter| adapter.in_version(version))
+    }
+}
+
+impl Object<'_> {
+    pub(crate) fn adapter(&self) -> &'static Adapter {
+        Adapter::of(self.kind, self.version)
+    }
 }

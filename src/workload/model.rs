@@ -58,6 +58,7 @@ pub enum Owner<'a> {
     /// A `batch/v1` Job with this `spec`, after any defaults of the operator that makes it.
     Job(Node<'a>),
     ReplicaSet,
+    /// Its `volumeClaimTemplates` are in the group's node.
     StatefulSet,
     DaemonSet,
     /// An operator that creates Pods itself.
@@ -114,17 +115,16 @@ impl<'a> Group<'a> {
     pub fn new(role: &'a str, node: Node<'a>, template: Node<'a>, replicas: Replicas<'a>) -> Self {
         let pod = Pod::new(template);
         let main = pod.containers.iter().position(|container| container.phase == Phase::Regular);
-        let (is_chief, is_auxiliary, is_partial, added_labels) = Default::default();
         Self {
             role,
             node,
             pod,
             replicas,
-            is_chief,
-            is_auxiliary,
-            is_partial,
+            is_chief: false,
+            is_auxiliary: false,
+            is_partial: false,
             owner: Owner::Operator,
-            added_labels,
+            added_labels: Vec::new(),
             main,
         }
     }

@@ -1,18 +1,46 @@
 //! Volcano's Job.
 
+use super::adapter::{Adapter, Docs, Ending, Form, QueueField, Roles, Teamwork};
 use super::{Gang, Group, Member, Replicas, Workload, count};
 use crate::cluster::Facts;
 use crate::document::{Arena, Lookup, Node};
 use crate::kube::Object;
 
-pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
+const NAME_LABEL: &str = "volcano.sh/job-name";
+
+pub(super) const JOB: Adapter = Adapter {
+    adapt,
+    operator: Some("Volcano"),
+    docs: Docs {
+        follows: "Volcano 1.15",
+        chief: "",
+        together: "`minAvailable`",
+        longest_name: "60, less the task's name",
+    },
+    filled_by_webhook: &["spec.tasks.name"],
+    ending: Ending::WithAllPods,
+    teamwork: Teamwork::Open,
+    finds_peers_by_name: true,
+    job_labels: &[NAME_LABEL],
+    is_chief_pod: |pod, _| pod.has("volcano-role", "driver"),
+    arena_trainers: &["volcanojob"],
+    form: Form {
+        queue: QueueField::VolcanoQueue(&["spec", "queue"]),
+        roles: Roles::List { name_key: "name" },
+        replicas_key: Some("replicas"),
+        ..Form::DEFAULT
+    },
+    ..Adapter::COMPLETE
+};
+
+fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
     let spec = object.spec();
     let groups = tasks(spec, facts.arena).filter(|(_, task)| task.is_map()).map(|(name, task)| {
         let template = task.get("template").unwrap_or_else(|| facts.arena.map(task, []));
         let replicas = Replicas::written(task.get("replicas"), 0);
         let replicas = Replicas { min: task_minimum(task).min(replicas.now), ..replicas };
         let mut group = Group::new(name, task, with_defaults(template, spec, facts.arena), replicas);
-        group.added_labels = vec![("volcano.sh/job-name", object.name()), ("volcano.sh/task-spec", name)];
+        group.added_labels = vec![(NAME_LABEL, object.name()), ("volcano.sh/task-spec", name)];
         group
     });
     let mut workload = Workload::new(object, groups.collect());
@@ -57,8 +85,8 @@ fn with_defaults<'a>(mut template: Node<'a>, job: Option<Node<'a>>, arena: Arena
     if let Some(host_network) = pod.get("hostNetwork").filter(|on| on.is_true() && !pod.has("dnsPolicy")) {
         template = arena.set(template, &["spec", "dnsPolicy"], arena.string(host_network, "ClusterFirstWithHostNet"));
     }
-    match job.get("priorityClassName").filter(|_| pod.get("priorityClassName").filled().is_none()) {
-        Some(class) => arena.set(template, &["spec", "priorityClassName"], class),
-        None => template,
+    match (job.get("priorityClassName"), pod.get("priorityClassName").filled()) {
+        (Some(class), None) => arena.set(template, &["spec", "priorityClassName"], class),
+        _ => template,
     }
 }

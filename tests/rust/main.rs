@@ -15,6 +15,7 @@ mod framework;
 mod fuzz;
 mod ignore_comments;
 mod k8s;
+mod kind_list;
 mod kubectl_reader;
 mod kubeflow;
 mod kueue;

@@ -1,16 +1,3 @@
-{{- $resources := dict
-  "" (list "pods" "pods/resize" "pods/ephemeralcontainers")
-  "apps" (list "deployments" "replicasets" "statefulsets" "daemonsets" "deployments/scale" "replicasets/scale" "statefulsets/scale")
-  "batch" (list "jobs" "cronjobs")
-  "batch.volcano.sh" (list "jobs")
-  "jobset.x-k8s.io" (list "jobsets")
-  "kai.alibabacloud.com" (list "trainingjobs")
-  "kubeflow.org" (list "tfjobs" "pytorchjobs" "xgboostjobs" "paddlejobs" "jaxjobs" "mxjobs" "mpijobs" "pytorchjobs/scale" "paddlejobs/scale" "jaxjobs/scale")
-  "leaderworkerset.x-k8s.io" (list "leaderworkersets" "leaderworkersets/scale")
-  "ray.io" (list "rayclusters" "rayjobs" "rayservices" "raycronjobs")
-  "sparkoperator.k8s.io" (list "sparkapplications" "scheduledsparkapplications")
-  "trainer.kubeflow.org" (list "trainjobs")
--}}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
@@ -30,7 +17,7 @@ webhooks:
       caBundle: {{ required "tls.secretName needs tls.ca, the authority that signed the certificate" .Values.tls.ca | b64enc }}
       {{- end }}
     rules:
-      {{- range $group, $names := $resources }}
+      {{- range $group, $names := include "willrun.judgedResources" . | fromYaml }}
       - apiGroups: [{{ quote $group }}]
         apiVersions: ["*"]
         resources: {{ toJson $names }}

@@ -7,7 +7,7 @@ use crate::editor::{phrases, vocabulary};
 use crate::kube::{Kind, resource};
 use crate::rules;
 use crate::schema::{Form, Shape};
-use crate::workload::kubeflow::Dialect;
+use crate::workload::adapter::Roles;
 
 impl Offers<'_> {
     pub(super) fn keys(&mut self, place: &Place<'_>) {
@@ -27,9 +27,8 @@ impl Offers<'_> {
 
     fn map_keys(&mut self, place: &Place<'_>) {
         let inner = place.shape.and_then(Shape::inner);
-        let dialect = place.kind.and_then(|kind| Dialect::of_kind(kind, place.version));
-        match (place.key(), dialect) {
-            (key, Some(dialect)) if key == dialect.roles_key => self.plain_keys(dialect.role_names, inner),
+        match (place.key(), place.adapter().form.roles) {
+            (written, Roles::Map { key, names }) if written == key => self.plain_keys(names, inner),
             ("nodeSelector" | "nodeLabels", _) => self.plain_keys(&node_labels(place), inner),
             ("rayStartParams", _) => rules::ray_start_options().for_each(|option| self.key(option, "", inner)),
             ("pools", _) if place.is(Kind::ClusterFacts) => self.plain_keys(&declared::POOL_KEYS, None),

@@ -4,7 +4,7 @@ use super::spots::{Job, Spot};
 use super::{FieldId, FieldKind};
 use crate::document::edit::{Edits, Value};
 use crate::document::{Lookup, Node};
-use crate::kube::{Kind, resource};
+use crate::kube::resource;
 use crate::workload::{Group, spark};
 
 impl<'a> Job<'_, 'a> {
@@ -14,13 +14,16 @@ impl<'a> Job<'_, 'a> {
         if let Some(role) = self.spark_role(id.index) {
             return self.in_spark(role, group, id.kind).map(|spot| vec![spot]);
         }
-        let keys: &[&str] = match (self.object.kind?, id.kind) {
-            _ if self.is_trainer(id.index) => return self.in_trainer(id),
-            (Kind::TorchxApp, FieldKind::Image) => &["image"],
-            (Kind::TorchxApp, FieldKind::Replicas) => &["num_replicas"],
-            (Kind::TorchxApp, FieldKind::Cpu) => &["resource", "cpu"],
-            (Kind::TorchxApp, FieldKind::Memory) => &["resource", "memMB"],
-            (Kind::TorchxApp, FieldKind::AcceleratorCount) => &["resource", "gpu"],
+        if self.is_trainer(id.index) {
+            return self.in_trainer(id);
+        }
+        let own = self.form.own_fields?;
+        let keys = match id.kind {
+            FieldKind::Image => own.image,
+            FieldKind::Replicas => own.replicas,
+            FieldKind::Cpu => own.cpu,
+            FieldKind::Memory => own.memory,
+            FieldKind::AcceleratorCount => own.accelerator_count,
             _ => return None,
         };
         Some(vec![self.spot(group.node, keys)])
@@ -44,8 +47,7 @@ impl<'a> Job<'_, 'a> {
 
     pub(super) fn spark_role(&self, index: usize) -> Option<spark::Role<'a>> {
         let group = self.groups.get(index)?;
-        let is_spark = matches!(self.object.kind?, Kind::SparkApplication | Kind::ScheduledSparkApplication);
-        spark::Application::of(&self.object).filter(|_| is_spark)?.roles().find(|role| role.name() == group.role)
+        spark::Application::of(&self.object)?.roles().find(|role| role.name() == group.role)
     }
 
     fn in_spark(&self, role: spark::Role<'a>, group: &Group<'a>, kind: FieldKind) -> Option<Spot<'a>> {

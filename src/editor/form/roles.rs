@@ -3,8 +3,7 @@
 use super::spots::Job;
 use crate::document::edit::{Edits, Refusal, Value};
 use crate::document::{Lookup, Node};
-use crate::kube::Kind;
-use crate::workload::kubeflow::Dialect;
+use crate::workload::adapter::{Chief, Roles};
 use crate::workload::ray::{RayCluster, RayGroup};
 
 /// A TFJob may have either, and not both.
@@ -13,27 +12,22 @@ const RIVALS: [&str; 2] = ["Chief", "Master"];
 impl<'a> Job<'_, 'a> {
     /// The key of a role's name, in the kinds whose roles are a list.
     pub(super) fn role_name_key(&self) -> Option<&'static str> {
-        match self.object.kind? {
-            Kind::VolcanoJob | Kind::JobSet | Kind::TorchxApp | Kind::ClusterFacts | Kind::EksctlCluster => {
-                Some("name")
-            }
-            _ => RayCluster::of(self.object).map(|_| "groupName"),
+        match self.form.roles {
+            _ if self.has_pools() => Some("name"),
+            Roles::List { name_key } => Some(name_key),
+            Roles::Fixed | Roles::Map { .. } => None,
         }
     }
 
     /// The entry or item that is a role, if the kind lets such roles come and go.
     pub(super) fn role_node(&self, index: usize) -> Option<Node<'a>> {
         let Some(group) = self.groups.get(index) else { return self.pools.get(index).copied() };
-        let is_fixed = match self.role_name_key() {
-            Some("groupName") => group.is_chief || group.is_auxiliary,
-            Some(_) => false,
-            None => Dialect::of(&self.object).is_none(),
-        };
-        Some(group.node).filter(|_| !is_fixed)
+        let is_apart = self.form.chief == Chief::Apart && (group.is_chief || group.is_auxiliary);
+        (!is_apart && !matches!(self.form.roles, Roles::Fixed)).then_some(group.node)
     }
 
     pub(super) fn is_removable(&self, index: usize) -> bool {
-        let is_needed = |is_chief| self.groups.len() == 1 || (is_chief && self.object.is(Kind::MpiJob));
+        let is_needed = |is_chief| self.groups.len() == 1 || (is_chief && self.form.chief == Chief::Required);
         self.role_node(index).is_some_and(|node| self.editor.written(node).is_ok())
             && !self.groups.get(index).is_some_and(|group| is_needed(group.is_chief))
     }
@@ -42,9 +36,11 @@ impl<'a> Job<'_, 'a> {
         let pools = self.pools.iter().filter_map(|pool| pool.get("name").str());
         let taken: Vec<_> = self.groups.iter().map(|group| group.role).chain(pools).collect();
         let is_free = |name: &str| !taken.iter().any(|taken| taken.eq_ignore_ascii_case(name));
-        if let Some(dialect) = Dialect::of(&self.object).filter(|_| !self.groups.is_empty()) {
+        if let Roles::Map { names, .. } = self.form.roles
+            && !self.groups.is_empty()
+        {
             let is_open = |name: &&&str| is_free(name) && (!RIVALS.contains(name) || RIVALS.into_iter().all(is_free));
-            return dialect.role_names.iter().filter(is_open).map(|&name| name.to_owned()).collect();
+            return names.iter().filter(is_open).map(|&name| name.to_owned()).collect();
         }
         let stem = if self.has_pools() { "pool" } else { "workers" };
         let numbered = (taken.len().max(1)..=2 * taken.len() + 1).map(|number| format!("{stem}-{number}"));

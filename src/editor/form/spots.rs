@@ -4,10 +4,10 @@ use super::{FieldId, FieldKind, pools};
 use crate::cluster::labels::{INSTANCE_TYPE, OLD_INSTANCE_TYPE};
 use crate::document::edit::{Editor, Edits, Refusal, Value};
 use crate::document::{Lookup, Node, Path};
-use crate::kube::label::KUEUE_QUEUE;
-use crate::kube::{Kind, Object, resource};
-use crate::workload::ray::{RayCluster, RayJob};
-use crate::workload::{Group, Owner, Workload, spark};
+use crate::kube::{Object, resource};
+use crate::workload::adapter::{Chief, Form, QueueField};
+use crate::workload::ray::RayCluster;
+use crate::workload::{Group, Owner, Workload};
 
 /// Where a Kubeflow job names its Volcano queue.
 const GANG_QUEUE: [&str; 4] = ["spec", "runPolicy", "schedulingPolicy", "queue"];
@@ -15,6 +15,7 @@ const GANG_QUEUE: [&str; 4] = ["spec", "runPolicy", "schedulingPolicy", "queue"]
 pub(super) struct Job<'j, 'a> {
     pub text: &'j str,
     pub object: Object<'a>,
+    pub form: &'static Form,
     pub groups: &'j [Group<'a>],
     /// Those of a cluster's description, which has no groups.
     pub pools: Vec<Node<'a>>,
@@ -45,12 +46,18 @@ impl<'a> Spot<'a> {
 impl<'j, 'a> Job<'j, 'a> {
     pub fn new(text: &'j str, object: Object<'a>, workload: Option<&'j Workload<'a>>) -> Self {
         let groups = workload.map_or(&[][..], |workload| &workload.groups);
-        Self { text, object, groups, pools: pools::pools_of(&object), editor: Editor::new(text, object.root) }
+        Self {
+            text,
+            object,
+            form: &object.adapter().form,
+            groups,
+            pools: pools::pools_of(&object),
+            editor: Editor::new(text, object.root),
+        }
     }
 
-    /// TorchX's AppDef is no Kubernetes object.
     pub fn has_metadata(&self) -> bool {
-        !self.object.is(Kind::TorchxApp)
+        self.object.takes_metadata()
     }
 
     pub fn has_pools(&self) -> bool {
@@ -89,14 +96,11 @@ impl<'j, 'a> Job<'j, 'a> {
 
     pub fn queue(&self) -> Option<Spot<'a>> {
         let root = self.object.root;
-        let keys: &[&str] = match self.object.kind {
-            Some(Kind::VolcanoJob) => &["spec", "queue"],
+        let keys = match self.form.queue {
+            QueueField::VolcanoQueue(keys) => keys,
             _ if root.at(&GANG_QUEUE).is_some() => &GANG_QUEUE,
-            Some(Kind::CronJob) => &["spec", "jobTemplate", "metadata", "labels", KUEUE_QUEUE],
-            Some(Kind::TorchxApp | Kind::DaemonSet | Kind::RayCronJob | Kind::ScheduledSparkApplication) => {
-                return None;
-            }
-            _ => &["metadata", "labels", KUEUE_QUEUE],
+            QueueField::LocalQueue(keys) => keys,
+            QueueField::None => return None,
         };
         Some(self.spot(root, keys))
     }
@@ -108,12 +112,8 @@ impl<'j, 'a> Job<'j, 'a> {
     }
 
     fn entrypoint(&self) -> Option<Spot<'a>> {
-        match self.object.kind? {
-            Kind::SparkApplication | Kind::ScheduledSparkApplication => {
-                Some(self.spot(spark::Application::of(&self.object)?.spec, &["mainApplicationFile"]))
-            }
-            _ => Some(self.spot(RayJob::of(self.object)?.node, &["entrypoint"])),
-        }
+        let (holder, key) = (self.form.entrypoint)(&self.object)?;
+        Some(self.spot(holder, &[key]))
     }
 
     /// A role's `command`, `args` or `env` as the user wrote it, without what its operator adds.
@@ -207,14 +207,13 @@ impl<'j, 'a> Job<'j, 'a> {
         if let Some(count) = counts.find(|count| count.is_written() && !is_bound(count)) {
             return Some(self.spot(count, &[]));
         }
-        let counts_in_role = match self.object.group {
-            "kubeflow.org" | "batch.volcano.sh" => true,
-            "ray.io" => !group.is_chief,
-            _ => false,
-        };
+        if group.is_auxiliary || (group.is_chief && self.form.chief == Chief::Apart) {
+            return None;
+        }
+        if let Some(key) = self.form.replicas_key {
+            return Some(self.spot(group.node, &[key]));
+        }
         match group.owner {
-            _ if group.is_auxiliary => None,
-            _ if counts_in_role => Some(self.spot(group.node, &["replicas"])),
             Owner::Job(spec) => Some(self.spot(spec, &["parallelism"])),
             Owner::ReplicaSet | Owner::StatefulSet => Some(self.spot(group.node, &["replicas"])),
             Owner::Nobody | Owner::DaemonSet | Owner::Operator => None,

@@ -5,8 +5,7 @@ use super::{FieldId, FieldKind};
 use crate::cluster::labels::INSTANCE_TYPE;
 use crate::document::edit::{Edits, Value};
 use crate::document::{Lookup, Node};
-use crate::kube::Kind;
-use crate::workload::trainer::{NODE, patched_jobs};
+use crate::workload::trainer::{self, NODE, patched_jobs};
 
 /// Trainer wants each patch signed with a domain and a path.
 const MANAGER: &str = "willrun.local/form";
@@ -16,7 +15,7 @@ const VALUES_IN_OWN_PATCH: usize = 3;
 
 impl<'a> Job<'_, 'a> {
     pub(super) fn is_trainer(&self, role: usize) -> bool {
-        self.object.is(Kind::TrainJob) && self.groups.get(role).is_some_and(|group| group.role == NODE)
+        self.groups.get(role).is_some_and(|group| trainer::is_trainer(&self.object, group))
     }
 
     pub(super) fn in_trainer(&self, id: FieldId) -> Option<Vec<Spot<'a>>> {
@@ -34,7 +33,10 @@ impl<'a> Job<'_, 'a> {
 
     /// The form's own patch comes and goes with the machine type. `None` leaves the change to the field's spot.
     pub(super) fn change_patch(&self, id: FieldId, machine: Option<&str>) -> Option<Edits> {
-        let spec = self.object.spec().filter(|_| id.kind == FieldKind::MachineType && self.is_trainer(id.index))?;
+        if id.kind != FieldKind::MachineType || !self.is_trainer(id.index) {
+            return None;
+        }
+        let spec = self.object.spec()?;
         let patches = spec.get("runtimePatches");
         match (self.node_patch(), machine) {
             (None, Some(machine)) => Some(self.editor.append(spec, &["runtimePatches"], own_patch(machine))),

@@ -8,6 +8,7 @@ use crate::document::{Lookup, Node, Path};
 use crate::kube::resource::CPU;
 use crate::kube::{Kind, Object};
 use crate::rules;
+use crate::workload::adapter::QueueField;
 
 /// Of a table's rows, of roles, and of choices.
 const MOST_ROWS: usize = 100;
@@ -79,7 +80,10 @@ pub(super) fn choices(object: &Object<'_>, facts: Facts<'_>) -> Choices {
             machine_types.push(machine.clone());
         }
     }
-    let queue = if object.is(Kind::VolcanoJob) { Kind::VolcanoQueue } else { Kind::LocalQueue };
+    let queue = match object.adapter().form.queue {
+        QueueField::VolcanoQueue(_) => Kind::VolcanoQueue,
+        QueueField::LocalQueue(_) | QueueField::None => Kind::LocalQueue,
+    };
     Choices { namespaces: names(Kind::Namespace), queues: names(queue), machine_types }
 }
 

@@ -18,31 +18,20 @@ pub struct Resource {
 }
 
 /// Of ConfigMaps only `Store::ARENA_CONFIG` is to be asked for.
-pub const RESOURCES: [Resource; 19] = {
-    const fn of(kind: Kind, plural: &'static str) -> Resource {
-        Resource { kind, plural }
+pub const RESOURCES: [Resource; COLLECTED.1] = *COLLECTED.0.first_chunk().unwrap();
+
+/// The kinds that are marked `+ snapshot` at the front of an array, and their number.
+const COLLECTED: ([Resource; Kind::ALL.len()], usize) = {
+    let mut resources = [Resource { kind: Kind::Node, plural: "" }; _];
+    let (mut kinds, mut count) = (Kind::ALL, 0);
+    while let &[kind, ref rest @ ..] = kinds {
+        if kind.is_in_snapshot() {
+            resources[count] = Resource { kind, plural: kind.plural() };
+            count += 1;
+        }
+        kinds = rest;
     }
-    [
-        of(Kind::Node, "nodes"),
-        of(Kind::KarpenterNodePool, "nodepools"),
-        of(Kind::Namespace, "namespaces"),
-        of(Kind::ResourceQuota, "resourcequotas"),
-        of(Kind::LimitRange, "limitranges"),
-        of(Kind::ClusterQueue, "clusterqueues"),
-        of(Kind::LocalQueue, "localqueues"),
-        of(Kind::ResourceFlavor, "resourceflavors"),
-        of(Kind::Cohort, "cohorts"),
-        of(Kind::AdmissionCheck, "admissionchecks"),
-        of(Kind::VolcanoQueue, "queues"),
-        of(Kind::TrainingRuntime, "trainingruntimes"),
-        of(Kind::ClusterTrainingRuntime, "clustertrainingruntimes"),
-        of(Kind::RuntimeClass, "runtimeclasses"),
-        of(Kind::PriorityClass, "priorityclasses"),
-        of(Kind::ConfigMap, "configmaps"),
-        of(Kind::AdmissionPolicy, "validatingadmissionpolicies"),
-        of(Kind::AdmissionPolicyBinding, "validatingadmissionpolicybindings"),
-        of(Kind::CustomResourceDefinition, "customresourcedefinitions"),
-    ]
+    (resources, count)
 };
 
 impl Resource {

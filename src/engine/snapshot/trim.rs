@@ -21,7 +21,7 @@ pub(super) fn kind_of(object: &Value) -> Option<Kind> {
 
 /// `None` for an object that has no place in a snapshot.
 pub fn trim(object: &Value) -> Option<Value> {
-    let kind = kind_of(object).filter(|&kind| super::RESOURCES.iter().any(|resource| resource.kind == kind))?;
+    let kind = kind_of(object).filter(|kind| kind.is_in_snapshot())?;
     let fields: &[&str] = match kind {
         Kind::ConfigMap if object["metadata"]["name"] != Store::ARENA_CONFIG => return None,
         Kind::ConfigMap => &["/data/adminUsers"],

@@ -2,7 +2,7 @@ use super::Server;
 use super::gates::Gate;
 use super::selector;
 use crate::document::{Children, Lookup, Node};
-use crate::kube::{Kind, Pod, Quantity};
+use crate::kube::{Pod, Quantity};
 use crate::rules::{Context, Reporter};
 use crate::workload::{Group, Owner};
 
@@ -30,8 +30,8 @@ rule! {
 
 const ACCESS_MODES: [&str; 4] = ["ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod"];
 
-pub(in crate::rules) fn templates<'a>(group: &Group<'a>, cx: &Context<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
-    of_volumes(&group.pod).chain(of_owner(group, cx))
+pub(in crate::rules) fn templates<'a>(group: &Group<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
+    of_volumes(&group.pod).chain(of_owner(group))
 }
 
 pub(in crate::rules) fn of_volumes<'a>(pod: &Pod<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
@@ -41,12 +41,8 @@ pub(in crate::rules) fn of_volumes<'a>(pod: &Pod<'a>) -> impl Iterator<Item = No
 }
 
 /// Each gives the pod a volume of its name.
-pub(super) fn of_owner<'a>(group: &Group<'a>, cx: &Context<'a>) -> Children<'a> {
-    let holder = match (group.owner, cx.object.kind) {
-        (Owner::StatefulSet, Some(Kind::LeaderWorkerSet)) => cx.object.spec().get("leaderWorkerTemplate"),
-        (Owner::StatefulSet, _) => cx.object.spec(),
-        _ => None,
-    };
+pub(super) fn of_owner<'a>(group: &Group<'a>) -> Children<'a> {
+    let holder = matches!(group.owner, Owner::StatefulSet).then_some(group.node);
     holder.get("volumeClaimTemplates").items()
 }
 
@@ -65,7 +61,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         check_spec(template, server);
     }
     let server = &mut Server::of_template("claims", cx, report);
-    for template in of_owner(group, cx) {
+    for template in of_owner(group) {
         let metadata = server.field(template, "metadata").required().sound();
         server.field(metadata, "name").required().dns_label();
         check_spec(template, server);

@@ -43,7 +43,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         let message = format!("Kubernetes has dropped its `{}` driver, so the volume will not mount", source.key());
         report.at_key(source, message).help(instead);
     }
-    let annotations = claim::templates(group, cx).filter_map(|claim| claim.at(&["metadata", "annotations"]));
+    let annotations = claim::templates(group).filter_map(|claim| claim.at(&["metadata", "annotations"]));
     for annotation in annotations.filter_map(|annotations| annotations.get("volume.beta.kubernetes.io/storage-class")) {
         report.at_key(annotation, deprecation(annotation, "may stop working")).help("Use `spec.storageClassName`");
     }

@@ -36,7 +36,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
             .map(|amount| amount.node)
     });
     let of_pod = of_containers.chain(group.pod.get("overhead").entries());
-    let claims = super::claim::templates(group, cx);
+    let claims = super::claim::templates(group);
     let of_claims = claims.flat_map(|claim| claim.at(&["spec", "resources"]).entries()).flat_map(Lookup::entries);
     for amount in
         of_pod.chain(of_claims).filter(|amount| matches!(amount.key(), MEMORY | EPHEMERAL_STORAGE | "storage"))

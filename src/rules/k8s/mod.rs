@@ -138,8 +138,8 @@ fn resource_lists<'p, 'a>(pod: &'p Pod<'a>) -> impl Iterator<Item = Node<'a>> + 
 }
 
 /// The claim templates of a StatefulSet, by the name of the volume that each gives.
-fn stateful_claims<'a>(group: &Group<'a>, cx: &Context<'a>) -> Seen<'a> {
-    Seen::by("name", claim::of_owner(group, cx).filter_map(|claim| claim.get("metadata")))
+fn stateful_claims<'a>(group: &Group<'a>) -> Seen<'a> {
+    Seen::by("name", claim::of_owner(group).filter_map(|claim| claim.get("metadata")))
 }
 
 /// Writes a string in place of a scalar, in whatever quotes the file needs.

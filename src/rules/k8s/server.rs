@@ -173,7 +173,7 @@ impl<'s, 't> Server<'s, 't> {
 
     /// An operator that we do not know may add to its pods what their template lacks.
     pub fn may_be_completed(&self) -> bool {
-        self.cx.object.kind.is_none()
+        self.cx.object.adapter().may_complete_pods
     }
 
     /// The object is a Pod to which the server has already added: it was read back, or is under admission.

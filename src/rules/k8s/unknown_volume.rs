@@ -38,7 +38,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         for (user, name) in uses.filter_map(|user| Some((user, user.get("name")?))) {
             let Some(text) = name.filled() else { continue };
             let (volumes, claims) =
-                known.get_or_insert_with(|| (Seen::by("name", pod.get("volumes").items()), stateful_claims(group, cx)));
+                known.get_or_insert_with(|| (Seen::by("name", pod.get("volumes").items()), stateful_claims(group)));
             match volumes.get(text) {
                 _ if claims.get(text).is_some() => {}
                 None if group.is_partial => {}

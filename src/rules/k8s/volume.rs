@@ -42,7 +42,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
 
 /// The volumes that the server looks at. A StatefulSet's claim takes the place of the volume of its name.
 pub(super) fn kept<'a>(group: &Group<'a>, cx: &'a Context<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
-    let claims = stateful_claims(group, cx);
+    let claims = stateful_claims(group);
     let is_replaced = move |volume: Node<'a>| volume.get("name").str().is_some_and(|name| claims.get(name).is_some());
     group.pod.get("volumes").items().filter(move |&volume| !is_replaced(volume) && !is_dropped(volume, cx))
 }

@@ -2,11 +2,10 @@ use super::route::managed_metadata;
 use super::{NEVER_ADMITTED, parse_bool};
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
-use crate::kube::Kind;
 use crate::kube::label::KUEUE_QUEUE;
 use crate::kube::name::Shape;
 use crate::rules::{Context, Reporter};
-use crate::workload::ray::KINDS as RAY_KINDS;
+use crate::workload::adapter::Unit;
 use crate::workload::{Owner, Workload};
 
 rule! {
@@ -67,11 +66,11 @@ fn label_fault(name: &str, value: &str) -> Option<Fault> {
 }
 
 fn annotation_fault(name: &str, value: &str, workload: &Workload) -> Option<Fault> {
-    let kind = workload.object.kind?;
-    let job = workload.groups.first().filter(|_| matches!(kind, Kind::Job | Kind::CronJob));
+    let kueue = workload.object.adapter().kueue?;
+    let job = if kueue.unit == Unit::MinParallelism { workload.groups.first() } else { None };
     match (name, job.map(|group| (group.owner, group.replicas.now))) {
-        ("elastic-job", None) if value == "true" && !RAY_KINDS.contains(&kind) && kind != Kind::Deployment => {
-            Some((format!("a {} does not support", kind.name()), "Remove the annotation"))
+        ("elastic-job", _) if value == "true" && !kueue.may_be_elastic => {
+            Some((format!("a {} does not support", workload.object.kind_name), "Remove the annotation"))
         }
         ("job-min-parallelism", Some((_, pods)))
             if !value.parse::<u64>().is_ok_and(|least| (1..pods).contains(&least)) =>
@@ -108,11 +107,11 @@ fn check_roles(workload: &Workload, queue: Node, report: &mut Reporter) {
             )
             .help("Merge roles that are alike, or split the job");
     }
-    for name in workload.groups.iter().filter_map(|group| group.node.get("groupName")) {
-        if name.text() == "head" && workload.object.kind.is_some_and(|kind| RAY_KINDS.contains(&kind)) {
-            report
-                .at(name, "Kueue keeps the name `head` for the head group, so it refuses the job")
-                .help("Rename the group");
-        }
+    let Some(reserved) = workload.object.adapter().kueue.and_then(|kueue| kueue.reserved_role) else { return };
+    for group in workload.groups.iter().filter(|group| !group.is_chief && group.role == reserved) {
+        let name = group.node.entries().find(|field| field.str() == Some(reserved)).unwrap_or(group.node);
+        report
+            .at(name, format!("Kueue keeps the name `{reserved}` for the {reserved} group, so it refuses the job"))
+            .help("Rename the group");
     }
 }

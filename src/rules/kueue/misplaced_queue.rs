@@ -1,6 +1,5 @@
 use super::route::managed_metadata;
 use crate::document::Lookup;
-use crate::kube::Kind;
 use crate::kube::label::KUEUE_QUEUE;
 use crate::rules::{Context, Reporter};
 use crate::workload::Workload;
@@ -26,14 +25,17 @@ rule! {
 }
 
 fn check(_: &Workload, cx: &Context, report: &mut Reporter) {
-    let metadata = managed_metadata(&cx.object);
+    let (Some(kueue), metadata) = (cx.object.adapter().kueue, managed_metadata(&cx.object)) else { return };
     if metadata.get("labels").has(KUEUE_QUEUE) {
         return;
     }
-    let on_cron_job = cx.object.label(KUEUE_QUEUE).filter(|_| cx.object.is(Kind::CronJob));
-    let (entry, place, help) = match (on_cron_job, metadata.get("annotations").get(KUEUE_QUEUE)) {
-        (Some(label), _) => (label, "on the CronJob itself", "Move the label to `spec.jobTemplate.metadata.labels`"),
-        (_, Some(annotation)) => (annotation, "in an annotation", "Move it to `labels`"),
+    let (entry, place, help) = match (cx.object.label(KUEUE_QUEUE), metadata.get("annotations").get(KUEUE_QUEUE)) {
+        (Some(label), _) => (
+            label,
+            format!("on the {} itself", cx.object.kind_name),
+            format!("Move the label to `{}.labels`", kueue.metadata.join(".")),
+        ),
+        (_, Some(annotation)) => (annotation, "in an annotation".to_owned(), "Move it to `labels`".to_owned()),
         _ => return,
     };
     report

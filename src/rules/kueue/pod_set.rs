@@ -8,6 +8,7 @@ use crate::document::{Lookup, Node};
 use crate::kube::resource::PODS;
 use crate::kube::{Amounts, Container, Kind, Phase, Pod, Quantity};
 use crate::rules::Context;
+use crate::workload::adapter::Unit;
 use crate::workload::limit_range::{Defaults, InForce, stated};
 use crate::workload::{Group, Workload};
 
@@ -23,13 +24,13 @@ impl<'w, 'a> PodSet<'w, 'a> {
     pub fn all(workload: &'w Workload<'a>, job: Submission<'a>, cx: &Context<'a>) -> Vec<Self> {
         let defaults = Defaults::of(&InForce::on(&cx.object, Kind::LimitRange, cx.facts));
         let least = job.metadata.get("annotations").get(MIN_PARALLELISM).and_then(|it| it.text().parse::<u64>().ok());
-        let count = |group: &Group| match cx.object.kind {
-            Some(Kind::Deployment) => group.replicas.now.min(1),
-            Some(Kind::LeaderWorkerSet) => {
+        let count = |group: &Group| match unit_of(cx) {
+            Unit::OnePod => group.replicas.now.min(1),
+            Unit::OneGang => {
                 workload.gangs.first().and_then(|it| group.replicas.now.checked_div(it.copies)).unwrap_or(0)
             }
-            Some(Kind::Job | Kind::CronJob) => group.replicas.now.min(least.unwrap_or(u64::MAX)),
-            _ => group.replicas.now,
+            Unit::MinParallelism => group.replicas.now.min(least.unwrap_or(u64::MAX)),
+            Unit::AllPods => group.replicas.now,
         };
         let sets = workload.groups.iter().map(|group| (group, count(group))).filter(|&(_, pods)| pods > 0);
         let charge = |(group, pods): (&'w Group<'a>, u64)| {
@@ -47,11 +48,15 @@ impl<'w, 'a> PodSet<'w, 'a> {
     }
 }
 
+fn unit_of(cx: &Context) -> Unit {
+    cx.object.adapter().kueue.map_or(Unit::AllPods, |kueue| kueue.unit)
+}
+
 /// Kueue reads the template, so it misses the init containers that an operator adds. And unlike the API server, it
 /// lets a default request outrank a stated limit.
 fn requests<'a>(pod: &Pod<'a>, defaults: &Defaults<'a>, cx: &Context<'a>) -> BTreeMap<&'a str, Quantity> {
     let is_seen = |it: &&Container| it.phase == Phase::Regular || it.node.is_written() || it.node.is_inherited();
-    let reads_pods = matches!(cx.object.kind, Some(Kind::Pod | Kind::Deployment));
+    let reads_pods = unit_of(cx) == Unit::OnePod;
     let arena = cx.facts.arena;
     let as_read = |container: &Container<'a>| {
         let own = stated(container);

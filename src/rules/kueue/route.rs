@@ -7,33 +7,17 @@ use crate::kube::name::Shape;
 use crate::kube::{Kind, Object};
 use crate::rules::Context;
 use crate::rules::quota::is_stored;
+use crate::workload::adapter::Unit;
 
 /// The `metadata` in which Kueue looks for its labels. `None` for a kind that it does not manage.
 pub(super) fn managed_metadata<'a>(object: &Object<'a>) -> Option<Node<'a>> {
-    let of_template = object.spec().at(&["template", "metadata"]).filter(|it| it.get("labels").has(KUEUE_QUEUE));
-    match object.kind? {
-        Kind::CronJob => object.spec().at(&["jobTemplate", "metadata"]),
-        Kind::Deployment if object.label(KUEUE_QUEUE).is_none() => of_template.or(object.metadata()),
-        Kind::MpiJob if object.version != "v2beta1" => None,
-        Kind::Pod
-        | Kind::Job
-        | Kind::Deployment
-        | Kind::StatefulSet
-        | Kind::JobSet
-        | Kind::LeaderWorkerSet
-        | Kind::RayCluster
-        | Kind::RayJob
-        | Kind::RayService
-        | Kind::TrainJob
-        | Kind::SparkApplication
-        | Kind::TfJob
-        | Kind::PyTorchJob
-        | Kind::XgBoostJob
-        | Kind::PaddleJob
-        | Kind::JaxJob
-        | Kind::MpiJob => object.metadata(),
-        _ => None,
+    let kueue = object.adapter().kueue?;
+    let own = object.root.at(kueue.metadata);
+    if kueue.unit != Unit::OnePod || own.get("labels").has(KUEUE_QUEUE) {
+        return own;
     }
+    // Pods that are admitted one by one may bring the label from their template.
+    object.spec().at(&["template", "metadata"]).filter(|it| it.get("labels").has(KUEUE_QUEUE)).or(own)
 }
 
 /// A job that goes to a LocalQueue.
@@ -49,20 +33,24 @@ pub(super) struct Submission<'a> {
 impl<'a> Submission<'a> {
     pub fn of(cx: &Context<'a>) -> Option<Self> {
         // What another object made is admitted as a part of that object.
-        let metadata = managed_metadata(&cx.object).filter(|_| !cx.object.metadata().has("ownerReferences"))?;
+        if cx.object.metadata().has("ownerReferences") {
+            return None;
+        }
+        let (kueue, metadata) = (cx.object.adapter().kueue?, managed_metadata(&cx.object)?);
         let label = metadata.get("labels").get(KUEUE_QUEUE).filter(|label| label.str() != Some(""));
         let (queue, place) = match label {
             Some(label) => (label.str().filter(|name| Shape::DnsSubdomain.check(name).is_ok())?, label),
             None => {
                 let is_exempt = matches!(cx.object.namespace(), Some("kube-system" | "kueue-system"));
-                let place = cx.object.name_node().filter(|_| !is_exempt && cx.facts.has_any(Kind::LocalQueue))?;
+                if is_exempt || !cx.facts.has_any(Kind::LocalQueue) {
+                    return None;
+                }
+                let place = cx.object.name_node()?;
                 cx.facts.find(Kind::LocalQueue, "default", place).root().map(|_| ("default", place))?
             }
         };
-        let is_served_pod_by_pod =
-            matches!(cx.object.kind, Some(Kind::Pod | Kind::Deployment | Kind::StatefulSet | Kind::LeaderWorkerSet));
         // Sites often leave these integrations off, and a stored job may have been admitted already.
-        let may_be_unmanaged = cx.object.is(Kind::SparkApplication) || (label.is_none() && is_served_pod_by_pod);
+        let may_be_unmanaged = kueue.is_often_off || (label.is_none() && kueue.gates_pods);
         Some(Self { queue, place, metadata, is_in_doubt: may_be_unmanaged || is_stored(cx) })
     }
 

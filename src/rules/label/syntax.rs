@@ -34,7 +34,9 @@ rule! {
     severity: Error,
     gate: ApiServer,
     follows: "kube-apiserver 1.34",
-    checks: [Object(check_object), Workload(check_workload), Pod(check_pod)],
+    checks: [
+        Kinds(&[Kind::Deployment, Kind::ReplicaSet, Kind::StatefulSet, Kind::DaemonSet, Kind::Job], check_pod_selector),
+        Object(check_object), Workload(check_workload), Pod(check_pod)],
     is_headline: true,
 }
 
@@ -67,9 +69,6 @@ fn check_object(cx: &Context, report: &mut Reporter) {
                 &mut server.with_outcome(GateId::Operator, "Kueue refuses the queue"),
             );
         }
-        Some(Kind::Deployment | Kind::ReplicaSet | Kind::StatefulSet | Kind::DaemonSet | Kind::Job) => {
-            check_selector(spec.get("selector"), server);
-        }
         Some(Kind::PersistentVolumeClaim) => check_selector(spec.get("selector"), server),
         Some(Kind::Service) => check_labels(spec.get("selector"), server),
         Some(Kind::RuntimeClass) => check_labels(object.root.at(&["scheduling", "nodeSelector"]), server),
@@ -78,6 +77,10 @@ fn check_object(cx: &Context, report: &mut Reporter) {
     if !object.kind.is_some_and(Kind::is_file_only) {
         check_labels(object.metadata().get("labels"), server);
     }
+}
+
+fn check_pod_selector(cx: &Context, report: &mut Reporter) {
+    check_selector(cx.object.spec().get("selector"), &mut Server::of_object(cx, report));
 }
 
 fn check_workload(workload: &Workload, cx: &Context, report: &mut Reporter) {
@@ -122,7 +125,7 @@ fn check_pod(group: &Group, cx: &Context, report: &mut Reporter) {
         keys.for_each(|key| check_label_key(key.text(), key, server));
     }
     claim::of_volumes(pod).for_each(|claim| check_labels(claim.at(&["metadata", "labels"]), server));
-    claim::templates(group, cx).for_each(|claim| check_selector(claim.at(&["spec", "selector"]), server));
+    claim::templates(group).for_each(|claim| check_selector(claim.at(&["spec", "selector"]), server));
     if let Owner::Job(job) = group.owner
         && !cx.object.kind.is_some_and(Kind::is_built_in)
     {

@@ -38,10 +38,8 @@ fn check(cx: &Context, report: &mut Reporter) {
         return;
     }
     let (name, group) = (kind.name(), kind.group());
-    // A CRD is named for the plural of its kind, and one among the checked files is about to be applied.
-    let singular = name.to_ascii_lowercase();
-    let defines_it =
-        |crd: &str| crd.split_once('.').is_some_and(|(plural, rest)| rest == group && plural.starts_with(&singular));
+    // A CRD among the checked files is about to be applied.
+    let defines_it = |crd: &str| crd.split_once('.') == Some((kind.plural(), group));
     if cx.facts.names(Kind::CustomResourceDefinition).any(defines_it) {
         return;
     }
@@ -51,16 +49,10 @@ fn check(cx: &Context, report: &mut Reporter) {
 }
 
 fn operator_of(kind: Kind, object: &Object) -> &'static str {
-    match (kind.group(), object.version) {
-        ("ray.io", _) => "KubeRay",
-        ("kubeflow.org", "v1alpha1") | ("kai.alibabacloud.com", _) => "Arena's operators",
-        ("kubeflow.org", "v2beta1") => "the MPI Operator",
-        ("kubeflow.org", _) => "Kubeflow's training-operator",
-        ("trainer.kubeflow.org", _) => "Kubeflow Trainer",
-        ("batch.volcano.sh" | "scheduling.volcano.sh", _) => "Volcano",
-        ("sparkoperator.k8s.io", _) => "the Spark Operator",
-        ("kueue.x-k8s.io", _) => "Kueue",
-        ("karpenter.sh", _) => "Karpenter",
+    object.adapter().operator.unwrap_or(match kind.group() {
+        "scheduling.volcano.sh" => "Volcano",
+        "kueue.x-k8s.io" => "Kueue",
+        "karpenter.sh" => "Karpenter",
         _ => kind.name(),
-    }
+    })
 }

@@ -1,5 +1,4 @@
 use crate::diagnostic::words::{and_list, quote};
-use crate::kube::Kind;
 use crate::rules::schema::wording::{api_version, outcome};
 use crate::rules::{Context, Reporter};
 use crate::schema::{Fault, Problem, newest};
@@ -37,15 +36,15 @@ fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
     };
     let (kind, written) = (quote(object.kind_name), quote(object.version));
     let message = format!("The cluster serves {kind} in {served}, not in {written}, so {}", outcome(fault));
-    let other = if object.is(Kind::MpiJob) { "the MPI operator" } else { "a release of the operator" };
+    let operator = object.adapter().operator.unwrap_or("the operator");
     let help = match newest(versions) {
         Some(newest) => {
             format!(
-                "Rewrite it for {}, or install {other} that serves {written}",
+                "Rewrite it for {}, or install a release of {operator} that serves {written}",
                 quote(&api_version(object.group, newest))
             )
         }
-        None => format!("Install {other} that serves {written}"),
+        None => format!("Install a release of {operator} that serves {written}"),
     };
     report.at(fault.node, message).help(help);
 }

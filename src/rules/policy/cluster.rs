@@ -1,7 +1,7 @@
 use crate::cel::Verdict;
 use crate::diagnostic::words::quote;
 use crate::document::Node;
-use crate::kube::{Kind, Object, Role};
+use crate::kube::{Kind, Object};
 use crate::policy::validating::{Action, Violation, violations};
 use crate::policy::{admitted, pod_of};
 use crate::rules::breach::Wording;
@@ -53,7 +53,7 @@ fn check(cx: &Context, report: &mut Reporter) {
     for violation in &own {
         word(violation, cx.object.root, cx, report);
     }
-    let makes_pods = cx.object.kind.is_none_or(|kind| kind.role() == Role::Workload && kind != Kind::Pod);
+    let makes_pods = cx.object.kind.is_none_or(Kind::makes_pods);
     if let Some(workload) = cx.workload.filter(|_| makes_pods) {
         check_pods(workload, &own, cx, report);
     }

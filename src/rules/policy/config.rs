@@ -48,7 +48,8 @@ fn check_policy(policy: &SitePolicy, subject: &mut Subject, cx: &Context, report
     let Some(mut breach) = policy.judge(subject) else { return };
     let is_excused = match cx.request.operation {
         Operation::Update { old } => {
-            let templates = cx.facts.cluster.schemas.inspect(&old).map(|found| found.pod_templates).unwrap_or_default();
+            let templates =
+                cx.facts.cluster.schemas.check(&old, &[]).map(|found| found.pod_templates).unwrap_or_default();
             let (stored, request) = (workload::adapt(old, cx.facts, &templates), cx.request);
             let request = Request { operation: Operation::Create, ..request };
             policy.was_no_better(&breach, subject, &mut Subject::new(old, stored.as_ref(), cx.facts, request))

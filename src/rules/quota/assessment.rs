@@ -66,9 +66,7 @@ impl<'a> Shortage<'_, 'a> {
         let amount = match self.meter {
             Meter::Requests(name) => largest(&|container| container.effective_request(name)),
             Meter::Limits(name) => largest(&|container| container.limits.get(name)),
-            Meter::Claims(_) | Meter::Storage(_) => {
-                claims(group, cx).filter_map(claim_size).max_by_key(|it| it.quantity)
-            }
+            Meter::Claims(_) | Meter::Storage(_) => claims(group).filter_map(claim_size).max_by_key(|it| it.quantity),
             Meter::Pods | Meter::Objects(_) => None,
         };
         count.or(amount.map(|amount| amount.node)).unwrap_or(group.node)
@@ -93,7 +91,7 @@ pub(super) fn gravest<'w, 'a>(workload: &'w Workload<'a>, cx: &Context<'a>) -> O
             let room = Room { hard: hard.quantity, used };
             let found = match meter {
                 Meter::Objects(_) if !scope::counts_objects(quota) || is_stored(cx) => None,
-                Meter::Objects(resource) => room.for_objects(usage::objects(resource, workload)),
+                Meter::Objects(resource) => room.for_objects(usage::objects(resource, workload, cx)),
                 _ => {
                     let each = usages.iter().zip(&in_scope).map(|(usage, &counts)| usage.on(meter, quota, counts));
                     room.for_pods(workload, &each.collect::<Vec<_>>())

@@ -182,7 +182,7 @@ impl<'j, 'a> Judge<'j, 'a> {
     }
 
     fn claims(&self, report: &mut Reporter) {
-        for size in claims(self.admitted.group, self.cx).filter_map(claim_size) {
+        for size in claims(self.admitted.group).filter_map(claim_size) {
             let asked = Size { request: Some(size.quantity), limit: Some(size.quantity) };
             let of_storage = self.bounds("PersistentVolumeClaim").filter(|(.., enforced)| enforced.name == size.name);
             let mut breaches = of_storage.filter_map(|(range, bound, it)| Some((range, bound.breach(it, asked)?)));

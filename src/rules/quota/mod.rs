@@ -45,7 +45,7 @@ impl<'w, 'a> Admission<'w, 'a> {
     fn under(kind: Kind, workload: &'w Workload<'a>, cx: &Context<'a>) -> Option<Self> {
         let in_force = InForce::on(&cx.object, kind, cx.facts);
         let starts_pods = cx.object.kind.is_none_or(|kind| kind.role() == Role::Workload);
-        if in_force.is_empty() || !starts_pods || (cx.object.is(Kind::Pod) && is_stored(cx)) {
+        if in_force.is_empty() || !starts_pods || (cx.object.is_pod() && is_stored(cx)) {
             return None;
         }
         let defaults = Defaults::of(&InForce::on(&cx.object, Kind::LimitRange, cx.facts));

@@ -44,10 +44,9 @@ fn holds(requirement: Option<Node>, class: Option<&str>) -> bool {
     requirement.map_or(class.is_some(), |requirement| requirement_holds(requirement, class))
 }
 
-/// The pod's own, else the one that Volcano hands down, else the cluster's default.
+/// The pod's own, or else the cluster's default.
 fn priority_class<'a>(pod: &Pod<'a>, cx: &Context<'a>) -> Option<&'a str> {
-    let of_job = cx.object.spec().get("priorityClassName").filter(|_| cx.object.is(Kind::VolcanoJob));
-    pod.get("priorityClassName").filled().or(of_job.filled()).or_else(|| {
+    pod.get("priorityClassName").filled().or_else(|| {
         let mut classes = cx.facts.all(Kind::PriorityClass, pod.template);
         classes.find(|class| class.root.get("globalDefault").is_true())?.root.at(&["metadata", "name"]).filled()
     })

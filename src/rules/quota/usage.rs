@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use super::{Admitted, scope};
 use crate::document::{Lookup, Node};
 use crate::kube::resource::{CPU, EPHEMERAL_STORAGE, MEMORY, PODS, is_extended, is_huge_pages};
-use crate::kube::{Amount, Amounts, Kind, Pod, Quantity};
+use crate::kube::{Amount, Amounts, Pod, Quantity};
+use crate::policy::resource_of;
 use crate::rules::Context;
-use crate::workload::jobset::ReplicatedJob;
 use crate::workload::limit_range::InForce;
-use crate::workload::ray::RayCluster;
 use crate::workload::{Group, Owner, Workload};
 
 pub(super) use crate::rules::k8s::claim::templates as claims;
@@ -77,7 +76,7 @@ impl<'a> Usage<'a> {
                 *limit += overhead.quantity;
             }
         }
-        Self { requests, limits, claims: claims(admitted.group, cx).collect() }
+        Self { requests, limits, claims: claims(admitted.group).collect() }
     }
 
     /// `is_in_scope` tells whether the quota counts the pod itself.
@@ -110,26 +109,17 @@ pub(super) fn claim_size(claim: Node<'_>) -> Option<Amount<'_>> {
 }
 
 /// The least number of such objects that a workload is or makes, pods and claims aside.
-pub(super) fn objects(resource: &str, workload: &Workload) -> u64 {
+pub(super) fn objects(resource: &str, workload: &Workload, cx: &Context) -> u64 {
     let object = &workload.object;
     let (plural, group) = resource.split_once('.').unwrap_or((resource, ""));
-    if group == object.group && plural.strip_suffix('s').is_some_and(|it| it.eq_ignore_ascii_case(object.kind_name)) {
+    if group == object.group && plural == resource_of(object, cx.facts) {
         return 1;
     }
     let any_owner = |is_it: fn(&Group) -> bool| u64::from(workload.groups.iter().any(is_it));
-    let starts_ray = RayCluster::started_by(*object).is_some();
-    match (resource, object.kind) {
-        ("jobs.batch", Some(Kind::JobSet)) => {
-            let jobs = ReplicatedJob::all(object.spec()).map(|job| job.replicas().max(0).unsigned_abs());
-            jobs.fold(0, u64::saturating_add)
-        }
-        ("jobs.batch", _) => any_owner(|group| matches!(group.owner, Owner::Job(_))),
-        ("replicasets.apps", _) => any_owner(|group| matches!(group.owner, Owner::ReplicaSet)),
-        ("statefulsets.apps", _) => any_owner(|group| matches!(group.owner, Owner::StatefulSet)),
-        ("rayclusters.ray.io", _) => starts_ray.into(),
-        ("services", Some(Kind::TfJob)) => workload.total_pods(),
-        ("services", Some(Kind::SparkApplication | Kind::LeaderWorkerSet)) => 1,
-        ("services", _) => starts_ray.into(),
+    (object.adapter().count_children)(workload, resource).unwrap_or_else(|| match resource {
+        "jobs.batch" => any_owner(|group| matches!(group.owner, Owner::Job(_))),
+        "replicasets.apps" => any_owner(|group| matches!(group.owner, Owner::ReplicaSet)),
+        "statefulsets.apps" => any_owner(|group| matches!(group.owner, Owner::StatefulSet)),
         _ => 0,
-    }
+    })
 }

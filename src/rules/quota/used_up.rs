@@ -35,7 +35,7 @@ rule! {
 
 fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {
     let Some(shortage) = gravest(workload, cx).filter(|shortage| shortage.extent == Extent::ForNow) else { return };
-    let is_bare = cx.object.is(Kind::Pod) && cx.object.metadata().get("ownerReferences").items().is_empty();
+    let is_bare = cx.object.is_pod() && cx.object.metadata().get("ownerReferences").items().is_empty();
     let is_final = is_bare && !shortage.meter.is_of_claims();
     let outcome = match shortage.group {
         _ if is_final => "the API server refuses it",

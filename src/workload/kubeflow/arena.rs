@@ -2,40 +2,29 @@
 
 use crate::document::Lookup;
 use crate::kube::{Kind, Object};
-use crate::schema::{Schemas, is_sent_by_arena};
-
-/// Arena's trainers by their `app` label, and the kind that each sends.
-const TRAINERS: [(&str, Kind); 8] = [
-    ("tfjob", Kind::TfJob),
-    ("pytorchjob", Kind::PyTorchJob),
-    ("mpijob", Kind::MpiJob),
-    ("etjob", Kind::ElasticTrainingJob),
-    ("deepspeedjob", Kind::ElasticTrainingJob),
-    ("volcanojob", Kind::VolcanoJob),
-    ("sparkjob", Kind::SparkApplication),
-    ("rayjob", Kind::RayJob),
-];
+use crate::schema::{Schemas, has_arena_table, is_sent_by_arena};
 
 /// The `app` labels under which Arena looks for objects of a kind.
 pub fn trainers_of(kind: Option<Kind>) -> impl Iterator<Item = &'static str> {
-    TRAINERS.into_iter().filter(move |&(_, sent)| Some(sent) == kind).map(|(trainer, _)| trainer)
+    kind.and_then(Kind::adapter).into_iter().flat_map(|adapter| adapter.arena_trainers).copied()
 }
 
 /// The trainer that a job's labels name, whether or not it fits the job's kind.
 pub fn trainer<'a>(object: &Object<'a>) -> Option<&'a str> {
-    let app = object.label("app").str().filter(|_| object.label("release").is_some())?;
-    TRAINERS.iter().any(|&(trainer, _)| trainer == app).then_some(app)
+    object.label("release")?;
+    let app = object.label("app").str()?;
+    Kind::ALL.iter().flat_map(|&kind| trainers_of(Some(kind))).find(|&trainer| trainer == app)
 }
 
 /// Arena ships TensorFlow and PyTorch operators of its own, which check less than Training Operator does.
 /// They have no `runPolicy`, and take its fields directly under `spec`.
 pub fn may_have_own_operator(object: &Object<'_>, schemas: &Schemas) -> bool {
-    let is_flat = || schemas.shape_of(object)?.child("spec")?.record()?.field("cleanPodPolicy");
-    match object.kind {
-        Some(Kind::TfJob | Kind::PyTorchJob) if schemas.is_defined(object.group, object.kind_name) => {
-            is_flat().is_some()
-        }
-        Some(Kind::TfJob | Kind::PyTorchJob) => is_sent_by_arena(object) && !object.spec().has("runPolicy"),
-        _ => false,
+    if !has_arena_table(object) {
+        return false;
     }
+    if schemas.is_defined(object.group, object.kind_name) {
+        let spec = schemas.shape_of(object).and_then(|root| root.child("spec")?.record());
+        return spec.is_some_and(|spec| spec.field("cleanPodPolicy").is_some());
+    }
+    is_sent_by_arena(object) && !object.spec().has("runPolicy")
 }

@@ -31,7 +31,7 @@ pub struct Role<'a> {
     dialect: &'static Dialect,
 }
 
-const TENSORFLOW: Dialect = Dialect {
+pub(super) const TENSORFLOW: Dialect = Dialect {
     kind: Kind::TfJob,
     operator_name: "tfjob-controller",
     roles_key: "tfReplicaSpecs",
@@ -43,7 +43,7 @@ const TENSORFLOW: Dialect = Dialect {
     is_mpi_operator: false,
 };
 
-const PYTORCH: Dialect = Dialect {
+pub(super) const PYTORCH: Dialect = Dialect {
     kind: Kind::PyTorchJob,
     operator_name: "pytorchjob-controller",
     roles_key: "pytorchReplicaSpecs",
@@ -55,7 +55,7 @@ const PYTORCH: Dialect = Dialect {
     is_mpi_operator: false,
 };
 
-const XGBOOST: Dialect = Dialect {
+pub(super) const XGBOOST: Dialect = Dialect {
     kind: Kind::XgBoostJob,
     operator_name: "xgboostjob-controller",
     roles_key: "xgbReplicaSpecs",
@@ -66,7 +66,7 @@ const XGBOOST: Dialect = Dialect {
     ..PYTORCH
 };
 
-const PADDLE: Dialect = Dialect {
+pub(super) const PADDLE: Dialect = Dialect {
     kind: Kind::PaddleJob,
     operator_name: "paddlejob-controller",
     roles_key: "paddleReplicaSpecs",
@@ -75,7 +75,7 @@ const PADDLE: Dialect = Dialect {
     ..PYTORCH
 };
 
-const JAX: Dialect = Dialect {
+pub(super) const JAX: Dialect = Dialect {
     kind: Kind::JaxJob,
     operator_name: "jaxjob-controller",
     roles_key: "jaxReplicaSpecs",
@@ -86,7 +86,7 @@ const JAX: Dialect = Dialect {
     ..TENSORFLOW
 };
 
-const MXNET: Dialect = Dialect {
+pub(super) const MXNET: Dialect = Dialect {
     kind: Kind::MxJob,
     operator_name: "mxjob-controller",
     roles_key: "mxReplicaSpecs",
@@ -97,7 +97,7 @@ const MXNET: Dialect = Dialect {
     ..TENSORFLOW
 };
 
-const MPI_V1: Dialect = Dialect {
+pub(super) const MPI_V1: Dialect = Dialect {
     kind: Kind::MpiJob,
     operator_name: "mpijob-controller",
     roles_key: "mpiReplicaSpecs",
@@ -108,7 +108,7 @@ const MPI_V1: Dialect = Dialect {
     ..TENSORFLOW
 };
 
-const MPI_V2: Dialect = Dialect { operator_name: "mpi-operator", is_mpi_operator: true, ..MPI_V1 };
+pub(super) const MPI_V2: Dialect = Dialect { operator_name: "mpi-operator", is_mpi_operator: true, ..MPI_V1 };
 
 impl Dialect {
     pub fn of(object: &Object<'_>) -> Option<&'static Self> {

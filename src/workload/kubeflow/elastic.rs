@@ -2,12 +2,33 @@
 
 use crate::document::{Lookup, Node};
 use crate::kube::Object;
+use crate::workload::adapter::{Adapter, Docs, Ending, Form, Teamwork};
 use crate::workload::{Gang, Group, Replicas, Workload, count};
 
-pub(super) const NAME_LABEL: &str = "training-job-name";
-pub(super) const ROLE_LABEL: &str = "training-job-role";
+const NAME_LABEL: &str = "training-job-name";
+const ROLE_LABEL: &str = "training-job-role";
 
-pub(super) fn adapt(object: Object<'_>) -> Workload<'_> {
+pub(crate) const ELASTIC_JOB: Adapter = Adapter {
+    adapt: |object, _| Some(adapt(object)),
+    operator: Some("Arena's operators"),
+    docs: Docs {
+        follows: "Arena 0.15 (ET, DeepSpeed)",
+        chief: "launcher",
+        together: "launcher and `minReplicas` workers",
+        longest_name: "63",
+    },
+    may_be_mutated: false,
+    ending: Ending::ByOperator,
+    teamwork: Teamwork::Roles,
+    finds_peers_by_name: true,
+    job_labels: &[NAME_LABEL],
+    is_chief_pod: |pod, _| pod.has(ROLE_LABEL, "launcher"),
+    arena_trainers: &["etjob", "deepspeedjob"],
+    form: Form { replicas_key: None, ..super::kinds::FORM },
+    ..Adapter::COMPLETE
+};
+
+fn adapt(object: Object<'_>) -> Workload<'_> {
     let group = |name| {
         let role = object.spec().at(&["etReplicaSpecs", name])?;
         let (min, max) = (role.get("minReplicas"), role.get("maxReplicas"));
@@ -27,7 +48,7 @@ pub(super) fn within<'a>(replicas: Replicas<'a>, min: Option<Node<'a>>, max: Opt
     Replicas {
         min: count(min).map_or(now, |min| min.max(1).min(now)),
         max: count(max).map_or(now, |max| max.max(now)),
-        max_node: max.filter(|_| count(max) >= Some(now)),
+        max_node: if count(max) >= Some(now) { max } else { None },
         ..replicas
     }
 }

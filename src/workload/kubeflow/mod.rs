@@ -1,24 +1,15 @@
 //! Kubeflow's training jobs, and the kinds that only Arena sends.
 
 pub mod arena;
-mod chief;
 mod dialect;
 mod elastic;
+mod kinds;
 mod mpi;
 mod roles;
 
-pub use chief::LivePods;
+pub use super::live_pods::LivePods;
 pub use dialect::{Dialect, Role};
+pub(super) use elastic::ELASTIC_JOB;
+pub(super) use kinds::{JAX_JOB, MX_JOB, PADDLE_JOB, PYTORCH_JOB, TF_JOB, XGBOOST_JOB};
+pub(super) use mpi::MPI_JOB;
 pub use roles::elastic_range;
-
-use super::Workload;
-use crate::cluster::Facts;
-use crate::kube::{Kind, Object};
-
-pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
-    Some(match Dialect::of(&object) {
-        Some(dialect) => roles::adapt(object, dialect, facts.arena),
-        None if object.is(Kind::MpiJob) => mpi::adapt_flat(object, facts.arena),
-        None => elastic::adapt(object),
-    })
-}

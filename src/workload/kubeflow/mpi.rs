@@ -1,13 +1,68 @@
 //! Three projects ship a kind MPIJob, and each wires the launcher to the workers in its own way.
 
 use super::Role;
+use super::dialect::{MPI_V1, MPI_V2};
+use super::kinds::{DOCS, FORM, of_dialect};
+use super::roles::{JOB_NAME_LABEL, JOB_ROLE_LABEL, OPERATOR_LABEL, REPLICA_TYPE_LABEL};
 use crate::document::{Arena, Lookup};
 use crate::kube::Object;
+use crate::workload::adapter::{Adapter, Chief, Docs, Form, Hostfile, Kueue, Launcher, LauncherRanks};
 use crate::workload::amend::Draft;
-use crate::workload::{Gang, Group, Replicas, Workload};
+use crate::workload::{Gang, Group, Replicas, Workload, count};
 
-pub(super) const FLAT_NAME_LABEL: &str = "mpi_job_name";
-pub(super) const FLAT_ROLE_LABEL: &str = "mpi_role_type";
+const FLAT_NAME_LABEL: &str = "mpi_job_name";
+const FLAT_ROLE_LABEL: &str = "mpi_role_type";
+
+const OF_TRAINING_OPERATOR: Adapter = Adapter {
+    docs: Docs { chief: "Launcher", together: "all", longest_name: "63", ..DOCS },
+    launcher: Launcher::Mpi,
+    hostfile: |workload| hostfile(workload, LauncherRanks::IfItHasGpus),
+    finds_peers_by_name: false,
+    job_labels: &[JOB_NAME_LABEL, FLAT_NAME_LABEL],
+    is_chief_pod: |pod, _| {
+        [FLAT_ROLE_LABEL, JOB_ROLE_LABEL, REPLICA_TYPE_LABEL].iter().any(|key| pod.has(key, "launcher"))
+    },
+    kueue: None,
+    arena_trainers: &["mpijob"],
+    form: Form { chief: Chief::Required, ..of_dialect(&MPI_V1).form },
+    ..of_dialect(&MPI_V1)
+};
+
+const OF_MPI_OPERATOR: Adapter = Adapter {
+    operator: Some("the MPI Operator"),
+    docs: Docs { follows: "MPI Operator 0.8", longest_name: "54", ..OF_TRAINING_OPERATOR.docs },
+    hostfile: |workload| hostfile(workload, LauncherRanks::No),
+    operator_label: Some((OPERATOR_LABEL, MPI_V2.operator_name)),
+    kueue: Some(Kueue::SUSPENDS),
+    form: Form { role_restart_policies: &["Never", "OnFailure"], ..OF_TRAINING_OPERATOR.form },
+    ..OF_TRAINING_OPERATOR
+};
+
+const OF_ARENA: Adapter = Adapter {
+    adapt: |object, facts| Some(adapt_flat(object, facts.arena)),
+    operator: Some("Arena's operators"),
+    docs: Docs { follows: "Arena 0.15", ..OF_TRAINING_OPERATOR.docs },
+    hostfile: |_| None,
+    job_labels: &[FLAT_NAME_LABEL],
+    operator_label: None,
+    form: FORM,
+    ..OF_TRAINING_OPERATOR
+};
+
+pub(crate) const MPI_JOB: Adapter = Adapter {
+    by_version: &[("v2beta1", &OF_MPI_OPERATOR), ("v1", &OF_TRAINING_OPERATOR), ("v1alpha1", &OF_ARENA)],
+    ..OF_TRAINING_OPERATOR
+};
+
+fn hostfile<'w, 'a>(workload: &'w Workload<'a>, by_default: LauncherRanks) -> Option<Hostfile<'w, 'a>> {
+    let spec = workload.object.spec();
+    Some(Hostfile {
+        workers: workload.groups.iter().find(|group| group.role.eq_ignore_ascii_case("worker"))?,
+        slots: Some(spec.get("slotsPerWorker").map_or(Some(1), |slots| count(Some(slots)))?),
+        launcher_ranks: if spec.get("runLauncherAsWorker").is_true() { LauncherRanks::Yes } else { by_default },
+        implementation: spec.get("mpiImplementation").str(),
+    })
+}
 
 /// v2beta1: every pod gets an SSH key, and the launcher the list of hosts.
 pub(super) fn wire_for_ssh<'a>(spec: Draft<'a>, role: Role<'a>, object: &Object<'a>) -> Draft<'a> {
@@ -43,7 +98,7 @@ fn mounted<'a>(spec: Draft<'a>, volume: &str, path: &str) -> Draft<'a> {
 }
 
 /// v1alpha1, which Arena sends: one template for the workers and for the launcher.
-pub(super) fn adapt_flat<'a>(object: Object<'a>, arena: Arena<'a>) -> Workload<'a> {
+fn adapt_flat<'a>(object: Object<'a>, arena: Arena<'a>) -> Workload<'a> {
     let (Some(spec), Some(template)) = (object.spec(), object.spec().get("template")) else {
         return Workload::new(object, Vec::new());
     };

@@ -4,6 +4,7 @@
 //! Kueue does not count it.
 
 use super::{Dialect, Role, mpi};
+use crate::cluster::Facts;
 use crate::document::{Arena, Lookup, Node};
 use crate::kube::{Kind, Object};
 use crate::workload::amend::Draft;
@@ -14,7 +15,8 @@ pub(super) const JOB_ROLE_LABEL: &str = "training.kubeflow.org/job-role";
 pub(super) const OPERATOR_LABEL: &str = "training.kubeflow.org/operator-name";
 pub(super) const REPLICA_TYPE_LABEL: &str = "training.kubeflow.org/replica-type";
 
-pub(super) fn adapt<'a>(object: Object<'a>, dialect: &'static Dialect, arena: Arena<'a>) -> Workload<'a> {
+pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
+    let (dialect, arena) = (Dialect::of(&object)?, facts.arena);
     let roles = dialect.active_roles(&object);
     let chief = dialect.chiefs.iter().find_map(|&name| roles.clone().find(|role| role.name == name));
     let job_name = arena.keep(&object.stored_name());
@@ -38,7 +40,7 @@ pub(super) fn adapt<'a>(object: Object<'a>, dialect: &'static Dialect, arena: Ar
         gang.needed = gang.needed.min(enough);
     }
     workload.gangs.push(gang);
-    workload
+    Some(workload)
 }
 
 /// The `minReplicas` and `maxReplicas` of an `elasticPolicy`. Either stands in for the other.

@@ -3,6 +3,7 @@
 pub mod added;
 mod autoscaler;
 mod command;
+mod kinds;
 mod pod;
 pub mod python;
 mod resources;
@@ -10,6 +11,7 @@ mod spec;
 
 pub use autoscaler::{autoscaler_config, has_worker_list};
 pub use command::Startup;
+pub(super) use kinds::{CLUSTER, CRON_JOB, JOB, SERVICE};
 pub use pod::{SHARED_MEMORY_PATH, mount_at};
 pub use resources::{Raise, is_mig_slice, node_resources, offers_tpus, start_option};
 pub use spec::{HEAD_GROUP, KINDS, RayCluster, RayGroup, RayJob, SubmissionMode, generated_suffix, named};
@@ -20,7 +22,7 @@ use crate::document::{Arena, Lookup};
 use crate::kube::Object;
 
 /// A suspended cluster or job is modelled as it will run, since a queue resumes it unchanged.
-pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
+fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
     let mut workload = Workload::new(object, Vec::new());
     let (job, cluster) = (RayJob::of(object), RayCluster::started_by(object));
     if let Some(cluster) = cluster {

@@ -3,10 +3,45 @@
 mod pod;
 pub mod resources;
 
+use super::adapter::{Adapter, Docs, Ending, Form, Kueue, QueueField, Teamwork};
 use super::{Gang, Group, Replicas, Workload, count};
 use crate::cluster::Facts;
 use crate::document::{Lookup, Node};
 use crate::kube::{Kind, Object};
+
+const NAME_LABEL: &str = "sparkoperator.k8s.io/app-name";
+const ROLE_LABEL: &str = "spark-role";
+
+const SPARK: Adapter = Adapter {
+    adapt,
+    operator: Some("the Spark Operator"),
+    docs: Docs {
+        follows: "spark-operator 2.5, Spark 3.5 and 4.0",
+        chief: "driver",
+        together: "with a `batchScheduler`, the driver and the fewest executors",
+        longest_name: "63",
+    },
+    ending: Ending::ByOperator,
+    teamwork: Teamwork::Roles,
+    form: Form { entrypoint: |object| Some((Application::of(object)?.spec, "mainApplicationFile")), ..Form::DEFAULT },
+    ..Adapter::COMPLETE
+};
+
+pub(super) const APPLICATION: Adapter = Adapter {
+    filled_by_webhook: &["spec.type"],
+    count_children: |_, resource| (resource == "services").then_some(1),
+    job_labels: &[NAME_LABEL],
+    is_chief_pod: |pod, _| pod.has(ROLE_LABEL, "driver"),
+    kueue: Some(Kueue { is_often_off: true, ..Kueue::SUSPENDS }),
+    arena_trainers: &["sparkjob"],
+    ..SPARK
+};
+
+pub(super) const SCHEDULED: Adapter = Adapter {
+    docs: Docs { longest_name: "43", ..SPARK.docs },
+    form: Form { queue: QueueField::None, ..SPARK.form },
+    ..SPARK
+};
 
 /// The `spec` of a SparkApplication, wherever it stands.
 #[derive(Clone, Copy)]
@@ -23,8 +58,11 @@ pub struct Role<'a> {
 
 impl<'a> Application<'a> {
     pub fn of(object: &Object<'a>) -> Option<Self> {
-        let spec =
-            if object.is(Kind::ScheduledSparkApplication) { object.spec().get("template") } else { object.spec() };
+        let spec = match object.kind? {
+            Kind::SparkApplication => object.spec(),
+            Kind::ScheduledSparkApplication => object.spec().get("template"),
+            _ => None,
+        };
         spec.filter(|spec| spec.is_map()).map(|spec| Self { spec })
     }
 
@@ -96,12 +134,12 @@ impl<'a> Role<'a> {
     }
 }
 
-pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
+fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
     let application = Application::of(&object)?;
     let groups = application.roles().map(|role| {
         let replicas = if role.is_driver() { Replicas::fixed(1, None) } else { application.executors() };
         let mut group = Group::new(role.name(), role.node, pod::build(role, facts.arena), replicas);
-        group.added_labels = vec![("spark-role", role.name()), ("sparkoperator.k8s.io/app-name", object.name())];
+        group.added_labels = vec![(ROLE_LABEL, role.name()), (NAME_LABEL, object.name())];
         group.chief_if(role.is_driver())
     });
     let mut workload = Workload::new(object, groups.collect());

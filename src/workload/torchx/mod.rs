@@ -5,13 +5,36 @@ mod template;
 
 pub use resource::{Demand, Resource, named_machine};
 
+use super::adapter::{Adapter, Docs, Ending, Form, OwnFields, QueueField, Roles, Teamwork};
 use super::{Gang, Group, Replicas, Workload, count};
 use crate::cluster::Facts;
 use crate::document::{Lookup, Node};
 use crate::kube::Object;
 
+pub(super) const APP: Adapter = Adapter {
+    adapt,
+    docs: Docs { follows: "[TorchX](machines.md), in JSON", together: "as its Volcano Job", ..Docs::NONE },
+    may_be_mutated: false,
+    ending: Ending::ByOperator,
+    teamwork: Teamwork::Roles,
+    finds_peers_by_name: true,
+    form: Form {
+        queue: QueueField::None,
+        roles: Roles::List { name_key: "name" },
+        own_fields: Some(OwnFields {
+            image: &["image"],
+            replicas: &["num_replicas"],
+            cpu: &["resource", "cpu"],
+            memory: &["resource", "memMB"],
+            accelerator_count: &["resource", "gpu"],
+        }),
+        ..Form::DEFAULT
+    },
+    ..Adapter::COMPLETE
+};
+
 /// TorchX makes a task of each replica. Those of one role differ only in their names, so they are one group here.
-pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
+fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
     let group = |(index, role): (usize, Node<'a>)| {
         let all = Replicas::written(role.get("num_replicas"), 1);
         let replicas = Replicas { min: count(role.get("min_replicas")).map_or(all.now, |min| min.min(all.now)), ..all };

@@ -1,9 +1,11 @@
 //! Kubeflow Trainer: a TrainJob is laid over its runtime, and the result is a JobSet.
 
+mod kinds;
 mod merge;
 mod patch;
 mod runtime;
 
+pub(super) use kinds::{RUNTIME, TRAIN_JOB};
 pub use patch::patched_jobs;
 pub use runtime::{INITIALIZERS, LAUNCHER, NODE, Runtime, TRAINER_STEP, find_runtime, runtime_kind, step_of};
 
@@ -14,7 +16,12 @@ use crate::cluster::{Facts, Found};
 use crate::document::{Arena, Lookup};
 use crate::kube::{Kind, Object};
 
-pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
+/// The group is the one that a TrainJob's `spec.trainer` describes.
+pub(crate) fn is_trainer(object: &Object<'_>, group: &Group<'_>) -> bool {
+    object.is(Kind::TrainJob) && group.role == NODE
+}
+
+fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
     let arena = facts.arena;
     let listed = match object.kind? {
         Kind::TrainJob => match find_runtime(&object, facts) {
@@ -24,7 +31,7 @@ pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload
         _ => None,
     };
     let runtime = Runtime::new(listed.map_or(object.root, |listed| listed.root));
-    let job = Some(&object).filter(|_| listed.is_some());
+    let job = listed.is_some().then_some(&object);
     let Some(merged) = merge::jobset_template(runtime, job, arena) else {
         return Some(Workload::new(object, Vec::new()));
     };

@@ -1,0 +1,78 @@
+//! The adapters of KubeRay's kinds.
+
+use super::{RayCluster, RayJob};
+use crate::document::Lookup;
+use crate::kube::Object;
+use crate::workload::adapter::{
+    Adapter, Chief, Docs, Ending, Entrypoint, Form, Kueue, Launcher, QueueField, Roles, Teamwork,
+};
+use crate::workload::builtin::JOB_NAME_LABEL;
+
+const RAY: Adapter = Adapter {
+    adapt: super::adapt,
+    operator: Some("KubeRay"),
+    docs: Docs {
+        follows: "[KubeRay 1.7, Ray 2.61](ray.md)",
+        chief: "head",
+        together: "the hosts of one replica",
+        longest_name: "47",
+    },
+    may_be_mutated: false,
+    count_children: |workload, resource| {
+        let starts_cluster = RayCluster::started_by(workload.object).is_some();
+        matches!(resource, "rayclusters.ray.io" | "services").then_some(starts_cluster.into())
+    },
+    ending: Ending::Never,
+    teamwork: Teamwork::Roles,
+    launcher: Launcher::Ray,
+    finds_peers_by_name: true,
+    kueue: Some(Kueue { may_be_elastic: true, reserved_role: Some("head"), ..Kueue::SUSPENDS }),
+    form: Form {
+        entrypoint: |object| Some((RayJob::of(*object)?.node, "entrypoint")),
+        roles: Roles::List { name_key: "groupName" },
+        chief: Chief::Apart,
+        replicas_key: Some("replicas"),
+        ..Form::DEFAULT
+    },
+    ..Adapter::COMPLETE
+};
+
+pub(crate) const CLUSTER: Adapter = Adapter {
+    docs: Docs { longest_name: "53", ..RAY.docs },
+    own_account: autoscaler_account,
+    job_labels: &["ray.io/cluster"],
+    is_chief_pod: |pod, _| pod.has("ray.io/node-type", "head"),
+    ..RAY
+};
+
+pub(crate) const SERVICE: Adapter = RAY;
+
+pub(crate) const JOB: Adapter = Adapter {
+    docs: Docs { together: "all; with autoscaling, the hosts of one replica", ..RAY.docs },
+    ending: Ending::ByOperator,
+    entrypoint,
+    is_chief_pod: |pod, workload| pod.has(JOB_NAME_LABEL, workload.object.name()),
+    arena_trainers: &["rayjob"],
+    ..RAY
+};
+
+pub(crate) const CRON_JOB: Adapter = Adapter {
+    docs: Docs { longest_name: "36", ..JOB.docs },
+    ending: Ending::ByOperator,
+    entrypoint,
+    kueue: None,
+    form: Form { queue: QueueField::None, ..RAY.form },
+    ..RAY
+};
+
+/// The autoscaler changes its own RayCluster, under the head pod's account.
+fn autoscaler_account<'a>(object: &Object<'a>) -> Option<&'a str> {
+    let stated = object.spec().at(&["headGroupSpec", "template", "spec", "serviceAccountName"]);
+    object.spec().get("enableInTreeAutoscaling").is_true().then(|| stated.filled().unwrap_or(object.name()))
+}
+
+fn entrypoint<'a>(object: &Object<'a>) -> Option<Entrypoint<'a>> {
+    let job = RayJob::of(*object)?;
+    let placing = ["entrypointNumGpus", "entrypointNumCpus", "entrypointResources"];
+    Some(Entrypoint { script: job.get("entrypoint")?, may_move: placing.iter().any(|field| job.get(field).is_some()) })
+}

@@ -1,0 +1,94 @@
+//! Holds the chart and `docs/kinds.md` to the list of kinds.
+//!
+//! `UPDATE_DOCS=1 cargo test kind_list` writes them anew.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use crate::support::project_path;
+use willrun::admission::live;
+use willrun::kube::{Kind, Role};
+use willrun::schema::current_version;
+use willrun::workload::adapter::{Adapter, Docs};
+
+const UPDATE: &str = "`UPDATE_DOCS=1 cargo test kind_list`";
+
+fn assert_current(path: &str, text: &str) {
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(project_path(path), text).unwrap();
+    }
+    assert!(std::fs::read_to_string(project_path(path)).is_ok_and(|it| it == text), "{path} is stale: run {UPDATE}");
+}
+
+fn workloads() -> impl Iterator<Item = (Kind, &'static Adapter)> {
+    let kinds = Kind::ALL.iter().filter(|kind| kind.role() == Role::Workload);
+    kinds.map(|&kind| (kind, kind.adapter().unwrap_or_else(|| panic!("{kind:?} names no adapter"))))
+}
+
+fn by_group(resources: impl Iterator<Item = (&'static str, String)>) -> BTreeMap<&'static str, String> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    resources.for_each(|(group, resource)| groups.entry(group).or_default().push(resource));
+    groups.into_iter().map(|(group, resources)| (group, resources.join(", "))).collect()
+}
+
+fn judged_resources() -> String {
+    let resources = workloads().filter(|(kind, _)| !kind.is_file_only()).flat_map(|(kind, adapter)| {
+        let subresources = adapter.subresources.iter().copied().chain(adapter.scale.map(|_| "scale"));
+        let subresources = subresources.map(move |subresource| format!("{}/{subresource}", kind.plural()));
+        [kind.plural().to_owned()].into_iter().chain(subresources).map(move |resource| (kind.group(), resource))
+    });
+    by_group(resources).iter().map(|(group, resources)| format!("{group:?}: [{resources}]\n")).collect()
+}
+
+fn read_rules() -> String {
+    let mut text = "# The cluster's facts.\n".to_owned();
+    let rule = |group: &str, resources: &str, rest: &str| {
+        format!("- {{apiGroups: [{group:?}], resources: [{resources}], {rest}}}\n")
+    };
+    let (whole, named): (Vec<_>, Vec<_>) = live::resources().into_iter().partition(|it| it.name.is_empty());
+    for (group, resources) in by_group(whole.iter().map(|it| (it.group, it.plural.to_owned()))) {
+        text += &rule(group, &resources, "verbs: [list, watch]");
+    }
+    for it in named {
+        text += &rule(it.group, it.plural, &format!("resourceNames: [{}], verbs: [list, watch]", it.name));
+    }
+    text += "# The object that a scale request is about.\n";
+    let scaled = workloads().filter(|(_, adapter)| adapter.scale.is_some());
+    for (group, resources) in by_group(scaled.map(|(kind, _)| (kind.group(), kind.plural().to_owned()))) {
+        text += &rule(group, &resources, "verbs: [get]");
+    }
+    text
+}
+
+#[test]
+fn the_chart_is_up_to_date() {
+    let mut text = format!("{{{{/* Generated from src/kube/kind.rs by {UPDATE}. */}}}}\n");
+    for (name, body) in [("judgedResources", judged_resources()), ("readRules", read_rules())] {
+        write!(text, "\n{{{{- define \"willrun.{name}\" -}}}}\n{body}{{{{- end }}}}\n").unwrap();
+    }
+    assert_current("deploy/willrun/templates/_kinds.tpl", &text);
+}
+
+#[test]
+fn the_table_of_kinds_is_up_to_date() {
+    let mut table =
+        "\n| Kind | apiVersion | Follows | Chief | Together | Name |\n|---|---|---|---|---|---|\n".to_owned();
+    for (kind, usual) in Kind::ALL.iter().filter_map(|&kind| Some((kind, kind.adapter()?))) {
+        let only = [(current_version(kind).unwrap_or_default(), usual)];
+        for (version, adapter) in if usual.by_version.is_empty() { &only } else { usual.by_version } {
+            let api_version = match (kind.group(), *version) {
+                _ if kind.is_file_only() => "none".to_owned(),
+                (group, "") => format!("`{group}`, any version"),
+                ("", version) => format!("`{version}`"),
+                (group, version) => format!("`{group}/{version}`"),
+            };
+            let Docs { follows, chief, together, longest_name } = adapter.docs;
+            let cells = [kind.name(), &api_version, follows, chief, together, longest_name];
+            writeln!(table, "| {} |", cells.join(" | ")).unwrap();
+        }
+    }
+    let page = std::fs::read_to_string(project_path("docs/kinds.md")).unwrap();
+    let (before, rest) = page.split_once("kind_list`. -->\n").unwrap();
+    let after = &rest[rest.find("<!-- End").unwrap()..];
+    assert_current("docs/kinds.md", &format!("{before}kind_list`. -->\n{table}\n{after}"));
+}
