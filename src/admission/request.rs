@@ -121,8 +121,8 @@ impl<'a> Action<'a> {
 fn in_namespace<'a>(root: Node<'a>, namespace: Option<Node<'a>>, arena: Arena<'a>) -> Node<'a> {
     const PATH: [&str; 2] = ["metadata", "namespace"];
     let is_lacking = root.at(&PATH).filled().is_none() && root.get("kind").str() != Some("Namespace");
-    match namespace.filled().filter(|_| is_lacking) {
-        Some(name) => arena.set(root, &PATH, arena.string(root.get("metadata").unwrap_or(root), name)),
-        None => root,
+    match namespace.filled() {
+        Some(name) if is_lacking => arena.set(root, &PATH, arena.string(root.get("metadata").unwrap_or(root), name)),
+        _ => root,
     }
 }

@@ -36,8 +36,8 @@ impl<'a> Target<'a> {
         let (group, version, plural, namespace, name) = (group?, version?, plural?, review.namespace?, review.name());
         let mut workloads = Kind::ALL.iter().copied().filter(|kind| kind.role() == Role::Workload);
         let kind = workloads.find(|kind| kind.group() == group && kind.plural() == plural && !kind.is_file_only())?;
-        let is_sound = [group, version, namespace, name].iter().all(|part| Shape::DnsSubdomain.check(part).is_ok());
-        is_sound.then(|| Self { kind, api_version: format!("{group}/{version}"), plural, namespace, name })
+        let is_valid = [group, version, namespace, name].iter().all(|part| Shape::DnsSubdomain.check(part).is_ok());
+        is_valid.then(|| Self { kind, api_version: format!("{group}/{version}"), plural, namespace, name })
     }
 
     fn path(&self) -> String {

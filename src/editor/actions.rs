@@ -109,7 +109,7 @@ impl File<'_> {
         let kept = (0..=same_end).rfind(|&kept| can_cut(old.len() - kept)).unwrap_or(0);
         let range = self.lines.range(Span::new(start, old.len() - kept));
         Some(Action {
-            title: format!("Mend {} in this file", count(fixed.applied as u64, "finding")),
+            title: format!("Fix {} in this file", count(fixed.applied as u64, "finding")),
             kind: ActionKind::FixAll,
             safe: true,
             rule: None,

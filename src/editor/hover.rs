@@ -35,7 +35,7 @@ pub fn hover(engine: &Engine, source: Source<'_>, position: Position) -> Option<
 
     let value = if is_key { word.children().next().filter(|it| it.role() == Role::Value) } else { Some(word) };
     let paragraphs = [
-        describe_field(&place).filter(|_| is_key),
+        if is_key { describe_field(&place) } else { None },
         value.and_then(|value| describe_value(value.text(), &place)),
         ray_cpu::describe(document.of(&text), offset - document.start(), &place),
     ];
@@ -53,7 +53,7 @@ fn describe_field(place: &Place<'_>) -> Option<String> {
     if place.field.is_some_and(|field| field.is_required) {
         text += ", required";
     }
-    let limits = shape.limits.as_ref().filter(|_| matches!(shape.form, Form::Int32 | Form::Int64));
+    let limits = if matches!(shape.form, Form::Int32 | Form::Int64) { shape.limits.as_ref() } else { None };
     for (bound, words) in
         limits.into_iter().flat_map(|it| [(it.min, ["at least", "above"]), (it.max, ["at most", "below"])])
     {

@@ -33,7 +33,9 @@ pub fn lenses(engine: &Engine, source: Source<'_>) -> Vec<Lens> {
     engine.each_plan(&[source], &PlanOptions::default(), &mut |object, plan| {
         if !plan.groups.is_empty() {
             let mut parts = sizes(&plan.totals);
-            parts.extend(plan.placement.filter(|_| plan.totals.pods > 0).map(|it| fit(&it, plan.totals.pods)));
+            if plan.totals.pods > 0 {
+                parts.extend(plan.placement.map(|it| fit(&it, plan.totals.pods)));
+            }
             let start = lines.position(object.root.span().start());
             lenses.push(Lens { range: Range { start, end: start }, text: parts.join(" · ") });
         }

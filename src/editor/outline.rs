@@ -180,7 +180,9 @@ impl Scanner<'_> {
         if has_fallen_back && !content.starts_with(['\n', '\r', '#', '}', ']']) {
             self.brackets.clear();
         }
-        self.open_key = self.open_key.filter(|_| !self.brackets.is_empty());
+        if self.brackets.is_empty() {
+            self.open_key = None;
+        }
     }
 
     fn scalar(&mut self, first: u8) {

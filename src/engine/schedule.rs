@@ -1,4 +1,4 @@
-//! Which checks run, and in what order: those that speak first stand at the front.
+//! Which checks run, and in what order: headline rules come first, so that their findings are kept.
 
 use std::sync::OnceLock;
 

@@ -46,7 +46,7 @@ impl<'a> Object<'a> {
     fn with_default_type(root: Node<'a>, default_type: Option<(&'a str, &'a str)>) -> Result<Self, NotAnObject<'a>> {
         let (api_version, kind_name) = match (root.get("apiVersion"), root.get("kind")) {
             (None, None) if is_torchx_app(root) => Some(("torchx/v1", "AppDef")),
-            (None, None) => default_type.filter(|_| root.is_map()),
+            (None, None) if root.is_map() => default_type,
             (api_version, kind) => api_version.filled().zip(kind.filled()),
         }
         .ok_or(NotAnObject(root))?;

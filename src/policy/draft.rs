@@ -88,7 +88,9 @@ impl<'a> Draft<'a> {
         }
         // A Job with no labels shares its template's very map, if that was there before the generated labels.
         let labels = self.root.at(&["spec", "template", "metadata", "labels"]);
-        if let Some(labels) = labels.filter(|_| spec.at(&["template", "metadata", "labels"]).is_some()) {
+        if let Some(labels) = labels
+            && spec.at(&["template", "metadata", "labels"]).is_some()
+        {
             self.fill(&["metadata", "labels"], labels);
         }
     }
@@ -162,9 +164,9 @@ impl<'a> Draft<'a> {
 
 fn with_host_ports<'a>(container: Node<'a>, arena: Arena<'a>) -> Node<'a> {
     let Some(ports) = container.get("ports") else { return container };
-    let opened = |port: Node<'a>| match port.get("containerPort").filter(|_| !port.has("hostPort")) {
-        Some(number) => arena.set(port, &["hostPort"], number),
-        None => port,
+    let opened = |port: Node<'a>| match port.get("containerPort") {
+        Some(number) if !port.has("hostPort") => arena.set(port, &["hostPort"], number),
+        _ => port,
     };
     arena.set(container, &["ports"], arena.with_items(ports, ports.items().map(opened)))
 }

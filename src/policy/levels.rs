@@ -72,14 +72,14 @@ impl RuleSetting {
 }
 
 impl Levels {
-    /// The last override that speaks of the rule wins. In each list, a rule's own line outranks its family's.
+    /// The last override that names the rule wins. In each list, a rule's own line outranks its family's.
     pub fn of(&self, id: &str, scope: Scope<'_>) -> Option<Level> {
         let within = |settings: &[RuleSetting]| {
             let covering = settings.iter().filter(|setting| RuleSetting::covers(&setting.pattern, id));
             covering.max_by_key(|setting| setting.pattern == id).map(|setting| setting.level)
         };
         let overridden =
-            self.overrides.iter().rev().find_map(|it| within(&it.rules).filter(|_| it.applies_to.matches(scope)));
+            self.overrides.iter().rev().filter(|it| it.applies_to.matches(scope)).find_map(|it| within(&it.rules));
         overridden.or_else(|| within(&self.everywhere))
     }
 
@@ -123,7 +123,7 @@ impl Match {
     }
 }
 
-/// Any kind may have a CRD, so only one that differs from ours in its capitals is taken for a slip.
+/// Any kind may have a CRD, so only one that differs from ours in its capitals is taken for a typo.
 fn read_kind(node: Node<'_>) -> Result<String, Unreadable> {
     let name = string(node)?;
     match closest(&name, Kind::ALL.iter().map(|kind| kind.name())) {

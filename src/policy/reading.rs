@@ -1,4 +1,4 @@
-//! Strict reading of the config. A slip there must stop the run, not quietly switch a rule off.
+//! Strict reading of the config. A mistake there must stop the run, not quietly switch a rule off.
 
 use crate::diagnostic::words::{closest, quote};
 use crate::document::{Children, Lookup, Node, Unreadable};

@@ -58,7 +58,7 @@ pub(super) fn summary<'a>(workload: &Workload<'a>, has_templates: bool, arena: A
         }
         count(arena, place.unwrap_or(root), total)
     };
-    let now = |group: &Group<'a>| group.replicas.node.filter(|_| group.replicas.now > 1);
+    let now = |group: &Group<'a>| group.replicas.node_if_several();
     let most = |group: &Group<'a>| group.replicas.max_node.or(now(group));
     let pods = sum(&|group| group.replicas.now, &now);
     let gpus = sum(&|group| gpus_of(group).saturating_mul(group.replicas.now), &|it| now(it).or(gpu_request(it)));

@@ -48,7 +48,7 @@ impl<'a> Context<'a> {
         self.facts.cluster.schemas.version
     }
 
-    /// In the webhook, a word that is none of `known`, nor a slip for one, may be of a later release than we follow.
+    /// In the webhook, a word that is none of `known`, nor a typo for one, may be of a later release than we follow.
     pub fn may_be_newer(&self, word: &str, known: &[&str]) -> bool {
         self.request.admission.is_some() && !word.is_empty() && closest(word, known.iter().copied()).is_none()
     }
@@ -61,6 +61,9 @@ impl<'a> Context<'a> {
     /// Worked out once for all rules. A runtime on its own starts no pods, and so has none.
     pub fn placement(&self) -> Option<&Placement> {
         let starts_pods = self.object.kind.is_none_or(|kind| kind.role() == Role::Workload);
-        self.placement.get_or_init(|| placement::place(self.workload.filter(|_| starts_pods)?, self.facts)).as_ref()
+        if !starts_pods {
+            return None;
+        }
+        self.placement.get_or_init(|| placement::place(self.workload?, self.facts)).as_ref()
     }
 }

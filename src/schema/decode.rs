@@ -124,7 +124,7 @@ impl<'a> Decoder<'a> {
         };
         if self.is_built_in {
             for (key, usual) in built_in_defaults(name).split(' ').filter_map(|word| word.split_once('=')) {
-                let Some(field) = record.field(key).filter(|_| written.entry(key).is_none()) else { continue };
+                let (Some(field), None) = (record.field(key), written.entry(key)) else { continue };
                 let text = default_beside(written, name, key, usual);
                 fill(field, text.map(|text| self.read_default(node, text, &field.shape)));
             }

@@ -189,7 +189,8 @@ fn read_limits(schema: Node<'_>, shape: &mut Shape) -> Read<()> {
         limits.choices = choices.items().filter_map(choice_text).map(Box::from).collect();
         limits.choices.sort();
     }
-    let regex = optional(holder, "pattern", Type::String)?.str().filter(|_| !matches!(shape.form, Form::Quantity));
+    let regex = optional(holder, "pattern", Type::String)?.str();
+    let regex = if matches!(shape.form, Form::Quantity) { None } else { regex };
     for pattern in regex.map(Pattern::regex).into_iter().chain(schema.get("format").str().and_then(Pattern::format)) {
         shape.limits_mut().patterns.push(pattern);
     }

@@ -89,7 +89,7 @@ pub enum Doubt {
 
 /// What an unknown field was probably meant to be.
 pub enum Hint<'a> {
-    /// A slip for this field of the same map.
+    /// A typo for this field of the same map.
     Spelling { holder: Node<'a>, field: &'a Field },
     /// This field and its value, with no space after the `:`.
     RunTogether { holder: Node<'a>, field: &'a Field },

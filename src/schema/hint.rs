@@ -33,14 +33,14 @@ pub(super) fn find<'a>(
     let fields = || record.fields().iter().filter(|field| field.is_in(release));
     let is_vacant = |field: &&Field| suits(entry, &field.shape) && holder.node.entry(&field.name).is_none();
     let spelling = |field| Hint::Spelling { holder: holder.node, field };
-    let slip = closest(entry.key(), fields().map(|field| &*field.name)).and_then(|name| record.field(name));
+    let typo = closest(entry.key(), fields().map(|field| &*field.name)).and_then(|name| record.field(name));
     let relative = || {
         let alike = fields().filter(|field| likeness(entry.key(), &field.name) >= LEAST_LIKENESS);
         alike.take(MOST_RELATIVES).filter(is_vacant).max_by_key(|field| likeness(entry.key(), &field.name))
     };
-    (slip.filter(is_vacant).map(spelling))
+    (typo.filter(is_vacant).map(spelling))
         .or_else(|| may_search.then(|| place(holder, entry))?)
-        .or_else(|| slip.or_else(relative).map(spelling))
+        .or_else(|| typo.or_else(relative).map(spelling))
         .or_else(|| map_beside(holder.node, record, entry))
 }
 
@@ -96,7 +96,7 @@ impl<'a> Search<'a> {
                     (_, child) => (&field.shape, child),
                 };
                 let Some(inner) = shape.record() else { continue };
-                // A map that is written with nothing in it has probably lost its fields to a slip in indentation.
+                // A map that is written with nothing in it has probably lost its fields to a mistake in indentation.
                 let step = child.map_or(5, |child| if child.is_null() { 1 } else { 3 });
                 self.way.push(field);
                 self.look_in(inner, child, cost + step, steps_left - 1);

@@ -101,7 +101,10 @@ fn duplicates<'a>(walk: &mut Walk<'a>, list: &Trail<'_, 'a>, keys: &'a [Box<str>
 /// The usual list is short, and its items differ in their first key.
 fn are_plainly_unlike(list: Node<'_>, keys: &[Box<str>]) -> bool {
     let mut seen = [""; 8];
-    let Some(key) = keys.first().filter(|_| list.items().len() <= seen.len()) else { return false };
+    if list.items().len() > seen.len() {
+        return false;
+    }
+    let Some(key) = keys.first() else { return false };
     list.items().enumerate().all(|(at, item)| {
         let Some(text) = item.get(key).str() else { return false };
         seen[at] = text;
@@ -121,8 +124,9 @@ fn identity<'a>(item: Node<'a>, keys: &[Box<str>], shape: &'a Shape) -> Option<I
     for (slot, key) in identity.iter_mut().zip(keys) {
         *slot = match item.get(key) {
             Some(value) => part(value)?,
+            None if !item.is_map() => return None,
             None => {
-                let field = shape.child(key).filter(|_| item.is_map())?;
+                let field = shape.child(key)?;
                 (field.default.as_deref()?, matches!(field.form, Form::String))
             }
         };

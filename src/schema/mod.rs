@@ -77,7 +77,7 @@ impl Schemas {
     }
 
     /// For an object of no known kind: the field at fault and the kind that was meant, where there is no doubt.
-    pub fn slip_in_type(&self, object: &Object<'_>) -> Option<(&'static str, Kind)> {
+    pub(crate) fn typo_in_type(&self, object: &Object<'_>) -> Option<(&'static str, Kind)> {
         let alone_in_group =
             [Kind::ClusterFacts, Kind::EksctlCluster].into_iter().find(|it| it.group() == object.group);
         match naming::misnamed(object) {

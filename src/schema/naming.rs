@@ -49,7 +49,8 @@ pub(super) fn misnamed(object: &Object<'_>) -> Option<(&'static str, Problem<'st
     };
     // The group of a CRD must have a dot, and Kubernetes' own that have none are known.
     let cannot_be_anothers = !object.group.contains('.');
-    let meant = namesakes().filter(|_| !group.is_empty()).find(is_near).or(namesakes().find(|_| cannot_be_anothers));
+    let meant = namesakes().find(|kind| !group.is_empty() && is_near(kind));
+    let meant = if meant.is_none() && cannot_be_anothers { namesakes().next() } else { meant };
     if let Some(meant) = meant {
         let is_sure = cannot_be_anothers || kinds().any(|kind| kind.group() == group);
         return Some(("apiVersion", Problem::ApiVersion { meant, doubt: doubt_unless(is_sure) }));

@@ -88,7 +88,8 @@ impl<'a> Run<'a> {
         }
         for child in node.entries().chain(node.items()) {
             let inner = match &shape.form {
-                Form::ObjectMeta(name) => name.as_deref().filter(|_| child.key() == "name"),
+                Form::ObjectMeta(name) if child.key() == "name" => name.as_deref(),
+                Form::ObjectMeta(_) => None,
                 _ => shape.child(child.key()),
             };
             inner.into_iter().for_each(|inner| self.visit(child, inner));

@@ -108,6 +108,11 @@ impl<'a> Replicas<'a> {
     pub fn written(node: Option<Node<'a>>, default: u64) -> Self {
         Self::fixed(count(node).unwrap_or(default), node)
     }
+
+    /// Where the count is written, if it could be lowered.
+    pub(crate) fn node_if_several(&self) -> Option<Node<'a>> {
+        if self.now > 1 { self.node } else { None }
+    }
 }
 
 impl<'a> Group<'a> {

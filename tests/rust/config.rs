@@ -89,7 +89,7 @@ fn files_count_from_the_configs_folder_wherever_it_is_run() {
 }
 
 #[test]
-fn a_slip_is_refused_with_its_line_and_a_suggestion() {
+fn a_typo_is_refused_with_its_line_and_a_suggestion() {
     for (config, expected) in [
         ("rules: {}\nrule: {}", ".willrun.yaml:2:1: unknown key `rule`; did you mean `rules`?"),
         (

@@ -39,8 +39,8 @@ fn the_pods_must_be_countable() {
 fn a_rollout_must_be_able_to_move() {
     let rollout = |fields: &str| check(with(&format!("rolloutStrategy: {{rollingUpdateConfiguration: {{{fields}}}}}")));
     let at = |field: &str| format!("error lws/rollout spec.rolloutStrategy.rollingUpdateConfiguration.{field}");
-    for sound in ["maxUnavailable: 50%", "maxUnavailable: 0, maxSurge: 1%", "maxSurge: 100%, partition: 1"] {
-        rollout(sound).is_clean();
+    for valid in ["maxUnavailable: 50%", "maxUnavailable: 0, maxSurge: 1%", "maxSurge: 100%, partition: 1"] {
+        rollout(valid).is_clean();
     }
     for (fields, field) in [
         ("maxUnavailable: 0", "maxUnavailable"),

@@ -46,7 +46,10 @@ impl Offers<'_> {
     fn types(&mut self, place: &Place<'_>) {
         let wants_kind = place.key() == "kind";
         let other = place.object.value_of(if wants_kind { "apiVersion" } else { "kind" });
-        for &kind in Kind::ALL.iter().filter(|_| !other.is_empty() || may_become_object(place)) {
+        if other.is_empty() && !may_become_object(place) {
+            return;
+        }
+        for &kind in Kind::ALL {
             let Some(version) = schema::current_version(kind) else { continue };
             let api_version = [kind.group(), version].join(if kind.group().is_empty() { "" } else { "/" });
             let is_of_group = other == api_version || other.split_once('/').is_some_and(|it| it.0 == kind.group());

@@ -127,7 +127,7 @@ impl From<Refusal> for ChangeError {
 impl fmt::Display for ChangeError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Unreadable => out.write_str("The text cannot be read, so mend that first"),
+            Self::Unreadable => out.write_str("The text cannot be read, so fix that first"),
             Self::NoSuchField => out.write_str("The text has no such job, role or row"),
             Self::Refused(refusal) => refusal.fmt(out),
         }

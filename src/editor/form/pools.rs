@@ -51,7 +51,8 @@ impl<'a> Job<'_, 'a> {
             FieldKind::MachineType => &[words.machine],
             FieldKind::Minimum => &[words.min],
             FieldKind::Maximum => &[words.max],
-            _ => &["allocatable", self.resource(id).filter(|_| self.object.is(Kind::ClusterFacts))?],
+            _ if self.object.is(Kind::ClusterFacts) => &["allocatable", self.resource(id)?],
+            _ => return None,
         };
         Some(self.spot(pool, keys))
     }

@@ -1,4 +1,4 @@
-//! Adds and removes roles and pools. A new one is a copy of the last, so it starts out as sound as that.
+//! Adds and removes roles and pools. A new one is a copy of the last, so it starts out as valid as that.
 
 use super::spots::Job;
 use crate::document::edit::{Edits, Refusal, Value};
@@ -51,7 +51,8 @@ impl<'a> Job<'_, 'a> {
     /// `None` when the job has no such role, or can take none.
     pub(super) fn change_role(&self, index: usize, name: Option<&str>) -> Option<Edits> {
         let Some(name) = name else {
-            return self.role_node(index).filter(|_| self.is_removable(index)).map(|node| self.editor.remove(node));
+            let node = self.role_node(index)?;
+            return self.is_removable(index).then(|| self.editor.remove(node));
         };
         let last = (0..self.groups.len() + self.pools.len()).rev().find_map(|index| self.role_node(index));
         match last {

@@ -63,11 +63,12 @@ impl<'a> Job<'_, 'a> {
     pub(super) fn change_row(&self, rows: &Rows<'a>, id: FieldId, value: Option<&str>) -> Option<Edits> {
         let (count, is_head) = (rows.all().count(), id.kind == rows.head());
         if id.row == count {
-            return value.filter(|_| is_head).map(|name| self.add_row(rows, name));
+            return if is_head { value.map(|name| self.add_row(rows, name)) } else { None };
         }
         let (row, spot) = (rows.all().nth(id.row)?, self.in_row(rows, id)?);
         Some(match value {
-            None if is_head => self.editor.remove(rows.spot.entry().filter(|_| count == 1).unwrap_or(row)),
+            None if is_head && count == 1 => self.editor.remove(rows.spot.entry().unwrap_or(row)),
+            None if is_head => self.editor.remove(row),
             Some(key) if is_head && rows.is_map => self.editor.rename(row, key),
             value => self.set(&spot, Value::String(value.unwrap_or_default())),
         })

@@ -134,7 +134,8 @@ impl Snapshot {
             }
             let defines_it = |crd: &&Value| crd["spec"]["group"] == group && crd["spec"]["names"]["kind"] == kind;
             let definition = self.of_kind(Kind::CustomResourceDefinition).find(defines_it);
-            let Some(definition) = definition.filter(|_| !kind.contains("Secret")) else {
+            let definition = if kind.contains("Secret") { None } else { definition };
+            let Some(definition) = definition else {
                 withheld
                     .push(format!("left out the {kind} parameters of policy {}: they may hold secrets", text(name)));
                 continue;

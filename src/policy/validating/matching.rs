@@ -101,7 +101,7 @@ pub(super) fn selects(selector: Option<Node<'_>>, object: Node<'_>, if_unknown: 
     let labels = object.at(&["metadata", "labels"]);
     let ask = |key: &str, holds: &dyn Fn(Option<&str>) -> bool| {
         let is_known = |node: &Node<'_>| !is_unknown(*node);
-        let name = object.at(&["metadata", "name"]).filter(is_known).filter(|_| key == NAME_LABEL);
+        let name = if key == NAME_LABEL { object.at(&["metadata", "name"]).filter(is_known) } else { None };
         match labels.filter(|labels| !is_known(labels)) {
             None => holds(labels.get(key).map(Node::text)).into(),
             Some(_) => name.map_or(if_unknown, |name| holds(Some(name.text())).into()),

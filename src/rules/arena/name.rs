@@ -43,7 +43,10 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
         }
         return;
     }
-    let Some(node) = job.name_node().filter(|_| arena::trainers_of(job.kind).next().is_some()) else { return };
+    if job.adapter().arena_trainers.is_empty() {
+        return;
+    }
+    let Some(node) = job.name_node() else { return };
     let name = job.stored_name();
     let fault = match Shape::DnsLabel.check(&name) {
         _ if name.len() > LONGEST_NAME => format!("has {} characters, and {LONGEST_NAME} is the most", name.len()),

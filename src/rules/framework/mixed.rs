@@ -5,7 +5,7 @@ use crate::workload::{Framework, Frameworks, Workload};
 rule! {
     /// A job's images belong to different ML frameworks.
     ///
-    /// The ranks of one job must speak one protocol, so an image of another framework is nearly always left over
+    /// The ranks of one job must use one protocol, so an image of another framework is nearly always left over
     /// from a copied manifest. Such a job might start; this rule is a policy, and a config can turn it off.
     ///
     /// The framework is read from whole words in the last part of the image's path and in its tag: `pytorch`,

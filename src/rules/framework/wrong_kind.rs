@@ -42,7 +42,7 @@ rule! {
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
     let Some(expected) = cx.object.kind.and_then(Framework::of_kind) else { return };
     let common = workload.framework_containers().map(|(.., set)| set).reduce(Frameworks::common);
-    // With nothing in common, `framework/mixed` speaks.
+    // With nothing in common, it is a finding of `framework/mixed`.
     if common.is_none_or(|common| common.is_empty()) {
         return;
     }

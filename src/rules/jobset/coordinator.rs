@@ -44,7 +44,7 @@ fn check(cx: &Context, report: &mut Reporter) {
     };
     let job_index = index_among("jobIndex", job.replicas(), "Job");
     let pods = job.job_spec().get("completions").int();
-    let pod_index = pods.filter(|_| !jobset.is_template).and_then(|pods| index_among("podIndex", pods, "pod"));
+    let pod_index = if jobset.is_template { None } else { pods.and_then(|pods| index_among("podIndex", pods, "pod")) };
     // With `parallelism` alone the Job itself is refused, for the same lack.
     let is_uncounted = |spec: Node| spec.is_map() && !spec.has("completions") && !spec.has("parallelism");
     if !job.is_indexed() || (job.job_spec().is_some_and(is_uncounted) && !jobset.is_template) {
@@ -69,7 +69,9 @@ fn check_address(
     let subdomain = jobset.spec.at(&["network", "subdomain"]).filter(|subdomain| subdomain.filled().is_some());
     let address = format!("{name}-{}-{job_index}-{pod_index}.{}", job.name, subdomain.str().unwrap_or(&name));
     let limit = Shape::LabelWord.longest();
-    if let Some(node) = subdomain.or(cx.object.name_node()).filter(|_| address.len() > limit) {
+    if let Some(node) = subdomain.or(cx.object.name_node())
+        && address.len() > limit
+    {
         let size = format!("has {} characters, but a label holds {limit}", address.len());
         jobset
             .refuse(report, node, &format!("The coordinator's address {} {size}", quote(&address)))

@@ -39,9 +39,9 @@ fn check(cx: &Context, report: &mut Reporter) {
         if let Some(fault) = name_fault(&name) {
             let finding = jobset.refuse(report, node, &format!("The rule name {} {fault}", quote(&name)));
             finding.help("Use up to 128 letters, digits and `_`, with a letter first");
-            let mended = name.replace('-', "_");
-            if name_fault(&mended).is_none() {
-                finding.replacement(format!("Write {}", quote(&mended)), false, node, mended);
+            let fixed = name.replace('-', "_");
+            if name_fault(&fixed).is_none() {
+                finding.replacement(format!("Write {}", quote(&fixed)), false, node, fixed);
             }
         } else if let Some(&first) = named.get(&name) {
             jobset

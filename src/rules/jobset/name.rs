@@ -39,7 +39,9 @@ fn check(cx: &Context, report: &mut Reporter) {
         check_shape(unless_empty(job.node.get("name")), Shape::DnsLabel)
     });
     let longest = well_named.map(longest_suffix).max_by_key(|(_, suffix)| suffix.len());
-    if let Some((what, suffix)) = longest.filter(|_| !jobset.is_template) {
+    if let Some((what, suffix)) = longest
+        && !jobset.is_template
+    {
         let name = DerivedName { what, suffix: &suffix, shape: Shape::Dns1035Label, outcome: jobset.outcome };
         if let Some(finding) = name.check(cx, report) {
             finding.warning_if(jobset.is_in_doubt);

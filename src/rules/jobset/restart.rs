@@ -32,7 +32,10 @@ const MOST_REPLICAS: i64 = 1024;
 
 /// With its gate off the JobSet is refused as well, so an unknown gate leaves no doubt.
 fn check_restart_job(cx: &Context, report: &mut Reporter) {
-    let Some(jobset) = JobSet::of(cx).filter(|_| may_be_on("RestartJob", cx)) else { return };
+    let Some(jobset) = JobSet::of(cx) else { return };
+    if !may_be_on("RestartJob", cx) {
+        return;
+    }
     let Some(action) = restart_job_action(&jobset) else { return };
     for job in jobset.jobs().filter(|job| job.replicas() > MOST_REPLICAS) {
         let (name, replicas) = (quote(job.name), job.replicas());
@@ -45,7 +48,10 @@ fn check_restart_job(cx: &Context, report: &mut Reporter) {
 }
 
 fn check_in_place(cx: &Context, report: &mut Reporter) {
-    let Some(jobset) = JobSet::of(cx).filter(|_| may_be_on("InPlaceRestart", cx)) else { return };
+    let Some(jobset) = JobSet::of(cx) else { return };
+    if !may_be_on("InPlaceRestart", cx) {
+        return;
+    }
     let Some(strategy) = in_place_strategy(&jobset) else { return };
     for (job, spec) in jobset.jobs().filter_map(|job| Some((job, job.job_spec()?))) {
         let completions = spec.get("completions").int();

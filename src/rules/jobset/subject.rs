@@ -10,7 +10,7 @@ use crate::workload::jobset::{ReplicatedJob, spec_of};
 
 pub const KINDS: &[Kind] = &[Kind::JobSet, Kind::TrainJob, Kind::TrainingRuntime, Kind::ClusterTrainingRuntime];
 
-/// A help text names no more jobs than this, and no slip is sought among more.
+/// A help text names no more jobs than this, and no typo is sought among more.
 const MOST_SUGGESTED: usize = 12;
 
 pub struct JobSet<'a> {

@@ -70,7 +70,9 @@ fn check_template(template: Node, policy: Node, jobset: &JobSet, cx: &Context, r
     } else if let Found::Listed(existing) = cx.facts.find(Kind::PersistentVolumeClaim, &claim, name) {
         let mut owners = existing.root.at(&["metadata", "ownerReferences"]).items();
         let is_own = owners.any(|owner| owner.get("name").str() == Some(cx.object.name()));
-        if let Some((problem, help)) = clash(existing.root, template, policy).filter(|_| !is_own) {
+        if let Some((problem, help)) = clash(existing.root, template, policy)
+            && !is_own
+        {
             let problem = format!("The claim {} exists already, and {problem}", quote(&claim));
             jobset.refuse(report, name, &problem).help(help).warning_if(existing.is_sibling);
         }

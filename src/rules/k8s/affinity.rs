@@ -60,8 +60,8 @@ fn check_field_requirement(requirement: Node, server: &mut Server) {
     if !selector::check_requirement(requirement, &["In", "NotIn"], server) {
         return;
     }
-    if server.field(requirement, "key").one_of(&["metadata.name"]).sound().is_some() {
-        for name in server.field(requirement, "values").no_more_items_than(1).sound().items() {
+    if server.field(requirement, "key").one_of(&["metadata.name"]).valid().is_some() {
+        for name in server.field(requirement, "values").no_more_items_than(1).valid().items() {
             server.value(name).object_name();
         }
     }

@@ -62,19 +62,19 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     }
     let server = &mut Server::of_template("claims", cx, report);
     for template in of_owner(group) {
-        let metadata = server.field(template, "metadata").required().sound();
+        let metadata = server.field(template, "metadata").required().valid();
         server.field(metadata, "name").required().dns_label();
         check_spec(template, server);
     }
 }
 
 fn check_spec(template: Node, server: &mut Server) {
-    let Some(spec) = server.field(template, "spec").required().sound().filter(|spec| spec.is_map()) else { return };
-    let modes = server.field(spec, "accessModes").required().sound().items();
+    let Some(spec) = server.field(template, "spec").required().valid().filter(|spec| spec.is_map()) else { return };
+    let modes = server.field(spec, "accessModes").required().valid().items();
     let is_shared = modes.clone().any(|mode| ACCESS_MODES[..3].contains(&mode.text()));
     for mode in modes {
         let mut mode = server.value(mode);
-        if mode.one_of(&ACCESS_MODES).sound().str() == Some("ReadWriteOncePod") && is_shared {
+        if mode.one_of(&ACCESS_MODES).valid().str() == Some("ReadWriteOncePod") && is_shared {
             mode.fail(&"cannot stand beside other modes", "Keep one mode");
         }
     }
@@ -102,13 +102,14 @@ fn check_data_sources(source: Option<Node>, reference: Option<Node>, server: &mu
         server.field(source, "name").required();
         server.field(source, "apiGroup").unless_empty().object_name();
         let mut kind = server.field(source, "kind");
-        if kind.required().sound().str() != Some("PersistentVolumeClaim") && source.get("apiGroup").filled().is_none() {
+        if kind.required().valid().str() != Some("PersistentVolumeClaim") && source.get("apiGroup").filled().is_none() {
             kind.fail(&"needs an `apiGroup`", "Set `apiGroup`, such as `snapshot.storage.k8s.io`");
         }
     }
-    let namespace = server.field(reference, "namespace").unless_empty().dns_label().sound();
+    let namespace = server.field(reference, "namespace").unless_empty().dns_label().valid();
     let differs = |key| source.get(key).str() != reference.get(key).str();
-    if let Some(source) = source.filter(|_| reference.is_some())
+    if let Some(source) = source
+        && reference.is_some()
         && (namespace.is_some() || ["apiGroup", "kind", "name"].into_iter().any(differs))
     {
         server

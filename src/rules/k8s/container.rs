@@ -57,13 +57,13 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
 fn check_resize_policy(container: &Container, never_restarts: bool, server: &mut Server) {
     let mut resources = Seen::default();
     for policy in container.get("resizePolicy").items() {
-        let resource = server.field(policy, "resourceName").required().one_of(&["cpu", "memory"]).sound();
+        let resource = server.field(policy, "resourceName").required().one_of(&["cpu", "memory"]).valid();
         if let Some((again, first)) = resources.repeat(resource) {
             server.refuse_repeat(again, first, "the resize policy of");
         }
         let mut restart = server.field(policy, "restartPolicy");
         restart.required().one_of(&["NotRequired", "RestartContainer"]);
-        if never_restarts && restart.sound().str() == Some("RestartContainer") {
+        if never_restarts && restart.valid().str() == Some("RestartContainer") {
             restart.fail(&"clashes with the pod's `restartPolicy: Never`", "Use `NotRequired`");
         }
     }

@@ -58,13 +58,15 @@ pub(in crate::rules) fn is_time_zone(name: &str) -> bool {
     TIME_ZONES.lines().any(|zone| zone == name)
 }
 
-/// The zone that an unknown name may stand for: a slip, or a city without its continent.
+/// The zone that an unknown name may stand for: a typo, or a city without its continent.
 pub(in crate::rules) fn nearest_time_zone(name: &str) -> Option<&'static str> {
     let city = |zone: &str| zone.rsplit('/').next().unwrap_or_default().replace(' ', "_").to_ascii_lowercase();
     let wanted = city(name);
     let same_city = || TIME_ZONES.lines().find(|zone| zone.contains('/') && city(zone) == wanted);
     let same_letters = TIME_ZONES.lines().find(|zone| zone.eq_ignore_ascii_case(name));
-    same_letters.or_else(same_city).or_else(|| closest(name, TIME_ZONES.lines()).filter(|_| name.contains('/')))
+    same_letters
+        .or_else(same_city)
+        .or_else(|| if name.contains('/') { closest(name, TIME_ZONES.lines()) } else { None })
 }
 
 fn check_times(times: &str) -> Result<(), String> {
@@ -110,7 +112,7 @@ impl Column {
 
     fn read(&self, text: &str) -> Option<i64> {
         let named = self.names.split_whitespace().zip(self.least..).find(|(name, _)| name.eq_ignore_ascii_case(text));
-        named.map(|(_, number)| number).or_else(|| text.parse().ok().filter(|_| !text.starts_with('-')))
+        named.map(|(_, number)| number).or_else(|| if text.starts_with('-') { None } else { text.parse().ok() })
     }
 }
 

@@ -26,7 +26,7 @@ rule! {
 fn check(cx: &Context, report: &mut Reporter) {
     let (server, spec) = (&mut Server::of_object(cx, report), cx.object.spec());
     let mut schedule = server.field(spec, "schedule");
-    match schedule.required().sound().str() {
+    match schedule.required().valid().str() {
         Some(text) if text.contains("TZ") => schedule.fail(&"names a time zone", "Move the zone to `spec.timeZone`"),
         Some(text) if let Err(fault) = check_schedule(text) => schedule.fail(&fault, fault.help()),
         _ => {}

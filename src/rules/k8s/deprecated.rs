@@ -95,7 +95,7 @@ fn check_annotations(pod: &Pod, report: &mut Reporter) {
             profile.is_some() || (field == APP_ARMOR && of_pod.is_some_and(|each| stated.agrees_with(each)));
         if holder.is_some() && !repeats_field {
             let outcome = if field == APP_ARMOR { "may stop working" } else { "has no effect" };
-            // At the value, where a refusal of the annotation stands too, and then speaks alone.
+            // At the value, where a refusal of the annotation stands too, and this finding is then dropped.
             report
                 .at(annotation, deprecation(annotation, outcome))
                 .help(format!("Use the field `securityContext.{field}`"));

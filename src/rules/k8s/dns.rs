@@ -41,7 +41,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         check_override(pod, server);
     }
     for alias in pod.get("hostAliases").items() {
-        let address = server.field(alias, "ip").required().sound();
+        let address = server.field(alias, "ip").required().valid();
         address.into_iter().for_each(|address| check_address(address, server));
         for name in alias.get("hostnames").items() {
             server.value(name).object_name();
@@ -49,7 +49,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     }
     let config = pod.get("dnsConfig");
     let mut policy = server.field(pod.spec, "dnsPolicy");
-    if policy.unless_empty().one_of(&POLICIES).sound().str() == Some("None") {
+    if policy.unless_empty().one_of(&POLICIES).valid().str() == Some("None") {
         match config {
             None => policy.fail(&"needs a name server", "Set `dnsConfig.nameservers`"),
             Some(config) => drop(server.field(config, "nameservers").required()),
@@ -72,9 +72,11 @@ fn check_config(config: Node, server: &mut Server) {
     for option in config.get("options").items() {
         server.field(option, "name").required();
     }
-    let searches = server.field(config, "searches").no_more_items_than(32).sound();
+    let searches = server.field(config, "searches").no_more_items_than(32).valid();
     let characters = searches.items().map(|domain| domain.text().len() + 1).sum::<usize>().saturating_sub(1);
-    if let Some(searches) = searches.filter(|_| characters > MOST_SEARCH_CHARACTERS) {
+    if let Some(searches) = searches
+        && characters > MOST_SEARCH_CHARACTERS
+    {
         let fault = format_args!("`searches` has {characters} characters, and {MOST_SEARCH_CHARACTERS} is the most");
         server.refuse(searches, fault).help("Search fewer domains");
     }
@@ -95,7 +97,7 @@ fn check_search(domain: Node, server: &mut Server) {
 
 fn check_address(address: Node, server: &mut Server) {
     let help = "Write an address such as `192.0.2.1` or `2001:db8::1`";
-    let Some(text) = server.value(address).passes(syntax::ip_address, help).sound().str() else { return };
+    let Some(text) = server.value(address).passes(syntax::ip_address, help).valid().str() else { return };
     let is_ambiguous = if text.contains(':') {
         !text.parse().is_ok_and(|parsed: Ipv6Addr| parsed.to_ipv4_mapped().is_none() && parsed.to_string() == text)
     } else {

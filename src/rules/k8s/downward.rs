@@ -36,7 +36,7 @@ const RESOURCES: [&str; 6] = [
 pub(super) fn check_field(reference: Node, used_as: Use, server: &mut Server) {
     server.field(reference, "apiVersion").unless_empty().one_of(&["v1"]);
     let mut path = server.field(reference, "fieldPath");
-    let Some(text) = path.required().sound().str() else { return };
+    let Some(text) = path.required().valid().str() else { return };
     let key_fault = match text.strip_suffix("']").and_then(|open| open.split_once("['")) {
         Some(("metadata.labels", key)) => label::check_key(key).err(),
         Some(("metadata.annotations", key)) => super::annotation::check_key(key).err(),
@@ -61,9 +61,9 @@ pub(super) fn check_resource(reference: Node, used_as: Use, server: &mut Server)
         server.field(reference, "containerName").required();
     }
     let mut field = server.field(reference, "resource");
-    let path = field.required().sound().str().unwrap_or_default();
+    let path = field.required().valid().str().unwrap_or_default();
     let resource = path.strip_prefix("limits.").or_else(|| path.strip_prefix("requests.")).unwrap_or_default();
-    if !is_huge_pages(resource) && field.one_of(&RESOURCES).sound().is_none() {
+    if !is_huge_pages(resource) && field.one_of(&RESOURCES).valid().is_none() {
         return;
     }
     if let Some(divisor) = reference.get("divisor").filter(|&divisor| !is_unit(divisor, resource)) {

@@ -31,7 +31,9 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     }
     check_names(&mut volume::kept(group, cx), "the volume name", server);
     check_names(&mut pod.get("schedulingGates").items(), "the scheduling gate", server);
-    if let Some(claims) = pod.get("resourceClaims").filter(|_| server.has(Gate::DYNAMIC_RESOURCES)) {
+    if let Some(claims) = pod.get("resourceClaims")
+        && server.has(Gate::DYNAMIC_RESOURCES)
+    {
         check_names(&mut claims.items(), "the resource claim", server);
     }
 }

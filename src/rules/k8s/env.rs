@@ -34,7 +34,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let mut volumes = None;
     for container in &pod.containers {
         for variable in container.get("env").items() {
-            let name = server.field(variable, "name").required().sound();
+            let name = server.field(variable, "name").required().valid();
             check_name(name, server);
             if let Some(file) = variable.get("valueFrom").and_then(|from| check_source(variable, from, server)) {
                 check_file(file, volumes.get_or_insert_with(|| Seen::by("name", pod.get("volumes").items())), server);
@@ -45,7 +45,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
             let reference = server.exactly_one(source, &["configMapRef", "secretRef"]);
             let mut name = server.field(reference, "name");
             // The server checks this name as if it were a `generateName`.
-            let stem = name.required().sound().str().and_then(|name| name.strip_suffix('-'));
+            let stem = name.required().valid().str().and_then(|name| name.strip_suffix('-'));
             if stem.is_none_or(|stem| Shape::DnsSubdomain.check(stem).is_err()) {
                 name.object_name();
             }
@@ -78,7 +78,9 @@ fn check_source<'a>(variable: Node<'a>, from: Node<'a>, server: &mut Server) -> 
         return None;
     }
     let sources = if server.has(Gate::ENV_FILES) { &SOURCES[..] } else { &SOURCES[..4] };
-    if let Some(file) = from.get("fileKeyRef").filter(|_| !sources.iter().any(|source| from.has(source))) {
+    if let Some(file) = from.get("fileKeyRef")
+        && !sources.iter().any(|source| from.has(source))
+    {
         let fault = "`fileKeyRef` is dropped, which leaves the variable no source";
         server.refuse_unless(Gate::ENV_FILES, file, fault, "Read the file in the container's command");
         return None;
@@ -97,11 +99,11 @@ fn check_source<'a>(variable: Node<'a>, from: Node<'a>, server: &mut Server) -> 
 }
 
 fn check_file<'a>(file: Node<'a>, volumes: &Seen<'a>, server: &mut Server) {
-    let key = server.field(file, "key").required().sound();
+    let key = server.field(file, "key").required().valid();
     check_name(key, server);
     server.field(file, "path").required().passes(syntax::backstep, RELATIVE_PATH_HELP);
     let mut volume = server.field(file, "volumeName");
-    let name = volume.required().dns_label().sound().str();
+    let name = volume.required().dns_label().valid().str();
     if name.and_then(|name| volumes.get(name)).is_none_or(|volume| super::volume::source_of(volume) != "emptyDir") {
         volume.fail(&"is not an `emptyDir` volume of the pod", "Name an `emptyDir` that an init container writes to");
     }

@@ -33,7 +33,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     for rule in policy.get("rules").items() {
         let mut action = server.field(rule, "action");
         action.required().one_of(&["FailJob", "FailIndex", "Ignore", "Count"]);
-        if action.sound().str() == Some("FailIndex") && !spec.has("backoffLimitPerIndex") {
+        if action.valid().str() == Some("FailIndex") && !spec.has("backoffLimitPerIndex") {
             action.fail(&"needs `backoffLimitPerIndex`", "Set `backoffLimitPerIndex` in the Job's `spec`");
         }
         match (rule.get("onExitCodes"), rule.get("onPodConditions").filter(|list| !list.items().is_empty())) {
@@ -50,13 +50,13 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
 }
 
 fn check_exit_codes<'a>(codes: Node<'a>, containers: &Seen<'a>, server: &mut Server) {
-    let operator = server.field(codes, "operator").required().one_of(&["In", "NotIn"]).sound().str();
+    let operator = server.field(codes, "operator").required().one_of(&["In", "NotIn"]).valid().str();
     let mut container = server.field(codes, "containerName");
-    if container.sound().str().is_some_and(|name| containers.get(name).is_none()) {
+    if container.valid().str().is_some_and(|name| containers.get(name).is_none()) {
         container.fail(&"is no container of the pod", "Name one of its containers or init containers");
     }
     let mut previous = None;
-    for code in server.field(codes, "values").required().no_more_items_than(255).sound().items() {
+    for code in server.field(codes, "values").required().no_more_items_than(255).valid().items() {
         let number = code.int().unwrap_or_default();
         match previous.replace(number) {
             _ if number == 0 && operator == Some("In") => server.value(code).fail(&"is not a failure", "Remove it"),
@@ -72,7 +72,7 @@ fn check_exit_codes<'a>(codes: Node<'a>, containers: &Seen<'a>, server: &mut Ser
 }
 
 fn check_conditions(rule: Node, server: &mut Server) {
-    for condition in server.field(rule, "onPodConditions").no_more_items_than(20).sound().items() {
+    for condition in server.field(rule, "onPodConditions").no_more_items_than(20).valid().items() {
         server.field(condition, "type").required().qualified_name();
         server.field(condition, "status").unless_empty().one_of(&["True", "False", "Unknown"]);
     }

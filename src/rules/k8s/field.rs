@@ -30,7 +30,7 @@ impl<'s, 't, 'a> Field<'s, 't, 'a> {
     }
 
     /// The value, if it is set and has met every demand so far.
-    pub fn sound(&self) -> Option<Node<'a>> {
+    pub fn valid(&self) -> Option<Node<'a>> {
         self.value
     }
 
@@ -152,7 +152,7 @@ impl<'s, 't, 'a> Field<'s, 't, 'a> {
         }
     }
 
-    /// Refuses the value, if it is still sound. `fault` is a clause that follows it.
+    /// Refuses the value, if it is still valid. `fault` is a clause that follows it.
     pub fn fail(&mut self, fault: &dyn Display, help: &str) {
         if let Some(finding) = self.reject(fault) {
             finding.help(help);

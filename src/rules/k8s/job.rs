@@ -76,7 +76,9 @@ impl<'a> Job<'a> {
 
     /// Refuses a field that only an Indexed Job may have.
     pub fn needs_index(&self, key: &str, server: &mut Server) {
-        if let Some(field) = self.spec.get(key).filter(|_| self.is_not_indexed()) {
+        if let Some(field) = self.spec.get(key)
+            && self.is_not_indexed()
+        {
             server
                 .refuse_key(field, format_args!("`{key}` is set in a Job that is not indexed"))
                 .help(format!("Set `completionMode: Indexed`, or remove `{key}`"));
@@ -101,15 +103,15 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     }
     let mut replacement = server.field(spec, "podReplacementPolicy");
     replacement.one_of(&["Failed", "TerminatingOrFailed"]);
-    if spec.has("podFailurePolicy") && replacement.sound().str() != Some("Failed") {
+    if spec.has("podFailurePolicy") && replacement.valid().str() != Some("Failed") {
         replacement.fail(&"clashes with `podFailurePolicy`", "Use `Failed`");
     }
     // Only a Job itself loses the field while the gate is off.
-    if let Some(manager) =
-        spec.get("managedBy").filter(|_| server.has(Gate::JOB_MANAGED_BY) || cx.object.is(Kind::CronJob))
+    if let Some(manager) = spec.get("managedBy")
+        && (server.has(Gate::JOB_MANAGED_BY) || cx.object.is(Kind::CronJob))
     {
         let mut manager = server.value(manager);
-        if let Some(fault) = manager.no_longer_than(63).sound().str().and_then(manager_fault) {
+        if let Some(fault) = manager.no_longer_than(63).valid().str().and_then(manager_fault) {
             manager.fail(&fault, "Write it as `example.com/controller`");
         }
     }

@@ -37,10 +37,10 @@ fn check(cx: &Context, report: &mut Reporter) {
     let (server, mut types) = (&mut Server::of_object(cx, report), Seen::default());
     for limit in cx.object.spec().get("limits").items() {
         let mut kind = server.field(limit, "type");
-        if kind.required().qualified_name().sound().str().is_some_and(|kind| !kind.contains('/')) {
+        if kind.required().qualified_name().valid().str().is_some_and(|kind| !kind.contains('/')) {
             kind.one_of(&["Container", "Pod", "PersistentVolumeClaim"]);
         }
-        let kind = kind.sound();
+        let kind = kind.valid();
         if let Some((again, first)) = types.repeat(kind) {
             server.refuse_repeat(again, first, "the type");
         }

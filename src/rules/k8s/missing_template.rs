@@ -28,5 +28,5 @@ const WAY_TO_TEMPLATE: [&str; 4] = ["spec", "jobTemplate", "spec", "template"];
 fn check(cx: &Context, report: &mut Reporter) {
     let mut server = Server::of_object(cx, report);
     let mut way = WAY_TO_TEMPLATE.into_iter().skip(if cx.object.is(Kind::CronJob) { 0 } else { 2 });
-    way.try_fold(cx.object.root, |holder, key| server.field(holder, key).required().sound());
+    way.try_fold(cx.object.root, |holder, key| server.field(holder, key).required().valid());
 }

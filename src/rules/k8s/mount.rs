@@ -36,7 +36,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         let mut paths = Seen::default();
         for mount in mounts.clone() {
             server.field(mount, "name").required();
-            if let Some((again, first)) = paths.repeat(server.field(mount, "mountPath").required().sound()) {
+            if let Some((again, first)) = paths.repeat(server.field(mount, "mountPath").required().valid()) {
                 server.refuse_repeat(again, first, "the mount path");
             }
             check_sub_path(mount, server);
@@ -45,11 +45,11 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         let mut used = None;
         for device in devices {
             let used = used.get_or_insert_with(|| Seen::by("name", mounts.clone()));
-            if let Some((again, first)) = used.repeat(server.field(device, "name").required().sound()) {
+            if let Some((again, first)) = used.repeat(server.field(device, "name").required().valid()) {
                 server.refuse_repeat(again, first, "Among mounts and devices, the volume");
             }
             let path =
-                server.field(device, "devicePath").required().passes(syntax::backstep, "Remove the `..`").sound();
+                server.field(device, "devicePath").required().passes(syntax::backstep, "Remove the `..`").valid();
             if let Some((again, first)) = paths.repeat(path) {
                 server.refuse_repeat(again, first, "the path");
             }
@@ -60,7 +60,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
 fn check_sub_path(mount: Node, server: &mut Server) {
     server.field(mount, "subPath").passes(syntax::relative_path, RELATIVE_PATH_HELP);
     let mut expression = server.field(mount, "subPathExpr");
-    if expression.unless_empty().sound().is_some() && mount.get("subPath").filled().is_some() {
+    if expression.unless_empty().valid().is_some() && mount.get("subPath").filled().is_some() {
         expression.forbidden("beside `subPath`");
     }
     expression.passes(syntax::relative_path, RELATIVE_PATH_HELP);
@@ -68,12 +68,12 @@ fn check_sub_path(mount: Node, server: &mut Server) {
 
 fn check_modes(mount: Node, container: &Container, server: &mut Server) {
     let mut field = server.field(mount, "mountPropagation");
-    let propagation = field.one_of(&["None", "HostToContainer", "Bidirectional"]).sound().str();
+    let propagation = field.one_of(&["None", "HostToContainer", "Bidirectional"]).valid().str();
     if propagation == Some("Bidirectional") && !container.get("securityContext").get("privileged").is_true() {
         field.fail(&"is only for a privileged container", "Use `HostToContainer`, or set `securityContext.privileged`");
     }
     let mut recursive = server.field(mount, "recursiveReadOnly");
-    if recursive.one_of(&["Disabled", "IfPossible", "Enabled"]).sound().str().is_some_and(|mode| mode != "Disabled") {
+    if recursive.one_of(&["Disabled", "IfPossible", "Enabled"]).valid().str().is_some_and(|mode| mode != "Disabled") {
         if !mount.get("readOnly").is_true() {
             recursive.fail(&"needs `readOnly: true`", "Set `readOnly: true`");
         } else if propagation.is_some_and(|propagation| propagation != "None") {

@@ -46,12 +46,18 @@ fn check(cx: &Context, report: &mut Reporter) {
     }
     let Some(shape) = shape_of(object) else { return };
     let prefix = metadata.get("generateName").filter(|prefix| prefix.str() != Some(""));
-    let is_prefix_sound = prefix.is_none_or(|prefix| check_prefix(prefix, shape, object, server));
+    let is_prefix_valid = prefix.is_none_or(|prefix| check_prefix(prefix, shape, object, server));
     let name = match prefix {
-        Some(_) if metadata.get("name").filled().is_none() => prefix.filter(|_| is_prefix_sound),
+        Some(_) if metadata.get("name").filled().is_none() => {
+            if is_prefix_valid {
+                prefix
+            } else {
+                None
+            }
+        }
         // The server names a LimitRange that has no name.
-        _ if object.is(Kind::LimitRange) => server.field(metadata, "name").unless_empty().shaped(shape).sound(),
-        _ => server.field(metadata, "name").required().shaped(shape).sound(),
+        _ if object.is(Kind::LimitRange) => server.field(metadata, "name").unless_empty().shaped(shape).valid(),
+        _ => server.field(metadata, "name").required().shaped(shape).valid(),
     };
     if let Some(name) = name {
         check_room(name, object, server);

@@ -28,7 +28,7 @@ rule! {
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let (pod, server) = (&group.pod, &mut Server::of_pod(cx, report));
-    match server.field(pod.get("os"), "name").required().one_of(&["linux", "windows"]).sound().str() {
+    match server.field(pod.get("os"), "name").required().one_of(&["linux", "windows"]).valid().str() {
         Some("linux") => {
             return contexts(pod).for_each(|each| server.field(each, "windowsOptions").forbidden("in a Linux pod"));
         }
@@ -73,8 +73,10 @@ fn check_host_process<'a>(pod: &Pod<'a>, server: &mut Server) {
     let own_flags = || pod.containers.iter().map(|container| flag(Some(container.node)));
     let clashing = own_flags().flatten().filter(|own| of_pod.is_some() && own.bool() != of_pod.bool());
     let clashes = clashing.map(|own| server.value(own).fail(&"differs from the pod's", "Remove one of them")).count();
-    let Some(set) = own_flags().filter_map(|own| own.or(of_pod)).find(|flag| flag.is_true()).filter(|_| clashes == 0)
-    else {
+    if clashes > 0 {
+        return;
+    }
+    let Some(set) = own_flags().filter_map(|own| own.or(of_pod)).find(|flag| flag.is_true()) else {
         return;
     };
     if !own_flags().all(|own| own.or(of_pod).is_true()) {

@@ -67,7 +67,7 @@ fn check_owner(owner: Node, server: &mut Server) {
     let no_version = |text: &str| (text.ends_with('/') || text.matches('/').count() > 1).then_some("names no version");
     server.field(owner, "apiVersion").required().passes(no_version, "Write it as `batch/v1`");
     let mut kind = server.field(owner, "kind");
-    if kind.required().sound().str() == Some("Event") && owner.get("apiVersion").str() == Some("v1") {
+    if kind.required().valid().str() == Some("Event") && owner.get("apiVersion").str() == Some("v1") {
         kind.fail(&"cannot own anything", "Remove the reference");
     }
     server.field(owner, "name").required();
@@ -78,7 +78,7 @@ fn check_finalizers(holder: Option<Node>, needs_domain: bool, server: &mut Serve
     let finalizers = holder.get("finalizers").items();
     let orphans = finalizers.clone().any(|finalizer| finalizer.text() == "orphan");
     for finalizer in finalizers {
-        match server.value(finalizer).qualified_name().sound().str() {
+        match server.value(finalizer).qualified_name().valid().str() {
             Some("foregroundDeletion") if orphans => server.value(finalizer).fail(&"contradicts `orphan`", "Keep one"),
             None | Some("kubernetes" | "orphan" | "foregroundDeletion") => {}
             Some(name) if name.contains('/') => {}

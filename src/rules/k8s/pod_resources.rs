@@ -31,7 +31,10 @@ rule! {
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let (pod, server) = (&group.pod, &mut Server::of_pod(cx, report));
-    let Some(resources) = pod.get("resources").filter(|_| server.has(Gate::POD_LEVEL_RESOURCES)) else { return };
+    let Some(resources) = pod.get("resources") else { return };
+    if !server.has(Gate::POD_LEVEL_RESOURCES) {
+        return;
+    }
     server.field(resources, "claims").forbidden("in the resources of a whole pod");
     let stated = ["requests", "limits"].into_iter().flat_map(|list| resources.get(list).entries());
     let mut has_other = false;
@@ -77,7 +80,9 @@ fn check_against_containers(whole: &Container, pod: &Pod, server: &mut Server) {
         let is_request = whole.requests.get(amount.name).is_some();
         let above =
             |sums: &BTreeMap<&str, Quantity>| sums.get(amount.name).copied().filter(|&sum| sum > amount.quantity);
-        if let Some(sum) = above(&as_defaulted).filter(|_| is_request || !is_exceeded) {
+        if let Some(sum) = above(&as_defaulted)
+            && (is_request || !is_exceeded)
+        {
             let is_refused_at_once = is_huge_pages(amount.name) || (is_request && above(&as_written).is_some());
             refuse_shortfall(amount, sum, &mut server.later_if(!is_refused_at_once, "pods"));
         }

@@ -49,7 +49,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
 
 /// The Priority and RuntimeClass admission plugins are on in every usual cluster, and see only pods.
 fn check_admitted_fields(pod: &Pod, server: &mut Server) {
-    let policy = server.field(pod.spec, "preemptionPolicy").one_of(&["PreemptLowerPriority", "Never"]).sound();
+    let policy = server.field(pod.spec, "preemptionPolicy").one_of(&["PreemptLowerPriority", "Never"]).valid();
     if server.is_live_pod() {
         return;
     }

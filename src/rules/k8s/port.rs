@@ -31,10 +31,11 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         for port in container.get("ports").items() {
             server.field(port, "name").unless_empty().passes(syntax::port_name, PORT_NAME_HELP);
             server.field(port, "protocol").unless_empty().one_of(&["TCP", "UDP", "SCTP"]);
-            let inner = server.field(port, "containerPort").required().within(PORTS).sound();
+            let inner = server.field(port, "containerPort").required().within(PORTS).valid();
             let outer = match port.get("hostPort").filter(|number| number.int() != Some(0)) {
-                Some(number) => server.value(number).within(PORTS).sound(),
-                None => inner.filter(|_| shares_network),
+                Some(number) => server.value(number).within(PORTS).valid(),
+                None if shares_network => inner,
+                None => None,
             };
             let Some(outer) = outer else { continue };
             if shares_network && container.phase == Phase::Regular && inner.is_some() && inner.int() != outer.int() {

@@ -98,7 +98,7 @@ fn check_stop_signal(lifecycle: Node, system: Option<&str>, server: &mut Server)
     match system {
         None => signal.forbidden("without the pod's `os.name`"),
         Some("windows") => drop(signal.one_of(&["SIGTERM", "SIGKILL"])),
-        Some(_) if signal.sound().str().is_some_and(|name| name.starts_with("SIG")) => {}
+        Some(_) if signal.valid().str().is_some_and(|name| name.starts_with("SIG")) => {}
         Some(_) => signal.fail(&"is no signal", "Write it as `SIGTERM`"),
     }
 }
@@ -123,7 +123,7 @@ fn check_action(action: Node, server: &mut Server) {
         return;
     }
     let mut port = server.field(action, "port");
-    if port.required().within(PORTS).sound().str().is_some_and(|name| name.parse::<u16>().is_ok()) {
+    if port.required().within(PORTS).valid().str().is_some_and(|name| name.parse::<u16>().is_ok()) {
         port.fail(&"is read as a name, since it is in quotes", "Remove the quotes");
     }
     port.passes(syntax::port_name, PORT_NAME_HELP);

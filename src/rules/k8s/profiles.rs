@@ -63,11 +63,11 @@ impl Annotated<'_> {
 pub(super) fn check_fields(context: Node, server: &mut Server) {
     for profile in [SECCOMP, APP_ARMOR].into_iter().filter_map(|key| context.get(key)) {
         let types = ["RuntimeDefault", "Localhost", "Unconfined"];
-        let kind = server.field(profile, "type").required().one_of(&types).sound().str();
+        let kind = server.field(profile, "type").required().one_of(&types).valid().str();
         let mut name = server.field(profile, "localhostProfile");
         match kind {
             // An empty path passes for seccomp.
-            Some("Localhost") if profile.key() == SECCOMP && name.sound().is_some() => {
+            Some("Localhost") if profile.key() == SECCOMP && name.valid().is_some() => {
                 name.passes(syntax::relative_path, RELATIVE_PATH_HELP);
             }
             Some("Localhost") => drop(name.required().passes(syntax::padding, "Remove the blank").no_longer_than(4095)),
@@ -82,14 +82,17 @@ pub(super) fn check_annotations(group: &Group, server: &mut Server) {
     let is_template = !matches!(group.owner, Owner::Nobody | Owner::Operator);
     for stated in annotated(&group.pod) {
         let Annotated { annotation, field, container, holder, profile } = stated;
-        if let Some(name) = container.filter(|_| holder.is_none() && field == APP_ARMOR) {
+        if let Some(name) = container
+            && holder.is_none()
+            && field == APP_ARMOR
+        {
             let fault = format_args!("the annotation is for a container {} that the pod does not have", quote(name));
             server.refuse_key(annotation, fault).help("Name one of the pod's containers, or remove it");
             continue;
         }
         // In a Pod, the server first copies a usable annotation into the container's own field.
         let is_copied = !is_template && !matches!(annotation.text(), "" | "localhost/");
-        let profile = profile.or(of_pod.filter(|_| field == APP_ARMOR && !is_copied));
+        let profile = if field == APP_ARMOR && !is_copied { profile.or(of_pod) } else { profile };
         let mut value = server.value(annotation);
         let help = "Use `runtime/default`, `unconfined` or `localhost/<profile>`";
         value.passes(if field == SECCOMP { seccomp_value } else { app_armor_value }, help);

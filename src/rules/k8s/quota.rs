@@ -51,7 +51,7 @@ fn check(cx: &Context, report: &mut Reporter) {
     check_resource_list(hard, server);
     let expressions = spec.at(&["scopeSelector", "matchExpressions"]).items();
     check_scopes(&spec.get("scopes").items().collect::<Vec<_>>(), hard, server);
-    let named = expressions.clone().filter_map(|expression| server.field(expression, "scopeName").required().sound());
+    let named = expressions.clone().filter_map(|expression| server.field(expression, "scopeName").required().valid());
     check_scopes(&named.collect::<Vec<_>>(), hard, server);
     for expression in expressions {
         let is_flag = SCOPES[..5].contains(&expression.get("scopeName").str().unwrap_or_default());
@@ -89,7 +89,7 @@ fn check_scopes(scopes: &[Node], hard: Option<Node>, server: &mut Server) {
     let mut is_present = [false; SCOPES.len()];
     for &scope in scopes {
         let mut field = server.value(scope);
-        let known = field.one_of(&SCOPES).sound().str();
+        let known = field.one_of(&SCOPES).valid().str();
         let Some(index) = SCOPES.iter().position(|&scope| Some(scope) == known) else { continue };
         if std::mem::replace(&mut is_present[index], true) {
             continue;

@@ -41,7 +41,9 @@ fn check_list(list: Option<Node>, key: &str, noun: &str, report: &mut Reporter) 
     }
     let mut seen = Seen::default();
     for item in list.items() {
-        if let Some((again, first)) = seen.repeat(item.get(key)).filter(|_| !extends_itself(item)) {
+        if let Some((again, first)) = seen.repeat(item.get(key))
+            && !extends_itself(item)
+        {
             warn(again, first, noun, "only one of the two counts", report);
         }
     }

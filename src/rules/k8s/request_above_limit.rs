@@ -49,5 +49,5 @@ pub(super) fn can_be_overcommitted(resource: &str) -> bool {
 
 /// No other rule has refused its name or its amount.
 pub(super) fn is_comparable(amount: Amount) -> bool {
-    resource_name::is_valid(amount.name) && resource_amount::is_sound(amount.name, amount.quantity)
+    resource_name::is_valid(amount.name) && resource_amount::is_valid(amount.name, amount.quantity)
 }

@@ -1,5 +1,5 @@
 use super::Server;
-use super::resource_name::{is_valid, page_size};
+use super::resource_name::{self, page_size};
 use crate::diagnostic::words::quote;
 use crate::document::Node;
 use crate::kube::resource::{CPU, MEMORY, is_extended};
@@ -38,7 +38,9 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
 
 pub(super) fn check_amounts(requests: &Amounts, limits: &Amounts, server: &mut Server) {
     let stated = || limits.iter().chain(requests.iter());
-    for amount in stated().filter(|amount| !is_sound(amount.name, amount.quantity) && is_valid(amount.name)) {
+    for amount in
+        stated().filter(|amount| !is_valid(amount.name, amount.quantity) && resource_name::is_valid(amount.name))
+    {
         refuse(amount.name, amount.quantity, amount.node, server);
     }
     if let Some(pages) = stated().find(|amount| page_size(amount.name).is_some())
@@ -50,7 +52,7 @@ pub(super) fn check_amounts(requests: &Amounts, limits: &Amounts, server: &mut S
 }
 
 /// Other rules do not compare an amount that is refused.
-pub(super) fn is_sound(name: &str, amount: Quantity) -> bool {
+pub(super) fn is_valid(name: &str, amount: Quantity) -> bool {
     let fills_pages = |size: Quantity| amount.ceil() % size.ceil() == 0;
     !amount.is_negative() && (amount.is_whole() || !is_extended(name)) && page_size(name).is_none_or(fills_pages)
 }

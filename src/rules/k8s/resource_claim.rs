@@ -37,13 +37,15 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         }
     }
     let known = Seen::by("name", claims);
-    uses().filter(|_| !group.is_partial).for_each(|list| check_uses(list, &known, server));
+    if !group.is_partial {
+        uses().for_each(|list| check_uses(list, &known, server));
+    }
 }
 
 fn check_uses<'a>(list: Node<'a>, known: &Seen<'a>, server: &mut Server) {
     let (mut by_name, mut by_request) = (Seen::default(), Seen::default());
     for used in list.items() {
-        let Some(name) = server.field(used, "name").required().sound() else { continue };
+        let Some(name) = server.field(used, "name").required().valid() else { continue };
         server.field(used, "request").unless_empty().dns_label();
         if known.get(name.text()).is_none() {
             let is_in_doubt = server.may_be_completed();

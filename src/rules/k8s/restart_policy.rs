@@ -37,7 +37,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         Owner::ReplicaSet | Owner::StatefulSet | Owner::DaemonSet => {
             let mut server = Server::of_owner(cx, report);
             let mut policy = server.field(spec, "restartPolicy");
-            if matches!(policy.unless_empty().sound().str(), Some("OnFailure" | "Never")) {
+            if matches!(policy.unless_empty().valid().str(), Some("OnFailure" | "Never")) {
                 policy.fail(&"is only for pods that end", "Remove `restartPolicy`, or run the pod as a Job");
             }
             policy.one_of(&POLICIES[..1]);
@@ -89,7 +89,7 @@ fn check_rule(rule: Node, server: &mut Server) {
     let actions = ["Restart", "RestartAllContainers"];
     let known = if server.cx.kubernetes().0 >= 35 { &actions[..] } else { &actions[..1] };
     server.field(rule, "action").required().one_of(known);
-    let codes = server.field(rule, "exitCodes").required().sound();
+    let codes = server.field(rule, "exitCodes").required().valid();
     server.field(codes, "operator").required().one_of(&["In", "NotIn"]);
     server.field(codes, "values").no_more_items_than(255);
 }

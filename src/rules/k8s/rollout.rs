@@ -111,10 +111,10 @@ fn rolling_update<'a>(
     None
 }
 
-/// A number of pods or a percentage of them, if it is set and sound.
+/// A number of pods or a percentage of them, if it is set and valid.
 fn share(update: Option<Node>, key: &'static str, most_percent: i64, server: &mut Server) -> Option<i64> {
     let mut field = server.field(update, key);
-    let value = field.not_negative().sound()?;
+    let value = field.not_negative().valid()?;
     let Some(text) = value.str() else { return value.int() };
     let digits =
         text.strip_suffix('%').filter(|digits| !digits.is_empty() && digits.bytes().all(|b| b.is_ascii_digit()));

@@ -64,7 +64,7 @@ fn check_pod_context(context: Node, server: &mut Server) {
         server.field(context, "supplementalGroupsPolicy").one_of(&["Merge", "Strict"]);
     }
     if server.has(Gate::SELINUX_CHANGE_POLICY) {
-        let policy = server.field(context, "seLinuxChangePolicy").one_of(&["Recursive", "MountOption"]).sound();
+        let policy = server.field(context, "seLinuxChangePolicy").one_of(&["Recursive", "MountOption"]).valid();
         if let Some(policy) = policy.filter(|policy| policy.text() == "MountOption") {
             server.refuse_unless(
                 Gate::SELINUX_MOUNT,
@@ -79,12 +79,12 @@ fn check_pod_context(context: Node, server: &mut Server) {
 fn check_container_context(context: Node, has_own_users: bool, server: &mut Server) {
     if server.has(Gate::PROC_MOUNT) {
         let mut mount = server.field(context, "procMount");
-        if mount.one_of(&["Default", "Unmasked"]).sound().str() == Some("Unmasked") && !has_own_users {
+        if mount.one_of(&["Default", "Unmasked"]).valid().str() == Some("Unmasked") && !has_own_users {
             mount.fail(&"needs a user namespace", "Set `hostUsers: false` in the pod's `spec`");
         }
     }
     let mut escalation = server.field(context, "allowPrivilegeEscalation");
-    if escalation.sound().bool() == Some(false) {
+    if escalation.valid().bool() == Some(false) {
         const HELP: &str = "Remove one of them";
         if context.get("privileged").is_true() {
             escalation.fail(&"clashes with `privileged: true`", HELP);
@@ -101,12 +101,12 @@ fn check_sysctls(sysctls: Option<Node>, pod: &Pod, server: &mut Server) {
     for sysctl in sysctls.items() {
         let mut name = server.field(sysctl, "name");
         name.required().passes(malformed, "Write it as `net.core.somaxconn`").no_longer_than(253);
-        match name.sound().str().and_then(host_namespace_of) {
+        match name.valid().str().and_then(host_namespace_of) {
             Some(namespace @ "hostNetwork") if shares_network => refuse_on_host(&mut name, namespace),
             Some(namespace @ "hostIPC") if shares_ipc => refuse_on_host(&mut name, namespace),
             _ => {}
         }
-        if let Some((again, first)) = names.repeat(name.sound()) {
+        if let Some((again, first)) = names.repeat(name.valid()) {
             server.refuse_repeat(again, first, "the sysctl");
         }
     }
@@ -136,12 +136,12 @@ fn check_host_namespaces(pod: &Pod, has_own_users: bool, server: &mut Server) {
     }
     const REASON: &str = "beside `hostUsers: false`";
     for key in ["hostNetwork", "hostPID", "hostIPC"].into_iter().filter(|key| pod.get(key).is_true()) {
-        match pod.get(key).filter(|_| key == "hostNetwork") {
-            Some(network) => {
+        match pod.get(key) {
+            Some(network) if key == "hostNetwork" => {
                 let fault = "`hostNetwork` is set beside `hostUsers: false`";
                 server.refuse_unless(Gate::USERS_ON_HOST_NETWORK, network, fault, "Remove one of them");
             }
-            None => server.field(pod.spec, key).forbidden(REASON),
+            _ => server.field(pod.spec, key).forbidden(REASON),
         }
     }
     if server.cx.kubernetes().0 >= 34 {

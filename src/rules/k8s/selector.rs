@@ -47,12 +47,12 @@ pub(super) fn check_node_requirement(requirement: Node, server: &mut Server) {
 
 /// Whether `{key, operator, values}` is well formed.
 pub(super) fn check_requirement(requirement: Node, operators: &[&str], server: &mut Server) -> bool {
-    let has_key = server.field(requirement, "key").required().sound().is_some();
+    let has_key = server.field(requirement, "key").required().valid().is_some();
     check_operator(requirement, operators, server) && has_key
 }
 
 pub(super) fn check_operator(requirement: Node, operators: &[&str], server: &mut Server) -> bool {
-    let Some(operator) = server.field(requirement, "operator").required().one_of(operators).sound().str() else {
+    let Some(operator) = server.field(requirement, "operator").required().one_of(operators).valid().str() else {
         return false;
     };
     let (fault, help) = match (operator, requirement.get("values").items().len()) {
@@ -68,7 +68,7 @@ pub(super) fn check_operator(requirement: Node, operators: &[&str], server: &mut
 
 fn check_stated(cx: &Context, report: &mut Reporter) {
     let (server, spec) = (&mut Server::of_object(cx, report), cx.object.spec());
-    let Some(selector) = server.field(spec, "selector").required().sound() else { return };
+    let Some(selector) = server.field(spec, "selector").required().valid() else { return };
     let is_empty =
         selector.get("matchLabels").entries().is_empty() && selector.get("matchExpressions").items().is_empty();
     if is_empty && is_struct(selector) && !cx.object.is(Kind::Job) {

@@ -29,8 +29,10 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let Some(policy) = job.spec.get("successPolicy") else { return };
     let server = &mut Server::of_template("Jobs", cx, report);
     job.needs_index("successPolicy", server);
-    if let Some(completions @ 0..) = job.completions().filter(|_| job.is_indexed()) {
-        let rules = server.field(policy, "rules").required().no_more_items_than(20).sound();
+    if let Some(completions @ 0..) = job.completions()
+        && job.is_indexed()
+    {
+        let rules = server.field(policy, "rules").required().no_more_items_than(20).valid();
         rules.items().for_each(|rule| check_rule(rule, completions, server));
     }
 }
@@ -41,7 +43,7 @@ fn check_rule(rule: Node, completions: i64, server: &mut Server) {
         server.refuse(rule, fault).help("Add one of them");
     }
     let mut indexes = server.field(rule, "succeededIndexes");
-    let most = match indexes.no_longer_than(64 << 10).sound().str().map(|text| count_indexes(text, completions)) {
+    let most = match indexes.no_longer_than(64 << 10).valid().str().map(|text| count_indexes(text, completions)) {
         Some(Ok(count)) => count,
         Some(Err(fault)) => {
             indexes.fail(&fault, "Write rising indexes below `completions`, with no spaces, as in `0,2-4`");
@@ -50,14 +52,17 @@ fn check_rule(rule: Node, completions: i64, server: &mut Server) {
         None => completions,
     };
     let mut count = server.field(rule, "succeededCount");
-    if count.not_negative().sound().int().is_some_and(|count| count > most) {
+    if count.not_negative().valid().int().is_some_and(|count| count > most) {
         count.fail(&format_args!("is more than the {most} indexes that can succeed"), &format!("Use {most} or fewer"));
     }
 }
 
 fn count_indexes(text: &str, completions: i64) -> Result<i64, String> {
+    if text.is_empty() {
+        return Ok(0);
+    }
     let (mut count, mut previous) = (0, -1);
-    for interval in text.split(',').filter(|_| !text.is_empty()) {
+    for interval in text.split(',') {
         let bounds = interval.split_once('-');
         let (first, last) = bounds.unwrap_or((interval, interval));
         let read = |index: &str| index.parse::<u32>().ok().map(i64::from);

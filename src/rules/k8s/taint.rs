@@ -27,9 +27,9 @@ rule! {
 fn check(cx: &Context, report: &mut Reporter) {
     let (server, mut earlier) = (&mut Server::of_object(cx, report), Seen::default());
     for taint in cx.object.spec().get("taints").items() {
-        let key = server.field(taint, "key").required().qualified_name().sound();
+        let key = server.field(taint, "key").required().qualified_name().valid();
         server.field(taint, "value").unless_empty().shaped(Shape::LabelWord);
-        let effect = server.field(taint, "effect").required().one_of(&EFFECTS).sound().str();
+        let effect = server.field(taint, "effect").required().one_of(&EFFECTS).valid().str();
         if let Some((key, effect)) = key.zip(effect)
             && let Some(first) = earlier.add_key((key.text(), effect, 0), key)
         {

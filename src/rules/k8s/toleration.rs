@@ -31,7 +31,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         server.field(toleration, "key").unless_empty().qualified_name();
         check_operator(toleration, server);
         let has_effect = toleration.get("effect").filled().is_some();
-        let effect = server.field(toleration, "effect").unless_empty().one_of(&EFFECTS).sound().str();
+        let effect = server.field(toleration, "effect").unless_empty().one_of(&EFFECTS).valid().str();
         if !has_effect || effect.is_some_and(|effect| effect != "NoExecute") {
             server.field(toleration, "tolerationSeconds").forbidden("without `effect: NoExecute`");
         }
@@ -48,7 +48,10 @@ fn check_operator(toleration: Node, server: &mut Server) {
                 .help("Name the taint's `key`, or set `operator: Exists` to tolerate every taint");
         }
         "Equal" => drop(server.field(toleration, "value").unless_empty().shaped(Shape::LabelWord)),
-        "Gt" | "Lt" if let Some(operator) = operator.filter(|_| Gate::NUMERIC_TOLERATIONS.exists(server.cx)) => {
+        "Gt" | "Lt"
+            if let Some(operator) = operator
+                && Gate::NUMERIC_TOLERATIONS.exists(server.cx) =>
+        {
             let fault = "the toleration compares numbers";
             if !server.refuse_unless(Gate::NUMERIC_TOLERATIONS, operator, fault, "Use `Equal` or `Exists`") {
                 let not_whole = |value: &str| value.parse::<i64>().err().map(|_| "is not a whole number");

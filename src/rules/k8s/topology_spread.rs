@@ -30,16 +30,16 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let (labels, mut earlier) = (Seen::entries_of(group.pod.metadata.get("labels")), Seen::default());
     for constraint in constraints.items() {
         server.field(constraint, "maxSkew").required().within(1..=i64::MAX);
-        let key = server.field(constraint, "topologyKey").required().sound();
+        let key = server.field(constraint, "topologyKey").required().valid();
         let actions = ["DoNotSchedule", "ScheduleAnyway"];
-        let action = server.field(constraint, "whenUnsatisfiable").required().one_of(&actions).sound().str();
+        let action = server.field(constraint, "whenUnsatisfiable").required().one_of(&actions).valid().str();
         if let Some((key, action)) = key.zip(action)
             && let Some(first) = earlier.add_key((key.text(), action, 0), key)
         {
             server.refuse_repeat(key, first, format_args!("With `{action}`, the topology key"));
         }
         let mut domains = server.field(constraint, "minDomains");
-        if domains.within(1..=i64::MAX).sound().is_some() && action == Some("ScheduleAnyway") {
+        if domains.within(1..=i64::MAX).valid().is_some() && action == Some("ScheduleAnyway") {
             domains.forbidden("with `ScheduleAnyway`");
         }
         for policy in ["nodeAffinityPolicy", "nodeTaintsPolicy"] {

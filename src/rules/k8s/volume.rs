@@ -66,13 +66,13 @@ fn check_claim_names(volumes: Node, pod: &str, server: &mut Server) {
     let ephemeral = Seen::by("name", volumes.items().filter(is_ephemeral));
     for volume in volumes.items() {
         let mut name = server.field(volume, "name");
-        let length = name.sound().str().filter(|name| Shape::DnsLabel.check(name).is_ok()).map(str::len);
+        let length = name.valid().str().filter(|name| Shape::DnsLabel.check(name).is_ok()).map(str::len);
         if is_ephemeral(&volume) && length.is_some_and(|length| pod.len() + 1 + length > Shape::DnsSubdomain.longest())
         {
             name.fail(&"with the pod's name is too long for a claim", "Shorten one of the names");
         }
         let mut claim = server.field(volume.get("persistentVolumeClaim"), "claimName");
-        let suffix = claim.sound().str().and_then(|claim| claim.strip_prefix(pod)?.strip_prefix('-'));
+        let suffix = claim.valid().str().and_then(|claim| claim.strip_prefix(pod)?.strip_prefix('-'));
         if suffix.is_some_and(|suffix| ephemeral.get(suffix).is_some()) {
             claim.fail(&"is the claim of one of the pod's `ephemeral` volumes", "Mount that volume itself");
         }

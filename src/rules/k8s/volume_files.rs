@@ -13,7 +13,6 @@ const CERTIFICATE_PATHS: [&str; 3] = ["credentialBundlePath", "keyPath", "certif
 const KEY_TYPES: [&str; 6] = ["RSA3072", "RSA4096", "ECDSAP256", "ECDSAP384", "ECDSAP521", "ED25519"];
 const FULL_ACCESS: i64 = 0o777;
 
-#[inline(never)]
 pub(super) fn check(source: Node, server: &mut Server) {
     check_mode(source.get("defaultMode"), server);
     if source.key() != "projected" {
@@ -63,7 +62,7 @@ fn check_projection<'a>(projection: Node<'a>, paths: &mut Seen<'a>, server: &mut
                 server.field(projection, CERTIFICATE_PATHS[0]).required();
             }
             for key in CERTIFICATE_PATHS {
-                claim(server.field(projection, key).passes(syntax::projected_path, RELATIVE_PATH_HELP).sound(), server);
+                claim(server.field(projection, key).passes(syntax::projected_path, RELATIVE_PATH_HELP).valid(), server);
             }
         }
         kind => {
@@ -75,7 +74,7 @@ fn check_projection<'a>(projection: Node<'a>, paths: &mut Seen<'a>, server: &mut
     }
 }
 
-/// Gives the item's path, if that is sound.
+/// Gives the item's path, if that is valid.
 fn check_item<'a>(item: Node<'a>, kind: &str, server: &mut Server) -> Option<Node<'a>> {
     if kind != "downwardAPI" {
         server.field(item, "key").required();
@@ -88,7 +87,7 @@ fn check_item<'a>(item: Node<'a>, kind: &str, server: &mut Server) -> Option<Nod
 }
 
 fn check_path<'a>(holder: Node<'a>, server: &mut Server) -> Option<Node<'a>> {
-    server.field(holder, "path").required().passes(syntax::projected_path, RELATIVE_PATH_HELP).sound()
+    server.field(holder, "path").required().passes(syntax::projected_path, RELATIVE_PATH_HELP).valid()
 }
 
 fn check_mode(mode: Option<Node>, server: &mut Server) {

@@ -108,7 +108,6 @@ pub(super) fn check(source: Node, server: &mut Server) {
     }
 }
 
-#[inline(never)]
 fn check_in_tree_driver(source: Node, server: &mut Server) {
     match source.key() {
         "awsElasticBlockStore" | "gcePersistentDisk" => drop(server.field(source, "partition").within(BYTE)),
@@ -150,7 +149,7 @@ fn check_in_tree_driver(source: Node, server: &mut Server) {
 
 fn check_azure_disk(disk: Node, server: &mut Server) {
     server.field(disk, "cachingMode").one_of(&["None", "ReadOnly", "ReadWrite"]);
-    let kind = server.field(disk, "kind").one_of(&["Shared", "Dedicated", "Managed"]).sound();
+    let kind = server.field(disk, "kind").one_of(&["Shared", "Dedicated", "Managed"]).valid();
     let start = if kind.str() == Some("Managed") { "/subscriptions/" } else { "https://" };
     let is_kind_refused = kind.is_none() && disk.has("kind");
     if !is_kind_refused && disk.get("diskURI").filled().is_some_and(|uri| !uri.starts_with(start)) {

@@ -36,7 +36,9 @@ fn check(cx: &Context, report: &mut Reporter) {
     let roles = dialect.roles(&cx.object);
     if !roles.clone().any(|role| role.name == "Worker") {
         // An unknown role may be the worker, misspelt.
-        if let Some(map) = spec.get(dialect.roles_key).filter(|_| roles.clone().all(|role| role.is_spelt_right())) {
+        if let Some(map) = spec.get(dialect.roles_key)
+            && roles.clone().all(|role| role.is_spelt_right())
+        {
             report
                 .at_field(map, "Worker", format!("The job has an `elasticPolicy` but no `Worker`, so {REFUSED}"))
                 .help("Add a `Worker`, or remove the policy")

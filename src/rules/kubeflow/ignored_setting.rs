@@ -33,7 +33,9 @@ fn check(cx: &Context, report: &mut Reporter) {
     let Some(job) = TrainJob::of(cx) else { return };
     for (field, name) in INITIALIZERS {
         // A runtime without the job is refused, which another rule says.
-        if let Some(setting) = job.spec.at(&["initializer", field]).filter(|_| job.runtime.job(name).is_some()) {
+        if let Some(setting) = job.spec.at(&["initializer", field])
+            && job.runtime.job(name).is_some()
+        {
             check_labelled(setting, name, &job, report);
         }
     }

@@ -28,7 +28,9 @@ const QUEUE_HELP: &str = "Name a queue, or remove the annotation";
 
 fn check_runtime(cx: &Context, report: &mut Reporter) {
     let runtime = Runtime::new(cx.object.root);
-    if let Some(queue) = empty_queue(runtime.spec.get("template")).filter(|_| uses_volcano(runtime)) {
+    if let Some(queue) = empty_queue(runtime.spec.get("template"))
+        && uses_volcano(runtime)
+    {
         let message = format!("{EMPTY_QUEUE}, so a TrainJob that patches in no other is refused");
         report.at(queue, message).help(QUEUE_HELP).warning();
     }

@@ -36,7 +36,7 @@ fn check(cx: &Context, report: &mut Reporter) {
     let mut lacking = required.filter(|name| !map.has(name));
     let mut odd_roles = dialect.roles(&cx.object).filter(|role| !role.is_spelt_right()).peekable();
     if odd_roles.peek().is_some() {
-        // A slip for a role that the job has already cannot be mended by renaming.
+        // A typo for a role that the job has already cannot be fixed by renaming.
         let free_names: Vec<_> = dialect.role_names.iter().copied().filter(|name| !map.has(name)).collect();
         for role in odd_roles {
             let meant = closest(role.node.key(), free_names.iter().copied());
@@ -75,7 +75,7 @@ fn check_unknown(
         }
         Kind::TfJob | Kind::MxJob => ("its pods get a task type that the framework does not know", true),
         _ if dialect.is_mpi_operator && !is_the_required => ("it gets no pods", true),
-        // Arena's own operator mends the case first.
+        // Arena's own operator fixes the case first.
         _ => (REFUSED, !role.name.is_empty() && may_be_arenas(cx)),
     };
     let help = match meant {

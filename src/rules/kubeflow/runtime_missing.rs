@@ -39,7 +39,10 @@ fn check(cx: &Context, report: &mut Reporter) {
             return;
         }
     };
-    let Some(name) = reference.get("name").filter(|_| cx.workload.is_none_or(|job| job.base.is_none())) else { return };
+    let Some(name) = reference.get("name") else { return };
+    if cx.workload.is_some_and(|job| job.base.is_some()) {
+        return;
+    }
     match find_runtime(&cx.object, cx.facts) {
         Some(Found::Absent) => report_missing(name, kind, true, cx, report),
         Some(Found::Unlisted) => report_missing(name, kind, false, cx, report),
@@ -49,7 +52,7 @@ fn check(cx: &Context, report: &mut Reporter) {
 }
 
 fn report_missing(name: Node, kind: Kind, is_sure: bool, cx: &Context, report: &mut Reporter) {
-    let place = cx.object.namespace().filter(|_| kind.is_namespaced());
+    let place = if kind.is_namespaced() { cx.object.namespace() } else { None };
     let place = place.map(|namespace| format!(" in namespace {}", quote(namespace))).unwrap_or_default();
     let (subject, wanted) = (kind.name(), name.describe());
     let message = match is_sure {

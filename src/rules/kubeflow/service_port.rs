@@ -23,7 +23,10 @@ rule! {
 }
 
 fn check(cx: &Context, report: &mut Reporter) {
-    let Some(dialect) = Dialect::of(&cx.object).filter(|_| !may_be_arenas(cx)) else { return };
+    let Some(dialect) = Dialect::of(&cx.object) else { return };
+    if may_be_arenas(cx) {
+        return;
+    }
     let Some((own_name, own_number)) = dialect.port else { return };
     for role in dialect.roles(&cx.object) {
         let mut containers = role.pod_spec().get("containers").items();

@@ -48,7 +48,7 @@ pub fn may_be_arenas(cx: &Context<'_>) -> bool {
     arena::may_have_own_operator(&cx.object, &cx.facts.cluster.schemas)
 }
 
-/// Reports a string that is none of `allowed`, and offers the one that it is a slip for.
+/// Reports a string that is none of `allowed`, and offers the one that it is a typo for.
 pub fn one_of<'r>(
     value: Option<Node<'_>>,
     allowed: &[&str],

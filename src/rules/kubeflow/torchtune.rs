@@ -57,7 +57,7 @@ fn check(cx: &Context, report: &mut Reporter) {
         return;
     };
     let switch = |name| args.clone().find(|arg| is_switched_on(arg.text(), name));
-    let qlora = switch("model.quantize_base").filter(|_| switch("model.use_dora").is_none());
+    let qlora = if switch("model.use_dora").is_none() { switch("model.quantize_base") } else { None };
     let lora = qlora.or_else(|| args.clone().find(|arg| arg.text().contains("model.lora_attn_modules")));
     let nodes = job.trainer.get("numNodes");
     let (node, problem, help) = match (nodes.filter(|nodes| nodes.int() > Some(1)), qlora) {

@@ -45,7 +45,7 @@ impl<'s, 'a> Demand<'s, 'a> {
                 is_in_doubt: false,
             };
             for &(name, found) in &offered {
-                match objection(found.root().get("spec"), &set.group.pod).filter(|_| found.root().is_some()) {
+                match found.root().and_then(|flavor| objection(flavor.get("spec"), &set.group.pod)) {
                     None => demand.flavors.push(name),
                     Some(reason) => {
                         demand.objections.push(format!("{} {reason}", quote(name)));
@@ -147,6 +147,7 @@ fn contradicted_label<'a>(labels: Option<Node<'a>>, pod: &Pod) -> Option<Node<'a
                     .filter(|label| !requirement_holds(requirement, Some(label.text())))
             })
         });
-        of_terms.next()?.filter(|_| of_terms.all(|unmet| unmet.is_some()))
+        let first = of_terms.next()??;
+        of_terms.all(|unmet| unmet.is_some()).then_some(first)
     })
 }

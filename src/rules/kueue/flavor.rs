@@ -34,9 +34,9 @@ fn check(cx: &Context, report: &mut Reporter) {
     let server = &mut server.with_outcome(GateId::Operator, "Kueue refuses the flavor");
     let mut earlier = BTreeMap::new();
     for taint in spec.get("nodeTaints").items() {
-        let key = server.field(taint, "key").qualified_name().sound();
+        let key = server.field(taint, "key").qualified_name().valid();
         server.field(taint, "value").unless_empty().shaped(Shape::LabelWord);
-        if let Some((key, effect)) = key.zip(server.field(taint, "effect").one_of(&EFFECTS).sound())
+        if let Some((key, effect)) = key.zip(server.field(taint, "effect").one_of(&EFFECTS).valid())
             && let Some(first) = earlier.insert((key.text(), effect.text()), key)
         {
             server.refuse_repeat(key, first, "the taint");

@@ -33,7 +33,7 @@ pub(super) const MIN_PARALLELISM: &str = "kueue.x-k8s.io/job-min-parallelism";
 pub(super) const MOST_POD_SETS: usize = 18;
 const PREFIX: &str = "kueue.x-k8s.io/";
 
-/// What is wrong with a value, to follow it, and how to mend that.
+/// What is wrong with a value, to follow it, and how to fix that.
 type Fault = (String, &'static str);
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {

@@ -63,7 +63,7 @@ fn check(cx: &Context, report: &mut Reporter) {
 
 fn check_requirement(requirement: Node, server: &mut Server) {
     let operator =
-        server.field(requirement, "operator").one_of(&["In", "NotIn", "Exists", "DoesNotExist"]).sound().str();
+        server.field(requirement, "operator").one_of(&["In", "NotIn", "Exists", "DoesNotExist"]).valid().str();
     let Some(operator) = operator else { return };
     if operator.ends_with("In") == requirement.get("values").items().is_empty() {
         server

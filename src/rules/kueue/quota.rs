@@ -94,5 +94,8 @@ fn place<'a>(demand: &Demand<'_, 'a>, taken: &Taken<'a>, ceilings: &Ceilings) ->
     let set = demand.set;
     let resource =
         demand.flavors.iter().find_map(|flavor| demand.excess(flavor, taken, ceilings)).unwrap_or_default().0;
-    set.group.replicas.node.filter(|_| set.pods > 1).unwrap_or_else(|| set.place_of(resource))
+    match set.group.replicas.node {
+        Some(count) if set.pods > 1 => count,
+        _ => set.place_of(resource),
+    }
 }

@@ -59,7 +59,7 @@ fn check(cx: &Context, report: &mut Reporter) {
                 .help("Split the group");
         }
     }
-    let Some(groups) = cx.object.spec().get("resourceGroups").filter(|_| cx.object.is(Kind::ClusterQueue)) else {
+    let (Some(Kind::ClusterQueue), Some(groups)) = (cx.object.kind, cx.object.spec().get("resourceGroups")) else {
         return;
     };
     for (count, noun) in [(resources.len(), "resources"), (flavors.len(), "flavors")] {

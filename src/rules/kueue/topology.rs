@@ -42,8 +42,10 @@ const SLICE_LEVEL: &str = "kueue.x-k8s.io/podset-slice-required-topology";
 const SLICE_SIZE: &str = "kueue.x-k8s.io/podset-slice-size";
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
-    let is_queued = || managed_metadata(&cx.object).get("labels").has(KUEUE_QUEUE);
-    let Some(annotations) = group.pod.metadata.get("annotations").filter(|_| is_queued()) else { return };
+    let Some(annotations) = group.pod.metadata.get("annotations") else { return };
+    if !managed_metadata(&cx.object).get("labels").has(KUEUE_QUEUE) {
+        return;
+    }
     let mut server = Server::of_object(cx, report);
     let server = &mut server.with_outcome(GateId::Operator, "Kueue refuses the job");
     server.at_most_one(annotations, &REQUESTS);

@@ -54,7 +54,9 @@ fn check(cx: &Context, report: &mut Reporter) {
         word(violation, cx.object.root, cx, report);
     }
     let makes_pods = cx.object.kind.is_none_or(Kind::makes_pods);
-    if let Some(workload) = cx.workload.filter(|_| makes_pods) {
+    if let Some(workload) = cx.workload
+        && makes_pods
+    {
         check_pods(workload, &own, cx, report);
     }
 }

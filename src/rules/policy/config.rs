@@ -43,7 +43,6 @@ fn check(cx: &Context, report: &mut Reporter) {
     }
 }
 
-#[inline(never)]
 fn check_policy(policy: &SitePolicy, subject: &mut Subject, cx: &Context, report: &mut Reporter) {
     let Some(mut breach) = policy.judge(subject) else { return };
     let is_excused = match cx.request.operation {
@@ -67,7 +66,7 @@ fn check_policy(policy: &SitePolicy, subject: &mut Subject, cx: &Context, report
         finding.info();
     } else if is_excused {
         finding.doubt("allowed, as the change makes it no worse").keep_severity();
-    } else if policy.reads_workload() && may_be_mended_by_runtime(&breach, cx) {
+    } else if policy.reads_workload() && may_be_fixed_by_runtime(&breach, cx) {
         finding.doubt("unless its runtime, which was not given, changes that");
     } else if policy.reads_object() {
         wording.allow_for_defaults(cx, finding);
@@ -75,7 +74,7 @@ fn check_policy(policy: &SitePolicy, subject: &mut Subject, cx: &Context, report
 }
 
 /// Without its runtime, only half of a TrainJob's pods is known. The job's own metadata is whole.
-fn may_be_mended_by_runtime(breach: &Breach, cx: &Context) -> bool {
+fn may_be_fixed_by_runtime(breach: &Breach, cx: &Context) -> bool {
     let is_loose = |witness: &Witness| {
         let metadata = cx.object.root.path().join("metadata").to_string();
         !witness.is_firm && !witness.place.as_ref().is_some_and(|(_, path)| path.starts_with(&metadata))

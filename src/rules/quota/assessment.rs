@@ -58,7 +58,7 @@ impl<'a> Shortage<'_, 'a> {
         let count = match self.extent {
             Extent::OnePod => None,
             Extent::Maximum => group.replicas.max_node,
-            _ => group.replicas.node.filter(|_| group.replicas.now > 1),
+            _ => group.replicas.node_if_several(),
         };
         let holders = || group.pod.containers.iter().cloned().chain([group.pod.pod_level_resources()]);
         let largest =
@@ -85,7 +85,7 @@ pub(super) fn gravest<'w, 'a>(workload: &'w Workload<'a>, cx: &Context<'a>) -> O
     for &quota in &admission.in_force {
         let in_scope: Vec<_> = admission.pods.iter().map(|it| scope::counts_pod(quota, &it.pod, cx)).collect();
         // What a stored object holds is part of `used`.
-        let used = Amounts::new(quota.root.at(&["status", "used"]).filter(|_| !is_stored(cx)));
+        let used = Amounts::new(if is_stored(cx) { None } else { quota.root.at(&["status", "used"]) });
         for hard in hard_limits(quota).iter().filter(|hard| !hard.quantity.is_negative()) {
             let (meter, used) = (Meter::of(hard.name), used.get(hard.name).map(|it| it.quantity).unwrap_or_default());
             let room = Room { hard: hard.quantity, used };

@@ -53,8 +53,10 @@ fn check_container(container: &Container, admitted: &Admitted, defaults: &Defaul
     let own = stated(container);
     for (&name, limit) in defaults.limits.iter().filter(|(name, _)| own.limits.get(name).is_none()) {
         // A device that is requested with no limit is `k8s/device-without-limit`.
-        let request = own.requests.get(name).filter(|_| can_be_overcommitted(name) && clashes(container, name));
-        let Some(request) = request else { continue };
+        let Some(request) = own.requests.get(name) else { continue };
+        if !can_be_overcommitted(name) || !clashes(container, name) {
+            continue;
+        }
         let message = format!(
             "{} requests {} and states no limit; LimitRange {} gives it a limit of {}, so {}",
             container_noun(container, admitted.group),
@@ -76,8 +78,8 @@ fn check_pod_level(admitted: &Admitted, defaults: &Defaults, cx: &Context, repor
     for name in [CPU, MEMORY] {
         let together = |pod: &Pod| pod.peak_of_containers(|it| it.effective_requests().collect()).get(name).copied();
         // A pod with limits of its own gets a request for what its containers state, before they get their defaults.
-        let implied =
-            together(&admitted.group.pod).filter(|_| !whole.limits.is_empty() && whole.requests.get(name).is_none());
+        let is_implied = !whole.limits.is_empty() && whole.requests.get(name).is_none();
+        let implied = if is_implied { together(&admitted.group.pod) } else { None };
         let written = whole.effective_request(name);
         let Some(request) = implied.or(written.map(|it| it.quantity)) else { continue };
         let is_overdrawn = |pod: &Pod| {

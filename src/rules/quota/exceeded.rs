@@ -31,7 +31,7 @@ rule! {
 
 fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {
     let Some(shortage) = gravest(workload, cx) else { return };
-    let (subject, outcome, mend) = match (shortage.extent, shortage.group) {
+    let (subject, outcome, fix) = match (shortage.extent, shortage.group) {
         (Extent::Objects, _) => {
             (format!("The {:.63} needs", cx.object.kind_name), "it can never be set up", "Use another namespace")
         }
@@ -52,6 +52,6 @@ fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {
     };
     report
         .at(shortage.place(cx), format!("{subject} {}, but {}, so {outcome}", shortage.need(), shortage.supply()))
-        .help(format!("{mend}, or have the quota raised"))
+        .help(format!("{fix}, or have the quota raised"))
         .warning_if(shortage.is_in_doubt);
 }

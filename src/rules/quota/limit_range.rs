@@ -89,17 +89,19 @@ impl Bound {
             None => format!("has no {side} for {}", plain(name)),
         };
         let shown = show(name, most);
-        let (demand, mend) = match self {
+        let (demand, fix) = match self {
             Self::Max => (format!("allows {shown} at most"), format!("{shown} or less")),
             Self::Min => (format!("demands at least {shown}"), format!("{shown} or more")),
             Self::Ratio => {
-                if let Some(request) = request.filter(|_| is_of_limit) {
+                if let Some(request) = request
+                    && is_of_limit
+                {
                     fact += &format!(" on a request of {}", show(name, request));
                 }
                 (format!("allows a limit of at most {most} times the request"), "a value within that ratio".to_owned())
             }
         };
-        Some(Breach { is_of_limit, value, fact, demand, help: format!("Set the {side} for {} to {mend}", plain(name)) })
+        Some(Breach { is_of_limit, value, fact, demand, help: format!("Set the {side} for {} to {fix}", plain(name)) })
     }
 }
 
@@ -168,7 +170,10 @@ impl<'j, 'a> Judge<'j, 'a> {
             let overhead = overhead.get(name).map(|it| it.quantity).unwrap_or_default();
             let size =
                 Size { request: requests.get(name).map(|&sum| sum - overhead), limit: limits.get(name).copied() };
-            let Some(mut breach) = bound.breach(enforced, size).filter(|_| self.faulted.insert(name)) else { continue };
+            let Some(mut breach) = bound.breach(enforced, size) else { continue };
+            if !self.faulted.insert(name) {
+                continue;
+            }
             let side =
                 |it: &Container<'a>| if breach.is_of_limit { it.limits.get(name) } else { it.effective_request(name) };
             let largest = pod.containers.iter().filter_map(side).max_by_key(|it| it.quantity);

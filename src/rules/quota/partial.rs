@@ -30,12 +30,12 @@ rule! {
 
 fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {
     let Some(shortage) = gravest(workload, cx) else { return };
-    let (subject, outcome, mend) = match shortage.extent {
+    let (subject, outcome, fix) = match shortage.extent {
         Extent::AllPods => ("Together its pods need", "only some are created", "Run fewer or smaller pods at a time"),
         Extent::Maximum => ("At its maximum it needs", "it cannot grow that far", "Lower the maximum"),
         _ => return,
     };
     report
         .at(shortage.place(cx), format!("{subject} {}, but {}, so {outcome}", shortage.need(), shortage.supply()))
-        .help(format!("{mend}, or have the quota raised"));
+        .help(format!("{fix}, or have the quota raised"));
 }

@@ -57,7 +57,7 @@ impl<'a> Move<'_, 'a> {
         let added = joined.into_iter().map(|comma| comma.text).collect::<String>() + added;
         edits.extend(apart);
         let (lead, rest) = added.rsplit_once("true").ok_or(Refusal::UnusualSyntax)?;
-        let new_line = lead.rsplit_once('\n').filter(|_| !is_flow(self.target, text)).map(|(_, line)| line);
+        let new_line = if is_flow(self.target, text) { None } else { lead.rsplit_once('\n').map(|(_, line)| line) };
         let added = match new_line.zip(self.block_column(text)).zip(self.own_lines(text)) {
             Some(((line, column), lines)) => {
                 let key = line.trim_start();
@@ -121,6 +121,6 @@ pub fn follow<'k, 'a>(start: Node<'a>, keys: &'k [&'a str]) -> Option<(Node<'a>,
     let Some((next, deeper)) = keys.split_first().and_then(|(key, deeper)| Some((start.entry(key)?, deeper))) else {
         return Some((start, keys));
     };
-    let item = next.items().next().filter(|_| next.items().len() == 1);
+    let item = if next.items().len() == 1 { next.items().next() } else { None };
     follow(if next.is_list() { item? } else { next }, deeper)
 }

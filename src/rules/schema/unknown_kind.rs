@@ -4,7 +4,7 @@ use crate::rules::{Context, Reporter};
 use crate::schema::{Doubt, Fault, Problem};
 
 rule! {
-    /// An object's `kind` is a slip for one of its API group.
+    /// An object's `kind` is a typo for one of its API group.
     ///
     /// Case matters. A kind that resembles none that willrun knows is skipped, not reported.
     ///

@@ -34,15 +34,15 @@ fn check(fault: &Fault, _: &Context, report: &mut Reporter) {
 
 pub fn word<'r>(fault: &Fault, report: &'r mut Reporter) -> Option<&'r mut Finding> {
     let (node, source) = (fault.node, report.text);
-    let (message, help, mended) = match fault.problem {
+    let (message, help, fixed) = match fault.problem {
         Problem::WrongType(shape) => {
             let wanted = match shape.form {
                 Form::Quantity if node.value_type() == Type::Number => "a string or a whole number",
                 _ => shape.noun(),
             };
-            let mended = mended(node, shape, source);
-            let help = mended.as_ref().map_or_else(|| advice(node, shape), |text| format!("Write {}", quote(text)));
-            (format!("is {}, but must be {wanted}", found(node)), help, mended)
+            let fixed = fixed(node, shape, source);
+            let help = fixed.as_ref().map_or_else(|| advice(node, shape), |text| format!("Write {}", quote(text)));
+            (format!("is {}, but must be {wanted}", found(node)), help, fixed)
         }
         Problem::Overflow { bits } => {
             let largest = u64::MAX >> (65 - bits);
@@ -55,7 +55,7 @@ pub fn word<'r>(fault: &Fault, report: &'r mut Reporter) -> Option<&'r mut Findi
         _ => return None,
     };
     let finding = report.at(node, format!("{} {message}, so {}", subject(fault), outcome(fault)));
-    if let Some(text) = mended {
+    if let Some(text) = fixed {
         finding.replacement(&help, true, node, text);
     }
     Some(finding.help(help))
@@ -78,7 +78,7 @@ fn found(node: Node) -> String {
 }
 
 /// The same value with quotes added or taken away, if that is all that is wrong.
-fn mended(node: Node, shape: &Shape, source: &str) -> Option<String> {
+fn fixed(node: Node, shape: &Shape, source: &str) -> Option<String> {
     let text = node.text();
     let is_bare = node.span().of(source) == text && text.len() < 100;
     let is_admitted = |size: f64| shape.limits.as_ref().is_none_or(|limits| limits.admit(text, size));

@@ -24,7 +24,7 @@ pub(super) fn template<'a>(group: RayGroup<'a>, cluster: RayCluster<'a>, arena: 
         template = arena.set(template, &["metadata"], metadata);
     }
     let Some((spec, ray)) = group.pod_spec().zip(group.ray_container()) else { return Some(template) };
-    let (volumes, init_containers, sidecars) = Default::default();
+    let (volumes, init_containers, sidecars) = (Vec::new(), Vec::new(), Vec::new());
     let builder = Builder { arena, group, cluster, spec, ray, volumes, init_containers, sidecars };
     Some(arena.set(template, &["spec"], builder.finish()))
 }
@@ -90,8 +90,8 @@ impl<'a> Builder<'a> {
     }
 
     fn submits_job(&self) -> Option<Node<'a>> {
-        let job = RayJob::of(self.cluster.object).filter(|_| self.group.is_head)?;
-        job.get("submissionMode").filter(|_| job.mode() == Some(SubmissionMode::Sidecar))
+        let job = RayJob::of(self.cluster.object)?;
+        if self.group.is_head && job.mode() == Some(SubmissionMode::Sidecar) { job.get("submissionMode") } else { None }
     }
 
     fn never_restarts(&self) -> bool {
@@ -112,7 +112,9 @@ impl<'a> Builder<'a> {
         if let Some(mode) = self.submits_job() {
             self.sidecars.extend(self.container(&SUBMITTER, mode, image, None, None));
         }
-        if let Some(switch) = cluster.autoscaling().filter(|_| group.is_head) {
+        if let Some(switch) = cluster.autoscaling()
+            && group.is_head
+        {
             let options = cluster.get("autoscalerOptions");
             let image = options.get("image").unwrap_or(image);
             self.sidecars.extend(self.container(&AUTOSCALER, switch, image, options, None));

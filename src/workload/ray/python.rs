@@ -23,7 +23,7 @@ pub fn quantity(text: &str) -> Option<i128> {
         [('n', -3), ('u', -2), ('m', -1), ('k', 1), ('K', 1), ('M', 2), ('G', 3), ('T', 4), ('P', 5), ('E', 6)];
     let (unscaled, base) = text.strip_suffix('i').map_or((text, 1000.0_f64), |rest| (rest, 1024.0));
     let scaled = POWERS.iter().find_map(|&(letter, power)| Some((unscaled.strip_suffix(letter)?, power)));
-    let (number, power) = scaled.filter(|_| !text.ends_with("ki")).unwrap_or((text, 0));
+    let (number, power) = if text.ends_with("ki") { (text, 0) } else { scaled.unwrap_or((text, 0)) };
     let suffix = text.strip_prefix(number).map(|suffix| if suffix == "K" { "k" } else { suffix })?;
     let number = number.trim().replace('_', "");
     let rough = number.parse::<f64>().ok().filter(|value| value.is_finite())? * base.powi(power);

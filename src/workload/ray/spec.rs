@@ -87,7 +87,7 @@ impl<'a> RayCluster<'a> {
 
     /// The one that KubeRay starts: a job that selects a cluster leaves its own unused.
     pub fn started_by(object: Object<'a>) -> Option<Self> {
-        Self::of(object).filter(|_| RayJob::of(object).and_then(RayJob::selector).is_none())
+        if RayJob::of(object).and_then(RayJob::selector).is_some() { None } else { Self::of(object) }
     }
 
     pub fn get(self, key: &str) -> Option<Node<'a>> {
@@ -101,7 +101,7 @@ impl<'a> RayCluster<'a> {
 
     /// A RayCronJob's annotations do not reach its clusters.
     pub fn annotation(self, key: &str) -> Option<Node<'a>> {
-        self.object.annotation(key).filter(|_| !self.object.is(Kind::RayCronJob))
+        if self.object.is(Kind::RayCronJob) { None } else { self.object.annotation(key) }
     }
 
     pub fn head(self) -> Option<RayGroup<'a>> {

@@ -139,7 +139,11 @@ impl<'a> Builder<'a> {
         let mut present: BTreeSet<_> = spec.get("volumes").items().filter_map(name_of).collect();
         let (known, mut added) = (self.application_volumes(), Vec::new());
         for name in role.node.get("volumeMounts").items().filter_map(name_of) {
-            added.extend(known.get(name).filter(|_| present.insert(name)));
+            if let Some(&volume) = known.get(name)
+                && present.insert(name)
+            {
+                added.push(volume);
+            }
         }
         let containers = ["containers", "initContainers"].into_iter().flat_map(|key| spec.get(key).items());
         for name in containers.flat_map(|container| container.get("volumeMounts").items()).filter_map(|m| m.get("name"))

@@ -73,17 +73,27 @@ impl<'a> Role<'a> {
                 ((factor * heap as f64) as u64).max(least.unwrap_or(LEAST_OVERHEAD_MIB))
             }
         };
-        let python = application.conf("spark.executor.pyspark.memory").filter(|_| language == Some("Python"));
-        let off_heap = application.conf("spark.memory.offHeap.size").str().and_then(|size| jvm_size(size, 1));
-        let off_heap = off_heap.filter(|_| application.is_on("spark.memory.offHeap.enabled")).map(|b| b / MEBIBYTE);
-        let outside = [mebibytes(python), off_heap].into_iter().flatten().filter(|_| !self.is_driver());
-        Some([heap, overhead].into_iter().chain(outside).map(|size| Quantity::mebibytes(1) * size).sum())
+        let python = if language == Some("Python") { application.conf("spark.executor.pyspark.memory") } else { None };
+        let off_heap = if application.is_on("spark.memory.offHeap.enabled") {
+            application.conf("spark.memory.offHeap.size")
+        } else {
+            None
+        };
+        let off_heap = off_heap.str().and_then(|size| jvm_size(size, 1)).map(|bytes| bytes / MEBIBYTE);
+        let outside = if self.is_driver() { [None; 2] } else { [mebibytes(python), off_heap] };
+        Some(
+            [heap, overhead]
+                .into_iter()
+                .chain(outside.into_iter().flatten())
+                .map(|size| Quantity::mebibytes(1) * size)
+                .sum(),
+        )
     }
 
     /// A JVM size in lower case, or a Kubernetes quantity.
     pub fn memory_limit(self) -> Option<(Node<'a>, Option<Quantity>)> {
         let node = self.node.get("memoryLimit").filter(|node| node.str().is_some())?;
-        let as_jvm = jvm_size(node.text(), 1).filter(|_| !node.text().contains(char::is_uppercase));
+        let as_jvm = if node.text().contains(char::is_uppercase) { None } else { jvm_size(node.text(), 1) };
         Some((node, as_jvm.map(|bytes| Quantity::units(1) * bytes).or_else(|| Quantity::parse(node.text()))))
     }
 }

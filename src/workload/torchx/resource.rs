@@ -52,7 +52,8 @@ impl<'a> Resource<'a> {
             demand(MEMORY, node, MEGABYTE * megabytes.holds(Quantity::units(1)), MEGABYTE * HELD_BACK_MEGABYTES)
         });
         // A device of the GPU's name takes its place.
-        let gpus = fields.get("gpu").filter(|_| !fields.get("devices").has(NVIDIA_GPU)).map(|node| (NVIDIA_GPU, node));
+        let gpus =
+            if fields.get("devices").has(NVIDIA_GPU) { None } else { fields.get("gpu").map(|node| (NVIDIA_GPU, node)) };
         let others = fields.get("devices").entries().filter(|device| ![CPU, MEMORY].contains(&device.key()));
         let devices = gpus.into_iter().chain(others.map(|device| (device.key(), device)));
         let devices = devices.filter_map(|(name, node)| Some(demand(name, node, positive(node)?.1, Quantity::ZERO)));

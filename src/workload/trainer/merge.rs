@@ -62,14 +62,17 @@ impl<'a> Merge<'a> {
     fn with_trainer(&self, pod: Draft<'a>, job: ReplicatedJob<'a>) -> Draft<'a> {
         let is_trainer = step_of(job) == Some(TRAINER_STEP);
         let is_node = is_trainer || (self.runtime.runs_launcher_as_node() && job.name == NODE);
-        let Some(trainer) = self.trainer.filter(|_| is_node) else { return pod };
-        let resources = trainer.get("resourcesPerNode").filter(|_| self.runtime.ml_policy().is_some());
+        if !is_node {
+            return pod;
+        }
+        let Some(trainer) = self.trainer else { return pod };
+        let resources = self.runtime.ml_policy().and(trainer.get("resourcesPerNode"));
         pod.edit_container(Some(NODE), &|mut container| {
             if let Some(asked) = resources {
                 let merged = container.node.get("resources").map(|own| patch::merge(pod.arena, own, asked));
                 container = container.set(&["resources"], merged.unwrap_or(asked)).edit(&["resources"], without_claims);
             }
-            with_env(container.copy(Some(trainer).filter(|_| is_trainer), &["image", "command", "args"]), trainer)
+            with_env(container.copy(is_trainer.then_some(trainer), &["image", "command", "args"]), trainer)
         })
     }
 
@@ -85,7 +88,7 @@ impl<'a> Merge<'a> {
     }
 
     fn with_mpi(&self, pod: Draft<'a>, job: ReplicatedJob<'a>) -> Draft<'a> {
-        let Some(mpi) = self.runtime.policy("mpi").filter(|_| matches!(job.name, NODE | LAUNCHER)) else { return pod };
+        let (Some(mpi), NODE | LAUNCHER) = (self.runtime.policy("mpi"), job.name) else { return pod };
         let key = pod.volume("mpi-ssh-auth", "secret", &[("secretName", &format!("{:.63}-mpi-ssh-auth", self.name))]);
         let pod = mounted(pod, key, mpi.get("sshAuthMountPath").filled().unwrap_or("/root/.ssh"));
         if job.name == NODE {

@@ -24,7 +24,7 @@ pub(super) fn merge<'a>(arena: Arena<'a>, base: Node<'a>, patch: Node<'a>) -> No
     let combine = |old: Option<Node<'a>>, change: Node<'a>| match old {
         Some(old) => Some(merge(arena, old, change)),
         // A job or a container that only a patch has would be half empty. A rule says so, and it is left out here.
-        None => Some(change).filter(|_| !must_exist(patch.key()) && !must_exist(change.key())),
+        None => (!must_exist(patch.key()) && !must_exist(change.key())).then_some(change),
     };
     if base.is_map() && patch.is_map() {
         let entries = pair_up(base.entries(), patch.entries(), &|entry| Some(entry.key()), &combine);

@@ -1,7 +1,7 @@
 use super::*;
 
 #[test]
-fn a_sound_job_and_an_unknown_kind_pass_without_a_word() {
+fn a_valid_job_and_an_unknown_kind_pass_without_a_word() {
     assert_eq!(create(job(8)), plain_pass());
     assert_eq!(
         create(json!({"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "w"}})),
@@ -91,7 +91,7 @@ fn what_the_api_server_has_accepted_never_denies() {
 }
 
 #[test]
-fn in_a_custom_resource_a_slip_denies_and_a_word_that_may_be_newer_warns() {
+fn in_a_custom_resource_a_typo_denies_and_a_word_that_may_be_newer_warns() {
     let pulling = |policy: &str| {
         let template = with(job(1), &format!("{CONTAINER}/imagePullPolicy"), json!(policy))["spec"]["template"].take();
         let spec = json!({"headGroupSpec": {"rayStartParams": {}, "template": template}});

@@ -6,29 +6,29 @@ use super::*;
 fn a_body_that_is_no_review_is_a_typed_error() {
     let Webhook(engine) = Webhook::with("{}");
     let error = |body: &str| review(&engine, body.as_bytes()).unwrap_err();
-    let sound = body(json!({"operation": "CREATE", "object": job(1)}));
+    let valid = body(json!({"operation": "CREATE", "object": job(1)}));
 
     for malformed in [
         "",
         "{",
         "7",
         "{kind: AdmissionReview}",
-        &sound.repeat(2),
-        &sound[..sound.len() - 1],
-        &sound.replace("CREATE", "REPLACE"),
+        &valid.repeat(2),
+        &valid[..valid.len() - 1],
+        &valid.replace("CREATE", "REPLACE"),
         &"[".repeat(100_000),
     ] {
         assert!(matches!(error(malformed), ReviewError::Malformed(_)), "{malformed}");
     }
     assert!(matches!(review(&engine, b"{\"kind\": \"\xff\"}"), Err(ReviewError::Malformed(_))));
     assert_eq!(
-        error(&sound.replace("admission.k8s.io/v1", "admission.k8s.io/v1beta1")),
+        error(&valid.replace("admission.k8s.io/v1", "admission.k8s.io/v1beta1")),
         ReviewError::WrongType { api_version: "admission.k8s.io/v1beta1".into(), kind: "AdmissionReview".into() }
     );
     let incomplete = [
-        (sound.replace("\"request\"", "\"response\""), "request"),
-        (sound.replace("7d2c", ""), "request.uid"),
-        (sound.replace("CREATE", "UPDATE"), "request.oldObject"),
+        (valid.replace("\"request\"", "\"response\""), "request"),
+        (valid.replace("7d2c", ""), "request.uid"),
+        (valid.replace("CREATE", "UPDATE"), "request.oldObject"),
         (body(json!({"operation": "CREATE", "object": null})), "request.object"),
         (body(json!({"operation": "CREATE", "object": "kind: Job"})), "request.object"),
     ];

@@ -42,7 +42,7 @@ fn a_decision_names_the_request_and_its_rules_but_no_value() {
 }
 
 #[test]
-fn a_slip_in_the_modes_stops_the_run() {
+fn a_typo_in_the_modes_stops_the_run() {
     for (config, cause) in [
         ("admission: {mode: enforced}", "did you mean `enforce`?"),
         ("admission: {overrides: [{namespaces: [ml]}]}", "has no `mode`"),

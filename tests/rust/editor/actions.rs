@@ -25,7 +25,7 @@ fn a_fix_is_offered_only_on_its_finding() {
 }
 
 #[test]
-fn fix_all_mends_every_document_and_keeps_the_rest() {
+fn fix_all_fixes_every_document_and_keeps_the_rest() {
     let file = |unit: &str| {
         let one = container(&format!("      resources: {{limits: {{cpu: 1, memory: 4{unit}}}}} # 😀"));
         format!("{one}---\nhalf: [\n---\n{one}").replace('\n', "\r\n")

@@ -41,7 +41,7 @@ fn a_half_typed_document_leaves_the_findings_of_the_others() {
 }
 
 #[test]
-fn a_slip_on_the_first_line_does_not_silence_the_file() {
+fn a_typo_on_the_first_line_does_not_silence_the_file() {
     for start in ["apiVersion:", "apiVersion:\u{a0}"] {
         assert_eq!(rules_in("job.yaml", &container("").replace("apiVersion: ", start)).len(), 1, "{start}");
     }

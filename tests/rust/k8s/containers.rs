@@ -117,7 +117,7 @@ fn security() {
 }
 
 #[test]
-fn a_slip_gets_what_was_meant() {
+fn a_typo_gets_what_was_meant() {
     check(container("imagePullPolicy: always")).underlines("\"always\"").says("Write `Always`");
     check(container("resources: {limits: {nvidia-gpu: 1}}"))
         .underlines("\"nvidia-gpu\"")
@@ -126,8 +126,8 @@ fn a_slip_gets_what_was_meant() {
 
 #[test]
 fn fixes_keep_the_file_as_it_was_written() {
-    let mended = check(container("imagePullPolicy: always")).fixed();
-    assert!(mended.contains(r#""imagePullPolicy": "Always""#), "{mended}");
+    let fixed = check(container("imagePullPolicy: always")).fixed();
+    assert!(fixed.contains(r#""imagePullPolicy": "Always""#), "{fixed}");
 
     let unlimited = check(container("resources: {requests: {nvidia.com/gpu: 2}}"));
     assert!(unlimited.first().fixes[0].safe);

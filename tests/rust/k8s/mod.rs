@@ -9,7 +9,7 @@ mod workloads;
 
 use crate::support::{check, example, with_spec};
 
-/// Lays each row's YAML over a sound object. It must give the one finding `severity rule place`, where `place` ends
+/// Lays each row's YAML over a valid object. It must give the one finding `severity rule place`, where `place` ends
 /// the finding's path and the rule is of family `k8s`; or none, if that is empty. Other families are left out.
 #[track_caller]
 fn table(manifest: impl Fn(&str) -> String, rows: &[(&str, &str)]) {
@@ -32,6 +32,6 @@ fn table(manifest: impl Fn(&str) -> String, rows: &[(&str, &str)]) {
 
 /// Lays YAML over the `spec` of the example of a kind.
 fn spec_of(kind: &str) -> impl Fn(&str) -> String {
-    let sound = example(&format!("jobs/{kind}.yaml"));
-    move |spec| with_spec(&sound, spec)
+    let valid = example(&format!("jobs/{kind}.yaml"));
+    move |spec| with_spec(&valid, spec)
 }

@@ -18,10 +18,10 @@ fn a_refusal_that_a_gate_lifts_is_a_warning_until_the_site_says() {
 
 #[test]
 fn a_containers_restart_policy_is_refused_then_dropped_then_checked() {
-    let (sound, path) = (container("restartPolicy: Never"), "spec.containers[0].restartPolicy");
-    Site::version("1.33").check(&sound).gives(&[&format!("error k8s/restart-policy {path}")]);
-    Site::version("1.34").check(&sound).gives(&[&format!("warning k8s/dropped-field {path}")]);
-    Site::version("1.35").check(&sound).is_clean();
+    let (valid, path) = (container("restartPolicy: Never"), "spec.containers[0].restartPolicy");
+    Site::version("1.33").check(&valid).gives(&[&format!("error k8s/restart-policy {path}")]);
+    Site::version("1.34").check(&valid).gives(&[&format!("warning k8s/dropped-field {path}")]);
+    Site::version("1.35").check(&valid).is_clean();
     Site::version("1.35")
         .check(container("restartPolicy: never"))
         .gives(&[&format!("error k8s/restart-policy {path}")]);

@@ -20,10 +20,10 @@ fn pointers(value: &Value, at: &str, into: &mut Vec<String>) {
 
 /// Calls `visit` with the place, and with the manifest in which `replace` has changed the value there.
 fn each_change(manifest: &str, replace: impl Fn(&Value) -> Value, mut visit: impl FnMut(&str, String)) {
-    let (sound, mut places) = (yaml(manifest), Vec::new());
-    pointers(&sound["spec"], "/spec", &mut places);
+    let (valid, mut places) = (yaml(manifest), Vec::new());
+    pointers(&valid["spec"], "/spec", &mut places);
     for place in places {
-        let mut changed = sound.clone();
+        let mut changed = valid.clone();
         let value = changed.pointer_mut(&place).unwrap();
         *value = replace(value);
         visit(&place, changed.to_string());

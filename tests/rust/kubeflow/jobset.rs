@@ -163,23 +163,23 @@ const CLAIM: &str = "error jobset/volume-claim spec.volumeClaimPolicies[0].templ
 
 #[test]
 fn a_claim_template_adds_a_volume() {
-    let sound = with_claim("{name: scratch}");
-    check(&sound).is_clean();
-    assert_eq!(pod_of(&sound, "workers")["volumes"][0]["persistentVolumeClaim"]["claimName"], "scratch-rollout");
-    assert!(pod_of(&sound, "driver")["volumes"].is_null());
+    let valid = with_claim("{name: scratch}");
+    check(&valid).is_clean();
+    assert_eq!(pod_of(&valid, "workers")["volumes"][0]["persistentVolumeClaim"]["claimName"], "scratch-rollout");
+    assert!(pod_of(&valid, "driver")["volumes"].is_null());
 
     check(with_claim("{name: scratch, namespace: ml}")).gives(&[&format!("{CLAIM}[0].metadata.namespace")]);
     for name in ["scratch", "unused", "Bad"] {
         check(with_spec(
-            &sound,
+            &valid,
             &format!("volumeClaimPolicies: {{0: {{templates: {{1: {{metadata: {{name: {name}}}}}}}}}}}"),
         ))
         .gives(&[&format!("{CLAIM}[1].metadata.name")]);
     }
-    check(sound.replace("scratch", &"a".repeat(55))).is_clean();
-    check(sound.replace("scratch", &"a".repeat(56))).gives(&[&format!("{CLAIM}[0].metadata.name")]);
+    check(valid.replace("scratch", &"a".repeat(55))).is_clean();
+    check(valid.replace("scratch", &"a".repeat(56))).gives(&[&format!("{CLAIM}[0].metadata.name")]);
     let volume = "{template: {spec: {template: {spec: {volumes: [{name: scratch, emptyDir: {}}]}}}}}";
-    check(with_spec(&sound, &format!("replicatedJobs: {{1: {volume}}}")))
+    check(with_spec(&valid, &format!("replicatedJobs: {{1: {volume}}}")))
         .gives(&[&format!("error jobset/volume-claim {WORKERS}.template.spec.template.spec.volumes[0].name")]);
 }
 

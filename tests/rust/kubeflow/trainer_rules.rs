@@ -48,9 +48,9 @@ fn labelled_jobs_have_one_replica_and_a_named_container() {
         ("dataset-initializer", "dataset-initializer"),
         ("model-initializer", "model-initializer"),
     ] {
-        let sound = with_job(&runtime("{}"), "first", step, container);
-        check(&sound).is_clean();
-        check(with_spec(&sound, "template: {spec: {replicatedJobs: {0: {replicas: 2}}}}"))
+        let valid = with_job(&runtime("{}"), "first", step, container);
+        check(&valid).is_clean();
+        check(with_spec(&valid, "template: {spec: {replicatedJobs: {0: {replicas: 2}}}}"))
             .gives(&[&format!("error kubeflow/runtime-step {first}.replicas")]);
         check(with_job(&runtime("{}"), "first", step, "main"))
             .gives(&[&format!("error kubeflow/runtime-step {first}.template.spec.template.spec.containers[0].name")]);
@@ -72,12 +72,12 @@ fn an_initializer_needs_its_job_container_and_mount() {
         check_on(&unmounted, &spec).gives(&[&finding]).says("no mount");
         let mount = "volumes: [{name: initializer, emptyDir: {}}],
             containers: {0: {volumeMounts: [{name: initializer, mountPath: /w}]}}";
-        let sound = with_pod(&unmounted, &format!("{{{mount}}}"));
-        check_on(&sound, &spec).is_clean();
-        check_on(&sound, &format!("initializer: {{{field}: {{env: [{{name: A=B}}]}}}}"))
+        let valid = with_pod(&unmounted, &format!("{{{mount}}}"));
+        check_on(&valid, &spec).is_clean();
+        check_on(&valid, &format!("initializer: {{{field}: {{env: [{{name: A=B}}]}}}}"))
             .gives(&[&format!("error k8s/invalid-env spec.initializer.{field}.env[0].name")]);
         for uri in ["org/name", "'hf://'", "'3s://bucket'"] {
-            check_on(&sound, &spec.replace("'hf://org/name'", uri)).gives(&[&format!("{finding}.storageUri")]);
+            check_on(&valid, &spec.replace("'hf://org/name'", uri)).gives(&[&format!("{finding}.storageUri")]);
         }
     }
 }

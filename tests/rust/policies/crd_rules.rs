@@ -40,7 +40,7 @@ fn a_rule_past_our_library_is_an_info() {
 }
 
 #[test]
-fn our_own_rule_speaks_for_the_operators() {
+fn our_own_rule_replaces_the_operators() {
     let spec = "{type: object, x-kubernetes-preserve-unknown-fields: true, x-kubernetes-validations: [{rule: \"!has(self.managedBy)\"}]}";
     let crd = format!(
         "{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {{name: rayclusters.ray.io}},

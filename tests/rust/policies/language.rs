@@ -70,7 +70,7 @@ fn an_unknown_counts_only_where_it_could_change_the_result() {
 }
 
 #[test]
-fn a_slip_is_refused_with_its_place_and_a_suggestion() {
+fn a_typo_is_refused_with_its_place_and_a_suggestion() {
     for (expression, expected) in [
         ("workload.gpu <= 64", "3:26: the expression does not compile: there is no field `gpu`; did you mean `gpus`?"),
         ("'worklaod.pods < 4'", "3:18: the expression does not compile: there is no variable `worklaod`; did you mean"),
@@ -112,7 +112,8 @@ fn no_expression_panics() {
         let Some(&[start, end]) = random.choice(marks.windows(2)) else { continue };
         expression.replace_range(start + 1..end, edges[random.usize(..edges.len())]);
         // An endless range takes the whole budget each time, and `bounds.rs` has that.
-        if let Some(engine) = Site::config(&config(&expression)).engine().ok().filter(|_| !expression.contains("range"))
+        if let Some(engine) = Site::config(&config(&expression)).engine().ok()
+            && !expression.contains("range")
         {
             engine.check(&[Source::new("pod.yaml", POD)], &CheckOptions::default());
             compiled += 1;

@@ -163,7 +163,7 @@ fn what_an_unknown_runtime_may_add_is_only_a_warning() {
 
 #[cfg(feature = "cli")]
 #[test]
-fn the_command_line_refuses_a_slip_and_explains_a_policy() {
+fn the_command_line_refuses_a_typo_and_explains_a_policy() {
     let folder =
         crate::support::cli::Folder::with(&[(".willrun.yaml", &config("workload.gpu < 8")), ("pod.yaml", POD)]);
     assert_eq!(folder.run("check").status, 2);
@@ -171,7 +171,7 @@ fn the_command_line_refuses_a_slip_and_explains_a_policy() {
 }
 
 #[test]
-fn a_slip_in_a_policy_stops_the_run() {
+fn a_typo_in_a_policy_stops_the_run() {
     for (config, expected) in [
         (policy("expresion: true"), "did you mean `expression`?"),
         (policy("message: a"), "has no `expression`"),

@@ -95,7 +95,7 @@ fn what_a_controller_makes_for_a_job_is_not_judged_again() {
 }
 
 #[test]
-fn a_value_past_our_library_does_not_slip_through() {
+fn a_value_past_our_library_does_not_pass() {
     let site = config("url(object.metadata.annotations.source).getHost() == 'a.example'");
     let job = patch(POD, "metadata: {annotations: {source: 'https://user@b.example/'}}");
     assert!(!allows(Site::config(&site), "user1", None, &job));

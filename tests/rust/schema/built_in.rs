@@ -57,7 +57,7 @@ fn integers_keep_to_their_width() {
 }
 
 #[test]
-fn a_quantity_is_mended_safely_only_when_it_has_one_meaning() {
+fn a_quantity_is_fixed_safely_only_when_it_has_one_meaning() {
     for (resource, written, expected) in [
         ("memory", "32GiB", ("32Gi", true)),
         ("memory", "'16 gi'", ("\"16Gi\"", true)),

@@ -34,10 +34,10 @@ fn items_are_told_apart_after_defaults() {
 
 #[test]
 fn a_templates_metadata_has_fewer_fields_than_the_objects() {
-    let sound = ray_cluster("", "");
-    shape(check(patch(&sound, "{metadata: {generateName: a-, labels: {a: null}}, status: {anything: 1}}"))).is_clean();
-    shape(check(patch(&sound, "metadata: {label: {a: b}}"))).gives(&["error schema/unknown-field metadata.label"]);
-    shape(check(patch(&sound, "spec: {headGroupSpec: {template: {metadata: {generateName: a-}}}}")))
+    let valid = ray_cluster("", "");
+    shape(check(patch(&valid, "{metadata: {generateName: a-, labels: {a: null}}, status: {anything: 1}}"))).is_clean();
+    shape(check(patch(&valid, "metadata: {label: {a: b}}"))).gives(&["error schema/unknown-field metadata.label"]);
+    shape(check(patch(&valid, "spec: {headGroupSpec: {template: {metadata: {generateName: a-}}}}")))
         .gives(&["error schema/unknown-field spec.headGroupSpec.template.metadata.generateName"]);
 }
 

@@ -8,7 +8,7 @@ fn config(fields: &str) -> Checked {
 }
 
 #[test]
-fn findings_speak_of_eksctl() {
+fn findings_name_eksctl() {
     config("nodeGroups: [{name: a, instanceTyp: m5.large}]")
         .gives(&["error schema/unknown-field nodeGroups[0].instanceTyp"])
         .says("eksctl refuses");

@@ -8,7 +8,7 @@ fn widget(schema: &str, spec: &str) -> Checked {
 
 #[test]
 fn each_keyword_takes_one_value_and_refuses_another() {
-    for (schema, sound, faulty, rule) in [
+    for (schema, valid, faulty, rule) in [
         ("{type: boolean}", "true", "1", "wrong-type spec"),
         ("{x-kubernetes-int-or-string: true}", "5%", "0.5", "wrong-type spec"),
         ("{type: integer, enum: [1, 16]}", "0x10", "2", "unknown-value spec"),
@@ -59,7 +59,7 @@ fn each_keyword_takes_one_value_and_refuses_another() {
             "unknown-field spec.metadata.nme",
         ),
     ] {
-        widget(schema, sound).is_clean();
+        widget(schema, valid).is_clean();
         widget(schema, faulty).gives(&[&format!("error schema/{rule}")]);
     }
 }

@@ -2,7 +2,7 @@ use super::{fix, pod_with, ray_cluster, shape};
 use crate::support::{check, container, patch, pod};
 
 #[test]
-fn a_slip_is_named() {
+fn a_typo_is_named() {
     for (written, meant) in [("WorkingDir", "workingDir"), ("working_dir", "workingDir"), ("wrokingDir", "workingDir")]
     {
         let checked = shape(check(pod_with(&format!("'{written}': /srv"))));
@@ -53,7 +53,7 @@ fn the_field_that_was_meant_is_not_also_missing() {
 }
 
 #[test]
-fn each_of_many_slips_is_one_finding() {
+fn each_of_many_typos_is_one_finding() {
     let variables = "{nme: A}, ".repeat(500);
     assert_eq!(shape(check(ray_cluster(&format!("env: [{variables}]"), ""))).report.diagnostics.len(), 500);
 }

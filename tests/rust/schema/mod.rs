@@ -12,7 +12,7 @@ mod versions;
 use crate::support::Checked;
 use willrun::diagnostic::LineIndex;
 
-/// Keeps the findings of these two families, so that a test's object need be sound only in its shape.
+/// Keeps the findings of these two families, so that a test's object need be valid only in its shape.
 fn shape(mut checked: Checked) -> Checked {
     checked
         .report
@@ -21,15 +21,15 @@ fn shape(mut checked: Checked) -> Checked {
     checked
 }
 
-/// What the first finding's fix writes, and whether it is safe. Asserts that it mends the fault.
+/// What the first finding's fix writes, and whether it is safe. Asserts that it fixes the fault.
 #[track_caller]
 fn fix(checked: &Checked) -> (&str, bool) {
     let finding = checked.first();
     let (fix, lines) = (&finding.fixes[0], LineIndex::new(&checked.text));
-    let (edit, mut mended) = (&fix.edits[0], checked.text.clone());
-    mended.replace_range(lines.offset(edit.range.start)..lines.offset(edit.range.end), &edit.text);
-    let left = crate::support::check(&mended).report.diagnostics;
-    assert!(left.iter().all(|other| other.rule != finding.rule), "{mended}");
+    let (edit, mut fixed) = (&fix.edits[0], checked.text.clone());
+    fixed.replace_range(lines.offset(edit.range.start)..lines.offset(edit.range.end), &edit.text);
+    let left = crate::support::check(&fixed).report.diagnostics;
+    assert!(left.iter().all(|other| other.rule != finding.rule), "{fixed}");
     (&edit.text, fix.safe)
 }
 

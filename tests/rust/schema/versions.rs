@@ -5,10 +5,10 @@ fn object(api_version: &str, kind: &str) -> Checked {
     check(format!("apiVersion: {api_version}\nkind: {kind}\nmetadata: {{name: a}}\n"))
 }
 
-/// A sound example under another `apiVersion` and `kind`.
+/// A valid example under another `apiVersion` and `kind`.
 fn renamed(file: &str, api_version: &str, kind: &str) -> Checked {
-    let sound = example(&format!("jobs/{}.yaml", file.to_lowercase()));
-    check(patch(&sound, &format!("{{apiVersion: {api_version}, kind: {kind}}}")))
+    let valid = example(&format!("jobs/{}.yaml", file.to_lowercase()));
+    check(patch(&valid, &format!("{{apiVersion: {api_version}, kind: {kind}}}")))
 }
 
 #[test]

@@ -158,7 +158,7 @@ impl Reader<'_> {
             kind if kind.is_namespaced() => {
                 (vec!["--all-namespaces".to_owned()], vec![format!("--namespace={}", self.home)])
             }
-            _ => Default::default(),
+            _ => (Vec::new(), Vec::new()),
         };
         let get = |flags: &[String], reach| {
             self.get(&resource.name(), &flags.iter().map(String::as_str).collect::<Vec<_>>())
