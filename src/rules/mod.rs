@@ -8,6 +8,7 @@ mod page;
 mod reporter;
 mod rule;
 
+pub use crate::program::Process;
 pub use context::Context;
 pub use finding::Finding;
 pub(crate) use finding::Target;
@@ -16,7 +17,6 @@ pub(crate) use ray::options::names as ray_start_options;
 pub use reporter::Reporter;
 pub use rule::Rule;
 pub(crate) use rule::{Enforces, Supersedes};
-pub use runtime::process::Process;
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;

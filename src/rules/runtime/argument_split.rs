@@ -1,5 +1,5 @@
 use crate::document::{Lookup, Node};
-use crate::kube::command::{Program, is_known, is_python, is_shell, script_position};
+use crate::program::{is_known, is_python, is_shell, script_position};
 use crate::rules::{Context, Process, Reporter};
 
 rule! {
@@ -57,7 +57,7 @@ fn glued_item<'a>(process: &Process<'a>) -> Option<Node<'a>> {
     let (first_index, first) = process.items().enumerate().find(|(_, item)| item.text().contains(' '))?;
     let program = process.container.get("command").items().next().map(Node::text);
     // A script or an unknown entrypoint may cut its arguments up again.
-    let known = process.line.commands.first().map(|command| command.program).filter(|&it| it != Program::Other);
+    let known = process.line.commands.first().filter(|command| command.is_launcher_or_server());
     let is_interpreted = program.is_some_and(|program| is_python(program) || is_shell(program));
     let word = first.text().split(' ').next()?;
     let is_whole_line = match program {
@@ -69,12 +69,15 @@ fn glued_item<'a>(process: &Process<'a>) -> Option<Node<'a>> {
     if is_whole_line && !(word.starts_with('-') && word.contains('=')) {
         return Some(first);
     }
+    if known.is_none() && !program.is_some_and(is_python) {
+        return None;
+    }
     // A launcher's option may take other options as its value.
-    let takes_options = known.is_some_and(Program::is_launcher);
+    let takes_options = known.is_some_and(|command| command.launcher().is_some());
     let is_glued = |(before, item): &(Node, Node)| {
         let is_value = takes_options && before.text().starts_with('-') && !before.text().contains('=');
         item.text().split_once(' ').is_some_and(|(word, _)| word.starts_with("--") && !word.contains('=')) && !is_value
     };
     let mut pairs = process.items().zip(process.items().skip(1));
-    pairs.find(is_glued).filter(|_| known.is_some() || program.is_some_and(is_python)).map(|(_, item)| item)
+    pairs.find(is_glued).map(|(_, item)| item)
 }

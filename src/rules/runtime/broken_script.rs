@@ -1,6 +1,6 @@
 use super::at_word;
 use crate::diagnostic::words::quote;
-use crate::kube::command::{Slip, base_name};
+use crate::program::{ScriptMistake, base_name};
 use crate::rules::{Context, Process, Reporter};
 
 rule! {
@@ -24,12 +24,12 @@ rule! {
 }
 
 fn check(process: &Process, _: &Context, report: &mut Reporter) {
-    let Some((slip, script)) = &process.line.slip else { return };
-    let (word, message, help) = match slip {
-        Slip::UnclosedQuote(mark) => {
+    let Some((mistake, script)) = process.line.mistake() else { return };
+    let (word, message, help) = match mistake {
+        ScriptMistake::UnclosedQuote(mark) => {
             ("", format!("The script never closes a `{mark}`, so the shell stops with an error"), "Close the quote")
         }
-        Slip::StrayOption(option) => (
+        ScriptMistake::StrayOption(option) => (
             &**option,
             format!(
                 "{} starts a line, so the command before it runs without this option and those after it",
@@ -37,7 +37,7 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
             ),
             "End the line before with a backslash, and put no blank, comment or empty line after that",
         ),
-        Slip::EscapedBlank(option) => (
+        ScriptMistake::EscapedBlank(option) => (
             &**option,
             format!("A backslash makes a blank part of {}, so the option is not understood", quote(option)),
             "Write the script as a `|` block, or remove the backslashes",

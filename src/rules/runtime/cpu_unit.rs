@@ -4,7 +4,7 @@ use crate::rules::{Context, Reporter};
 use crate::workload::Group;
 
 rule! {
-    /// A container asks for more CPUs than machines have, in a way that suggests a slip in the unit.
+    /// A container asks for more CPUs than machines have, in a way that suggests a mistake in the unit.
     ///
     /// `500` is five hundred cores, and `500M` or `4Gi` many millions. The API server takes them, and the pod stays Pending.
     ///

@@ -1,9 +1,8 @@
-use super::layout::GPU_COUNT;
 use crate::diagnostic::words::quote;
-use crate::document::{Lookup, Node};
-use crate::kube::command::{Command, Program, Value};
+use crate::document::Lookup;
 use crate::kube::resource::is_accelerator;
 use crate::kube::{Kind, Phase};
+use crate::program::{Command, Meaning, Value};
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::ray;
 
@@ -42,17 +41,14 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     }
     let mut commands = process.line.commands.iter().filter(|command| command.is_certain);
     let sign = commands.find_map(|command| sign_of_gpu(process, command)).or_else(|| sign_in_spec(process));
-    let Some(sign) = sign.filter(|_| process.option("device accelerator").and_then(Value::text) != Some("cpu")) else {
+    let Some(sign) = sign else { return };
+    if process.any_option(Meaning::Device).and_then(Value::text) == Some("cpu") {
         return;
-    };
+    }
     // Such a pod may only direct others, which have the GPUs.
     let directs = process.is(Kind::MpiJob) && process.group.is_chief
         || cx.object.kind.is_some_and(|kind| ray::KINDS.contains(&kind))
-        || process
-            .line
-            .commands
-            .iter()
-            .any(|it| matches!(it.program, Program::Mpirun | Program::Horovodrun | Program::DeepSpeed))
+        || process.line.commands.iter().any(Command::enters_hosts)
         || ["ps", "scheduler", "server", "launcher"].iter().any(|role| process.group.role.eq_ignore_ascii_case(role));
     let pod = &process.group.pod;
     let may_get_one = pod.get("runtimeClassName").or(pod.get("resourceClaims")).is_some()
@@ -69,33 +65,15 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
 }
 
 fn sign_of_gpu(process: &Process, command: &Command) -> Option<String> {
-    if let Some(option) = command.options().all().chain(command.script_options().all()).find(|&it| asks_for_gpu(it)) {
-        return Some(format!("{} needs a GPU", quote(option.name)));
-    }
-    let image = process.container.image().filter(|_| command.program.serves_models())?;
-    let is_gpu_build = matches!(image.path, "vllm/vllm-openai" | "lmsysorg/sglang") || command.program == Program::Tgi;
-    let is_gpu_build = is_gpu_build && !image.tokens().any(|it| it == "cpu" || it == "xeon");
-    (is_gpu_build && !command.options().has("device disable-custom-kernels"))
-        .then(|| format!("This build of {} needs a GPU", command.name))
-}
-
-fn asks_for_gpu(option: Value) -> bool {
-    let text = option.text().unwrap_or("0");
-    match text {
-        _ if option.is_named(GPU_COUNT) => option.count() > Some(0) && !option.is_named("trainer.devices"),
-        "nccl" => option.name.ends_with("backend"),
-        _ if text == "gpu" || text.starts_with("cuda") => {
-            option.is_named("device devices device-type accelerator trainer.accelerator nproc-per-node")
-        }
-        _ => option.is_named("cuda use-cuda gpu use-gpu multi-gpu") && option.is_on(),
+    match command.gpu_option() {
+        Some(option) => Some(format!("{} needs a GPU", quote(option.name))),
+        None => process.has_gpu_build(command).then(|| format!("This build of {} needs a GPU", command.name)),
     }
 }
 
 /// What shows outside a program's options.
 fn sign_in_spec(process: &Process) -> Option<String> {
-    let is_setting =
-        |item: &Node| matches!(item.text().rsplit('.').next(), Some("nvidia-smi" | "device=cuda" | "accelerator=gpu"));
-    if let Some(item) = process.items().find(is_setting) {
+    if let Some(item) = process.gpu_item() {
         return Some(format!("{} needs a GPU", item.describe()));
     }
     // A node's agent, or a Ray node, may be there only to watch or to direct.

@@ -2,7 +2,7 @@ use super::edit_template;
 use crate::document::Lookup;
 use crate::document::edit::Value;
 use crate::kube::Kind;
-use crate::kube::command::items;
+use crate::program::names_cluster_host;
 use crate::rules::{Context, Reporter};
 use crate::workload::Workload;
 
@@ -37,13 +37,7 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
             Some(kind) => !kind.is_built_in() || group.pod.get("subdomain").is_some(),
         };
         let has_peers = *has_peers.get_or_insert_with(|| workload.groups.len() > 1 || workload.total_pods() > 1);
-        let names_service = || {
-            let mut words =
-                group.pod.containers.iter().flat_map(|container| {
-                    items(container).chain(container.get("env").items().flat_map(Lookup::entries))
-                });
-            words.any(|word| word.text().contains(".svc"))
-        };
+        let names_service = || group.pod.containers.iter().any(names_cluster_host);
         if (uses_names && has_peers || names_service())
             && matches!(group.pod.get("dnsPolicy").filled(), None | Some("ClusterFirst" | "Default"))
         {

@@ -1,6 +1,5 @@
 use super::at_word;
-use super::layout::{NODES, Sharding};
-use crate::kube::command::Program;
+use crate::program::{Meaning, Sharding};
 use crate::rules::{Context, Process, Reporter};
 
 rule! {
@@ -25,18 +24,15 @@ rule! {
 }
 
 fn check(process: &Process, _: &Context, report: &mut Reporter) {
-    let mut servers = process.line.commands.iter().filter(|it| matches!(it.program, Program::Vllm | Program::Sglang));
+    let mut servers =
+        process.line.commands.iter().filter(|it| it.server().is_some_and(|server| server.defaults_to_one_gpu));
     let (Some(server), None) = (servers.next(), servers.next()) else { return };
-    let options = server.options();
-    // A config file, or a kind of parallelism that is not counted here, may use the rest.
-    let may_use_more = options.has("config")
-        || ["context-parallel", "data-parallel-", "data_parallel_"].iter().any(|part| options.mentions(part))
-        || !options.are_all_known()
-        || NODES.of(process, server).is_some();
     if let Some((sharding, gpus)) = Sharding::of(process, server).zip(process.visible_gpus(server))
         && (1..gpus).contains(&sharding.gpus)
         && server.is_certain
-        && !may_use_more
+        && server.shows_all_options()
+        && !server.may_use_uncounted_gpus()
+        && !server.has(Meaning::Nodes)
     {
         let (node, word) = sharding.factors.first().map_or((server.node, ""), |factor| (factor.node, factor.name));
         let message =

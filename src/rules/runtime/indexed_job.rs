@@ -1,5 +1,6 @@
 use super::at_word;
 use crate::document::Lookup;
+use crate::program::Access;
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::Owner;
 
@@ -32,14 +33,15 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     if !matches!(process.group.owner, Owner::Job(spec) if spec.get("completionMode").str() != Some("Indexed")) {
         return;
     }
+    let uses = || process.variable_uses().filter(|it| it.name == INDEX);
     let mut fields =
         process.container.get("env").items().filter_map(|it| it.at(&["valueFrom", "fieldRef", "fieldPath"]));
-    if let Some(field) = fields.find(|field| field.text().contains("job-completion-index")) {
+    if let Some(field) = fields.find(|field| field.text().ends_with("job-completion-index']")) {
         report.at(field, "The Job is not `Indexed`, so its pods have no index and the variable is empty").help(HELP);
-    } else if let Some(node) = process.mention(INDEX)
-        && process.container.env(INDEX).or(process.mention("JOB_COMPLETION_INDEX:")).is_none()
+    } else if let Some(read) = uses().next()
+        && uses().all(|it| it.access == Access::Read)
     {
         let message = format!("`{INDEX}` is used, but the Job is not `Indexed`, so it is never set");
-        at_word(report, node, INDEX, message).help(HELP);
+        at_word(report, read.node, INDEX, message).help(HELP);
     }
 }

@@ -2,6 +2,7 @@ use super::at_value;
 use crate::document::Lookup;
 use crate::kube::Kind;
 use crate::kube::resource::EFA;
+use crate::program::Meaning;
 use crate::rules::{Context, Process, Reporter};
 
 rule! {
@@ -35,7 +36,7 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     };
     for list in ["NCCL_SOCKET_IFNAME", "GLOO_SOCKET_IFNAME"].iter().filter_map(|name| process.variable(name)) {
         let outcome = match list.text().map(|text| text.trim_start_matches('=')) {
-            Some("lo") if process.mention("standalone").is_none() => "no rank reaches another pod",
+            Some("lo") if process.any_option(Meaning::Standalone).is_none() => "no rank reaches another pod",
             Some(names) if !has_other_networks() && lacks_pod_interface(names) => "no interface of the pod matches",
             _ => continue,
         };

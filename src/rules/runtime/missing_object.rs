@@ -1,5 +1,6 @@
 use super::shared_claim::claims;
 use crate::cluster::Found;
+use crate::diagnostic::GateId;
 use crate::diagnostic::words::{closest, quote};
 use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
@@ -34,33 +35,35 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     for (kind, field) in [(Kind::PriorityClass, "priorityClassName"), (Kind::RuntimeClass, "runtimeClassName")] {
         let is_built_in = |name: &Node| matches!(name.text(), "system-cluster-critical" | "system-node-critical");
         if let Some(name) = group.pod.get(field).filter(|name| !is_built_in(name)) {
-            check_name(kind, name, "no pod is created", cx, report);
+            check_name(kind, name, GateId::Pods, cx, report);
         }
     }
     for (_, name) in claims(group) {
-        check_name(Kind::PersistentVolumeClaim, name, "the pod stays Pending", cx, report);
+        check_name(Kind::PersistentVolumeClaim, name, GateId::Placement, cx, report);
     }
 }
 
-fn check_name<'a>(kind: Kind, reference: Node<'a>, outcome: &str, cx: &Context<'a>, report: &mut Reporter) {
+fn check_name<'a>(kind: Kind, reference: Node<'a>, gate: GateId, cx: &Context<'a>, report: &mut Reporter) {
+    let Some(name) = reference.filled() else { return };
     // An operator creates what it names itself.
-    let Some(name) = reference.filled().filter(|_| reference.is_written()) else { return };
-    if !cx.facts.has_any(kind) && !cx.facts.cluster.is_complete(kind) {
+    if !reference.is_written() || !cx.facts.has_any(kind) && !cx.facts.cluster.is_complete(kind) {
         return;
     }
     let found = cx.facts.find(kind, name, reference);
     if matches!(found, Found::Listed(_)) {
         return;
     }
-    // `data-1` is no slip for `data-2`.
+    // `data-1` is not a typo for `data-2`.
     let stem = |name: &'a str| name.trim_end_matches(|c: char| c.is_ascii_digit());
     let meant = closest(name, cx.facts.names(kind)).filter(|&meant| stem(meant) != stem(name));
     if matches!(found, Found::Unknown) && meant.is_none() {
         return;
     }
+    let outcome = if gate == GateId::Pods { "no pod is created" } else { "the pod stays Pending" };
     let finding =
         report.at(reference, format!("No {} {} is known, and without it {outcome}", kind.name(), quote(name)));
     finding
+        .at_gate(gate)
         .help("Create it first, or name another")
         .warning_if(!matches!(found, Found::Absent) || kind.is_namespaced());
     if let Some(meant) = meant {

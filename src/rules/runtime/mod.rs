@@ -10,7 +10,6 @@ mod idle_gpus;
 mod image_reference;
 mod indexed_job;
 mod interconnect;
-mod layout;
 mod mesh_sidecar;
 mod missing_object;
 mod mounted_script;
@@ -25,7 +24,6 @@ mod non_root;
 mod not_executable;
 mod peer_name;
 mod probe_kills_load;
-pub(super) mod process;
 mod program_option;
 mod ranks_above_gpus;
 mod ray_config;
@@ -52,7 +50,7 @@ use crate::diagnostic::words::quote;
 use crate::diagnostic::{Edit, Span};
 use crate::document::edit::{Editor, Edits};
 use crate::document::{Lookup, Node};
-use crate::kube::command::Value;
+use crate::program::Value;
 use crate::workload::Group;
 
 pub(super) static RULES: &[&Rule] = &[
@@ -105,12 +103,12 @@ pub(super) static RULES: &[&Rule] = &[
 /// A finding at `word` where that is a part of a longer scalar, and else at the whole node.
 fn at_word<'r>(report: &'r mut Reporter, node: Node, word: &str, message: String) -> &'r mut Finding {
     let is_part = node.is_written() && !word.is_empty() && node.text().contains(' ');
-    match node.span().of(report.text).find(word).filter(|_| is_part) {
-        Some(offset) => {
+    match node.span().of(report.text).find(word) {
+        Some(offset) if is_part => {
             let start = node.span().start() + offset;
             report.at_span(Span::new(start, start + word.len()), node.path(), message)
         }
-        None => report.at(node, message),
+        _ => report.at(node, message),
     }
 }
 

@@ -2,7 +2,7 @@ use super::{at_word, edit_template};
 use crate::diagnostic::words::quote;
 use crate::document::edit;
 use crate::document::{Lookup, Node};
-use crate::kube::command::{is_python, is_shell};
+use crate::program::{Command, is_python, is_shell};
 use crate::rules::{Context, Process, Reporter};
 
 rule! {
@@ -27,10 +27,10 @@ rule! {
 }
 
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
-    let Some(program) = process.container.get("command").items().next().filter(|_| process.entrypoint.is_none()) else {
+    let Some(program) = process.container.get("command").items().next() else {
         return;
     };
-    if process.container.get("volumeMounts").is_none() || process.group.is_partial {
+    if process.entrypoint.is_some() || process.container.get("volumeMounts").is_none() || process.group.is_partial {
         return;
     }
     let in_scripts =
@@ -66,7 +66,10 @@ fn may_be_executable(source: Node) -> bool {
 }
 
 fn check_hidden(process: &Process, program: Node, report: &mut Reporter) {
-    let is_interpreter = is_python(program.text()) || is_shell(program.text()) || program.text() == "torchrun";
+    let starts_script_here = |command: &Command| command.launcher().is_some() && !command.enters_hosts();
+    let is_interpreter = is_python(program.text())
+        || is_shell(program.text())
+        || process.direct_command().is_some_and(starts_script_here);
     let is_script =
         |item: &Node| [".py", ".sh"].iter().any(|end| item.text().ends_with(end)) && !item.text().contains([' ', '=']);
     let Some(script) = process.items().take(if is_interpreter { usize::MAX } else { 1 }).find(is_script) else {

@@ -1,7 +1,6 @@
-use super::no_launcher::runs_plain_python;
 use crate::document::Lookup;
 use crate::kube::Kind;
-use crate::kube::command::{Program, is_python};
+use crate::program::{Meaning, is_python};
 use crate::rules::{Context, Process, Reporter};
 
 rule! {
@@ -29,8 +28,10 @@ fn check_worker(process: &Process, cx: &Context, report: &mut Reporter) {
         && !process.group.is_chief
         && process.is_main()
         && let Some(program) = process.container.get("command").items().next()
-        && (is_python(program.text()) || matches!(program.text(), "sleep" | "tail" | "mpirun" | "torchrun"))
-        && process.mention("ssh").is_none()
+        && (is_python(program.text())
+            || matches!(program.text(), "sleep" | "tail")
+            || process.direct_command().is_some_and(|command| command.launcher().is_some()))
+        && !process.may_start_sshd()
         && !process.container.get("lifecycle").has("postStart")
     {
         report
@@ -46,7 +47,9 @@ fn check_launcher(process: &Process, cx: &Context, report: &mut Reporter) {
     if !process.is(Kind::MpiJob) || !process.group.is_chief || !process.is_main() || process.team.pods < 2 {
         return;
     }
-    if let Some(program) = process.items().next().filter(|_| runs_plain_python(process)) {
+    if let Some(program) = process.items().next()
+        && process.runs_plain_python()
+    {
         report
             .at(program, "The launcher runs plain Python, so the script runs there alone and the workers stay idle")
             .help("Start it with `mpirun`");
@@ -62,12 +65,14 @@ fn check_launcher(process: &Process, cx: &Context, report: &mut Reporter) {
 }
 
 fn check_root(process: &Process, cx: &Context, report: &mut Reporter) {
-    let Some(command) = process.line.commands.iter().find(|command| command.program == Program::Mpirun) else { return };
+    let Some(command) = process.line.commands.iter().find(|command| command.declared.declares(Meaning::AllowRoot))
+    else {
+        return;
+    };
     if let Some(user) = process.security("runAsUser").filter(|user| user.int() == Some(0))
         && cx.object.spec().get("mpiImplementation").str().is_none_or(|name| name == "OpenMPI")
         && command.options().are_all_known()
-        && !command.options().has("allow-run-as-root")
-        && process.line.variable(command, "OMPI_ALLOW_RUN_AS_ROOT").is_none()
+        && process.setting(command, Meaning::AllowRoot).is_none()
     {
         report
             .at(

@@ -1,10 +1,8 @@
 use super::at_value;
-use super::layout::{MPI_RANKS, NODES, PROCESSES};
-use super::process::gpus;
 use crate::diagnostic::words::count;
 use crate::document::Lookup;
 use crate::kube::Kind;
-use crate::kube::command::{Command, Program};
+use crate::program::{Command, Meaning, Spread, Value, gpus};
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::trainer::{NODE, Runtime};
 use crate::workload::{self, Group};
@@ -26,7 +24,7 @@ rule! {
     severity: Error,
     gate: Start,
     follows: "Open MPI 4 and 5, under MPI Operator 0.7 and Trainer 2.3",
-    checks: [Process(check), Process(check_deepspeed)],
+    checks: [Process(check), Process(check_nodes_and_gpus)],
 }
 
 const HOST_FILE: &str = "/etc/mpi/hostfile";
@@ -39,26 +37,22 @@ struct Hosts {
 }
 
 fn check(process: &Process, _: &Context, report: &mut Reporter) {
-    let is_mpi = |command: &&Command| matches!(command.program, Program::Mpirun | Program::Horovodrun);
-    for command in process.line.commands.iter().filter(is_mpi) {
-        let options = command.options();
-        let on_each = options.get("npernode N");
-        let Some((value, ranks)) = options.get(MPI_RANKS).or(on_each).and_then(|value| Some((value, value.count()?)))
-        else {
-            continue;
-        };
-        let oversubscribes = ["oversubscribe", "OVERSUBSCRIBE"].iter().any(|word| process.mention(word).is_some());
-        if oversubscribes || !options.are_all_known() {
-            continue;
-        }
-        let has_own_hosts = options.has("H host hosts machinefile f host-discovery-script")
-            || options
-                .get("hostfile")
-                .map_or(command.program == Program::Horovodrun, |file| file.text() != Some(HOST_FILE));
-        let hosts = if has_own_hosts { listed_hosts(command) } else { job_hosts(process) };
+    for command in &process.line.commands {
+        let Some(Spread::OverSlots { finds_host_file, enforces_slots_of }) = command.spread() else { continue };
+        let (in_all, on_each) = (command.option(Meaning::Processes), command.option(Meaning::ProcessesPerNode));
+        let Some((value, ranks)) = in_all.or(on_each).and_then(Value::with_count) else { continue };
+        let has_own_hosts = command.has(Meaning::HostList)
+            || command.has(Meaning::OtherHosts)
+            || command.option(Meaning::HostFile).map_or(!finds_host_file, |file| file.text() != Some(HOST_FILE));
+        let hosts = if has_own_hosts { listed_hosts(command, enforces_slots_of) } else { job_hosts(process) };
         let Some(Hosts { count: hosts, slots, gpus, is_open_mpi }) = hosts else { continue };
         let (all_slots, on) = (hosts.saturating_mul(slots), count(hosts, "host"));
-        let ranks = if options.has(MPI_RANKS) { ranks } else { ranks.saturating_mul(hosts) };
+        let ranks = if in_all.is_some() { ranks } else { ranks.saturating_mul(hosts) };
+        let too_few_gpus = gpus.filter(|&gpus| gpus > 0 && ranks > gpus.saturating_mul(hosts));
+        let fits = ranks <= all_slots && too_few_gpus.is_none();
+        if fits || !command.options().are_all_known() || process.may_oversubscribe() {
+            continue;
+        }
         if ranks > all_slots {
             let outcome = if is_open_mpi { "no rank starts" } else { "ranks share slots" };
             at_value(
@@ -68,7 +62,7 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
             )
             .help(format!("Start {all_slots} ranks, or add workers or slots"))
             .warning_if(!is_open_mpi || !command.is_certain || on_each.is_some());
-        } else if let Some(gpus) = gpus.filter(|&gpus| gpus > 0 && ranks > gpus.saturating_mul(hosts)) {
+        } else if let Some(gpus) = too_few_gpus {
             at_value(
                 report,
                 value,
@@ -80,21 +74,25 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     }
 }
 
-fn check_deepspeed(process: &Process, _: &Context, report: &mut Reporter) {
-    let Some(command) = process.line.commands.iter().find(|command| command.program == Program::DeepSpeed) else {
+fn check_nodes_and_gpus(process: &Process, _: &Context, report: &mut Reporter) {
+    let Some(command) = process.line.commands.iter().find(|command| matches!(command.spread(), Some(Spread::OverGpus)))
+    else {
         return;
     };
-    let reads_host_file = command.options().get("hostfile H").is_some_and(|file| file.text() == Some(HOST_FILE));
-    let Some(hosts) = job_hosts(process).filter(|_| reads_host_file) else { return };
-    for (setting, supply, noun) in [(NODES, Some(hosts.count), "host"), (PROCESSES, hosts.gpus, "GPU")] {
-        if let Some((asked, supply)) = setting.of(process, command).zip(supply)
+    if command.option(Meaning::HostFile).and_then(Value::text) != Some(HOST_FILE) {
+        return;
+    }
+    let Some(hosts) = job_hosts(process) else { return };
+    let supplies = [(Meaning::Nodes, Some(hosts.count), "host"), (Meaning::ProcessesPerNode, hosts.gpus, "GPU")];
+    for (meaning, supply, noun) in supplies {
+        if let Some((asked, supply)) = process.setting(command, meaning).zip(supply)
             && supply > 0
             && asked.count() > Some(supply)
         {
             at_value(
                 report,
                 asked,
-                format_args!(", but DeepSpeed finds only {}, so it fails to start", count(supply, noun)),
+                format_args!(", but {} finds only {}, so it fails to start", command.name, count(supply, noun)),
             )
             .help(format!("Pass {supply}, or enlarge the job"))
             .warning();
@@ -103,13 +101,17 @@ fn check_deepspeed(process: &Process, _: &Context, report: &mut Reporter) {
 }
 
 /// Hosts given as `-H a:4,b:4`, if all have the same slots.
-fn listed_hosts(command: &Command) -> Option<Hosts> {
-    let options = command.options();
-    let list =
-        options.get("H host hosts").filter(|_| options.all().filter(|it| it.name.contains(['H', 'h'])).count() == 1)?;
+fn listed_hosts(command: &Command, enforces_slots_of: fn(Value) -> bool) -> Option<Hosts> {
+    let list = command.option(Meaning::HostList)?;
+    if command.options().count(Meaning::HostList) > 1
+        || command.has(Meaning::HostFile)
+        || command.has(Meaning::OtherHosts)
+    {
+        return None;
+    }
     let mut slots = list.text()?.split(',').map(|host| host.split_once(':')?.1.parse::<u64>().ok());
     let (count, first) = (slots.clone().count() as u64, slots.next()??);
-    let is_open_mpi = command.program == Program::Horovodrun || list.name == "-H";
+    let is_open_mpi = enforces_slots_of(list);
     slots.all(|other| other == Some(first)).then_some(Hosts { count, slots: first, gpus: None, is_open_mpi })
 }
 
@@ -122,7 +124,10 @@ fn job_hosts(process: &Process) -> Option<Hosts> {
         return None;
     }
     let (workers, slots, has_launcher, implementation) = if process.is(Kind::MpiJob) {
-        let workers = named("worker").filter(|_| workload.object.version != "v1alpha1")?;
+        if workload.object.version == "v1alpha1" {
+            return None;
+        }
+        let workers = named("worker")?;
         let slots = spec.get("slotsPerWorker").map_or(Some(1), |slots| workload::count(Some(slots)))?;
         // Before v2beta1 a launcher with GPUs of its own may run ranks.
         let has_launcher = spec.get("runLauncherAsWorker").is_true()

@@ -1,6 +1,7 @@
 use crate::diagnostic::words::quote;
-use crate::document::{Lookup, Node};
-use crate::kube::{Container, Kind, Phase, command};
+use crate::document::Lookup;
+use crate::kube::{Kind, Phase};
+use crate::program::runs_for_ever;
 use crate::rules::{Context, Reporter};
 use crate::workload::{Group, Owner};
 
@@ -22,22 +23,6 @@ rule! {
     follows: "Kubernetes 1.34's Job controller",
     checks: [Pod(check)],
 }
-
-const DAEMONS: [&str; 12] = [
-    "cloud-sql-proxy",
-    "gce-proxy",
-    "fluent-bit",
-    "fluentd",
-    "filebeat",
-    "promtail",
-    "envoy",
-    "dcgm-exporter",
-    "tensorboard",
-    "redis",
-    "redis-server",
-    "vllm-openai",
-];
-const ENDLESS: [&str; 2] = ["sleep infinity", "tail -f /dev/null"];
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     if group.pod.containers.len() < 2 {
@@ -63,14 +48,4 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
             report.at_field(container.node, "name", message).help(help);
         }
     }
-}
-
-fn runs_for_ever(container: &Container) -> bool {
-    let words = command::items(container).map(Node::text);
-    let program = container.get("command").items().next().str().map(command::base_name);
-    let name = program.or(container.image().map(|image| image.name()));
-    let is_daemon = name.is_some_and(|name| DAEMONS.contains(&name));
-    let is_idle = words.clone().eq(["sleep", "infinity"])
-        || words.clone().last().is_some_and(|script| ENDLESS.contains(&script.trim()));
-    is_idle || is_daemon && !words.clone().any(|word| word.contains("quitquitquit"))
 }

@@ -1,6 +1,5 @@
 use super::at_value;
-use crate::document::{Lookup, Node};
-use crate::kube::command::{is_known, is_python};
+use crate::document::Lookup;
 use crate::rules::{Context, Process, Reporter};
 
 rule! {
@@ -26,7 +25,7 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let Some(field) = process.processes_per_node().filter(|field| field.count() > Some(1)) else { return };
     let is_for_torch =
         process.workload.base.is_none_or(|base| base.listed.root.at(&["spec", "mlPolicy", "torch"]).is_some());
-    if is_for_torch && runs_plain_python(process) {
+    if is_for_torch && process.runs_plain_python() {
         at_value(
             report,
             field,
@@ -34,15 +33,4 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
         )
         .help("Start the script with `torchrun`");
     }
-}
-
-/// It runs a script or a module that is not named like a launcher.
-pub(super) fn runs_plain_python(process: &Process) -> bool {
-    let mut words = process.items().map(Node::text).filter(|word| *word != "-u");
-    let is_python = process.container.get("command").is_some() && words.next().is_some_and(is_python);
-    let target = match words.next() {
-        Some("-m") => words.next().filter(|module| !is_known(module) && !module.ends_with(".run")),
-        script => script.filter(|script| script.ends_with(".py")),
-    };
-    is_python && target.is_some_and(|target| !target.contains("launch"))
 }

@@ -21,9 +21,6 @@ rule! {
     checks: [Process(check)],
 }
 
-const SIGNS_OF_RENDEZVOUS: [&str; 7] =
-    ["rdzv", "RDZV", "master", "MASTER", "init-method", "init_method", "main_process_ip"];
-
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     if !process.is(Kind::PyTorchJob) || !process.is_main() || process.peers < 2 || cx.object.spec().has("elasticPolicy")
     {
@@ -32,8 +29,7 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     let Some(roles) = cx.object.spec().get("pytorchReplicaSpecs").filter(|roles| roles.entries().len() == 1) else {
         return;
     };
-    let is_given = SIGNS_OF_RENDEZVOUS.iter().any(|sign| process.mention(sign).is_some());
-    if process.group.role.eq_ignore_ascii_case("worker") && (!is_given || expects_master(process)) {
+    if process.group.role.eq_ignore_ascii_case("worker") && (!process.names_rendezvous() || expects_master(process)) {
         let message = format!(
             "The job has {} workers but no `Master`, so they get no ranks and never form a group",
             process.peers
@@ -44,7 +40,6 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
 
 /// Its command reads an address that only the operator could have set.
 fn expects_master(process: &Process) -> bool {
-    let is_set =
-        process.container.env("MASTER_ADDR").or(process.container.get("envFrom")).or(process.mention("MASTER_ADDR="));
-    is_set.is_none() && process.items().any(|item| item.text().contains("MASTER_ADDR"))
+    let uses = || process.variable_uses().filter(|it| it.name == "MASTER_ADDR");
+    uses().next().is_some() && !uses().any(|it| it.is_set()) && process.container.get("envFrom").is_none()
 }

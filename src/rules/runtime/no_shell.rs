@@ -1,5 +1,5 @@
-use crate::document::{Lookup, Node};
-use crate::kube::command::{Program, is_python};
+use crate::document::Lookup;
+use crate::program::{Command, is_python};
 use crate::rules::{Context, Process, Reporter};
 
 rule! {
@@ -27,14 +27,11 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     else {
         return;
     };
+    // A launcher that enters other hosts hands its arguments to a shell there.
+    let takes_words = |command: &Command| command.is_launcher_or_server() && !command.enters_hosts();
     let first = process.container.get("command").items().next().or(process.container.get("image"));
-    // An MPI launcher hands its arguments to the shell of another host.
-    let runs_directly = first.is_some_and(|first| {
-        let is_it = |node: Node| node.span() == first.span();
-        let known = process.line.commands.first().filter(|command| is_it(command.node)).map(|command| command.program);
-        is_python(first.text())
-            || known.is_some_and(|it| it.serves_models() || matches!(it, Program::Torchrun | Program::Accelerate))
-    });
+    let runs_directly =
+        first.is_some_and(|first| is_python(first.text())) || process.direct_command().is_some_and(takes_words);
     if runs_directly {
         let help = match item.text() {
             text if is_operator(text) => "Run the line with `[sh, -c, …]`",

@@ -1,9 +1,8 @@
-use super::layout::{NODES, joins_peers, node_range};
 use super::{at_value, at_word};
 use crate::diagnostic::words::count;
 use crate::document::Lookup;
 use crate::kube::Kind;
-use crate::kube::command::{Program, Value};
+use crate::program::Meaning;
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::Owner;
 
@@ -38,17 +37,22 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
         _ => return,
     };
     let has = count(pods, "pod");
-    for command in process.line.commands.iter().filter(joins_peers).filter(|command| command.is_certain && pods > 0) {
-        let is_one_group = is_closed && command.program.is_launcher();
-        if let Some(switch) = command.options().get("standalone").filter(|_| is_one_group && pods > 1) {
+    for command in
+        process.line.commands.iter().filter(|command| command.joins_peers() && command.is_certain && pods > 0)
+    {
+        let is_one_group = is_closed && command.launcher().is_some();
+        if is_one_group
+            && pods > 1
+            && let Some(switch) = command.option(Meaning::Standalone)
+        {
             let message =
                 format!("`--standalone` is for one node, but the job has {has}, so they do not train together");
             at_word(report, command.node, switch.name, message).help("Remove `--standalone`").warning();
             continue;
         }
-        let Some((nodes, (least, most))) = NODES.of(process, command).and_then(|it| Some((it, node_range(it)?))) else {
-            continue;
-        };
+        let Some(nodes) = process.setting(command, Meaning::Nodes) else { continue };
+        let Some((least, most)) = nodes.range() else { continue };
+        let may_be_several = process.is(Kind::JobSet) || command.server().is_some_and(|it| it.may_form_several_groups);
         let help = format!("State {pods}, or change the number of pods");
         if least > pods {
             at_value(
@@ -59,8 +63,7 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
             .help(help)
             .warning_if(!is_closed || !command.options().are_all_known());
         } else if most < at_start
-            && (most < process.peers && most > 1 && !process.is(Kind::JobSet) && command.program != Program::Vllm
-                || most < pods && is_one_group)
+            && (most < process.peers && most > 1 && !may_be_several || most < pods && is_one_group)
         {
             let has = count(pods.min(at_start), "pod");
             at_value(report, nodes, format_args!(", but the job has {has}, so they do not form one group"))
@@ -76,12 +79,12 @@ fn has_more_completions(process: &Process) -> bool {
 
 fn check_world_size(process: &Process, cx: &Context, report: &mut Reporter) {
     let pods = process.team.pods;
-    let launcher = process.line.commands.iter().find(|command| command.program.is_launcher());
+    let launcher = process.line.commands.iter().find(|command| command.launcher().is_some());
     if let Some(launcher) = launcher {
         let each =
             cx.object.spec().get("nprocPerNode").filter(|each| each.text().parse().is_ok_and(|each: u32| each > 1));
-        let nodes = each.and_then(|_| NODES.of(process, launcher)).filter(|nodes| nodes.text().is_none());
-        if let Some(nodes) = nodes.filter(|nodes| is_taken_from(*nodes, WORLD_SIZE)) {
+        let nodes = each.and_then(|_| process.setting(launcher, Meaning::Nodes)).filter(|nodes| nodes.text().is_none());
+        if let Some(nodes) = nodes.filter(|nodes| nodes.is_taken_from(WORLD_SIZE)) {
             let message = format!(
                 "`{WORLD_SIZE}` counts processes, but the job has {}, so the launcher waits for more",
                 count(pods, "pod")
@@ -106,10 +109,3 @@ fn check_world_size(process: &Process, cx: &Context, report: &mut Reporter) {
 }
 
 const WORLD_SIZE: &str = "WORLD_SIZE";
-
-fn is_taken_from(option: Value, variable: &str) -> bool {
-    let text = option.node.text();
-    let written = text.split_once(option.name).map_or(text, |(_, rest)| rest);
-    written.trim_start_matches(['=', ' ', '"', '$', '{', '(']).split(['}', ')', '"', ' ', '\n']).next()
-        == Some(variable)
-}

@@ -1,8 +1,7 @@
-use super::process::MOST_CONTAINERS;
 use crate::diagnostic::Edit;
 use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
-use crate::kube::command::{is_known, is_python, is_shell};
+use crate::program::{MOST_CONTAINERS, is_known, is_python, is_shell};
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::Workload;
 
@@ -88,7 +87,8 @@ fn is_line(text: &str) -> Option<bool> {
 
 /// Cuts a command of one item at its blanks, unless it needs a shell.
 fn split<'a>(command: Node<'a>, cx: &Context<'a>) -> Option<Vec<Edit>> {
-    let line = command.items().next().filter(|_| command.items().len() == 1)?;
+    let mut items = command.items();
+    let (Some(line), None) = (items.next(), items.next()) else { return None };
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b" -_=./:,".contains(&byte);
     let mut words = line.text().split_whitespace();
     let program = words

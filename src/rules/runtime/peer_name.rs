@@ -1,8 +1,8 @@
 use super::at_value;
-use super::layout::{ENDPOINT, MASTER};
 use crate::diagnostic::words::quote;
 use crate::document::Lookup;
 use crate::kube::Kind;
+use crate::program::Meaning;
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::jobset::ReplicatedJob;
 
@@ -33,14 +33,16 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     if !has_fixed_names || process.team.pods < 2 || !cx.object.metadata().has("name") {
         return;
     }
-    let of_commands = process.line.commands.iter().filter_map(|it| ENDPOINT.of(process, it).or(MASTER.of(process, it)));
+    let of_commands = process.line.commands.iter().filter_map(|it| {
+        process.setting(it, Meaning::RendezvousEndpoint).or_else(|| process.setting(it, Meaning::MasterAddress))
+    });
     for address in of_commands.chain(VARIABLES.iter().filter_map(|name| process.variable(name))) {
         let mut labels = address.host().unwrap_or_default().split('.');
         let (pod, domain) = (labels.next().unwrap_or_default(), labels.next());
         // A Service may stand for the pod under any name.
         let is_service = || cx.facts.find(Kind::Service, pod, address.node).root().is_some();
-        if let Some(help) =
-            pod.strip_suffix("-0").and_then(|stem| mend(process, stem, domain)).filter(|_| !is_service())
+        if let Some(help) = pod.strip_suffix("-0").and_then(|stem| advice(process, stem, domain))
+            && !is_service()
         {
             at_value(report, address, format_args!(", which is no DNS name of the job's pods, so they never meet"))
                 .help(help);
@@ -50,7 +52,7 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
 }
 
 /// What to do, if the host `<stem>-0.<domain>` is meant to be one of the job's pods and is not.
-fn mend(process: &Process, stem: &str, domain: Option<&str>) -> Option<String> {
+fn advice(process: &Process, stem: &str, domain: Option<&str>) -> Option<String> {
     let (name, spec) = (process.workload.object.name(), process.workload.object.spec());
     let (right_stem, right_domain) = match process.workload.object.kind? {
         Kind::PyTorchJob => {
@@ -68,7 +70,10 @@ fn mend(process: &Process, stem: &str, domain: Option<&str>) -> Option<String> {
             let is_right =
                 stems.clone().any(|start| stem.strip_prefix(&start).is_some_and(|index| index.parse::<u32>().is_ok()));
             let is_meant = stem.starts_with(name) || domain == Some(subdomain) || stem.ends_with("-0");
-            let first = stems.map(|start| start + "0").next().filter(|_| is_meant)?;
+            if !is_meant {
+                return None;
+            }
+            let first = stems.map(|start| start + "0").next()?;
             (if is_right { stem.to_owned() } else { first }, Some(subdomain))
         }
         _ if stem != name => return None,

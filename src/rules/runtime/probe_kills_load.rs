@@ -1,6 +1,6 @@
 use crate::document::Lookup;
-use crate::kube::command::Program;
 use crate::kube::resource::is_accelerator;
+use crate::program::sends_http;
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::count;
 
@@ -33,8 +33,7 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let Some(probe) = container.get("startupProbe").or(container.get("livenessProbe")) else { return };
     let setting = |key, default| count(probe.get(key)).filter(|&value| value > 0).unwrap_or(default);
     let seconds = setting("initialDelaySeconds", 0) + setting("periodSeconds", 10) * setting("failureThreshold", 3);
-    let asks_server =
-        probe.get("exec").is_none_or(|exec| exec.get("command").items().any(|word| word.text().contains("http")));
+    let asks_server = probe.get("exec").is_none_or(|exec| sends_http(exec.get("command")));
     if seconds <= TOO_FEW_SECONDS && asks_server && loads_model(process) {
         report
             .at(
@@ -51,19 +50,9 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
 }
 
 fn loads_model(process: &Process) -> bool {
-    let is_server = |word: &str| ["vllm", "sglang", "tritonserver", "torchserve", "tgi"].contains(&word);
-    let has_server_image = || {
-        process.container.image().is_some_and(|image| {
-            image.path.starts_with("nim/") || image.name().ends_with("-inference") || image.tokens().any(is_server)
-        })
-    };
-    let names_model =
-        || process.option("model model-id model-path model-name").is_some() || process.mention("MODEL").is_some();
+    let servers = || process.line.commands.iter().filter_map(|command| command.server());
     let has_accelerator = || process.container.limits.iter().any(|limit| is_accelerator(limit.name));
     // A router or a front end often shares the server's image, but not its devices.
-    process.line.commands.iter().any(|command| command.program.serves_models() && command.program != Program::Server)
-        || has_accelerator()
-            && (has_server_image()
-                || names_model()
-                || process.line.commands.iter().any(|it| it.program.serves_models()))
+    servers().any(|server| server.is_understood)
+        || has_accelerator() && (servers().next().is_some() || process.has_server_image() || process.names_model())
 }

@@ -2,6 +2,7 @@ use super::at_word;
 use crate::diagnostic::words::quote;
 use crate::document::{self, Lookup, Node};
 use crate::kube::resource::is_gpu;
+use crate::program::parts;
 use crate::rules::{Context, Reporter};
 use crate::workload::Workload;
 use crate::workload::ray::{KINDS, RayCluster, RayGroup, RayJob, node_resources, python};
@@ -93,7 +94,7 @@ impl ServeDemand {
                     let size = |key| model.at(&["engine_kwargs", key]).float();
                     let shards = size("tensor_parallel_size").unwrap_or_default()
                         * size("pipeline_parallel_size").unwrap_or(1.0);
-                    let is_on_gpus = shards > 1.0 && !config.text().contains("TPU");
+                    let is_on_gpus = shards > 1.0 && !parts(config.text()).any(|part| part == "TPU");
                     demand.gpus +=
                         if is_on_gpus { fewest_replicas(model.get("deployment_config")) * shards } else { 0.0 };
                 }
@@ -133,5 +134,8 @@ fn offered(group: RayGroup, resource: &str) -> Option<u32> {
             .container_resources("limits")
             .entries()
             .any(|limit| is_gpu(limit.key()) && !limit.key().ends_with("gpu"));
-    u32::try_from(node_resources(group).ok().filter(|_| !is_open)?.get(resource).copied().unwrap_or_default()).ok()
+    if is_open {
+        return None;
+    }
+    u32::try_from(node_resources(group).ok()?.get(resource).copied().unwrap_or_default()).ok()
 }

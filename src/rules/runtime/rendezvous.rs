@@ -1,8 +1,7 @@
-use super::layout::{BACKEND, ENDPOINT, MASTER, NODE_RANK, NODES, joins_peers, node_range};
 use super::{at_value, at_word};
 use crate::document::Lookup;
 use crate::kube::Kind;
-use crate::kube::command::{Command, Program, Value};
+use crate::program::{Command, Meaning, Value};
 use crate::rules::{Context, Process, Reporter};
 
 rule! {
@@ -32,9 +31,11 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
         cx.object.kind,
         None | Some(Kind::PyTorchJob | Kind::TrainJob | Kind::TrainingRuntime | Kind::ClusterTrainingRuntime)
     );
-    for command in process.line.commands.iter().filter(joins_peers).filter(|command| command.is_certain) {
-        let stated = NODES.of(process, command).and_then(node_range).map(|(least, _)| least);
-        let by_operator = is_wired && command.program == Program::Torchrun && !command.options().has("standalone");
+    for command in process.line.commands.iter().filter(|command| command.joins_peers() && command.is_certain) {
+        let stated = process.setting(command, Meaning::Nodes).and_then(Value::range).map(|(least, _)| least);
+        let by_operator = is_wired
+            && command.launcher().is_some_and(|it| it.is_set_up_by_operator)
+            && !command.has(Meaning::Standalone);
         let is_follower =
             process.peers > 1 || (is_wired || process.is(Kind::LeaderWorkerSet)) && !process.group.is_chief;
         if stated.map_or(by_operator, |nodes| nodes > 1) && is_follower {
@@ -46,11 +47,13 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
 
 fn check_command(process: &Process, command: &Command, is_wired: bool, report: &mut Reporter) {
     let is_elastic = process.workload.object.spec().has("elasticPolicy");
-    let is_static = BACKEND.of(process, command).filter(|backend| backend.text().is_some() || !is_wired);
+    let is_static =
+        process.setting(command, Meaning::RendezvousBackend).filter(|backend| backend.text().is_some() || !is_wired);
     let is_static = is_static.map_or(!is_elastic, |backend| backend.text() == Some("static"));
-    let address = ENDPOINT.of(process, command).or(MASTER.of(process, command).filter(|_| is_static));
-    let rank = NODE_RANK.of(process, command);
-    let is_all_seen = command.options().are_all_known() && !command.options().has("config config-file");
+    let master = if is_static { process.setting(command, Meaning::MasterAddress) } else { None };
+    let address = process.setting(command, Meaning::RendezvousEndpoint).or(master);
+    let rank = process.setting(command, Meaning::NodeRank);
+    let is_all_seen = command.shows_all_options();
     // A PyTorchJob sets an endpoint only with an elastic policy.
     let is_given_address = is_wired && (is_static || is_elastic || !process.is(Kind::PyTorchJob));
     if let Some(address) = address.filter(|address| address.is_loopback()) {
@@ -62,7 +65,11 @@ fn check_command(process: &Process, command: &Command, is_wired: bool, report: &
     } else if rank.is_none() && is_static && !is_wired && is_all_seen {
         let message = format!("{} runs on several nodes with no node rank, so every pod takes rank 0", command.name);
         at_word(report, command.node, command.name, message).help("Pass each pod's index as its node rank");
-    } else if address.is_none() && command.program == Program::Torchrun && !is_given_address && is_all_seen {
+    } else if address.is_none()
+        && command.declared.declares(Meaning::RendezvousEndpoint)
+        && !is_given_address
+        && is_all_seen
+    {
         let option = if is_static { "--master-addr" } else { "--rdzv-endpoint" };
         let message = format!(
             "{} runs on several nodes with no `{option}`, so each pod looks for the others in itself",
@@ -74,7 +81,7 @@ fn check_command(process: &Process, command: &Command, is_wired: bool, report: &
 
 /// A script that no launcher starts reads the same from its variables.
 fn check_variables(process: &Process, _: &Context, report: &mut Reporter) {
-    if process.peers < 2 || process.line.commands.iter().any(|command| command.program != Program::Other) {
+    if process.peers < 2 || process.line.commands.iter().any(Command::is_launcher_or_server) {
         return;
     }
     let Some(size) = process.variable("WORLD_SIZE").and_then(Value::count) else { return };
@@ -101,7 +108,8 @@ fn report_same_rank(rank: Value, report: &mut Reporter) {
 }
 
 fn check_start_order(process: &Process, cx: &Context, report: &mut Reporter) {
-    if let Some(spec) = cx.object.spec().filter(|_| process.is(Kind::StatefulSet))
+    if process.is(Kind::StatefulSet)
+        && let Some(spec) = cx.object.spec()
         && spec.get("podManagementPolicy").str() != Some("Parallel")
         && ["readinessProbe", "startupProbe"].iter().any(|probe| process.container.get(probe).has("httpGet"))
     {

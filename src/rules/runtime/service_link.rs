@@ -3,13 +3,13 @@ use crate::cluster::Found;
 use crate::document::Lookup;
 use crate::document::edit::Value;
 use crate::kube::Kind;
-use crate::kube::command::Program;
+use crate::program::{Meaning, PortVariable, Reads, parts, port_variables};
 use crate::rules::{Context, Process, Reporter};
 
 rule! {
     /// A Service's name sets a variable that a program in its namespace reads as a port.
     ///
-    /// For a Service `vllm`, every pod gets `VLLM_PORT=tcp://…`, and vLLM exits on it. The same befalls SGLang, MLflow,
+    /// For a Service `vllm`, every pod gets `VLLM_PORT=tcp://…`, and vLLM exits on it. The same happens to SGLang, MLflow,
     /// Jupyter and Uvicorn. A headless Service sets nothing.
     ///
     /// ```yaml cluster
@@ -30,30 +30,19 @@ rule! {
     needs_cluster: true,
 }
 
-/// A Service's name, the variable that it sets, and the server that reads that even when it is given a port.
-const CLASHES: [(&str, &str, Option<Program>); 5] = [
-    ("vllm", "VLLM_PORT", Some(Program::Vllm)),
-    ("sglang", "SGLANG_PORT", Some(Program::Sglang)),
-    ("mlflow", "MLFLOW_PORT", None),
-    ("jupyter", "JUPYTER_PORT", None),
-    ("uvicorn", "UVICORN_PORT", None),
-];
-
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     let (container, pod) = (process.container, &process.group.pod);
-    let Some(image) =
-        container.get("image").filter(|_| process.entrypoint.is_none() && cx.facts.has_any(Kind::Service))
-    else {
+    if process.entrypoint.is_some() || !cx.facts.has_any(Kind::Service) {
         return;
-    };
-    for (name, variable, program) in CLASHES {
-        let server = process.line.commands.iter().find(|command| Some(command.program) == program);
-        let is_reader = match program {
-            Some(_) => server.is_some() || container.get("command").is_none() && image.text().contains(name),
-            None => {
-                let mut commands = process.line.commands.iter();
-                let is_first = process.items().next().is_some_and(|program| program.text() == name);
-                (is_first || commands.any(|it| it.executable().name == name)) && process.option("port p").is_none()
+    }
+    let Some(image) = container.get("image") else { return };
+    for &PortVariable { service: name, name: variable, reads } in port_variables() {
+        let reader =
+            process.line.commands.iter().find(|it| it.declared.port_variable.is_some_and(|own| own.name == variable));
+        let is_reader = match reads {
+            Reads::WithoutPortOption => reader.is_some() && process.any_option(Meaning::Port).is_none(),
+            Reads::Always | Reads::Sometimes => {
+                reader.is_some() || container.get("command").is_none() && parts(image.text()).any(|part| part == name)
             }
         };
         let Some(Found::Listed(service)) = is_reader.then(|| cx.facts.find(Kind::Service, name, image)) else {
@@ -61,9 +50,11 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
         };
         let spec = service.root.get("spec");
         let has_address = spec.get("clusterIP").str() != Some("None") && spec.get("type").str() != Some("ExternalName");
-        let is_guarded = pod.get("enableServiceLinks").bool() == Some(false) || process.mention(variable).is_some();
+        let is_guarded = pod.get("enableServiceLinks").bool() == Some(false)
+            || process.variable_uses().any(|it| it.name == variable);
         if has_address && !is_guarded {
-            let is_sure = server.is_some_and(|server| server.is_certain && server.program == Program::Vllm)
+            let is_sure = reads == Reads::Always
+                && reader.is_some_and(|reader| reader.is_certain)
                 && !service.is_in_other_file
                 && !process.group.is_partial
                 && container.get("envFrom").is_none();

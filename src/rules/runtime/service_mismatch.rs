@@ -40,9 +40,11 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
         return;
     }
     let domain = cx.object.spec().get("serviceName").or(process.group.pod.get("subdomain"));
-    if let Some(name) = domain.or(cx.object.name_node().filter(|_| process.is(Kind::Deployment)))
+    let own_name = if process.is(Kind::Deployment) { cx.object.name_node() } else { None };
+    if let Some(name) = domain.or(own_name)
         && let Found::Listed(service) = cx.facts.find(Kind::Service, name.text(), name)
-        && let Some(service) = service.root.get("spec").filter(|_| !service.is_in_other_file)
+        && !service.is_in_other_file
+        && let Some(service) = service.root.get("spec")
     {
         check_own_service(process, name, service, report);
     }
@@ -74,7 +76,7 @@ fn check_own_service(process: &Process, name: Node, service: Node, report: &mut 
     let waits_for_peers = || {
         process.container.get("readinessProbe").has("httpGet")
             && process.peers > 1
-            && process.mention(&format!("-0.{}", name.text())).is_some()
+            && process.names_first_pod_of(name.text())
     };
     if let Some(label) = unmatched_label(service.get("selector"), process.group) {
         let wanted = quote(&format!("{}: {}", label.key(), label.text()));

@@ -1,8 +1,7 @@
-use super::layout::{NODES, Sharding, may_use_ray};
 use super::{at_value, at_word};
 use crate::diagnostic::words::{and_list, count, quote};
 use crate::kube::Kind;
-use crate::kube::command::{Command, Program, Value};
+use crate::program::{Command, Meaning, Sharding, Value};
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::ray;
 
@@ -31,21 +30,24 @@ rule! {
 fn check(process: &Process, _: &Context, report: &mut Reporter) {
     for command in &process.line.commands {
         let Some(Sharding { factors, gpus: needed @ 1.. }) = Sharding::of(process, command) else { continue };
-        let is_understood = matches!(command.program, Program::Vllm | Program::Sglang | Program::Tgi);
+        let is_understood = command.server().is_some_and(|server| server.is_understood);
         let is_sure =
             is_understood && process.gpus.is_some() && command.is_certain && command.options().are_all_known();
-        let nodes = NODES.of(process, command);
-        if let Some(nodes) = nodes.filter(|_| command.program == Program::Sglang && !command.options().has("config"))
+        let nodes = process.setting(command, Meaning::Nodes);
+        if let Some(nodes) = nodes
+            && command.server().is_some_and(|server| server.needs_equal_nodes)
+            && !command.has(Meaning::ConfigFile)
             && nodes.count().is_some_and(|nodes| !needed.is_multiple_of(nodes))
         {
             at_value(
                 report,
                 nodes,
-                format_args!(", which does not divide {}, so SGLang exits", count(needed, "shard")),
+                format_args!(", which does not divide {}, so {} exits", count(needed, "shard"), command.name),
             )
             .help("Make the tensor size times the pipeline size a multiple of the number of nodes")
             .warning_if(!is_sure);
-        } else if let Some((first, (gpus, holder))) = factors.first().zip(supply(process, command, nodes))
+        } else if let Some(first) = factors.first()
+            && let Some((gpus, holder)) = supply(process, command, nodes)
             && needed > gpus
         {
             let sizes = and_list(factors.iter().map(|it| format!("{} {}", quote(it.name), it.count().unwrap_or(1))));
@@ -64,12 +66,12 @@ fn supply(process: &Process, command: &Command, nodes: Option<Value>) -> Option<
     let of_team = || Some((process.team.gpus.filter(|&gpus| gpus > 0)?, "its pods together have"));
     match nodes.map(Value::count) {
         // Any other program may span the whole job.
-        _ if !command.program.serves_models() && process.team.pods > 1 && !process.is(Kind::Deployment) => of_team(),
+        _ if command.server().is_none() && process.team.pods > 1 && !process.is(Kind::Deployment) => of_team(),
         Some(Some(nodes @ 2..)) => Some((process.visible_gpus(command)?.saturating_mul(nodes), "that many nodes have")),
         _ if is_in_ray || process.is(Kind::LeaderWorkerSet) && process.team.pods > 1 => of_team(),
         Some(None) => None,
         // A lone pod can reach other pods' GPUs only through a Ray cluster that they have joined.
-        _ if !matches!(command.program, Program::Sglang | Program::Tgi) && may_use_ray(process, command) => None,
+        _ if process.may_shard_over_ray(command) => None,
         _ => Some((process.visible_gpus(command).or(process.other_devices())?, "its container has")),
     }
 }

@@ -1,3 +1,4 @@
+use crate::diagnostic::GateId;
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
@@ -54,14 +55,18 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
             false => pods.saturating_add(group.replicas.max),
         });
         let has_one_node = matches!(&cx.facts.cluster.fleet.pools[..], [pool] if pool.max_nodes == Some(1));
-        let outcome = match mode {
+        let (gate, outcome) = match mode {
             _ if pods < 2 => continue,
-            "ReadWriteOncePod" => "only one of them starts",
-            "ReadWriteOnce" if !has_one_node && !sharers.clone().all(is_tied_to_node) => "only those on one node start",
+            "ReadWriteOncePod" => (GateId::Placement, "only one of them starts"),
+            // The scheduler places these pods, and then the volume fails to attach.
+            "ReadWriteOnce" if !has_one_node && !sharers.clone().all(is_tied_to_node) => {
+                (GateId::Start, "only those on one node start")
+            }
             _ => continue,
         };
         report
             .at(reference, format!("Several pods mount the claim {}, which is `{mode}`, so {outcome}", quote(name)))
+            .at_gate(gate)
             .help("Use a `ReadWriteMany` or `ReadOnlyMany` volume, or a claim for each pod");
     }
 }

@@ -1,11 +1,9 @@
 use super::edit_template;
-use super::layout::Sharding;
-use super::ranks_above_gpus::local_ranks;
 use crate::diagnostic::words::quote;
 use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
-use crate::kube::command::{Command, Program};
 use crate::kube::{Kind, Phase, Quantity};
+use crate::program::{Access, Command, Sharding};
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::ray::{SHARED_MEMORY_PATH, mount_at, named};
 use crate::workload::{Framework, Frameworks};
@@ -64,62 +62,43 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
         ]
         .concat())
     });
+    let is_name_free = named(pod.get("volumes"), VOLUME).is_none();
     report
         .at_field(container, "volumeMounts", message("64Mi"))
         .help("Mount an `emptyDir` with `medium: Memory` at `/dev/shm`")
-        .fix(
-            "Mount a memory volume at `/dev/shm`",
-            false,
-            edits.filter(|_| named(pod.get("volumes"), VOLUME).is_none()),
-        );
+        .fix("Mount a memory volume at `/dev/shm`", false, if is_name_free { edits } else { None });
 }
 
 fn is_pytorch(process: &Process) -> bool {
-    let starts_torch =
-        |it: &Command| matches!(it.program, Program::Torchrun | Program::DeepSpeed | Program::Accelerate);
+    let starts_torch = |it: &Command| it.launcher().is_some_and(|launcher| launcher.starts_pytorch);
     process.is(Kind::PyTorchJob)
         || process.line.commands.iter().any(starts_torch)
         || process.container.image().is_some_and(|image| Frameworks::of_image(image).contains(Framework::PyTorch))
 }
 
 fn loader_workers(process: &Process) -> Option<String> {
-    if let Some(setting) = process.items().find(|item| is_loader_setting(item.text())) {
+    if let Some(setting) = process.loader_item() {
         return Some(format!("{} starts DataLoader workers", setting.describe()));
     }
-    let mut options = process.line.commands.iter().flat_map(|command| command.script_options().all());
-    let option = options.find(|option| {
-        let name = option.name.trim_start_matches('-');
-        let is_loaders = || {
-            name.contains("loader")
-                || (name.contains("num") || name.contains("data") || name == "workers") && is_pytorch(process)
-        };
-        option.count() > Some(0) && name.ends_with("workers") && is_loaders()
-    })?;
+    let option = process.loader_option(|| is_pytorch(process))?;
     Some(format!("{} starts DataLoader workers", quote(option.name)))
-}
-
-/// As Hydra has it: `data.num_workers=8`.
-fn is_loader_setting(item: &str) -> bool {
-    item.split_once("num_workers=").is_some_and(|(name, count)| {
-        !name.starts_with('-') && !name.contains(' ') && count.parse().is_ok_and(|count: u32| count > 0)
-    })
 }
 
 fn several_gpus(process: &Process) -> Option<String> {
     let gpus = process.gpus.filter(|&gpus| gpus > 1)?;
     let commands = &process.line.commands;
     let is_off = process.variable("NCCL_SHM_DISABLE").is_some_and(|switch| switch.is_on())
-        || process.mention("NCCL_SHM_DISABLE=1").is_some();
+        || process.variable_uses().any(|it| it.name == "NCCL_SHM_DISABLE" && it.access == Access::Set("1"));
     let is_lone_rank = commands.iter().any(|command| {
         let is_unsharded =
             || Sharding::of(process, command).is_some_and(|it| it.gpus == 1) && command.options().are_all_known();
-        command.program.serves_models() && is_unsharded()
-            || local_ranks(process, command).is_some_and(|(_, ranks)| ranks == 1)
+        command.server().is_some() && is_unsharded()
+            || process.local_ranks(command).is_some_and(|(_, ranks)| ranks == 1)
     });
     let uses_nccl = is_pytorch(process)
         || process.is(Kind::MpiJob)
-        || commands.iter().any(|command| !matches!(command.program, Program::Other | Program::Server))
-        || process.mention("NCCL_").or(process.mention("nccl")).is_some();
+        || commands.iter().any(|it| it.launcher().is_some() || it.server().is_some_and(|server| server.is_understood))
+        || process.may_use_nccl();
     (uses_nccl && !is_off && !is_lone_rank)
         .then(|| format!("NCCL joins the container's {gpus} GPUs through shared memory"))
 }

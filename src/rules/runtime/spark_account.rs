@@ -24,7 +24,10 @@ rule! {
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let is_spark = cx.object.is(Kind::SparkApplication) || cx.object.is(Kind::ScheduledSparkApplication);
-    let Some(application) = Application::of(&cx.object).filter(|_| is_spark && group.role == "driver") else { return };
+    if !is_spark || group.role != "driver" {
+        return;
+    }
+    let Some(application) = Application::of(&cx.object) else { return };
     let gives_credentials =
         |key: &str| key.starts_with("spark.kubernetes.authenticate.driver") || key.ends_with("driver.podTemplateFile");
     let is_given = group.pod.get("serviceAccountName").or(group.pod.get("serviceAccount")).filled().is_some()

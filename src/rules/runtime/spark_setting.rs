@@ -1,3 +1,4 @@
+use crate::diagnostic::GateId;
 use crate::diagnostic::words::quote;
 use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
@@ -47,7 +48,9 @@ fn check(cx: &Context, report: &mut Reporter) {
             .at(task, format!("A task takes {needed} cores, but an executor has {cores}, so Spark refuses to start"))
             .help("Lower `spark.task.cpus`, or raise `executor.cores`");
     }
-    if let Some(switch) = application.conf(SHUFFLE_SERVICE).filter(|_| application.is_on(SHUFFLE_SERVICE)) {
+    if let Some(switch) = application.conf(SHUFFLE_SERVICE)
+        && application.is_on(SHUFFLE_SERVICE)
+    {
         report
             .at(switch, "Kubernetes has no external shuffle service, so the executors fail to register with one")
             .help("Turn it off; dynamic allocation works with `spark.dynamicAllocation.shuffleTracking.enabled`")
@@ -121,6 +124,7 @@ fn check_files(cx: &Context, report: &mut Reporter) {
             let edits = cx.edit(|editor| editor.set(file, &[], Value::String(&meant)));
             report
                 .at(file, format!("{} is sought in the operator's own pod, so the submission fails", file.describe()))
+                .at_gate(GateId::Operator)
                 .help(format!("For a file in the image or on a volume, write {}", quote(&meant)))
                 .warning()
                 .fix("Take the file from the driver's pod", false, edits);

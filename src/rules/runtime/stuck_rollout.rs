@@ -29,8 +29,10 @@ rule! {
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
-    let (Some(spec), [group]) = (cx.object.spec().filter(|_| cx.object.is(Kind::Deployment)), &workload.groups[..])
-    else {
+    if !cx.object.is(Kind::Deployment) {
+        return;
+    }
+    let (Some(spec), [group]) = (cx.object.spec(), &workload.groups[..]) else {
         return;
     };
     let (strategy, pods) = (spec.get("strategy"), group.replicas.now);

@@ -1,9 +1,9 @@
-use super::process::peers;
 use crate::catalog::tpu::TpuRequest;
 use crate::diagnostic::words::count;
 use crate::document::Lookup;
 use crate::kube::resource::TPU;
 use crate::kube::{Kind, Role};
+use crate::program::peers;
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::{self, Group, Owner, ray};
 

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
-use crate::kube::command::references;
+use crate::program::references;
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::Group;
 
@@ -26,8 +26,6 @@ rule! {
     checks: [Pod(check), Process(check_arguments)],
 }
 
-/// Parts of the names that Services, the Job controller and the clouds' webhooks set.
-const INJECTED: [&str; 6] = ["_SERVICE_", "_PORT_", "JOB_COMPLETION_INDEX", "TPU_", "AWS_", "AZURE_"];
 /// Each is sought in the whole `env`.
 const MOST_ARGUMENTS: usize = 100;
 
@@ -88,7 +86,10 @@ fn check(group: &Group, _: &Context, report: &mut Reporter) {
 
 /// The name in the first `$NAME` or `${NAME}` of a value that is no script.
 fn shell_reference(value: &str) -> Option<&str> {
-    let (_, rest) = value.split_once('$').filter(|_| !value.contains([' ', '\n']))?;
+    if value.contains([' ', '\n']) {
+        return None;
+    }
+    let (_, rest) = value.split_once('$')?;
     rest.trim_start_matches('{').split(|c: char| c != '_' && !c.is_ascii_alphanumeric()).next()
 }
 
@@ -101,7 +102,7 @@ fn check_arguments(process: &Process, cx: &Context, report: &mut Reporter) {
     }
     // In a script, `$(…)` runs a command.
     for item in items.filter(|item| !item.text().contains([' ', '\n'])) {
-        let is_set = |name: &str| container.env(name).is_some() || INJECTED.iter().any(|part| name.contains(part));
+        let is_set = |name: &str| container.env(name).is_some() || may_be_injected(name);
         let is_variable = |name: &str| {
             !name.is_empty() && name.bytes().all(|b| b == b'_' || b.is_ascii_uppercase() || b.is_ascii_digit())
         };
@@ -117,6 +118,14 @@ fn check_arguments(process: &Process, cx: &Context, report: &mut Reporter) {
                 .help("Add the variable to `env`; those of the image, and `HOSTNAME`, do not count");
         }
     }
+}
+
+/// It is named like the variables that Services, the Job controller and the clouds' webhooks set.
+fn may_be_injected(name: &str) -> bool {
+    let stem = name.rsplit_once('_').map_or("", |(stem, _)| stem);
+    name == "JOB_COMPLETION_INDEX"
+        || stem.split('_').any(|part| matches!(part, "TPU" | "AWS" | "AZURE"))
+        || stem.split('_').skip(1).any(|part| matches!(part, "SERVICE" | "PORT"))
 }
 
 fn name_of(variable: Node<'_>) -> &str {

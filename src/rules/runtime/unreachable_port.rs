@@ -1,7 +1,7 @@
 use super::{at_value, at_word};
 use crate::document::{Lookup, Node};
 use crate::kube::Phase;
-use crate::kube::command::{Command, Program, Value};
+use crate::program::{Command, Meaning, Value};
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::ray::named;
 
@@ -61,34 +61,34 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
 
 /// Another container, or another program in this one, may be a proxy in front of the server.
 fn lone_server<'l>(process: &'l Process<'l>) -> Option<&'l Command<'l>> {
-    let mut servers = process.line.commands.iter().filter(|command| command.program.serves_models());
+    let mut servers = process.line.commands.iter().filter(|command| command.server().is_some());
     let (Some(server), None) = (servers.next(), servers.next()) else { return None };
     let is_alone = process.group.pod.containers.iter().filter(|other| other.phase != Phase::Init).count() == 1
-        && process.mention(" & ").or(process.mention("&\n")).is_none();
-    let is_all_seen = server.options().are_all_known() && !server.options().has("config headless node-rank");
-    let is_understood = server.program != Program::Server && server.name != "Dynamo";
-    (is_alone && is_all_seen && is_understood && server.is_certain).then_some(server)
+        && !process.line.has_background_command;
+    let listens =
+        server.server()?.listens.is_some() && !server.has(Meaning::Headless) && !server.has(Meaning::NodeRank);
+    (is_alone && listens && server.is_certain && server.shows_all_options()).then_some(server)
 }
 
 /// The only server of the pod, and its only port.
 pub(super) fn listening_port<'l>(process: &'l Process<'l>) -> Option<(&'l Command<'l>, u64)> {
     let server = lone_server(process)?;
-    let default = match server.program {
-        Program::Vllm => Some(8000),
-        Program::Sglang => Some(30000),
-        _ => None,
-    };
-    Some((server, server.options().get("port").map_or(default, Value::count)?))
+    let default = server.server()?.listens?.port;
+    Some((server, server.option(Meaning::Port).map_or(default, Value::count)?))
 }
 
 fn check_address(server: &Command, report: &mut Reporter) {
-    let finding = match server.options().get("host hostname") {
+    let finding = match server.option(Meaning::ListenAddress) {
         Some(host) if host.is_loopback() => {
             at_value(report, host, format_args!(", so nothing outside the pod reaches the server"))
         }
-        None if server.program == Program::Sglang => {
-            let message = "SGLang has no `--host` and listens on 127.0.0.1, so nothing outside the pod reaches it";
-            at_word(report, server.node, "sglang", message.to_owned())
+        None if server.server().and_then(|it| it.listens).is_some_and(|listens| listens.on_loopback) => {
+            let message = format!(
+                "{} has no `--host` and listens on 127.0.0.1, so nothing outside the pod reaches it",
+                server.name
+            );
+            let package = server.started_as().split('.').next().unwrap_or_default();
+            at_word(report, server.node, package, message)
         }
         _ => return,
     };

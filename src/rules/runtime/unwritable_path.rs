@@ -1,6 +1,6 @@
 use super::at_value;
 use crate::document::{Lookup, Node};
-use crate::kube::command::{Program, Value};
+use crate::program::{Meaning, Value};
 use crate::rules::{Context, Process, Reporter};
 
 rule! {
@@ -25,7 +25,6 @@ rule! {
     checks: [Process(check)],
 }
 
-const OUTPUTS: &str = "output-dir save-dir log-dir logging-dir download-dir";
 const CACHES: [&str; 4] = ["HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "HF_HOME", "XDG_CACHE_HOME"];
 
 fn check(process: &Process, _: &Context, report: &mut Reporter) {
@@ -52,19 +51,16 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
             .mount_of(path)
             .map_or(read_only_root.is_some(), |(mount, volume)| is_marked(mount) || volume.entries().any(is_marked))
     };
-    let written_cache = || cache.filter(is_read_only).filter(|_| process.mention("_OFFLINE").is_none());
-    if let Some(folder) = process.option(OUTPUTS).filter(is_read_only).or_else(written_cache) {
+    let is_offline = || process.variable_uses().any(|it| it.name.ends_with("_OFFLINE"));
+    let written_cache = || cache.filter(|cache| is_read_only(cache) && !is_offline());
+    if let Some(folder) = process.any_option(Meaning::OutputFolder).filter(is_read_only).or_else(written_cache) {
         at_value(report, folder, format_args!(", which is read-only, so the program fails when it writes there"))
             .help("Mount a writable volume there, or name another folder");
     } else if let Some(cause) = read_only_root.or(user)
         && let Some(server) =
-            process.line.commands.iter().find(|it| matches!(it.program, Program::Vllm | Program::Sglang))
+            process.line.commands.iter().find(|it| it.server().is_some_and(|server| server.writes_to_home))
         && cache.or(process.variable("HOME")).is_none()
-        && !mounts.any(|mount| {
-            ["/.", "/root", "/home"]
-                .iter()
-                .any(|home| mount.get("mountPath").is_some_and(|it| it.text().contains(home)))
-        })
+        && !mounts.any(may_be_in_home)
     {
         report
             .at(
@@ -81,4 +77,9 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
 
 fn is_marked(holder: Node) -> bool {
     holder.get("readOnly").is_true()
+}
+
+fn may_be_in_home(mount: Node) -> bool {
+    let mut folders = mount.get("mountPath").map_or("", Node::text).split('/');
+    folders.any(|folder| folder.starts_with('.') || folder == "root" || folder == "home")
 }

@@ -1,5 +1,4 @@
 use super::at_value;
-use super::process::device_indices;
 use crate::diagnostic::words::count;
 use crate::kube::resource::NVIDIA_GPU;
 use crate::rules::{Context, Process, Reporter};
@@ -51,8 +50,9 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let Some(gpus) = process.gpus else { return };
     let commands = &process.line.commands;
     let of_commands = commands.iter().filter_map(|command| process.line.variable(command, CUDA));
-    for list in of_commands.chain(process.line.variable_at_start(CUDA).filter(|_| commands.is_empty())) {
-        let outcome = match device_indices(list) {
+    let at_start = if commands.is_empty() { process.line.variable_at_start(CUDA) } else { None };
+    for list in of_commands.chain(at_start) {
+        let outcome = match list.indices() {
             Some(indices) if indices.iter().any(|&index| index >= gpus) => "CUDA finds fewer than are listed",
             None if matches!(list.text(), Some("" | "-1" | "all")) && commands.len() <= 1 => "CUDA finds none of them",
             _ => continue,

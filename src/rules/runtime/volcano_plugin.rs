@@ -24,23 +24,30 @@ rule! {
     checks: [Process(check)],
 }
 
+const HOST_FILES: &str = "/etc/volcano/";
+
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     if !process.is(Kind::VolcanoJob) {
         return;
     }
     let is_on = |names: &str| names.split(' ').any(|name| cx.object.spec().get("plugins").entry(name).is_some());
-    for (plugin, givers, signs) in [
-        ("env", "env", ["VC_TASK_INDEX", "VK_TASK_INDEX"]),
-        ("svc", "svc tensorflow pytorch mpi ray", ["/etc/volcano/", "_HOSTS"]),
-    ] {
-        let is_volcanos = |sign: &&str| *sign != "_HOSTS" || process.mention("VC_").is_some();
-        let mut uses = signs.into_iter().filter(|_| !is_on(givers)).filter(is_volcanos);
-        if let Some((node, sign)) =
-            uses.find_map(|sign| Some((process.mention(sign).filter(|it| it.key() != "name")?, sign)))
-        {
-            let message =
-                format!("The container reads what the plugin `{plugin}` gives, but that is off, so it finds nothing");
-            at_word(report, node, sign, message).help(format!("Add `{plugin}: []` to `spec.plugins`"));
-        }
+    let mut say = |plugin: &str, (node, word)| {
+        let message =
+            format!("The container reads what the plugin `{plugin}` gives, but that is off, so it finds nothing");
+        at_word(report, node, word, message).help(format!("Add `{plugin}: []` to `spec.plugins`"));
+    };
+    let read = |is_wanted: fn(&str) -> bool| {
+        process.variable_uses().find(|it| is_wanted(it.name) && !it.is_set()).map(|it| (it.node, it.name))
+    };
+    if !is_on("env")
+        && let Some(index) = read(|name| matches!(name, "VC_TASK_INDEX" | "VK_TASK_INDEX"))
+    {
+        say("env", index);
+    }
+    let host_file = || process.path_in(HOST_FILES).map(|node| (node, HOST_FILES));
+    if !is_on("svc tensorflow pytorch mpi ray")
+        && let Some(hosts) = host_file().or_else(|| read(|name| name.starts_with("VC_") && name.ends_with("_HOSTS")))
+    {
+        say("svc", hosts);
     }
 }

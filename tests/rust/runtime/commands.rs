@@ -78,7 +78,7 @@ fn shell_syntax_with_no_shell() {
 }
 
 #[test]
-fn slips_in_scripts() {
+fn mistakes_in_scripts() {
     let on = |image: &str, shell: &str| {
         pod("", &format!("image: '{image}', command: [{shell}, -c, source env.sh && python t.py]"))
     };

@@ -1,4 +1,4 @@
-//! The text that fixes leave. `support` proves of each that it is sound.
+//! The text that fixes leave. `support` proves of each that it is valid.
 
 use super::{gpus, pod, run};
 use crate::support::check;

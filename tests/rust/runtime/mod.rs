@@ -1,4 +1,4 @@
-//! What kills a job once its pods are placed, and the sound jobs that look alike.
+//! What kills a job once its pods are placed, and the valid jobs that look alike.
 
 mod commands;
 mod devices;

@@ -1,26 +1,14 @@
 //! A container with its command line, read once for all rules.
 
+use super::{Command, CommandLine, Meaning, Value, items};
 use crate::document::{Lookup, Node};
-use crate::kube::command::{self, Command, CommandLine, Value};
 use crate::kube::resource::{AMD_GPU, EFA, GAUDI, NEURON_CORE, NVIDIA_GPU, is_accelerator, is_extended};
 use crate::kube::{Container, Kind, Phase};
 use crate::workload::ray::{RayJob, named};
 use crate::workload::{Group, Workload};
 
 /// Rules hold a container against the rest of its job, which would be quadratic among countless containers.
-pub(super) const MOST_CONTAINERS: usize = 500;
-const STOCK_IMAGES: &[&str] = &[
-    "pytorch/pytorch",
-    "tensorflow/tensorflow",
-    "vllm/vllm-openai",
-    "lmsysorg/sglang",
-    "nvidia/pytorch",
-    "nvidia/tensorflow",
-    "nvidia/cuda",
-    "python",
-    "ubuntu",
-    "debian",
-];
+pub(crate) const MOST_CONTAINERS: usize = 500;
 
 pub struct Process<'a> {
     pub workload: &'a Workload<'a>,
@@ -84,7 +72,8 @@ impl<'a> Process<'a> {
             && let Some(container) = head.main_container()
         {
             let placing = ["entrypointNumGpus", "entrypointNumCpus", "entrypointResources"];
-            let gpus = gpus(head, container).filter(|_| placing.iter().all(|field| job.get(field).is_none()));
+            let is_on_head = placing.iter().all(|field| job.get(field).is_none());
+            let gpus = if is_on_head { gpus(head, container) } else { None };
             all.push(process(head, container, CommandLine::of_script(script, container), Some(script), gpus));
         }
         all.iter_mut().for_each(|process| process.team = team);
@@ -102,20 +91,26 @@ impl<'a> Process<'a> {
 
     /// The items of `command` and `args`, as they are written.
     pub fn items(&self) -> impl Iterator<Item = Node<'a>> + Clone + use<'a> {
-        let is_own = self.entrypoint.is_none();
-        command::items(self.container).filter(move |_| is_own)
+        self.entrypoint.is_none().then(|| items(self.container)).into_iter().flatten()
     }
 
-    /// The item of its command line, or the name or value in its `env`, that holds this text.
-    pub fn mention(&self, part: &str) -> Option<Node<'a>> {
-        let env = self.container.get("env").items().flat_map(Lookup::entries);
-        self.items().chain(self.entrypoint).chain(env).find(|node| node.text().contains(part))
+    /// The command that the container starts with no wrapper and no shell.
+    pub(crate) fn direct_command(&self) -> Option<&Command<'a>> {
+        let first = self.container.get("command").items().next().or(self.container.get("image"))?;
+        self.line.commands.first().filter(|command| command.node.span() == first.span())
     }
 
-    /// One of these options, of any program or script.
-    pub fn option(&self, names: &str) -> Option<Value<'_>> {
+    /// What a command is told: by its option, or else by the variable that stands in for that.
+    pub(crate) fn setting<'l>(&'l self, command: &'l Command<'a>, meaning: Meaning) -> Option<Value<'l>> {
+        command.declared.options_for(meaning).find_map(|option| {
+            command.options().get(option.names).or_else(|| self.line.variable(command, option.variable?))
+        })
+    }
+
+    /// An option with this meaning, of any of its programs or of their scripts.
+    pub(crate) fn any_option(&self, meaning: Meaning) -> Option<Value<'_>> {
         let mut commands = self.line.commands.iter();
-        commands.find_map(|command| command.script_options().get(names).or_else(|| command.options().get(names)))
+        commands.find_map(|command| command.script_options().find(meaning).or_else(|| command.option(meaning)))
     }
 
     /// A variable as its last command sees it.
@@ -132,17 +127,6 @@ impl<'a> Process<'a> {
         contexts.iter().find_map(|context| context.get(field))
     }
 
-    /// Its image is a well-known one that runs as root, and whose `sh` is Debian's dash.
-    pub fn has_stock_image(&self) -> bool {
-        self.container.image().is_some_and(|image| {
-            matches!(image.host, None | Some("docker.io" | "nvcr.io"))
-                && STOCK_IMAGES.contains(&image.path.trim_start_matches("library/"))
-                && !image
-                    .tokens()
-                    .any(|word| ["alpine", "ubi", "rocky", "nonroot"].iter().any(|it| word.starts_with(it)))
-        })
-    }
-
     /// The mount that holds a file or folder, and its volume. A relative path counts from `workingDir`.
     pub fn mount_of(&self, path: &str) -> Option<(Node<'a>, Option<Node<'a>>)> {
         let path = match path.starts_with('/') {
@@ -157,15 +141,17 @@ impl<'a> Process<'a> {
         let holds = |mount: &Node<'a>| {
             path.strip_prefix(folder(mount)).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
-        let mounts = self.container.get("volumeMounts").items().filter(|_| !path.contains(".."));
-        let mount = mounts.filter(holds).max_by_key(|mount| folder(mount).len())?;
+        if path.contains("..") {
+            return None;
+        }
+        let mount = self.container.get("volumeMounts").items().filter(holds).max_by_key(|mount| folder(mount).len())?;
         Some((mount, named(self.group.pod.get("volumes"), mount.get("name").str()?)))
     }
 
     /// The GPUs that a command can use, if it surely has some.
     pub fn visible_gpus(&self, command: &Command<'a>) -> Option<u64> {
         let given = self.gpus.filter(|&gpus| gpus > 0)?;
-        let listed = self.line.variable(command, "CUDA_VISIBLE_DEVICES").and_then(device_indices);
+        let listed = self.line.variable(command, "CUDA_VISIBLE_DEVICES").and_then(Value::indices);
         Some(listed.map_or(given, |indices| given.min(indices.len() as u64)))
     }
 
@@ -180,29 +166,30 @@ impl<'a> Process<'a> {
 
     /// What the job says of the processes on each of its nodes.
     pub fn processes_per_node(&self) -> Option<Value<'a>> {
+        if !self.is_main() {
+            return None;
+        }
         let spec = self.workload.object.spec();
         let field = match self.workload.object.kind? {
             Kind::PyTorchJob => spec.get("nprocPerNode").or(spec.at(&["elasticPolicy", "nProcPerNode"])),
             Kind::TrainJob if !self.group.is_auxiliary => spec.at(&["trainer", "numProcPerNode"]),
             _ => None,
         };
-        field.filter(|_| self.is_main()).map(Value::of_field)
+        field.map(Value::of_field)
     }
 }
 
 /// The most pods of a group that work together: all of them, or those of one group of a LeaderWorkerSet.
-pub(super) fn peers(workload: &Workload<'_>, group: &Group<'_>) -> u64 {
-    let copies = workload.gangs.first().filter(|_| workload.object.is(Kind::LeaderWorkerSet)).map(|gang| gang.copies);
-    group.replicas.max / copies.unwrap_or(1).max(1)
-}
-
-/// The numbers in a list such as `0,1`.
-pub(super) fn device_indices(list: Value<'_>) -> Option<Vec<u64>> {
-    list.text()?.split(',').map(|index| index.trim().parse().ok()).collect()
+pub(crate) fn peers(workload: &Workload<'_>, group: &Group<'_>) -> u64 {
+    let copies = match workload.gangs.first() {
+        Some(gang) if workload.object.is(Kind::LeaderWorkerSet) => gang.copies,
+        _ => 1,
+    };
+    group.replicas.max / copies.max(1)
 }
 
 /// Unknown where a container may reach devices that it does not count in whole GPUs.
-pub(super) fn gpus(group: &Group<'_>, container: &Container<'_>) -> Option<u64> {
+pub(crate) fn gpus(group: &Group<'_>, container: &Container<'_>) -> Option<u64> {
     let mut gpus = 0;
     for request in container.effective_requests().filter(|request| is_extended(request.name)) {
         match request.name {

@@ -107,12 +107,12 @@ impl<'a> Variables<'a> {
             let inner = after.strip_prefix('(').unwrap_or_default();
             let (name, tail) =
                 inner.split_at(inner.find(|c: char| c != '_' && !c.is_ascii_alphanumeric()).unwrap_or(0));
-            rest = match tail.strip_prefix(')').filter(|_| !name.is_empty()) {
-                Some(tail) => {
+            rest = match tail.strip_prefix(')') {
+                Some(tail) if !name.is_empty() => {
                     expanded.push_str(&self.text(name));
                     tail
                 }
-                None => {
+                _ => {
                     expanded.push('$');
                     after.strip_prefix('$').unwrap_or(after)
                 }

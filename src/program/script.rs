@@ -1,8 +1,9 @@
 //! Follows a command line through wrappers and shell scripts to the programs that it starts.
 
+use super::line::MOST_COMMANDS;
 use super::shell::{End, Lexer};
 use super::variables::is_name;
-use super::{Command, CommandLine, MOST_COMMANDS, Slip, UNKNOWN, Word, program};
+use super::{CommandLine, ScriptMistake, UNKNOWN, Word, recognise};
 use crate::document::Node;
 
 /// How many shells may stand inside one another.
@@ -12,7 +13,7 @@ impl<'a> CommandLine<'a> {
     pub(super) fn run(&mut self, mut words: Vec<Word<'a>>, is_certain: bool, shells: u8) {
         let mut start = 0;
         while let Some(rest @ [first, ..]) = words.get(start..) {
-            let Some(length) = assignment(&first.text).map(|_| 1).or_else(|| program::wrapper_length(rest)) else {
+            let Some(length) = assignment(&first.text).map(|_| 1).or_else(|| recognise::wrapper_length(rest)) else {
                 break;
             };
             start += length;
@@ -23,7 +24,7 @@ impl<'a> CommandLine<'a> {
         let assignments: Vec<_> = words.drain(..start).filter(|word| assignment(&word.text).is_some()).collect();
 
         if let Some(script) =
-            program::script_position(words.iter().map(|word| &*word.text)).and_then(|at| words.get(at))
+            recognise::script_position(words.iter().map(|word| &*word.text)).and_then(|at| words.get(at))
         {
             assignments.iter().for_each(|word| self.assign(word, is_certain, true));
             self.run_script(&script.text, script.node, is_certain, shells);
@@ -31,29 +32,36 @@ impl<'a> CommandLine<'a> {
             if shells > 0 {
                 self.variables.forget(script.node);
             }
-        } else if let Some(Word { text: path, node }) = words.first().cloned() {
-            let ((program, name, length), position) = (program::identify(&words), self.commands.len());
-            words.drain(..length.min(words.len()));
-            let arguments = words;
-            self.commands.push(Command { program, name, node, is_certain, path, arguments, assignments, position });
+        } else if let Some(mut command) = recognise::command(words) {
+            command.is_certain = is_certain;
+            command.assignments = assignments;
+            command.position = self.commands.len();
+            self.commands.push(command);
         }
     }
 
     pub(super) fn run_script(&mut self, script: &str, node: Node<'a>, is_certain: bool, shells: u8) {
         if shells >= DEEPEST_SHELL {
+            self.unread.push(script.to_owned());
             return;
         }
         let (mut lexer, mut flow) = (Lexer::new(script), Flow::default());
-        while let Some((texts, end)) =
-            lexer.command(&mut self.variables).filter(|_| self.commands.len() < MOST_COMMANDS)
+        while let Some((texts, end)) = lexer.command(&mut self.variables)
+            && self.commands.len() < MOST_COMMANDS
         {
             let starts_line = flow.last_end == Some(End::Line);
             let (keywords, is_unguarded) = flow.step(&texts, end);
             let words: Vec<_> = texts.into_iter().skip(keywords).map(|text| Word { text: text.into(), node }).collect();
             let is_certain = is_certain && is_unguarded;
             let Some((first, rest)) = words.split_first() else { continue };
-            if let Some(word) = ["source", "[["].into_iter().find(|word| first.text == *word).filter(|_| shells == 0) {
+            if shells == 0
+                && let Some(word) = ["source", "[["].into_iter().find(|word| first.text == *word)
+            {
                 self.bash_word.get_or_insert((word, node));
+            }
+            let prints_code = lexer.is_output_kept && matches!(&*first.text, "echo" | "printf");
+            if prints_code || matches!(&*first.text, "source" | "." | "eval") {
+                self.unread.extend(rest.iter().map(|word| word.text.to_string()));
             }
             match &*first.text {
                 "export" | "declare" | "local" | "readonly" => {
@@ -67,8 +75,10 @@ impl<'a> CommandLine<'a> {
                 "source" | "." if rest.first().is_some_and(|file| file.text.ends_with("activate")) => {}
                 "source" | "." | "eval" => self.variables.forget(node),
                 option if option.starts_with("--") => {
-                    let name = option.split(['=', UNKNOWN]).next().filter(|_| starts_line && is_certain);
-                    lexer.slip = lexer.slip.take().or(name.map(|name| Slip::StrayOption(name.to_owned())));
+                    if starts_line && is_certain {
+                        let name = option.split(['=', UNKNOWN]).next().unwrap_or(option);
+                        lexer.mistake.get_or_insert_with(|| ScriptMistake::StrayOption(name.to_owned()));
+                    }
                 }
                 _ if words.iter().all(|word| assignment(&word.text).is_some()) => {
                     words.iter().for_each(|word| self.assign(word, is_certain, false));
@@ -76,12 +86,14 @@ impl<'a> CommandLine<'a> {
                 _ => self.run(words, is_certain, shells + 1),
             }
         }
-        self.slip = self.slip.take().or(lexer.slip.map(|slip| (slip, node)));
+        self.slip = self.slip.take().or(lexer.mistake.map(|mistake| (mistake, node)));
+        self.has_background_command |= lexer.has_background_command;
+        self.unread.extend(lexer.here_documents.into_iter().map(str::to_owned));
     }
 
     fn assign(&mut self, word: &Word<'a>, is_certain: bool, exports: bool) {
         let Some((name, text)) = assignment(&word.text) else { return };
-        let text = Some(text).filter(|_| is_certain && !name.ends_with('+'));
+        let text = (is_certain && !name.ends_with('+')).then_some(text);
         self.variables.assign(name.trim_end_matches('+'), text, word.node, exports, self.commands.len());
     }
 }

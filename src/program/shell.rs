@@ -1,7 +1,7 @@
 //! Cuts a shell script into simple commands, and those into words.
 
 use super::variables::{Variables, is_name};
-use super::{Slip, UNKNOWN};
+use super::{ScriptMistake, UNKNOWN};
 
 /// What ends a simple command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +19,12 @@ pub(super) struct Lexer<'s> {
     rest: &'s str,
     /// The word that ends a here-document, whose text starts on the next line.
     here_document: Option<String>,
-    pub slip: Option<Slip>,
+    pub mistake: Option<ScriptMistake>,
+    /// The texts of the here-documents that have been passed over.
+    pub here_documents: Vec<&'s str>,
+    pub has_background_command: bool,
+    /// The latest command writes into a file or a pipe.
+    pub is_output_kept: bool,
     /// It has skipped something that it cannot follow exactly, so an odd quote proves nothing.
     has_guessed: bool,
 }
@@ -39,7 +44,9 @@ impl Words {
     }
 
     fn close(&mut self) {
-        if let Some(word) = self.open.take().filter(|_| !std::mem::take(&mut self.drops_next)) {
+        if let Some(word) = self.open.take()
+            && !std::mem::take(&mut self.drops_next)
+        {
             self.done.push(word);
         }
     }
@@ -61,7 +68,15 @@ impl Words {
 
 impl<'s> Lexer<'s> {
     pub fn new(script: &'s str) -> Self {
-        Self { rest: script, here_document: None, slip: None, has_guessed: false }
+        Self {
+            rest: script,
+            here_document: None,
+            mistake: None,
+            here_documents: Vec::new(),
+            has_background_command: false,
+            is_output_kept: false,
+            has_guessed: false,
+        }
     }
 
     pub fn command(&mut self, variables: &mut Variables<'_>) -> Option<(Vec<String>, End)> {
@@ -69,6 +84,7 @@ impl<'s> Lexer<'s> {
         if self.rest.is_empty() {
             return None;
         }
+        self.is_output_kept = false;
         let end = loop {
             let Some(character) = self.next() else { break End::Other };
             match character {
@@ -78,7 +94,16 @@ impl<'s> Lexer<'s> {
                 '&' if self.eat("&") => break End::And,
                 '|' if self.eat("|") => break End::Or,
                 '&' if self.rest.starts_with('>') => words.close(),
-                ';' | '&' | '|' => break End::Other,
+                '&' => {
+                    self.has_background_command = true;
+                    break End::Other;
+                }
+                '|' => {
+                    self.eat("&");
+                    self.is_output_kept = true;
+                    break End::Other;
+                }
+                ';' => break End::Other,
                 '(' if words.is_in_assignment() || self.rest.starts_with('(') => words.open().push(self.skip('(', ')')),
                 '(' => break End::Open,
                 ')' => break End::Close,
@@ -126,9 +151,11 @@ impl<'s> Lexer<'s> {
 
     fn end_line(&mut self) -> End {
         if let Some(last) = self.here_document.take() {
+            let start = self.rest;
             while !self.rest.is_empty() && self.take_while(|c| c != '\n').trim() != last {
                 self.next();
             }
+            self.here_documents.push(start.split_at(start.len() - self.rest.len()).0);
         }
         End::Line
     }
@@ -144,7 +171,8 @@ impl<'s> Lexer<'s> {
             self.has_guessed = true;
             self.here_document = Some(last.replace(['\'', '"', '\\'], ""));
         } else {
-            self.take_while(|c| matches!(c, '<' | '>' | '&' | '|'));
+            let operator = self.take_while(|c| matches!(c, '<' | '>' | '&' | '|'));
+            self.is_output_kept |= first == '>' && operator != "&";
             words.drops_next = true;
         }
     }
@@ -152,8 +180,9 @@ impl<'s> Lexer<'s> {
     fn escape(&mut self, words: &mut Words) {
         let Some(escaped) = self.next().filter(|&escaped| escaped != '\n') else { return };
         // A folded YAML scalar turns the line break after a backslash into a blank.
-        if escaped == ' ' && words.open.is_none() && self.rest.starts_with("--") && self.slip.is_none() {
-            self.slip = self.rest.split([' ', '=', '\n']).next().map(|option| Slip::EscapedBlank(option.to_owned()));
+        if escaped == ' ' && words.open.is_none() && self.rest.starts_with("--") && self.mistake.is_none() {
+            self.mistake =
+                self.rest.split([' ', '=', '\n']).next().map(|option| ScriptMistake::EscapedBlank(option.to_owned()));
         }
         words.open().push(escaped);
     }
@@ -171,7 +200,7 @@ impl<'s> Lexer<'s> {
             }
         }
         if !self.has_guessed {
-            self.slip.get_or_insert(Slip::UnclosedQuote(quote));
+            self.mistake.get_or_insert(ScriptMistake::UnclosedQuote(quote));
         }
     }
 

@@ -1,0 +1,33 @@
+//! Containers that run until they are stopped.
+
+use super::{base_name, items, parts};
+use crate::document::{Lookup, Node};
+use crate::kube::Container;
+
+/// Names of executables and of images.
+const DAEMONS: [&str; 12] = [
+    "cloud-sql-proxy",
+    "gce-proxy",
+    "fluent-bit",
+    "fluentd",
+    "filebeat",
+    "promtail",
+    "envoy",
+    "dcgm-exporter",
+    "tensorboard",
+    "redis",
+    "redis-server",
+    "vllm-openai",
+];
+const ENDLESS: [&str; 2] = ["sleep infinity", "tail -f /dev/null"];
+
+pub(crate) fn runs_for_ever(container: &Container) -> bool {
+    let words = items(container).map(Node::text);
+    let program = container.get("command").items().next().str().map(base_name);
+    let name = program.or(container.image().map(|image| image.name()));
+    let is_daemon = name.is_some_and(|name| DAEMONS.contains(&name));
+    let is_idle = words.clone().eq(["sleep", "infinity"])
+        || words.clone().last().is_some_and(|script| ENDLESS.contains(&script.trim()));
+    // A proxy with this endpoint can be told to exit.
+    is_idle || is_daemon && !words.flat_map(parts).any(|part| part == "quitquitquit")
+}

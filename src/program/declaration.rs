@@ -1,0 +1,217 @@
+//! What a program declares about itself. A file in `known/` states only what differs from the defaults.
+
+use super::meaning::{Meaning, Opt};
+use super::{Command, Process, Value, conventions, parallel};
+
+/// Major and minor.
+pub(crate) type Version = (u32, u32);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Program {
+    /// What messages call it. Without a title they use the name that started it.
+    pub(super) title: Option<&'static str>,
+    pub(super) entries: &'static [Entry],
+    /// Several tables, so that a program can add to another's. An option in none of them is taken to have one value.
+    pub(super) options: &'static [&'static [Opt]],
+    pub(super) role: Role,
+    pub image: Option<OfficialImage>,
+    pub entrypoint: Option<Entrypoint>,
+    /// Before this version, the names of its options have underscores only.
+    pub dashes_since: Option<Change>,
+    pub port_variable: Option<PortVariable>,
+}
+
+/// One way to start a program.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entry {
+    /// An executable or a Python module.
+    pub(super) name: &'static str,
+    pub(super) subcommand: Option<&'static str>,
+    pub(super) added: Option<Change>,
+}
+
+/// The version that added or removed something, and what to do on the wrong side of it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Change {
+    pub version: Version,
+    pub help: &'static str,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Role {
+    Launcher(Launcher),
+    Server(Server),
+    /// It starts, joins or calls a Ray cluster.
+    RayClient,
+    Other,
+}
+
+/// The least number of processes that a launcher starts in its own pod, and the value that says so.
+pub(super) type LocalRanks = for<'l> fn(&'l Process<'l>, &'l Command<'l>) -> Option<(Value<'l>, u64)>;
+
+/// It starts another program, once for each rank. Its own options end where that program begins.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Launcher {
+    pub spread: Spread,
+    pub(super) local_ranks: LocalRanks,
+    pub starts_pytorch: bool,
+    /// Kubeflow's operators tell it the job's size, its rank and the master's address.
+    pub is_set_up_by_operator: bool,
+}
+
+/// How a launcher's ranks reach the job's other pods.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Spread {
+    /// A copy of it runs in each pod, and the copies find each other.
+    InEachPod,
+    /// It enters other hosts, and starts a rank for each GPU.
+    OverGpus,
+    /// It enters other hosts, and starts a rank in each slot. Ranks may share a GPU.
+    OverSlots {
+        /// It reads the operator's host file without being told to.
+        finds_host_file: bool,
+        /// Whether it surely starts nothing when the hosts of this option have too few slots.
+        enforces_slots_of: fn(Value) -> bool,
+    },
+}
+
+/// It loads a model and serves it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Server {
+    /// Its table is its own, so its options can prove an error. Otherwise it is known by name alone.
+    pub is_understood: bool,
+    /// Absent where it is not known to answer requests itself.
+    pub listens: Option<Listens>,
+    /// It uses one GPU unless a parallel size says otherwise.
+    pub defaults_to_one_gpu: bool,
+    /// It needs a GPU in any image, and not only in its official one.
+    pub(super) always_needs_gpu: bool,
+    /// It can put its shards on the nodes of a Ray cluster.
+    pub(super) can_use_ray: bool,
+    /// A copy can run in each pod, and the copies find each other.
+    pub(super) joins_peers: bool,
+    /// More pods than its number of nodes may be meant as several groups.
+    pub may_form_several_groups: bool,
+    /// It exits unless the number of nodes divides the number of shards.
+    pub needs_equal_nodes: bool,
+    pub writes_to_home: bool,
+    /// The word by which the names of images that hold it are known.
+    pub(super) image_word: Option<&'static str>,
+}
+
+/// Where a server listens unless it is told otherwise.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Listens {
+    pub port: Option<u64>,
+    pub on_loopback: bool,
+}
+
+/// The publisher's own image, whose tag starts with the program's version.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OfficialImage {
+    pub(super) path: &'static str,
+    /// What the version is of.
+    pub product: &'static str,
+    /// It runs as root, and its `sh` is Debian's dash.
+    pub(super) is_stock: bool,
+}
+
+/// Some images start the program themselves, with `args` as its arguments.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entrypoint {
+    /// Takes the last segment of the image's path, which mirrors keep.
+    pub(super) is_in: fn(&str) -> bool,
+    /// It exits on these as its first argument.
+    pub refuses: &'static [&'static str],
+}
+
+/// A variable that the program reads as a port, and that Kubernetes sets to a URL for a Service of this name.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PortVariable {
+    pub service: &'static str,
+    pub name: &'static str,
+    pub reads: Reads,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reads {
+    Always,
+    /// An option does not prevent it, but not every run reads it.
+    Sometimes,
+    WithoutPortOption,
+}
+
+impl Program {
+    pub(super) const DEFAULT: Self = Self {
+        title: None,
+        entries: &[],
+        options: &[conventions::OPTIONS],
+        role: Role::Other,
+        image: None,
+        entrypoint: None,
+        dashes_since: None,
+        port_variable: None,
+    };
+
+    /// A server whose own options are not declared yet.
+    pub(super) const SERVER_BY_NAME: Self =
+        Self { options: &[conventions::SERVER_OPTIONS], role: Role::Server(Server::DEFAULT), ..Self::DEFAULT };
+
+    pub fn options(&self) -> impl Iterator<Item = &'static Opt> + use<> {
+        self.options.iter().copied().flatten()
+    }
+
+    pub(super) fn options_for(&self, meaning: Meaning) -> impl Iterator<Item = &'static Opt> + use<> {
+        self.options().filter(move |option| option.has(meaning))
+    }
+
+    pub fn declares(&self, meaning: Meaning) -> bool {
+        self.options_for(meaning).next().is_some()
+    }
+
+    pub(super) fn means(&self, given: Value, meaning: Meaning) -> bool {
+        self.options_for(meaning).any(|option| given.is_named(option.names))
+    }
+
+    pub(super) fn is_launcher_or_server(&self) -> bool {
+        matches!(self.role, Role::Launcher(_) | Role::Server(_))
+    }
+}
+
+impl Entry {
+    pub(super) const fn new(name: &'static str) -> Self {
+        Self { name, subcommand: None, added: None }
+    }
+
+    pub(super) const fn then(self, subcommand: &'static str) -> Self {
+        Self { subcommand: Some(subcommand), ..self }
+    }
+
+    pub(super) const fn added_in(self, version: Version, help: &'static str) -> Self {
+        Self { added: Some(Change { version, help }), ..self }
+    }
+}
+
+impl Launcher {
+    pub(super) const DEFAULT: Self = Self {
+        spread: Spread::InEachPod,
+        local_ranks: parallel::ranks_per_node,
+        starts_pytorch: false,
+        is_set_up_by_operator: false,
+    };
+}
+
+impl Server {
+    pub(super) const DEFAULT: Self = Self {
+        is_understood: false,
+        listens: None,
+        defaults_to_one_gpu: false,
+        always_needs_gpu: false,
+        can_use_ray: true,
+        joins_peers: false,
+        may_form_several_groups: false,
+        needs_equal_nodes: false,
+        writes_to_home: false,
+        image_word: None,
+    };
+}

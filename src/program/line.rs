@@ -1,0 +1,100 @@
+//! The commands of one container, in the order in which they are written.
+
+use super::variables::Variables;
+use super::{Command, Value, Word, recognise};
+use crate::document::{Lookup, Node};
+use crate::kube::Container;
+
+/// A container that runs more than this is a program in its own right, and the rest is not read.
+pub(super) const MOST_COMMANDS: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ScriptMistake {
+    UnclosedQuote(char),
+    /// A line starts with this option, so the shell takes it for a program.
+    StrayOption(String),
+    /// A backslash and a blank stand before this option, where a line was meant to continue.
+    EscapedBlank(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct CommandLine<'a> {
+    pub commands: Vec<Command<'a>>,
+    /// The released name of what [`Self::mistake`] gives.
+    #[doc(hidden)]
+    pub slip: Option<(ScriptMistake, Node<'a>)>,
+    /// The first word of the outermost script that only bash knows, and that script.
+    pub bash_word: Option<(&'static str, Node<'a>)>,
+    /// A script puts a command in the background with `&`.
+    pub(crate) has_background_command: bool,
+    /// Code that may run and is not followed: here-documents, what `eval` and `source` are given, and text that is
+    /// printed into a file or a pipe.
+    pub(super) unread: Vec<String>,
+    pub(super) variables: Variables<'a>,
+}
+
+/// The items of `command`, then those of `args`.
+pub fn items<'a>(container: &Container<'a>) -> impl Iterator<Item = Node<'a>> + Clone + use<'a> {
+    container.get("command").items().chain(container.get("args").items())
+}
+
+impl<'a> CommandLine<'a> {
+    /// `is_overridden` tells the variables that an operator sets over the user's.
+    pub fn of_container(container: &Container<'a>, is_overridden: fn(&str) -> bool) -> Self {
+        let mut line = Self::empty(container, is_overridden);
+        let runs_entrypoint = container.get("command").items().is_empty();
+        let served = if runs_entrypoint { container.get("image").and_then(recognise::entrypoint_of) } else { None };
+        if served.is_none() && !items(container).any(|item| recognise::is_of_interest(item.text())) {
+            return line;
+        }
+        let words = items(container).map(|node| Word { text: line.variables.expand_references(node.text()), node });
+        let words: Vec<_> = words.collect();
+        match served {
+            Some((program, node)) => {
+                line.commands.push(Command::new(program, None, Word { text: "".into(), node }, words))
+            }
+            None => line.run(words, true, 0),
+        }
+        line
+    }
+
+    /// A shell line that runs with the container's variables, as a RayJob's entrypoint does.
+    pub fn of_script(script: Node<'a>, container: &Container<'a>) -> Self {
+        let mut line = Self::empty(container, |_| false);
+        if recognise::is_of_interest(script.text()) {
+            line.run_script(script.text(), script, true, 0);
+        }
+        line
+    }
+
+    fn empty(container: &Container<'a>, is_overridden: fn(&str) -> bool) -> Self {
+        Self {
+            commands: Vec::new(),
+            slip: None,
+            bash_word: None,
+            has_background_command: false,
+            unread: Vec::new(),
+            variables: Variables::new(container, is_overridden),
+        }
+    }
+
+    /// The first mistake in a script, and that script.
+    pub(crate) fn mistake(&self) -> Option<&(ScriptMistake, Node<'a>)> {
+        self.slip.as_ref()
+    }
+
+    /// A variable as `command` sees it. `None` means that the manifest cannot be setting it.
+    pub fn variable<'l>(&'l self, command: &'l Command<'a>, name: &'l str) -> Option<Value<'l>> {
+        let own = command
+            .assignments
+            .iter()
+            .rev()
+            .find_map(|word| Some(Value::new(name, word.text.strip_prefix(name)?.strip_prefix('=')?, word.node)));
+        own.or_else(|| self.variables.exported(name, command.position))
+    }
+
+    /// A variable as the first command would see it, without assignments of its own.
+    pub fn variable_at_start<'l>(&'l self, name: &'l str) -> Option<Value<'l>> {
+        self.variables.exported(name, 0)
+    }
+}
