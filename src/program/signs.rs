@@ -16,8 +16,8 @@ pub(crate) fn parts(name: &str) -> impl Iterator<Item = &str> {
 
 /// Cuts a text, which may be code in any language, at blanks, quotes and brackets.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    let is_gap = |c: char| c.is_whitespace() || "\"'`()[]<>,;|&".contains(c);
-    code_lines(text).flat_map(move |line| line.split(is_gap)).filter(|word| !word.is_empty())
+    static IN_WORD: ByteSet = ByteSet::of(b" \t\r\"'`()[]<>,;|&").inverse();
+    code_lines(text).flat_map(|line| IN_WORD.runs(line))
 }
 
 impl<'a> Process<'a> {

@@ -5,6 +5,7 @@ use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::image::Image;
 use crate::placement;
+use crate::program::Meaning;
 use crate::rules::{Context, Process, Reporter};
 
 rule! {
@@ -44,9 +45,9 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
             .help(format!("Use a build for CUDA {major}.{minor} or later"));
     }
     let by_name = process
-        .option("dtype torch-dtype mixed-precision precision")
+        .any_option(Meaning::Precision)
         .filter(|it| matches!(it.text(), Some("bfloat16" | "bf16" | "bf16-mixed")));
-    if let Some(option) = by_name.or_else(|| process.option("bf16").filter(|switch| switch.is_on()))
+    if let Some(option) = by_name.or_else(|| process.any_option(Meaning::UseBfloat16).filter(|switch| switch.is_on()))
         && let Some(GpuModel { name, .. }) =
             selected.or_else(|| newest_of_hosts(process, cx)).filter(|model| !model.has_bfloat16())
     {

@@ -3,10 +3,12 @@
 mod commands;
 mod devices;
 mod fixes;
+mod gates;
 mod operators;
 mod pods;
 mod reader;
 mod serving;
+mod signs;
 mod wiring;
 
 use crate::support::{Site, example, patch, with_spec, yaml};

@@ -3,7 +3,7 @@
 use super::*;
 
 /// An MPIJob of two workers with one GPU each.
-fn mpi_job(spec: &str, launcher: &str, worker: &str) -> String {
+pub(super) fn mpi_job(spec: &str, launcher: &str, worker: &str) -> String {
     let [launcher, worker] = [launcher, worker].map(|container| template("", container));
     job(
         "mpijob",
@@ -51,7 +51,7 @@ fn the_launcher_must_reach_its_workers() {
 }
 
 /// A RayService of two workers with one GPU each.
-fn ray_service(applications: &str) -> String {
+pub(super) fn ray_service(applications: &str) -> String {
     let cluster = yaml(&job("rayjob", ""))["spec"]["rayClusterSpec"].take();
     let spec = json!({"serveConfigV2": format!("applications: [{applications}]"), "rayClusterConfig": cluster});
     json!({"apiVersion": "ray.io/v1", "kind": "RayService", "metadata": {"name": "chat"}, "spec": spec}).to_string()

@@ -5,7 +5,7 @@ use super::*;
 const VLLM: &str = "image: 'vllm/vllm-openai:v0.12.0', args: [m]";
 
 /// The Deployment `ranker`, of two pods with one GPU each.
-fn server(pod: &str, container: &str) -> String {
+pub(super) fn server(pod: &str, container: &str) -> String {
     let bare = job(
         "deployment",
         "template: {spec: {containers: {0: {env: null, ports: null, readinessProbe: null, image: server}}}}",
@@ -13,7 +13,7 @@ fn server(pod: &str, container: &str) -> String {
     with_spec(&bare, &format!("template: {}", template(pod, container)))
 }
 
-fn service(name: &str, spec: &str) -> String {
+pub(super) fn service(name: &str, spec: &str) -> String {
     format!("{{apiVersion: v1, kind: Service, metadata: {{name: {name}, namespace: ml}}, spec: {{{spec}}}}}")
 }
 
