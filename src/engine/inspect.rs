@@ -79,7 +79,8 @@ impl Engine {
         let (faults, is_served) = inspection.as_ref().map_or((&[][..], true), |found| (&found.faults, found.is_served));
         let groups = workload.as_ref().map_or(&[][..], |workload| &workload.groups);
         let processes = workload.as_ref().map(Process::all).unwrap_or_default();
-        let cx = Context::new(object, workload.as_ref(), facts, &self.config, request, setting.text);
+        let mut cx = Context::new(object, workload.as_ref(), facts, &self.config, request, setting.text);
+        cx.processes = &processes;
 
         let mut settled = self.run(schedule::for_object(object.kind), setting, &|check, report| match *check {
             _ if matches!(request.operation, Operation::Delete) && report.rule.enforces != Enforces::Ownership => {}

@@ -4,7 +4,8 @@ use super::{Command, CommandLine, Meaning, Value, items};
 use crate::document::{Lookup, Node};
 use crate::kube::resource::{AMD_GPU, EFA, GAUDI, NEURON_CORE, NVIDIA_GPU, is_accelerator, is_extended};
 use crate::kube::{Container, Kind, Phase};
-use crate::workload::ray::{RayJob, named};
+use crate::workload::adapter::{Adapter, Teamwork};
+use crate::workload::ray::named;
 use crate::workload::{Group, Workload};
 
 /// Rules hold a container against the rest of its job, which would be quadratic among countless containers.
@@ -34,8 +35,9 @@ pub struct Team {
 
 impl<'a> Process<'a> {
     pub fn all(workload: &'a Workload<'a>) -> Vec<Self> {
+        let adapter = workload.object.adapter();
         let peers = |group| peers(workload, group);
-        let is_overridden = if workload.object.is(Kind::PyTorchJob) { is_set_by_pytorch_job } else { |_: &str| false };
+        let is_overridden = adapter.overrides_variable;
         let process = |group, container, line, entrypoint, gpus| Self {
             workload,
             group,
@@ -66,18 +68,19 @@ impl<'a> Process<'a> {
                 }
             }
         }
-        if let Some(job) = RayJob::of(workload.object)
-            && let Some(script) = job.get("entrypoint")
+        if let Some(entrypoint) = (adapter.entrypoint)(&workload.object)
             && let Some(head) = workload.groups.first().filter(|group| group.is_chief)
             && let Some(container) = head.main_container()
         {
-            let placing = ["entrypointNumGpus", "entrypointNumCpus", "entrypointResources"];
-            let is_on_head = placing.iter().all(|field| job.get(field).is_none());
-            let gpus = if is_on_head { gpus(head, container) } else { None };
+            let (script, gpus) = (entrypoint.script, if entrypoint.may_move { None } else { gpus(head, container) });
             all.push(process(head, container, CommandLine::of_script(script, container), Some(script), gpus));
         }
         all.iter_mut().for_each(|process| process.team = team);
         all
+    }
+
+    pub(crate) fn adapter(&self) -> &'static Adapter {
+        self.workload.object.adapter()
     }
 
     pub fn is(&self, kind: Kind) -> bool {
@@ -169,20 +172,14 @@ impl<'a> Process<'a> {
         if !self.is_main() {
             return None;
         }
-        let spec = self.workload.object.spec();
-        let field = match self.workload.object.kind? {
-            Kind::PyTorchJob => spec.get("nprocPerNode").or(spec.at(&["elasticPolicy", "nProcPerNode"])),
-            Kind::TrainJob if !self.group.is_auxiliary => spec.at(&["trainer", "numProcPerNode"]),
-            _ => None,
-        };
-        field.map(Value::of_field)
+        (self.adapter().processes_per_node)(&self.workload.object, self.group).map(Value::of_field)
     }
 }
 
 /// The most pods of a group that work together: all of them, or those of one group of a LeaderWorkerSet.
 pub(crate) fn peers(workload: &Workload<'_>, group: &Group<'_>) -> u64 {
     let copies = match workload.gangs.first() {
-        Some(gang) if workload.object.is(Kind::LeaderWorkerSet) => gang.copies,
+        Some(gang) if workload.object.adapter().teamwork == Teamwork::Gangs => gang.copies,
         _ => 1,
     };
     group.replicas.max / copies.max(1)
@@ -202,8 +199,4 @@ pub(crate) fn gpus(group: &Group<'_>, container: &Container<'_>) -> Option<u64> 
         || container.get("securityContext").get("privileged").is_true()
         || container.env("NVIDIA_VISIBLE_DEVICES").is_some();
     (!sees_others && (gpus > 0 || !group.is_partial)).then_some(gpus)
-}
-
-fn is_set_by_pytorch_job(name: &str) -> bool {
-    name.starts_with("PET_") || matches!(name, "WORLD_SIZE" | "RANK" | "MASTER_ADDR" | "MASTER_PORT")
 }

@@ -9,6 +9,7 @@ use crate::document::edit::{Editor, Edits};
 use crate::kube::{Kind, KubernetesVersion, Object, Role};
 use crate::placement::{self, Placement};
 use crate::policy::{Config, Request};
+use crate::program::Process;
 use crate::workload::Workload;
 
 /// Each edit looks its place up anew, which would be quadratic in an object with countless faults.
@@ -20,6 +21,8 @@ pub struct Context<'a> {
     pub facts: Facts<'a>,
     pub config: &'a Config,
     pub request: Request<'a>,
+    /// Those of all the groups, for a rule that subscribes to kinds.
+    pub(crate) processes: &'a [Process<'a>],
     editor: Editor<'a, 'a>,
     edits_left: Cell<usize>,
     placement: OnceCell<Option<Placement>>,
@@ -35,7 +38,17 @@ impl<'a> Context<'a> {
         text: &'a str,
     ) -> Self {
         let (editor, edits_left) = (Editor::new(text, object.root), Cell::new(MOST_EDITS));
-        Self { object, workload, facts, config, request, editor, edits_left, placement: OnceCell::new() }
+        Self {
+            object,
+            workload,
+            facts,
+            config,
+            request,
+            processes: &[],
+            editor,
+            edits_left,
+            placement: OnceCell::new(),
+        }
     }
 
     /// The edits for a fix, unless the text there is shared, derived or too unusual to change.

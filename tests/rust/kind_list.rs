@@ -1,10 +1,11 @@
-//! Holds the chart and `docs/kinds.md` to the list of kinds.
+//! Holds the chart and `docs/kinds.md` to the list of kinds, and keeps the names of kinds out of generic code.
 //!
-//! `UPDATE_DOCS=1 cargo test kind_list` writes them anew.
+//! `UPDATE_DOCS=1 cargo test kind_list` writes the chart and the page anew.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use crate::layers::sources;
 use crate::support::project_path;
 use willrun::admission::live;
 use willrun::kube::{Kind, Role};
@@ -91,4 +92,49 @@ fn the_table_of_kinds_is_up_to_date() {
     let (before, rest) = page.split_once("kind_list`. -->\n").unwrap();
     let after = &rest[rest.find("<!-- End").unwrap()..];
     assert_current("docs/kinds.md", &format!("{before}kind_list`. -->\n{table}\n{after}"));
+}
+
+/// They hold for every kind, so they ask its adapter.
+const GENERIC: &str = "admission editor engine/inspect.rs engine/snapshot placement policy program schema \
+    rules/accelerator rules/capacity rules/cpu rules/framework rules/k8s rules/kueue rules/label rules/operator \
+    rules/owner rules/policy rules/quota rules/runtime rules/schema \
+    workload/adapter workload/framework.rs workload/kubeflow/arena.rs workload/limit_range.rs workload/live_pods.rs";
+/// They follow the API server, which has code of its own for each built-in kind.
+const API_SERVER: [&str; 2] = ["src/rules/k8s", "src/policy/draft.rs"];
+
+/// The words of the code, without imports and without a rule's list of `checks`.
+fn words(code: &str) -> Vec<&str> {
+    let (mut words, mut closer) = (Vec::new(), None);
+    for line in code.lines() {
+        if line.starts_with("use ") {
+            closer = Some(";");
+        } else if line.starts_with("    checks: [") {
+            closer = Some("],");
+        }
+        match closer {
+            Some(end) if line.ends_with(end) && !line.starts_with("        ") => closer = None,
+            Some(_) => {}
+            None => words.extend(line.split(|c: char| !c.is_alphanumeric() && c != ':' && c != '_')),
+        }
+    }
+    words
+}
+
+#[test]
+fn generic_code_names_no_kind_of_workload() {
+    let mut named = Vec::new();
+    for folder in GENERIC.split_whitespace() {
+        let paths = sources(&project_path("src").join(folder));
+        assert!(!paths.is_empty(), "there is no src/{folder}");
+        for path in paths {
+            let follows_server = API_SERVER.iter().any(|place| path.starts_with(project_path(place)));
+            let kinds = workloads().filter(|(kind, _)| !(follows_server && kind.is_built_in()));
+            let mut names: Vec<_> = kinds.map(|(kind, _)| format!("Kind::{kind:?}")).collect();
+            names.push("KINDS".to_owned());
+            let code = std::fs::read_to_string(&path).unwrap();
+            let is_name = |word: &&str| names.iter().any(|name| word == name || word.ends_with(&format!("::{name}")));
+            named.extend(words(&code).into_iter().filter(is_name).map(|word| format!("{}: {word}", path.display())));
+        }
+    }
+    assert!(named.is_empty(), "ask the adapter, or subscribe with `checks: [Kinds(…)]`: {named:#?}");
 }

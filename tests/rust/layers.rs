@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::support::project_path;
 
-fn sources(path: &Path) -> Vec<PathBuf> {
+pub fn sources(path: &Path) -> Vec<PathBuf> {
     match path.read_dir() {
         Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
         Err(_) => Vec::from_iter(path.is_file().then(|| path.to_owned())),

@@ -42,4 +42,5 @@ mod schema;
 mod snapshot;
 mod spark;
 mod support;
+mod unknown_operator;
 mod volcano;

@@ -1,6 +1,5 @@
 //! DeepSpeed's launcher.
 
-use crate::kube::Kind;
 use crate::program::declaration::{Entry, Launcher, Program, Role, Spread};
 use crate::program::meaning::Meaning::*;
 use crate::program::meaning::Opt;
@@ -31,7 +30,7 @@ const OPTIONS: &[Opt] = &[
 ];
 
 fn local_ranks<'l>(process: &'l Process<'l>, command: &'l Command<'l>) -> Option<(Value<'l>, u64)> {
-    let has_host_file = command.has(HostFile) || process.is(Kind::MpiJob) && process.team.pods > 1;
+    let has_host_file = command.has(HostFile) || process.adapter().launcher.may_write_hostfile() && process.team.pods > 1;
     if has_host_file && !command.has(NoSsh) {
         return None;
     }

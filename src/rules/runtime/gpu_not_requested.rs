@@ -1,10 +1,11 @@
 use crate::diagnostic::words::quote;
 use crate::document::Lookup;
+use crate::kube::Phase;
 use crate::kube::resource::is_accelerator;
-use crate::kube::{Kind, Phase};
 use crate::program::{Command, Meaning, Value};
 use crate::rules::{Context, Process, Reporter};
-use crate::workload::ray;
+use crate::workload::Owner;
+use crate::workload::adapter::Launcher;
 
 rule! {
     /// A program is told to use a GPU, and its container asks for none.
@@ -28,7 +29,7 @@ rule! {
 
 const GPU_LABELS: [&str; 3] = ["cloud.google.com/gke-accelerator", "nvidia.com/gpu.product", "nvidia.com/gpu.present"];
 
-fn check(process: &Process, cx: &Context, report: &mut Reporter) {
+fn check(process: &Process, _: &Context, report: &mut Reporter) {
     if process.container.phase != Phase::Regular || process.group.is_auxiliary {
         return;
     }
@@ -46,8 +47,9 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
         return;
     }
     // Such a pod may only direct others, which have the GPUs.
-    let directs = process.is(Kind::MpiJob) && process.group.is_chief
-        || cx.object.kind.is_some_and(|kind| ray::KINDS.contains(&kind))
+    let launcher = process.adapter().launcher;
+    let directs = launcher == Launcher::Mpi && process.group.is_chief
+        || matches!(launcher, Launcher::Ray | Launcher::Unknown)
         || process.line.commands.iter().any(Command::enters_hosts)
         || ["ps", "scheduler", "server", "launcher"].iter().any(|role| process.group.role.eq_ignore_ascii_case(role));
     let pod = &process.group.pod;
@@ -77,8 +79,7 @@ fn sign_in_spec(process: &Process) -> Option<String> {
         return Some(format!("{} needs a GPU", item.describe()));
     }
     // A node's agent, or a Ray node, may be there only to watch or to direct.
-    let is_exempt =
-        process.workload.object.kind.is_some_and(|kind| kind == Kind::DaemonSet || ray::KINDS.contains(&kind));
+    let is_exempt = matches!(process.group.owner, Owner::DaemonSet) || process.adapter().launcher == Launcher::Ray;
     let label = GPU_LABELS.iter().find(|label| process.group.pod.get("nodeSelector").has(label))?;
     let is_gpu_build = process.container.image()?.tokens().any(|word| word == "gpu" || word.starts_with("cuda"));
     (is_gpu_build && process.is_main() && process.team.gpus == Some(0) && !is_exempt)

@@ -1,7 +1,6 @@
 use super::edit_template;
 use crate::document::Lookup;
 use crate::document::edit::Value;
-use crate::kube::Kind;
 use crate::program::names_cluster_host;
 use crate::rules::{Context, Reporter};
 use crate::workload::Workload;
@@ -31,11 +30,8 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
     let mut has_peers = None;
     for group in &workload.groups {
         let Some(switch) = group.pod.get("hostNetwork").filter(|switch| switch.is_true()) else { continue };
-        let uses_names = match cx.object.kind {
-            None | Some(Kind::MpiJob | Kind::SparkApplication | Kind::ScheduledSparkApplication) => false,
-            Some(Kind::StatefulSet) => true,
-            Some(kind) => !kind.is_built_in() || group.pod.get("subdomain").is_some(),
-        };
+        let uses_names =
+            cx.object.adapter().finds_peers_by_name || cx.object.is_built_in() && group.pod.get("subdomain").is_some();
         let has_peers = *has_peers.get_or_insert_with(|| workload.groups.len() > 1 || workload.total_pods() > 1);
         let names_service = || group.pod.containers.iter().any(names_cluster_host);
         if (uses_names && has_peers || names_service())

@@ -1,6 +1,5 @@
 use super::at_value;
 use crate::document::Lookup;
-use crate::kube::Kind;
 use crate::kube::resource::EFA;
 use crate::program::Meaning;
 use crate::rules::{Context, Process, Reporter};
@@ -26,7 +25,11 @@ rule! {
 
 fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let (container, pod) = (process.container, &process.group.pod);
-    if process.team.pods < 2 || process.is(Kind::Deployment) || !process.is_main() || process.group.is_partial {
+    if process.team.pods < 2
+        || !process.adapter().teamwork.is_shared()
+        || !process.is_main()
+        || process.group.is_partial
+    {
         return;
     }
     let has_other_networks = || {

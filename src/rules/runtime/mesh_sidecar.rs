@@ -2,8 +2,8 @@ use super::edit_template;
 use crate::diagnostic::words::quote;
 use crate::document::Lookup;
 use crate::document::edit::Value;
-use crate::kube::Kind;
 use crate::rules::{Context, Reporter};
+use crate::workload::adapter::Launcher;
 use crate::workload::{Group, Workload};
 
 rule! {
@@ -41,9 +41,9 @@ const ISTIO: Mesh = Mesh { name: "Istio", map: "labels", key: "sidecar.istio.io/
 const LINKERD: Mesh = Mesh { name: "Linkerd", map: "annotations", key: "linkerd.io/inject", off: "disabled" };
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
-    let is_job =
-        |kind: Kind| !kind.is_built_in() && kind != Kind::LeaderWorkerSet || matches!(kind, Kind::Job | Kind::CronJob);
-    if !cx.object.kind.is_some_and(is_job) {
+    // Ray's nodes join each other at their start, as a job's pods do.
+    let adapter = cx.object.adapter();
+    if !adapter.ending.is_expected() && adapter.launcher != Launcher::Ray {
         return;
     }
     let namespace = cx.namespace().root().get("metadata");

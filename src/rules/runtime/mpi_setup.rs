@@ -19,14 +19,17 @@ rule! {
     severity: Warning,
     gate: Start,
     follows: "MPI Operator 0.7 and Open MPI 4 and 5",
-    checks: [Process(check_worker), Process(check_launcher), Process(check_root)],
+    checks: [Kinds(&[Kind::MpiJob], check_job), Process(check_root)],
+}
+
+fn check_job(cx: &Context, report: &mut Reporter) {
+    for process in cx.processes.iter().filter(|process| process.is_main()) {
+        if process.group.is_chief { check_launcher(process, cx, report) } else { check_worker(process, cx, report) }
+    }
 }
 
 fn check_worker(process: &Process, cx: &Context, report: &mut Reporter) {
-    if process.is(Kind::MpiJob)
-        && cx.object.version == "v2beta1"
-        && !process.group.is_chief
-        && process.is_main()
+    if cx.object.version == "v2beta1"
         && let Some(program) = process.container.get("command").items().next()
         && (is_python(program.text())
             || matches!(program.text(), "sleep" | "tail")
@@ -44,7 +47,7 @@ fn check_worker(process: &Process, cx: &Context, report: &mut Reporter) {
 }
 
 fn check_launcher(process: &Process, cx: &Context, report: &mut Reporter) {
-    if !process.is(Kind::MpiJob) || !process.group.is_chief || !process.is_main() || process.team.pods < 2 {
+    if process.team.pods < 2 {
         return;
     }
     if let Some(program) = process.items().next()

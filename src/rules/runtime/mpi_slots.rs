@@ -1,11 +1,9 @@
 use super::at_value;
 use crate::diagnostic::words::count;
-use crate::document::Lookup;
-use crate::kube::Kind;
 use crate::program::{Command, Meaning, Spread, Value, gpus};
 use crate::rules::{Context, Process, Reporter};
-use crate::workload::trainer::{NODE, Runtime};
-use crate::workload::{self, Group};
+use crate::workload::Group;
+use crate::workload::adapter::LauncherRanks;
 
 rule! {
     /// `mpirun` asks for more ranks than the job's hosts have slots.
@@ -117,34 +115,19 @@ fn listed_hosts(command: &Command, enforces_slots_of: fn(Value) -> bool) -> Opti
 
 /// The hosts that the operator writes into the launcher's host file.
 fn job_hosts(process: &Process) -> Option<Hosts> {
-    let (workload, spec) = (process.workload, process.workload.object.spec());
-    let named = |role: &str| workload.groups.iter().find(|group| group.role.eq_ignore_ascii_case(role));
     let gpus_of = |group: &Group| gpus(group, group.main_container()?);
     if !process.group.is_chief || !process.is_main() {
         return None;
     }
-    let (workers, slots, has_launcher, implementation) = if process.is(Kind::MpiJob) {
-        if workload.object.version == "v1alpha1" {
-            return None;
-        }
-        let workers = named("worker")?;
-        let slots = spec.get("slotsPerWorker").map_or(Some(1), |slots| workload::count(Some(slots)))?;
-        // Before v2beta1 a launcher with GPUs of its own may run ranks.
-        let has_launcher = spec.get("runLauncherAsWorker").is_true()
-            || workload.object.version != "v2beta1" && process.gpus != Some(0);
-        (workers, slots, has_launcher, spec.get("mpiImplementation"))
-    } else {
-        let runtime = Runtime::new(workload.base?.listed.root);
-        let (policy, nodes) = (runtime.policy("mpi")?, named(NODE)?);
-        // Where the runtime says 1, Trainer gives a slot to each GPU.
-        let by_runtime = || match workload::count(policy.get("numProcPerNode")) {
-            Some(slots @ 2..) => Some(slots),
-            _ => Some(gpus_of(nodes)?.max(process.gpus?).max(1)),
-        };
-        let slots = workload::count(spec.at(&["trainer", "numProcPerNode"])).or_else(by_runtime)?;
-        (nodes, slots, runtime.runs_launcher_as_node(), policy.get("mpiImplementation"))
+    let hostfile = (process.adapter().hostfile)(process.workload)?;
+    let workers = hostfile.workers;
+    let slots = hostfile.slots.or_else(|| Some(gpus_of(workers)?.max(process.gpus?).max(1)))?;
+    let has_launcher = match hostfile.launcher_ranks {
+        LauncherRanks::No => false,
+        LauncherRanks::Yes => true,
+        LauncherRanks::IfItHasGpus => process.gpus != Some(0),
     };
-    let is_open_mpi = implementation.str().is_none_or(|name| name == "OpenMPI");
+    let is_open_mpi = hostfile.implementation.is_none_or(|name| name == "OpenMPI");
     let count = workers.replicas.max + u64::from(has_launcher);
     (count > 0 && slots > 0).then(|| Hosts { count, slots, gpus: gpus_of(workers), is_open_mpi })
 }

@@ -1,8 +1,9 @@
 use crate::diagnostic::words::quote;
 use crate::document::Lookup;
-use crate::kube::{Kind, Phase};
+use crate::kube::Phase;
 use crate::program::runs_for_ever;
 use crate::rules::{Context, Reporter};
+use crate::workload::adapter::Ending;
 use crate::workload::{Group, Owner};
 
 rule! {
@@ -28,9 +29,10 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     if group.pod.containers.len() < 2 {
         return;
     }
+    let ending = cx.object.adapter().ending;
     let ends_with_pod = matches!(group.owner, Owner::Job(_))
-        || cx.object.is(Kind::VolcanoJob)
-        || cx.object.is(Kind::PyTorchJob) && group.is_chief;
+        || ending == Ending::WithAllPods
+        || ending == Ending::WithChiefPod && group.is_chief;
     // With one namespace of processes, the work can stop its helper.
     let must_end = ends_with_pod
         && !group.pod.get("shareProcessNamespace").is_true()

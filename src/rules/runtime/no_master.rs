@@ -18,12 +18,15 @@ rule! {
     severity: Warning,
     gate: Start,
     follows: "Training Operator 1.9",
-    checks: [Process(check)],
+    checks: [Kinds(&[Kind::PyTorchJob], check)],
 }
 
-fn check(process: &Process, cx: &Context, report: &mut Reporter) {
-    if !process.is(Kind::PyTorchJob) || !process.is_main() || process.peers < 2 || cx.object.spec().has("elasticPolicy")
-    {
+fn check(cx: &Context, report: &mut Reporter) {
+    cx.processes.iter().for_each(|process| check_process(process, cx, report));
+}
+
+fn check_process(process: &Process, cx: &Context, report: &mut Reporter) {
+    if !process.is_main() || process.peers < 2 || cx.object.spec().has("elasticPolicy") {
         return;
     }
     let Some(roles) = cx.object.spec().get("pytorchReplicaSpecs").filter(|roles| roles.entries().len() == 1) else {

@@ -1,10 +1,10 @@
 use super::{at_value, at_word};
 use crate::diagnostic::words::count;
 use crate::document::Lookup;
-use crate::kube::Kind;
 use crate::program::Meaning;
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::Owner;
+use crate::workload::adapter::Teamwork;
 
 rule! {
     /// A command states another number of nodes than the job has pods.
@@ -28,13 +28,14 @@ rule! {
 
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     let (pods, at_start) = (process.team.pods, process.workload.total_pods());
-    let is_closed = match cx.object.kind {
-        Some(Kind::TrainJob) if process.group.is_partial && process.group.replicas.node.is_none() => return,
-        Some(Kind::PyTorchJob | Kind::TrainJob | Kind::LeaderWorkerSet) => true,
-        Some(Kind::JobSet | Kind::VolcanoJob) => false,
-        // A single pod may be the master of another object's workers.
-        Some(Kind::Job | Kind::CronJob | Kind::StatefulSet) if pods > 1 || has_more_completions(process) => false,
-        _ => return,
+    let teamwork = cx.object.adapter().teamwork;
+    let is_closed = match teamwork {
+        // The unknown half may give the count.
+        _ if process.group.is_partial && process.group.replicas.node.is_none() => return,
+        Teamwork::Closed | Teamwork::Gangs => true,
+        Teamwork::Open | Teamwork::Subgroups => false,
+        Teamwork::Replicas if pods > 1 || has_more_completions(process) => false,
+        Teamwork::Replicas | Teamwork::Roles | Teamwork::Independent | Teamwork::Unknown => return,
     };
     let has = count(pods, "pod");
     for command in
@@ -52,7 +53,8 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
         }
         let Some(nodes) = process.setting(command, Meaning::Nodes) else { continue };
         let Some((least, most)) = nodes.range() else { continue };
-        let may_be_several = process.is(Kind::JobSet) || command.server().is_some_and(|it| it.may_form_several_groups);
+        let may_be_several =
+            teamwork == Teamwork::Subgroups || command.server().is_some_and(|it| it.may_form_several_groups);
         let help = format!("State {pods}, or change the number of pods");
         if least > pods {
             at_value(
@@ -94,7 +96,7 @@ fn check_world_size(process: &Process, cx: &Context, report: &mut Reporter) {
                 .warning();
         }
     } else if (pods > 1 || has_more_completions(process))
-        && !process.is(Kind::Deployment)
+        && process.adapter().teamwork.is_shared()
         && let Some(size) = process.variable(WORLD_SIZE)
         && process.team.gpus.is_some_and(|gpus| size.count() > Some(gpus.max(pods)))
     {

@@ -4,7 +4,7 @@ use crate::document::Lookup;
 use crate::kube::Kind;
 use crate::program::Meaning;
 use crate::rules::{Context, Process, Reporter};
-use crate::workload::jobset::ReplicatedJob;
+use crate::workload::adapter::PodNames;
 
 rule! {
     /// The address of a job's first pod is not a name that the pod has.
@@ -28,9 +28,7 @@ rule! {
 const VARIABLES: [&str; 3] = ["MASTER_ADDR", "COORDINATOR_ADDRESS", "JAX_COORDINATOR_ADDRESS"];
 
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
-    let has_fixed_names =
-        matches!(cx.object.kind, Some(Kind::Job | Kind::StatefulSet | Kind::JobSet | Kind::PyTorchJob));
-    if !has_fixed_names || process.team.pods < 2 || !cx.object.metadata().has("name") {
+    if process.team.pods < 2 || !cx.object.metadata().has("name") {
         return;
     }
     let of_commands = process.line.commands.iter().filter_map(|it| {
@@ -53,35 +51,32 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
 
 /// What to do, if the host `<stem>-0.<domain>` is meant to be one of the job's pods and is not.
 fn advice(process: &Process, stem: &str, domain: Option<&str>) -> Option<String> {
-    let (name, spec) = (process.workload.object.name(), process.workload.object.spec());
-    let (right_stem, right_domain) = match process.workload.object.kind? {
-        Kind::PyTorchJob => {
-            let is_wrong = stem.strip_suffix("-master").is_some_and(|job| job != name);
-            return is_wrong
-                .then(|| format!("Write {}, or leave it to the operator", quote(&format!("{name}-master-0"))));
+    let (object, name) = (&process.workload.object, process.workload.object.name());
+    let (right_stem, right_domain) = match (process.adapter().pod_names)(object, process.group) {
+        PodNames::Unknown => return None,
+        PodNames::ByService { chief } => {
+            let job = stem.strip_suffix(chief)?.strip_suffix('-')?;
+            let right = format!("{name}-{chief}-0");
+            return (job != name).then(|| format!("Write {}, or leave it to the operator", quote(&right)));
         }
-        Kind::JobSet => {
-            let subdomain = spec.at(&["network", "subdomain"]).filled().unwrap_or(name);
-            if spec.at(&["network", "enableDNSHostnames"]).bool() == Some(false) {
-                let is_own = stem.starts_with(name) && process.group.pod.get("subdomain").is_none();
-                return is_own.then(|| "Remove `enableDNSHostnames: false`".to_owned());
-            }
-            let stems = ReplicatedJob::all(spec).map(|job| format!("{name}-{}-", job.name));
+        PodNames::ByJob { subdomain: None } => {
+            let is_own = stem.starts_with(name) && process.group.pod.get("subdomain").is_none();
+            return is_own.then(|| "Remove `enableDNSHostnames: false`".to_owned());
+        }
+        PodNames::ByJob { subdomain } => {
+            let stems = process.workload.groups.iter().map(|group| format!("{name}-{}-", group.role));
             let is_right =
                 stems.clone().any(|start| stem.strip_prefix(&start).is_some_and(|index| index.parse::<u32>().is_ok()));
-            let is_meant = stem.starts_with(name) || domain == Some(subdomain) || stem.ends_with("-0");
+            let is_meant = stem.starts_with(name) || domain == subdomain || stem.ends_with("-0");
             if !is_meant {
                 return None;
             }
             let first = stems.map(|start| start + "0").next()?;
-            (if is_right { stem.to_owned() } else { first }, Some(subdomain))
+            (if is_right { stem.to_owned() } else { first }, subdomain)
         }
         _ if stem != name => return None,
-        Kind::Job if spec.get("completionMode").str() != Some("Indexed") => {
-            return Some("Set `completionMode: Indexed`".to_owned());
-        }
-        Kind::Job => (name.to_owned(), process.group.pod.get("subdomain").filled()),
-        _ => (name.to_owned(), Some(spec.get("serviceName").filled()?)),
+        PodNames::NotIndexed => return Some("Set `completionMode: Indexed`".to_owned()),
+        PodNames::Indexed { subdomain } => (name.to_owned(), subdomain),
     };
     match right_domain {
         None => Some("Set the pods' `subdomain` to the name of a headless Service that selects them".to_owned()),

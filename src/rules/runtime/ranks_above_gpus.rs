@@ -1,8 +1,8 @@
 use super::at_value;
 use crate::diagnostic::words::count;
-use crate::kube::Kind;
 use crate::program::{Meaning, Spread, Value};
 use crate::rules::{Context, Process, Reporter};
+use crate::workload::adapter::Teamwork;
 
 rule! {
     /// A launcher starts more processes in a pod than the pod has GPUs.
@@ -63,7 +63,11 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
 fn check_script(process: &Process, _: &Context, report: &mut Reporter) {
     // A script's count may be that of one pod or of all, so only the larger supply shows anything.
     let Some(all) = process.team.gpus.filter(|&all| all > 0) else { return };
-    let gpus = if process.is(Kind::Deployment) { process.gpus.filter(|&own| own > 0).unwrap_or(all) } else { all };
+    let gpus = if process.adapter().teamwork == Teamwork::Independent {
+        process.gpus.filter(|&own| own > 0).unwrap_or(all)
+    } else {
+        all
+    };
     let options = process.line.commands.iter().map(|command| command.script_options());
     let mut counts = options.filter_map(|it| it.find(Meaning::GpuCount).or_else(|| it.find(Meaning::DeviceCount)));
     if let Some(asked) = counts.find(|asked| number(*asked) > Some(gpus))

@@ -5,7 +5,7 @@ use crate::diagnostic::words::quote;
 use crate::document::{self, Lookup, Node};
 use crate::kube::Kind;
 use crate::rules::{Context, Reporter};
-use crate::workload::ray::{KINDS, RayCluster, RayJob};
+use crate::workload::ray::{RayCluster, RayJob};
 
 rule! {
     /// KubeRay hands Ray a job or a Serve config that Ray refuses, or cannot hand it over.
@@ -24,7 +24,7 @@ rule! {
     severity: Warning,
     gate: Start,
     follows: "Ray 2 and KubeRay 1.7",
-    checks: [Kinds(KINDS, check)],
+    checks: [Kinds(&[Kind::RayJob, Kind::RayCronJob, Kind::RayService], check)],
 }
 
 /// The word at fault, what is wrong, and what to do.
@@ -33,8 +33,7 @@ type Fault = (String, String, &'static str);
 fn check(cx: &Context, report: &mut Reporter) {
     let (field, fault_of): (_, fn(Node) -> Option<Fault>) = match RayJob::of(cx.object) {
         Some(job) => (job.get("runtimeEnvYAML").filter(|it| it.text().contains('_')), environment_fault),
-        None if cx.object.is(Kind::RayService) => (cx.object.spec().get("serveConfigV2"), serve_fault),
-        None => return,
+        None => (cx.object.spec().get("serveConfigV2"), serve_fault),
     };
     if let Some(field) = field {
         let mut fault = None;

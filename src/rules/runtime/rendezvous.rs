@@ -1,8 +1,9 @@
 use super::{at_value, at_word};
 use crate::document::Lookup;
-use crate::kube::Kind;
 use crate::program::{Command, Meaning, Value};
 use crate::rules::{Context, Process, Reporter};
+use crate::workload::Owner;
+use crate::workload::adapter::{Rendezvous, Teamwork};
 
 rule! {
     /// The pods of a distributed program cannot find each other, or cannot tell each other apart.
@@ -26,27 +27,27 @@ rule! {
 const ADDRESS_HELP: &str = "Give the DNS name of the first pod";
 
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
-    // An unknown operator may wire its pods as these do.
-    let is_wired = matches!(
-        cx.object.kind,
-        None | Some(Kind::PyTorchJob | Kind::TrainJob | Kind::TrainingRuntime | Kind::ClusterTrainingRuntime)
-    );
+    let adapter = process.adapter();
+    let rendezvous = (adapter.rendezvous)(&cx.object);
+    let is_wired = !matches!(rendezvous, Rendezvous::None | Rendezvous::Unknown);
     for command in process.line.commands.iter().filter(|command| command.joins_peers() && command.is_certain) {
         let stated = process.setting(command, Meaning::Nodes).and_then(Value::range).map(|(least, _)| least);
         let by_operator = is_wired
             && command.launcher().is_some_and(|it| it.is_set_up_by_operator)
             && !command.has(Meaning::Standalone);
         let is_follower =
-            process.peers > 1 || (is_wired || process.is(Kind::LeaderWorkerSet)) && !process.group.is_chief;
+            process.peers > 1 || (is_wired || adapter.teamwork == Teamwork::Gangs) && !process.group.is_chief;
         if stated.map_or(by_operator, |nodes| nodes > 1) && is_follower {
-            check_command(process, command, is_wired, report);
+            check_command(process, command, rendezvous, report);
             check_start_order(process, cx, report);
         }
     }
 }
 
-fn check_command(process: &Process, command: &Command, is_wired: bool, report: &mut Reporter) {
-    let is_elastic = process.workload.object.spec().has("elasticPolicy");
+fn check_command(process: &Process, command: &Command, rendezvous: Rendezvous, report: &mut Reporter) {
+    // An unknown operator may set all that is missing, and choose the backend.
+    let is_wired = rendezvous != Rendezvous::None;
+    let is_elastic = matches!(rendezvous, Rendezvous::Elastic | Rendezvous::Unknown);
     let is_static =
         process.setting(command, Meaning::RendezvousBackend).filter(|backend| backend.text().is_some() || !is_wired);
     let is_static = is_static.map_or(!is_elastic, |backend| backend.text() == Some("static"));
@@ -54,8 +55,7 @@ fn check_command(process: &Process, command: &Command, is_wired: bool, report: &
     let address = process.setting(command, Meaning::RendezvousEndpoint).or(master);
     let rank = process.setting(command, Meaning::NodeRank);
     let is_all_seen = command.shows_all_options();
-    // A PyTorchJob sets an endpoint only with an elastic policy.
-    let is_given_address = is_wired && (is_static || is_elastic || !process.is(Kind::PyTorchJob));
+    let is_given_address = is_wired && (is_static || rendezvous != Rendezvous::Static);
     if let Some(address) = address.filter(|address| address.is_loopback()) {
         report_loopback(address, report);
     } else if let Some(rank) =
@@ -80,7 +80,10 @@ fn check_command(process: &Process, command: &Command, is_wired: bool, report: &
 }
 
 /// A script that no launcher starts reads the same from its variables.
-fn check_variables(process: &Process, _: &Context, report: &mut Reporter) {
+fn check_variables(process: &Process, cx: &Context, report: &mut Reporter) {
+    if (process.adapter().rendezvous)(&cx.object) == Rendezvous::Unknown {
+        return;
+    }
     if process.peers < 2 || process.line.commands.iter().any(Command::is_launcher_or_server) {
         return;
     }
@@ -108,7 +111,9 @@ fn report_same_rank(rank: Value, report: &mut Reporter) {
 }
 
 fn check_start_order(process: &Process, cx: &Context, report: &mut Reporter) {
-    if process.is(Kind::StatefulSet)
+    // An operator chooses the policy of the StatefulSets that it makes.
+    if matches!(process.group.owner, Owner::StatefulSet)
+        && cx.object.is_built_in()
         && let Some(spec) = cx.object.spec()
         && spec.get("podManagementPolicy").str() != Some("Parallel")
         && ["readinessProbe", "startupProbe"].iter().any(|probe| process.container.get(probe).has("httpGet"))

@@ -5,6 +5,7 @@ use crate::document::{Lookup, Node};
 use crate::kube::Kind;
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::Group;
+use crate::workload::adapter::Teamwork;
 use crate::workload::ray::named;
 
 rule! {
@@ -33,14 +34,12 @@ rule! {
 }
 
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
-    if !matches!(cx.object.kind, Some(Kind::Deployment | Kind::StatefulSet | Kind::Job | Kind::Pod))
-        || !cx.facts.has_any(Kind::Service)
-        || !process.is_main()
-    {
+    if !process.adapter().has_users_services || !cx.facts.has_any(Kind::Service) || !process.is_main() {
         return;
     }
     let domain = cx.object.spec().get("serviceName").or(process.group.pod.get("subdomain"));
-    let own_name = if process.is(Kind::Deployment) { cx.object.name_node() } else { None };
+    // Such replicas usually stand behind a Service of their own name.
+    let own_name = if process.adapter().teamwork == Teamwork::Independent { cx.object.name_node() } else { None };
     if let Some(name) = domain.or(own_name)
         && let Found::Listed(service) = cx.facts.find(Kind::Service, name.text(), name)
         && !service.is_in_other_file

@@ -1,9 +1,8 @@
 use super::{at_value, at_word};
 use crate::diagnostic::words::{and_list, count, quote};
-use crate::kube::Kind;
 use crate::program::{Command, Meaning, Sharding, Value};
 use crate::rules::{Context, Process, Reporter};
-use crate::workload::ray;
+use crate::workload::adapter::{Launcher, Teamwork};
 
 rule! {
     /// A model is cut into more shards than there are GPUs.
@@ -62,13 +61,14 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
 
 /// The GPUs within the server's reach, and whose they are.
 fn supply(process: &Process, command: &Command, nodes: Option<Value>) -> Option<(u64, &'static str)> {
-    let is_in_ray = process.workload.object.kind.is_some_and(|kind| ray::KINDS.contains(&kind));
+    let (launcher, teamwork) = (process.adapter().launcher, process.adapter().teamwork);
+    let may_span_pods = matches!(teamwork, Teamwork::Gangs | Teamwork::Unknown) && process.team.pods > 1;
     let of_team = || Some((process.team.gpus.filter(|&gpus| gpus > 0)?, "its pods together have"));
     match nodes.map(Value::count) {
         // Any other program may span the whole job.
-        _ if command.server().is_none() && process.team.pods > 1 && !process.is(Kind::Deployment) => of_team(),
+        _ if command.server().is_none() && process.team.pods > 1 && teamwork != Teamwork::Independent => of_team(),
         Some(Some(nodes @ 2..)) => Some((process.visible_gpus(command)?.saturating_mul(nodes), "that many nodes have")),
-        _ if is_in_ray || process.is(Kind::LeaderWorkerSet) && process.team.pods > 1 => of_team(),
+        _ if launcher == Launcher::Ray || may_span_pods => of_team(),
         Some(None) => None,
         // A lone pod can reach other pods' GPUs only through a Ray cluster that they have joined.
         _ if process.may_shard_over_ray(command) => None,

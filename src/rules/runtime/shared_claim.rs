@@ -3,7 +3,7 @@ use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
 use crate::rules::{Context, Reporter};
-use crate::workload::{Group, Workload, jobset};
+use crate::workload::{Group, Workload};
 
 rule! {
     /// Several pods mount a claim that only one node, or one pod, can hold.
@@ -34,7 +34,8 @@ rule! {
 const MOST_CLAIMS: usize = 32;
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
-    if !cx.facts.has_any(Kind::PersistentVolumeClaim) && jobset::spec_of(workload).is_none() {
+    let templates = (cx.object.adapter().shared_claims)(workload);
+    if !cx.facts.has_any(Kind::PersistentVolumeClaim) && templates.is_empty() {
         return;
     }
     // An initializer has ended before the others start.
@@ -42,8 +43,8 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
     let mut seen = Vec::new();
     for (volume, reference) in groups().flat_map(claims).take(MOST_CLAIMS) {
         let name = reference.text();
-        let mut templates = jobset::claim_templates(jobset::spec_of(workload));
-        let template = templates.find(|claim| claim.at(&["metadata", "name"]).str() == volume.get("name").str());
+        let template =
+            templates.iter().copied().find(|claim| claim.at(&["metadata", "name"]).str() == volume.get("name").str());
         let claim = template.or_else(|| cx.facts.find(Kind::PersistentVolumeClaim, name, reference).root());
         let mut modes = claim.at(&["spec", "accessModes"]).items().map(Node::text);
         let (Some(mode), None, false) = (modes.next(), modes.next(), seen.contains(&name)) else { continue };

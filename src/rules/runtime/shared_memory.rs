@@ -2,9 +2,10 @@ use super::edit_template;
 use crate::diagnostic::words::quote;
 use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
-use crate::kube::{Kind, Phase, Quantity};
+use crate::kube::{Phase, Quantity};
 use crate::program::{Access, Command, Sharding};
 use crate::rules::{Context, Process, Reporter};
+use crate::workload::adapter::Launcher;
 use crate::workload::ray::{SHARED_MEMORY_PATH, mount_at, named};
 use crate::workload::{Framework, Frameworks};
 
@@ -43,7 +44,7 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     let is_small =
         |size: &Node| Quantity::from_node(*size).is_some_and(|size| size.is_positive() && size <= DEFAULT_SIZE);
     let small_size = size.filter(is_small);
-    if mount.is_some() && small_size.is_none() {
+    if (mount.is_some() || process.adapter().may_complete_pods) && small_size.is_none() {
         return;
     }
     let Some(need) = loader_workers(process).or_else(|| several_gpus(process)) else { return };
@@ -71,7 +72,7 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
 
 fn is_pytorch(process: &Process) -> bool {
     let starts_torch = |it: &Command| it.launcher().is_some_and(|launcher| launcher.starts_pytorch);
-    process.is(Kind::PyTorchJob)
+    process.adapter().framework == Some(Framework::PyTorch.id())
         || process.line.commands.iter().any(starts_torch)
         || process.container.image().is_some_and(|image| Frameworks::of_image(image).contains(Framework::PyTorch))
 }
@@ -96,7 +97,7 @@ fn several_gpus(process: &Process) -> Option<String> {
             || process.local_ranks(command).is_some_and(|(_, ranks)| ranks == 1)
     });
     let uses_nccl = is_pytorch(process)
-        || process.is(Kind::MpiJob)
+        || process.adapter().launcher == Launcher::Mpi
         || commands.iter().any(|it| it.launcher().is_some() || it.server().is_some_and(|server| server.is_understood))
         || process.may_use_nccl();
     (uses_nccl && !is_off && !is_lone_rank)

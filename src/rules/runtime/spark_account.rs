@@ -1,8 +1,6 @@
 use crate::document::Lookup;
-use crate::kube::Kind;
 use crate::rules::{Context, Reporter};
-use crate::workload::Group;
-use crate::workload::spark::Application;
+use crate::workload::spark::{Application, KINDS};
 
 rule! {
     /// A Spark driver runs as the namespace's default service account.
@@ -19,15 +17,12 @@ rule! {
     severity: Warning,
     gate: Start,
     follows: "Spark 3.5 and 4.0",
-    checks: [Pod(check)],
+    checks: [Kinds(KINDS, check)],
 }
 
-fn check(group: &Group, cx: &Context, report: &mut Reporter) {
-    let is_spark = cx.object.is(Kind::SparkApplication) || cx.object.is(Kind::ScheduledSparkApplication);
-    if !is_spark || group.role != "driver" {
-        return;
-    }
-    let Some(application) = Application::of(&cx.object) else { return };
+fn check(cx: &Context, report: &mut Reporter) {
+    let driver = cx.workload.and_then(|workload| workload.groups.iter().find(|group| group.is_chief));
+    let (Some(application), Some(group)) = (Application::of(&cx.object), driver) else { return };
     let gives_credentials =
         |key: &str| key.starts_with("spark.kubernetes.authenticate.driver") || key.ends_with("driver.podTemplateFile");
     let is_given = group.pod.get("serviceAccountName").or(group.pod.get("serviceAccount")).filled().is_some()

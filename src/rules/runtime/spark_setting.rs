@@ -2,9 +2,9 @@ use crate::diagnostic::GateId;
 use crate::diagnostic::words::quote;
 use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
-use crate::kube::{Kind, Quantity};
+use crate::kube::Quantity;
 use crate::rules::{Context, Reporter};
-use crate::workload::spark::Application;
+use crate::workload::spark::{Application, KINDS};
 
 rule! {
     /// A Spark setting stops the application at its start.
@@ -26,7 +26,6 @@ rule! {
     checks: [Kinds(KINDS, check), Kinds(KINDS, check_pairs), Kinds(KINDS, check_sizes), Kinds(KINDS, check_files)],
 }
 
-const KINDS: &[Kind] = &[Kind::SparkApplication, Kind::ScheduledSparkApplication];
 const SHUFFLE_SERVICE: &str = "spark.shuffle.service.enabled";
 
 fn check(cx: &Context, report: &mut Reporter) {

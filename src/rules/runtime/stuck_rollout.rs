@@ -2,7 +2,7 @@ use crate::document::Lookup;
 use crate::kube::{Kind, resource};
 use crate::placement::{self, Placement};
 use crate::rules::{Context, Reporter};
-use crate::workload::{Replicas, Workload};
+use crate::workload::Replicas;
 
 rule! {
     /// A Deployment holds every accelerator that it could use, and its update needs one pod more.
@@ -24,14 +24,12 @@ rule! {
     severity: Warning,
     gate: Placement,
     follows: "Kubernetes 1.34's Deployment controller",
-    checks: [Workload(check)],
+    checks: [Kinds(&[Kind::Deployment], check)],
     needs_cluster: true,
 }
 
-fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
-    if !cx.object.is(Kind::Deployment) {
-        return;
-    }
+fn check(cx: &Context, report: &mut Reporter) {
+    let Some(workload) = cx.workload else { return };
     let (Some(spec), [group]) = (cx.object.spec(), &workload.groups[..]) else {
         return;
     };

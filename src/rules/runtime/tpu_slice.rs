@@ -1,11 +1,12 @@
 use crate::catalog::tpu::TpuRequest;
 use crate::diagnostic::words::count;
 use crate::document::Lookup;
+use crate::kube::Kind;
 use crate::kube::resource::TPU;
-use crate::kube::{Kind, Role};
 use crate::program::peers;
 use crate::rules::{Context, Process, Reporter};
-use crate::workload::{self, Group, Owner, ray};
+use crate::workload::adapter::{Launcher, Teamwork};
+use crate::workload::{self, Group, Owner};
 
 rule! {
     /// A job's pods do not fill the TPU slice that they select.
@@ -34,9 +35,15 @@ rule! {
 const EXCLUSIVE: &str = "alpha.jobset.sigs.k8s.io/exclusive-topology";
 
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
-    // A bare Pod may be one of several, and Ray has a rule of its own.
-    let is_whole = |kind: Kind| kind.role() == Role::Workload && kind != Kind::Pod && !ray::KINDS.contains(&kind);
-    if process.container.limits.get(TPU).is_none() || !cx.object.kind.is_some_and(is_whole) {
+    if process.container.limits.get(TPU).is_none() {
+        return;
+    }
+    // A bare Pod may be one of several, a runtime leaves the count to its jobs, and Ray has a rule of its own.
+    let adapter = process.adapter();
+    if !cx.object.kind.is_some_and(Kind::makes_pods)
+        || adapter.teamwork == Teamwork::Unknown
+        || adapter.launcher == Launcher::Ray
+    {
         return;
     }
     let Some(slice) = TpuRequest(&process.group.pod).slice() else { return };

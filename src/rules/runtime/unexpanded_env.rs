@@ -2,7 +2,6 @@ use std::collections::BTreeSet;
 
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
-use crate::kube::Kind;
 use crate::program::references;
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::Group;
@@ -97,7 +96,7 @@ fn shell_reference(value: &str) -> Option<&str> {
 fn check_arguments(process: &Process, cx: &Context, report: &mut Reporter) {
     let container = process.container;
     let mut items = process.items().filter(|item| item.text().contains("$(")).take(MOST_ARGUMENTS).peekable();
-    if items.peek().is_none() || !cx.object.kind.is_some_and(Kind::is_built_in) || container.get("envFrom").is_some() {
+    if items.peek().is_none() || !cx.object.is_built_in() || container.get("envFrom").is_some() {
         return;
     }
     // In a script, `$(…)` runs a command.

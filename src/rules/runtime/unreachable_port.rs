@@ -35,9 +35,8 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let probed = probes.filter_map(|probe| probe.get("httpGet").or(probe.get("tcpSocket")).get("port"));
     let number =
         |port: Node| port.int().or_else(|| named(container.get("ports"), port.text()).get("containerPort").int());
-    // Operators add named ports of their own.
-    let is_plain = process.workload.object.kind.is_some_and(|kind| kind.is_built_in() || kind.name().ends_with("Set"));
-    for port in probed.clone().filter(|&port| is_plain && port.str().is_some() && number(port).is_none()) {
+    let has_all_ports = !process.adapter().may_add_ports;
+    for port in probed.clone().filter(|&port| has_all_ports && port.str().is_some() && number(port).is_none()) {
         report
             .at(port, format!("The container has no port named {}, so the probe never runs", port.describe()))
             .help("Give one of the container's `ports` that name, or state the number");

@@ -21,15 +21,16 @@ rule! {
     severity: Warning,
     gate: Start,
     follows: "Volcano 1.15",
-    checks: [Process(check)],
+    checks: [Kinds(&[Kind::VolcanoJob], check)],
 }
 
 const HOST_FILES: &str = "/etc/volcano/";
 
-fn check(process: &Process, cx: &Context, report: &mut Reporter) {
-    if !process.is(Kind::VolcanoJob) {
-        return;
-    }
+fn check(cx: &Context, report: &mut Reporter) {
+    cx.processes.iter().for_each(|process| check_process(process, cx, report));
+}
+
+fn check_process(process: &Process, cx: &Context, report: &mut Reporter) {
     let is_on = |names: &str| names.split(' ').any(|name| cx.object.spec().get("plugins").entry(name).is_some());
     let mut say = |plugin: &str, (node, word)| {
         let message =

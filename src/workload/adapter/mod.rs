@@ -48,7 +48,7 @@ pub struct Adapter {
     pub shared_claims: for<'a> fn(&Workload<'a>) -> Vec<Node<'a>>,
 
     // What the operator adds to the pods, beyond what `adapt` gives.
-    /// Anything, such as an image, a volume or `/dev/shm`.
+    /// An image, a volume, `/dev/shm` or the like. Requests and limits are for `adapt` to give.
     pub may_complete_pods: bool,
     pub may_add_ports: bool,
     /// It sets this variable whatever the template says.

@@ -61,6 +61,12 @@ pub enum Launcher {
     Ray,
 }
 
+impl Launcher {
+    pub fn may_write_hostfile(self) -> bool {
+        matches!(self, Self::Mpi | Self::Unknown)
+    }
+}
+
 /// What the operator tells torchrun through its variables.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rendezvous {

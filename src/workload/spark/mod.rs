@@ -9,6 +9,8 @@ use crate::cluster::Facts;
 use crate::document::{Lookup, Node};
 use crate::kube::{Kind, Object};
 
+pub(crate) const KINDS: &[Kind] = &[Kind::SparkApplication, Kind::ScheduledSparkApplication];
+
 const NAME_LABEL: &str = "sparkoperator.k8s.io/app-name";
 const ROLE_LABEL: &str = "spark-role";
 
