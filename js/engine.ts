@@ -85,14 +85,18 @@ export async function createEngine(options: EngineOptions = {}): Promise<Engine>
 /** @internal */
 export async function prepare(options: EngineOptions): Promise<Setup> {
   checkOptions(options, { cluster: "any", config: "any", kubernetesVersion: "string", wasm: "any" });
-  const { cluster = [], config, kubernetesVersion, wasm } = options;
-  const setup: Setup = {
+  const setup = toSetup(options);
+  await loadModule(options.wasm);
+  return setup;
+}
+
+/** @internal */
+export function toSetup({ cluster = [], config, kubernetesVersion }: EngineOptions): Setup {
+  return {
     cluster: toSources(cluster, "cluster").map(copy),
     config: config === undefined ? undefined : copy(toSource(config, "config")),
     kubernetesVersion,
   };
-  await loadModule(wasm);
-  return setup;
 }
 
 /** The caller may reuse its buffer long before a trap makes us read it again. */
@@ -186,7 +190,7 @@ export class Engine {
     return this.#inEditor(input, options, (handle, source) => handle.hover(source, ...at));
   }
 
-  /** The ways to mend or ignore the findings that touch a range, then the one that applies every safe fix. */
+  /** The ways to fix or ignore the findings that touch a range, then the one that applies every safe fix. */
   actions(input: Content, range: Range, options: EditorOptions = {}): Action[] {
     const [start, end] = [lineAndColumn(range?.start), lineAndColumn(range?.end)];
     return this.#inEditor(input, options, (handle, source) => handle.actions(source, ...start, ...end));

@@ -19,12 +19,23 @@ export class Reading {
     return stats;
   }
 
-  file(path: string): Buffer {
-    return this.#attempt(path, () => readFileSync(path));
+  bytes(path: string): Buffer {
+    this.stat(path);
+    return readFileSync(path);
   }
 
-  folder(path: string): Dirent[] {
-    return this.#attempt(path, () => readdirSync(path, { withFileTypes: true }));
+  list(folder: string): Dirent[] {
+    this.stat(folder);
+    return readdirSync(folder, { withFileTypes: true });
+  }
+
+  /** As `bytes`, with an error that names the file. */
+  file(path: string): Buffer {
+    try {
+      return this.bytes(path);
+    } catch (error) {
+      throw new StartupError(`cannot read ${path}: ${(error as Error).message}`);
+    }
   }
 
   /** The state of all those paths, as it was when they were read. */
@@ -35,15 +46,6 @@ export class Reading {
   async stampNow(): Promise<string> {
     const stamps = [...this.#stamps.keys()].map((path) => stat(path).then(stampOf, () => stampOf(undefined)));
     return (await Promise.all(stamps)).join();
-  }
-
-  #attempt<T>(path: string, read: () => T): T {
-    this.stat(path);
-    try {
-      return read();
-    } catch (error) {
-      throw new StartupError(`cannot read ${path}: ${(error as Error).message}`);
-    }
   }
 }
 

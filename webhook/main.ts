@@ -16,7 +16,7 @@ async function serve(flags: Flags): Promise<void> {
   await keepLoaded("config", async (reading) => {
     const inputs = await readInputs(flags, reading);
     // A failed export leaves an empty file, which would drop every policy and switch any mode to enforce.
-    if (filesReadAt > 0 && inputs.config?.content.toString().trim() === "") {
+    if (filesReadAt > 0 && inputs.config && new TextDecoder().decode(inputs.config.content).trim() === "") {
       throw new Error(`${flags.config} is empty; write {} for a config with no settings`);
     }
     await judge.useFiles(inputs);

@@ -81,7 +81,7 @@ pub struct Diagnostic {
     pub gate: GateId,
     /// The values that clash, and what will happen.
     pub message: String,
-    /// How to mend it.
+    /// How to fix it.
     pub help: String,
     pub file: String,
     /// The template that Helm rendered this document from, as its `# Source:` comment says.

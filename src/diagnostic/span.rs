@@ -38,6 +38,15 @@ impl Span {
     }
 }
 
+/// A span together with the file that it counts in. A bare `Span` always counts in the text that is being checked, so
+/// no finding, related place or edit can point into another file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FileSpan<'a> {
+    /// As findings call it. Empty for a text that has no name.
+    pub file: &'a str,
+    pub span: Span,
+}
+
 /// Puts `text` in place of `span`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edit {

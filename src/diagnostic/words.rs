@@ -59,7 +59,7 @@ pub fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// The candidate that `word` is most likely a slip for, if any is near enough.
+/// The candidate that `word` is most likely a typo for, if any is near enough.
 pub fn closest<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
     closest_of(word, &mut candidates.into_iter())
 }

@@ -57,6 +57,8 @@ const SMALL_MAP: usize = 16;
 
 pub(super) struct Builder<'a> {
     arena: &'a Bump,
+    /// The root's place.
+    top: &'a Place<'a>,
     frames: Vec<Frame<'a>>,
     children: Vec<Data<'a>>,
     anchors: BTreeMap<usize, Value<'a>>,
@@ -70,9 +72,10 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(arena: &'a Bump, start: usize) -> Self {
+    pub fn new(arena: &'a Bump, top: &'a Place<'a>, start: usize) -> Self {
         Self {
             arena,
+            top,
             frames: Vec::with_capacity(16),
             children: Vec::with_capacity(64),
             anchors: BTreeMap::new(),
@@ -85,7 +88,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn start_over(&mut self, start: usize) {
-        *self = Self::new(self.arena, start);
+        *self = Self::new(self.arena, self.top, start);
     }
 
     pub fn keep(&self, text: &str) -> &'a str {
@@ -222,7 +225,7 @@ impl<'a> Builder<'a> {
     }
 
     fn next_place(&self) -> Place<'a> {
-        let Some(frame) = self.frames.last() else { return Place::TOP };
+        let Some(frame) = self.frames.last() else { return *self.top };
         let step = match frame.collection {
             Collection::List => Step::Index((self.children.len() - frame.first_child) as u32),
             Collection::Map => frame.pending_key.map_or(Step::Stay, |key| Step::Key(key.text)),
@@ -233,7 +236,7 @@ impl<'a> Builder<'a> {
     fn add(&mut self, value: Value<'a>, is_plain: bool) -> Result<(), Fatal<'a>> {
         let new_key = if self.expects_key() { Some(self.as_key(value, is_plain)?) } else { None };
         let Value { content, span, shared, .. } = value;
-        let (place, key_span) = (&Place::TOP, Span::default());
+        let (place, key_span) = (self.top, Span::default());
         let data = Data {
             key: "",
             content,
@@ -316,7 +319,8 @@ impl<'a> Builder<'a> {
         let repeats: Vec<(usize, usize)> =
             (0..entries.len()).filter_map(|at| Some((latest.insert(entries[at].key, at)?, at))).collect();
         let pairs = repeats.iter().map(|&(lost, kept)| (&entries[lost], &entries[kept]));
-        match run_together(pairs.clone(), self.arena).filter(|_| self.frames.is_empty()) {
+        let missing_separator = if self.frames.is_empty() { run_together(pairs.clone(), self.arena) } else { None };
+        match missing_separator {
             Some(fault) => self.warnings.push(fault),
             None => self.warnings.extend(pairs.filter_map(|(lost, kept)| repeated_key(lost, kept))),
         }

@@ -77,8 +77,9 @@ impl<'a> Arena<'a> {
     /// A node with no content yet that stands where `origin` does.
     pub(super) fn stand_in(self, origin: Node<'a>, kind: Origin) -> Data<'a> {
         let (place, span) = (self.0.alloc(origin.0.own_place()), origin.focus());
+        let index = origin.0.index;
         let (content, key_lengths) = (Content::Null, KeyLengths::of(Content::Null));
-        Data { key: "", content, place, span, key_span: span, index: 0, origin: kind, shared: false, key_lengths }
+        Data { key: "", content, place, span, key_span: span, index, origin: kind, shared: false, key_lengths }
     }
 
     fn computed(self, origin: Node<'a>, content: Content<'a>) -> Node<'a> {

@@ -23,6 +23,8 @@ pub use derive::Arena;
 pub use fault::{Fault, FaultKind, Syntax, Unreadable};
 pub use node::{Children, Lookup, Node, Type};
 pub use path::Path;
+#[doc(hidden)]
+pub use reader::read_file;
 pub use reader::{Document, read, read_json};
 pub use stored::Stored;
 

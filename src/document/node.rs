@@ -6,8 +6,8 @@ use serde::ser::{Serialize, Serializer};
 
 use super::path::{Path, Place, Step};
 use super::scalar::{self, Number};
-use crate::diagnostic::Span;
 use crate::diagnostic::words::quote;
+use crate::diagnostic::{FileSpan, Span};
 
 /// Scalars keep their text as it was written; numbers and booleans are read from it on demand.
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +42,7 @@ pub(super) struct Data<'a> {
     pub place: &'a Place<'a>,
     pub span: Span,
     pub key_span: Span,
+    /// For an item, its position in its list. For an inherited node, its number in its stored tree.
     pub index: u32,
     pub origin: Origin,
     /// Its text is part of an anchor, so it may stand for several nodes.
@@ -191,6 +192,28 @@ impl<'a> Node<'a> {
     /// Where the user wrote this value, or what it was derived from.
     pub fn path(self) -> Path<'a> {
         Path::to(&self.0.own_place())
+    }
+
+    /// The file in which its spans count. Empty for a text that has no name.
+    pub(crate) fn file(self) -> &'a str {
+        match self.0.place.steps_up().last() {
+            Some(Step::File(name)) => name,
+            _ => "",
+        }
+    }
+
+    /// What to underline in the file where this value, or what it was derived from, is written. That is its `focus`,
+    /// unless it is inherited: then `focus` is the reference to the other object, and this lies in that object.
+    #[doc(hidden)]
+    pub fn written_at(self) -> FileSpan<'a> {
+        if self.is_inherited() {
+            for step in self.0.place.steps_up() {
+                if let Step::Stored(tree) = step {
+                    return tree.written_at(self.0.index);
+                }
+            }
+        }
+        FileSpan { file: self.file(), span: self.focus() }
     }
 
     /// The user wrote this very value, though an adapter may have moved it.

@@ -2,11 +2,17 @@
 
 use std::fmt;
 
+use super::Stored;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Step<'a> {
     Stay,
     Key(&'a str),
     Index(u32),
+    /// The top of every chain: the file in which the spans below it count.
+    File(&'a str),
+    /// The nodes below it were loaded from this tree.
+    Stored(&'a Stored),
 }
 
 /// One link of the chain that leads from a node back to the root.
@@ -16,8 +22,15 @@ pub(super) struct Place<'a> {
     pub step: Step<'a>,
 }
 
-impl Place<'_> {
-    pub const TOP: Place<'static> = Place { parent: None, step: Step::Stay };
+impl<'a> Place<'a> {
+    pub fn top(file: &'a str) -> Self {
+        Self { parent: None, step: Step::File(file) }
+    }
+
+    /// From here up to the top.
+    pub fn steps_up(&self) -> impl Iterator<Item = Step<'a>> {
+        std::iter::successors(Some(self), |place| place.parent).map(|place| place.step)
+    }
 }
 
 /// Prints as `spec.containers[0].resources.limits[nvidia.com/gpu]`.
@@ -29,10 +42,13 @@ const LONGEST_KEY: usize = 400;
 
 impl<'a> Path<'a> {
     pub(super) fn to(place: &Place<'a>) -> Self {
-        let chain = std::iter::successors(Some(place), |place| place.parent);
-        let mut steps: Vec<_> = chain.map(|place| place.step).filter(|&step| step != Step::Stay).collect();
+        let mut steps: Vec<_> = place.steps_up().filter(|step| matches!(step, Step::Key(_) | Step::Index(_))).collect();
         steps.reverse();
         Self(steps)
+    }
+
+    pub(super) fn steps(&self) -> &[Step<'a>] {
+        &self.0
     }
 
     pub fn depth(&self) -> usize {
@@ -61,7 +77,7 @@ impl fmt::Display for Path<'_> {
             Step::Key(key) if is_word(key) => write!(out, "{}{key}", if position == 0 { "" } else { "." }),
             Step::Key(key) => write!(out, "[{key:.LONGEST_KEY$}]"),
             Step::Index(index) => write!(out, "[{index}]"),
-            Step::Stay => Ok(()),
+            Step::Stay | Step::File(_) | Step::Stored(_) => Ok(()),
         })
     }
 }

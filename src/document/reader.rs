@@ -4,6 +4,7 @@ use bumpalo::Bump;
 use memchr::memmem;
 
 use super::builder::{Builder, Fatal};
+use super::path::Place;
 use super::{Arena, Fault, FaultKind, MAX_DOCUMENT_BYTES, Node, Syntax, json, yaml};
 use crate::diagnostic::Span;
 
@@ -18,14 +19,20 @@ pub struct Document<'a> {
 }
 
 /// Hands each document of `text` to `visit`, but for the empty ones. Only one tree is in memory at a time.
-pub fn read(text: &str, mut visit: impl FnMut(Document<'_>)) {
-    read_each(text, &mut visit);
+pub fn read(text: &str, visit: impl FnMut(Document<'_>)) {
+    read_file("", text, visit);
 }
 
-fn read_each(text: &str, visit: &mut dyn FnMut(Document<'_>)) {
+/// As `read`, for a text whose nodes are to know their file.
+#[doc(hidden)]
+pub fn read_file(name: &str, text: &str, mut visit: impl FnMut(Document<'_>)) {
+    read_each(&Place::top(name), text, &mut visit);
+}
+
+fn read_each(top: &Place<'_>, text: &str, visit: &mut dyn FnMut(Document<'_>)) {
     // A tree takes about five times the bytes of its text.
     let mut arena = Bump::with_capacity((text.len() * 6).min(1 << 16));
-    let mut cursor = Cursor { text, at: 0, may_be_json: true };
+    let mut cursor = Cursor { top, text, at: 0, may_be_json: true };
     let mut separator = None;
     while cursor.at < text.len() {
         arena.reset();
@@ -42,7 +49,8 @@ fn read_each(text: &str, visit: &mut dyn FnMut(Document<'_>)) {
 /// Hands `visit` the one JSON value that `text` must be, as a program's messages are. Nothing is read as YAML.
 pub fn read_json<T>(text: &str, visit: impl FnOnce(Document<'_>) -> T) -> T {
     let arena = Bump::with_capacity((text.len() * 6).min(1 << 16));
-    let mut builder = Builder::new(&arena, 0);
+    let top = Place::top("");
+    let mut builder = Builder::new(&arena, &top, 0);
     let outcome = json::parse(text, 0, &mut builder).and_then(|end| match text[end..].trim_ascii_start() {
         "" => Ok(()),
         _ => Err(builder.syntax(Syntax::JsonExpected("the end of the text"), Span::new(end, end))),
@@ -54,6 +62,7 @@ pub fn read_json<T>(text: &str, visit: impl FnOnce(Document<'_>) -> T) -> T {
 type Contents<'a> = (Option<Node<'a>>, Vec<Fault<'a>>);
 
 struct Cursor<'t> {
+    top: &'t Place<'t>,
     text: &'t str,
     at: usize,
     may_be_json: bool,
@@ -64,7 +73,7 @@ impl<'t: 'a, 'a> Cursor<'t> {
     fn next_document(&mut self, arena: &'a Bump) -> Contents<'a> {
         let mut json_fault = None;
         if self.may_be_json && self.text[self.at..].trim_ascii_start().starts_with('{') {
-            let mut builder = Builder::new(arena, self.at);
+            let mut builder = Builder::new(arena, self.top, self.at);
             match json::parse(self.text, self.at, &mut builder) {
                 Ok(end) => {
                     self.at = end;
@@ -74,14 +83,14 @@ impl<'t: 'a, 'a> Cursor<'t> {
             }
         }
         self.may_be_json = false;
-        let mut builder = Builder::new(arena, self.at);
+        let mut builder = Builder::new(arena, self.top, self.at);
         let outcome = match (self.next_yaml_document(), json_fault) {
             (_, Some(limit)) if !matches!(limit.kind, FaultKind::Syntax(_)) => Err(limit),
             (Err(fault), _) => Err(fault),
             (Ok(span), json_fault) => yaml::parse(self.text, span, &mut builder).map_err(|yaml_fault| {
                 let has_quoted_key =
                     span.of(self.text).trim_start_matches(['{', ' ', '\t', '\r', '\n']).starts_with('"');
-                json_fault.filter(|_| has_quoted_key).unwrap_or(yaml_fault)
+                if has_quoted_key { json_fault.unwrap_or(yaml_fault) } else { yaml_fault }
             }),
         };
         conclude(builder, outcome)

@@ -83,7 +83,10 @@ fn integer(text: &str) -> Option<Number> {
         [b'0', _, ..] => (8, &unsigned[1..]),
         _ => (10, unsigned),
     };
-    let magnitude = i128::from(u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?);
+    if digits.starts_with('+') {
+        return None;
+    }
+    let magnitude = i128::from(u64::from_str_radix(digits, radix).ok()?);
     let value = if text.starts_with('-') { -magnitude } else { magnitude };
     Some(i64::try_from(value).map_or(Number::Float(value as f64), Number::Int))
 }

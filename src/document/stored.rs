@@ -2,9 +2,20 @@
 
 use super::Arena;
 use super::node::{Content, Data, Node, Origin};
+use super::path::{Place, Step};
+use crate::diagnostic::{FileSpan, Span};
+
+/// Two are equal if they hold the same values, wherever those are written.
+#[derive(Clone, Debug, Eq)]
+pub struct Stored {
+    root: Tree,
+    file: Box<str>,
+    /// Each node's focus in that file, by its number. Nodes are numbered from 0, each before its children.
+    spans: Box<[Span]>,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Stored {
+struct Tree {
     key: Box<str>,
     content: Owned,
 }
@@ -15,13 +26,39 @@ enum Owned {
     Bool(Box<str>),
     Number(Box<str>),
     String(Box<str>),
-    List(Box<[Stored]>),
-    Map(Box<[Stored]>),
+    List(Box<[Tree]>),
+    Map(Box<[Tree]>),
+}
+
+impl PartialEq for Stored {
+    fn eq(&self, other: &Self) -> bool {
+        self.root == other.root
+    }
 }
 
 impl Stored {
     pub fn new(node: Node<'_>) -> Self {
-        let store = |children: &[Data<'_>]| children.iter().map(|child| Self::new(Node(child))).collect();
+        let mut spans = Vec::new();
+        let root = Tree::new(node, &mut spans);
+        Self { root, file: node.file().into(), spans: spans.into() }
+    }
+
+    /// Brings the tree into another document. Its nodes are inherited, and their spans are all that of `reference`.
+    pub fn load<'a>(&'a self, arena: Arena<'a>, reference: Node<'a>) -> Node<'a> {
+        let stand_in = arena.stand_in(reference, Origin::Inherited);
+        let place = arena.0.alloc(Place { parent: Some(stand_in.place), step: Step::Stored(self) });
+        Node(arena.0.alloc(self.root.as_data(arena, &mut Data { place, index: 0, ..stand_in })))
+    }
+
+    pub(super) fn written_at(&self, number: u32) -> FileSpan<'_> {
+        FileSpan { file: &self.file, span: self.spans.get(number as usize).copied().unwrap_or_default() }
+    }
+}
+
+impl Tree {
+    fn new(node: Node<'_>, spans: &mut Vec<Span>) -> Self {
+        spans.push(node.focus());
+        let mut store = |children: &[Data<'_>]| children.iter().map(|child| Self::new(Node(child), spans)).collect();
         let content = match node.0.content {
             Content::Null => Owned::Null,
             Content::Bool(text) => Owned::Bool(text.into()),
@@ -33,14 +70,12 @@ impl Stored {
         Self { key: node.key().into(), content }
     }
 
-    /// Brings the tree into another document. Its nodes are inherited, and all point at `reference`.
-    pub fn load<'a>(&'a self, arena: Arena<'a>, reference: Node<'a>) -> Node<'a> {
-        Node(arena.0.alloc(self.as_data(arena, &arena.stand_in(reference, Origin::Inherited))))
-    }
-
-    fn as_data<'a>(&'a self, arena: Arena<'a>, stand_in: &Data<'a>) -> Data<'a> {
-        let load = |children: &'a [Stored]| {
-            &*arena.0.alloc_slice_fill_iter(children.iter().map(|child| child.as_data(arena, stand_in)))
+    /// `next` is what all the nodes have in common, with the number of the next one.
+    fn as_data<'a>(&'a self, arena: Arena<'a>, next: &mut Data<'a>) -> Data<'a> {
+        let index = next.index;
+        next.index += 1;
+        let mut load = |children: &'a [Tree]| {
+            &*arena.0.alloc_slice_fill_iter(children.iter().map(|child| child.as_data(arena, next)))
         };
         let content = match &self.content {
             Owned::Null => Content::Null,
@@ -50,6 +85,6 @@ impl Stored {
             Owned::List(items) => Content::List(load(items)),
             Owned::Map(entries) => Content::Map(load(entries)),
         };
-        Data { key: &self.key, ..stand_in.with_content(content) }
+        Data { key: &self.key, index, ..next.with_content(content) }
     }
 }

@@ -2,14 +2,15 @@
 
 use std::cell::OnceCell;
 
+use super::duplicates::{Outcome, into_diagnostic};
 use super::inspect::Setting;
-use super::settle::{Settled, into_diagnostic};
 use super::suppress::suppress;
 use super::{Batch, Engine, Source};
 use crate::diagnostic::{Diagnostic, LineIndex, MOST_FINDINGS, Report};
-use crate::document::{self, Arena, Document, Lookup, Node, suspects};
-use crate::kube::{Kind, NotAnObject, Object};
+use crate::document::{self, Arena, Document, Node, suspects};
+use crate::kube::Object;
 use crate::policy::{Request, ignores_in};
+use crate::project::resembles_object;
 use crate::rules::{self, FileFault};
 
 /// One file's report while it is being made.
@@ -63,8 +64,17 @@ impl<'f> FileCheck<'f> {
         batch: &'f Batch<'f>,
         text: &'f str,
     ) -> Self {
-        let (lines, has_type_words, pending, report) = Default::default();
-        Self { engine, source, index, batch, text, lines, has_type_words, pending, report }
+        Self {
+            engine,
+            source,
+            index,
+            batch,
+            text,
+            lines: OnceCell::new(),
+            has_type_words: OnceCell::new(),
+            pending: Vec::new(),
+            report: Report::default(),
+        }
     }
 
     pub(super) fn finish(mut self) -> Report {
@@ -86,18 +96,18 @@ impl<'f> FileCheck<'f> {
             return self.replace_all_with(&FileFault::Template(span));
         }
         let (mut is_empty, mut is_broken) = (true, false);
-        document::read(self.text, |document| {
+        document::read_file(self.source.name, self.text, |document| {
             is_empty = false;
             is_broken |= document.root.is_none();
             self.check_document(&document);
-            if let Some(template) =
-                (!self.pending.is_empty()).then(|| helm_source(document.span.of(self.text))).flatten()
+            if !self.pending.is_empty()
+                && let Some(template) = helm_source(document.span.of(self.text))
             {
                 self.pending.iter_mut().for_each(|finding| finding.source = Some(template.to_owned()));
             }
             self.close_document();
         });
-        if let Some(span) = is_broken.then(|| suspects::control_block(self.text)).flatten() {
+        if is_broken && let Some(span) = suspects::control_block(self.text) {
             self.replace_all_with(&FileFault::Template(span));
         } else if is_empty {
             self.replace_all_with(&FileFault::NoObject);
@@ -109,12 +119,13 @@ impl<'f> FileCheck<'f> {
         let objects: Vec<_> = contents.iter().flatten().copied().collect();
         let is_ours =
             !objects.is_empty() || !self.source.is_discovered || (document.root.is_none() && self.is_meant_for_us());
-        for fault in document.faults.iter().filter(|_| is_ours).take(MOST_FINDINGS) {
+        let faults = if is_ours { &document.faults[..] } else { &[] };
+        for fault in faults.iter().take(MOST_FINDINGS) {
             let before = objects.partition_point(|object| object.root.span().start() <= fault.span.start());
             let holder = before.checked_sub(1).map(|last| objects[last]);
             self.add_fault(&FileFault::Document(fault), holder.filter(|it| fault.span.start() < it.root.span().end()));
         }
-        if is_ours && document.faults.len() > MOST_FINDINGS {
+        if faults.len() > MOST_FINDINGS {
             self.add_fault(&FileFault::TooManyFaults, None);
         }
         for content in contents {
@@ -124,7 +135,7 @@ impl<'f> FileCheck<'f> {
                 Err(other) => self.add_fault(&FileFault::NotAnObject(other), None),
             }
         }
-        if let Some(root) = document.root.filter(|_| is_ours) {
+        if is_ours && let Some(root) = document.root {
             self.apply_ignores(document, root);
         }
     }
@@ -168,7 +179,7 @@ impl<'f> FileCheck<'f> {
         let facts = self.engine.facts(&object, arena, self.index, self.batch);
         let setting = Setting::new(self.text, self.source.path_in_project(), Some(object));
         match self.engine.inspect(object, facts, request, setting) {
-            Some(settled) => self.add(settled, Some(object)),
+            Some(outcome) => self.add(outcome, Some(object)),
             None => {
                 self.report.summary.skipped += 1;
                 self.add(self.engine.apply_policies(object, facts, request, setting), Some(object));
@@ -176,9 +187,9 @@ impl<'f> FileCheck<'f> {
         }
     }
 
-    fn add(&mut self, settled: Settled, object: Option<Object<'_>>) {
-        settled.unchecked.iter().for_each(|&(rule, note)| self.report.note_unchecked(rule, note));
-        for finding in settled.findings {
+    fn add(&mut self, outcome: Outcome, object: Option<Object<'_>>) {
+        outcome.unchecked.iter().for_each(|&(rule, note)| self.report.note_unchecked(rule, note));
+        for finding in outcome.findings {
             let lines = self.lines.get_or_init(|| LineIndex::new(self.text));
             self.pending.push(into_diagnostic(finding, self.source.name, object.map(|object| object.id()), lines));
         }
@@ -188,12 +199,4 @@ impl<'f> FileCheck<'f> {
 fn helm_source(document: &str) -> Option<&str> {
     let mut heading = document.lines().take_while(|line| line.is_empty() || line.starts_with(['#', '-']));
     heading.find_map(|line| line.strip_prefix("# Source: ")).map(str::trim).filter(|path| path.len() <= 1024)
-}
-
-/// Tells a manifest that lacks a line from a chart's `Chart.yaml`, a kustomization or a CI config.
-pub(super) fn resembles_object(NotAnObject(root): NotAnObject<'_>) -> bool {
-    let has_known_kind = root.get("kind").str().is_some_and(|name| Kind::ALL.iter().any(|kind| kind.name() == name));
-    // With no plain space after its first colon, a manifest reads as one string.
-    let has_run_together = root.str().is_some_and(|text| text.starts_with("apiVersion:"));
-    has_run_together || (root.get("metadata").has("name") && (has_known_kind || root.has("apiVersion")))
 }

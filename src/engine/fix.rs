@@ -6,7 +6,7 @@ use super::{Batch, Engine, Source};
 use crate::diagnostic::{Diagnostic, Edit, Fix, LineIndex, Span};
 use crate::document::{self, Text};
 
-/// Fixes that touch the same text take a round each, and a mended value can show the next fault.
+/// Fixes that touch the same text take a round each, and a fixed value can show the next fault.
 const MOST_ROUNDS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +23,7 @@ pub struct Fixed {
 }
 
 impl Engine {
-    /// `None` if there is nothing to mend. `index` is the file's position in `batch`.
+    /// `None` if there is nothing to fix. `index` is the file's position in `batch`.
     pub fn fix(&self, source: &Source<'_>, index: usize, batch: &Batch<'_>, which: Fixes) -> Option<Fixed> {
         let mut report = self.check_file(source, index, batch);
         let mut fixed: Option<Fixed> = None;
@@ -31,12 +31,12 @@ impl Engine {
             let (bytes, applied) = fixed.as_ref().map_or((source.bytes, 0), |fixed| (&fixed.bytes, fixed.applied));
             let text = document::decode(bytes).ok()?;
             let (edits, count) = choose(&report.diagnostics, &text, which);
-            let Some(mended) = text.rewrite(bytes, &edits).filter(|mended| mended != bytes) else { break };
-            if reading_faults(&mended) > reading_faults(bytes) {
+            let Some(edited) = text.rewrite(bytes, &edits).filter(|edited| edited != bytes) else { break };
+            if reading_faults(&edited) > reading_faults(bytes) {
                 break;
             }
-            let next = self.check_file(&Source { bytes: &mended, ..*source }, index, batch);
-            (report, fixed) = (next, Some(Fixed { bytes: mended, applied: applied + count }));
+            let next = self.check_file(&Source { bytes: &edited, ..*source }, index, batch);
+            (report, fixed) = (next, Some(Fixed { bytes: edited, applied: applied + count }));
         }
         fixed
     }
@@ -56,7 +56,11 @@ fn choose(findings: &[Diagnostic], text: &Text<'_>, which: Fixes) -> (Vec<Edit>,
     let (mut chosen, mut count) = (BTreeMap::<Span, String>::new(), 0);
     for finding in findings {
         let safe = finding.fixes.iter().find(|fix| fix.safe);
-        let Some(fix) = safe.or(finding.fixes.first().filter(|_| which == Fixes::All)) else { continue };
+        let fix = match which {
+            Fixes::Safe => safe,
+            Fixes::All => safe.or(finding.fixes.first()),
+        };
+        let Some(fix) = fix else { continue };
         let edits = as_edits(fix, &lines);
         let touches = |edit: &Edit| {
             let before_its_end = chosen.range(..Span::new(edit.span.end() + 1, 0)).next_back();

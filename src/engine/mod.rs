@@ -1,22 +1,28 @@
 //! Checks and plans files against one cluster and config. Every host comes in here.
 
+mod duplicates;
 mod file;
 mod fix;
 mod inspect;
-mod kustomize;
 mod plan;
 pub mod recipe;
 mod schedule;
-mod settle;
 mod setup;
 pub mod snapshot;
 mod source;
 mod suppress;
 
+/// The names by which `inspect` knows them.
+mod settle {
+    pub(super) use super::duplicates::{Outcome as Settled, drop_duplicates as settle};
+}
+
 pub use fix::{Fixed, Fixes};
 pub use plan::{GroupPlan, Plan, PlanOptions, PlanOrder, Totals, WorkloadPlan};
-pub use setup::{Draft, Setup, SetupError};
-pub use source::{Batch, Source};
+pub use setup::{Draft, Setup};
+pub use source::Batch;
+
+pub use crate::project::{SetupError, Source};
 
 use crate::cluster::Cluster;
 use crate::diagnostic::{Diagnostic, Report};

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::source::each_object;
 use super::{Batch, CheckOptions, Engine, Source};
 use crate::cluster::Facts;
 use crate::document::{self, Lookup};
 use crate::kube::{Kind, Object, QosClass, Quantity, Role, resource};
 use crate::placement::pinning::{self, ContainerCpus};
 use crate::placement::{self, PlacementPlan};
+use crate::project::each_object;
 use crate::workload::kubeflow::LivePods;
 use crate::workload::{Workload, ray};
 
@@ -120,7 +120,7 @@ impl Engine {
         let live_pods = live_pods(sources.iter().chain(options.siblings));
         for (index, source) in sources.iter().enumerate() {
             let Ok(text) = document::decode(source.bytes) else { continue };
-            each_object(&text.content, |object, arena| {
+            each_object(source.name, &text.content, |object, arena| {
                 let facts = self.facts(&object, arena, index, &batch);
                 let is_theirs = || options.user.is_none_or(|user| self.config.users.may_operate(user, &object, facts));
                 if object.kind.is_none_or(|kind| kind.role() == Role::Workload)
@@ -157,9 +157,12 @@ impl Plan {
 
 fn live_pods<'s>(sources: impl Iterator<Item = &'s Source<'s>>) -> LivePods {
     let mut pods = LivePods::default();
-    let texts = sources.filter_map(|source| document::decode(source.bytes).ok());
-    for text in texts.filter(|text| text.content.contains("Pod")) {
-        each_object(&text.content, |object, _| pods.add(&object));
+    for source in sources {
+        if let Ok(text) = document::decode(source.bytes)
+            && text.content.contains("Pod")
+        {
+            each_object(source.name, &text.content, |object, _| pods.add(&object));
+        }
     }
     pods
 }

@@ -1,1 +1,29 @@
 //! What a set of files amounts to: which config, cluster and sibling files belong to each.
+//!
+//! Nothing here touches a disk. It asks a [`Host`] for each file and folder.
+
+mod config;
+mod error;
+mod file;
+mod gitignore;
+mod host;
+mod kustomize;
+mod load;
+mod locate;
+mod open;
+mod siblings;
+mod strict;
+mod walk;
+
+pub(crate) use config::{read_config, supported_version};
+pub use error::SetupError;
+pub use file::{File, STANDARD_INPUT, Source, read_files, sources};
+pub(crate) use file::{each_object, resembles_object};
+pub use host::{Entry, EntryKind, Host};
+pub(crate) use kustomize::Patches;
+pub use load::{Project, Selection, load};
+pub use locate::{Location, locate};
+pub use open::{Opened, open};
+pub(crate) use siblings::siblings_in;
+pub(crate) use strict::{Unusable, read_strictly};
+pub use walk::files_at;

@@ -85,7 +85,7 @@ impl<'w> Wording<'w, '_> {
 /// At the value, or else at the nearest map that is there.
 fn at_path<'r>(start: Node<'_>, path: &str, message: String, report: &'r mut Reporter) -> &'r mut Finding {
     let (mut node, mut steps) = (start, steps(path).peekable());
-    let child = |node: Node<'_>, step: &str| step.parse().ok().filter(|_| node.is_list());
+    let child = |node: Node<'_>, step: &str| if node.is_list() { step.parse().ok() } else { None };
     while let Some(next) = steps.peek().and_then(|&it| child(node, it).map_or(node.get(it), |at| node.items().nth(at)))
     {
         node = next;

@@ -22,7 +22,7 @@ pub struct Finding {
     pub(crate) explained_paths: Vec<String>,
     /// Paths at which another rule's error is the same mistake, in better words.
     pub(crate) grounds: Vec<String>,
-    pub(crate) speaks_for_derived: bool,
+    pub(crate) supersedes_derived: bool,
     /// No level in the config changes it.
     pub(crate) keeps_severity: bool,
     /// The cause and its help, which outrank the rule's own.
@@ -57,7 +57,7 @@ impl Finding {
         self
     }
 
-    /// How to mend it. Every finding has this.
+    /// How to fix it. Every finding has this.
     pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
         self.help = help.into();
         self
@@ -147,8 +147,10 @@ impl Finding {
 
     /// Offers to write `name` in place of an entry's key, inside any quotes that it has in `source`.
     pub fn renaming(&mut self, entry: Node<'_>, name: &str, source: &str) -> &mut Self {
-        let is_editable = entry.is_written() && !entry.is_shared();
-        if let Some(offset) = entry.key_span().of(source).find(entry.key()).filter(|_| is_editable) {
+        if entry.is_written()
+            && !entry.is_shared()
+            && let Some(offset) = entry.key_span().of(source).find(entry.key())
+        {
             let start = entry.key_span().start() + offset;
             let edit = Edit { span: Span::new(start, start + entry.key().len()), text: name.to_owned() };
             self.fixes.push(Fix { title: format!("Write `{name}`"), is_safe: false, edits: vec![edit] });
@@ -156,10 +158,15 @@ impl Finding {
         self
     }
 
-    /// Keeps other rules from faulting, at this place, what an adapter made of it, unless they are more severe.
-    pub fn speaks_for_derived(&mut self) -> &mut Self {
-        self.speaks_for_derived = true;
+    /// Drops other rules' findings at this place about what an adapter made of it, unless they are more severe.
+    pub fn supersedes_derived(&mut self) -> &mut Self {
+        self.supersedes_derived = true;
         self
+    }
+
+    #[doc(hidden)]
+    pub fn speaks_for_derived(&mut self) -> &mut Self {
+        self.supersedes_derived()
     }
 
     /// Names a placeholder or a look-alike character in `text` as the cause, if there is one.

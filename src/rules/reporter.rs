@@ -67,7 +67,7 @@ impl<'t> Reporter<'t> {
 
     fn on_node(&mut self, node: Node<'_>, span: Span, target: Target, text: &str, mut message: String) -> &mut Finding {
         if node.is_inherited() {
-            message.push_str(" (this comes from the object named here)");
+            message.push_str(&where_inherited(node));
         }
         let finding = self.push(span, node.path(), if node.is_written() { target } else { Target::Implied }, message);
         if finding.rule.speaks_for_api_server() {
@@ -105,9 +105,19 @@ impl<'t> Reporter<'t> {
             fixes: Vec::new(),
             explained_paths: Vec::new(),
             grounds: Vec::new(),
-            speaks_for_derived: false,
+            supersedes_derived: false,
             keeps_severity: false,
             suspect: None,
         })
+    }
+}
+
+/// A file's name is of use only to someone who checks files: the object of an AdmissionReview has none.
+fn where_inherited(node: Node<'_>) -> String {
+    match (node.file(), node.written_at().file) {
+        (here, there) if here.is_empty() || there.is_empty() || here == there => {
+            " (this comes from the object named here)".to_owned()
+        }
+        (_, there) => format!(" (this comes from the object named here, in `{there}`)"),
     }
 }

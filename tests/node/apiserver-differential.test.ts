@@ -1,4 +1,4 @@
-// Mutates sound workloads, and holds our verdict against a real API server's dry run.
+// Mutates valid workloads, and holds our verdict against a real API server's dry run.
 // docs/api-server.md describes the DIFFERENTIAL_* variables.
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
@@ -15,14 +15,14 @@ const SEED = Number(process.env.DIFFERENTIAL_SEED ?? 1);
 
 const GATES = process.env.DIFFERENTIAL_GATES?.split(",") ?? [];
 const AT_ONCE = 8;
-const SPEAKS_FOR_SERVER = /^(yaml|schema|label|k8s)\//;
+const API_SERVER_RULES = /^(yaml|schema|label|k8s)\//;
 
 /** The findings of each object, from one run over a text that has one object on every second line. */
 function check(objects, config) {
   const input = objects.map((object) => `${JSON.stringify(object)}\n`).join("---\n");
   const { diagnostics } = willrunJson(["check", "--config", config, "-"], { input });
   const findings = objects.map(() => []);
-  for (const finding of diagnostics.filter(({ rule }) => SPEAKS_FOR_SERVER.test(rule))) {
+  for (const finding of diagnostics.filter(({ rule }) => API_SERVER_RULES.test(rule))) {
     findings[(finding.range.start.line - 1) / 2].push(finding);
   }
   return findings;
@@ -75,11 +75,11 @@ test("our verdict is the API server's", { skip: await skipWithoutControlPlane() 
     record(compare(answers[index], findings), objects[index], answers[index], findings);
   }
   // What the server would store is what a webhook sees, and what `kubectl get` prints.
-  const sound = answers.filter(({ refused }) => refused === "no");
-  const stored = sound.map((answer) => answer.stored);
+  const valid = answers.filter(({ refused }) => refused === "no");
+  const stored = valid.map((answer) => answer.stored);
   for (const [index, findings] of check(stored, config).entries()) {
     const hasError = findings.some(({ severity }) => severity === "error");
-    record(hasError ? "FALSE ERROR WHEN STORED" : "clean when stored", stored[index], sound[index], findings);
+    record(hasError ? "FALSE ERROR WHEN STORED" : "clean when stored", stored[index], valid[index], findings);
   }
 
   t.diagnostic(`${CASES} cases, seed ${SEED}, ${release}: ${JSON.stringify(tally)}`);

@@ -15,8 +15,8 @@ describe("check", () => {
     const text = dump(tooBig);
     const report = engine.check(text, { file: "train.yaml", user: "dev" });
     assert.deepEqual(report, JSON.parse(JSON.stringify(report)));
-    const [{ rule, severity, file, range }] = report.diagnostics;
-    assert.deepEqual([rule, severity, file], ["accelerator/exceeds-node", "error", "train.yaml"]);
+    const [{ rule, severity, gate, file, range }] = report.diagnostics;
+    assert.deepEqual([rule, severity, gate, file], ["accelerator/exceeds-node", "error", "placement", "train.yaml"]);
     assert.equal(text.split("\n")[range.start.line - 1].slice(range.start.column - 1, range.end.column - 1), "9");
   });
 

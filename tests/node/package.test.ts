@@ -76,6 +76,9 @@ it("has types that hold under strict tsc", () => {
     const report = (await createEngine({ cluster: "" })).check("", { file: "job.yaml" });
     const first: Diagnostic | undefined = report.diagnostics[0];
     export const line: number | undefined = first?.range.start.line;
+    export const isPending = first?.gate === "placement";
+    // @ts-expect-error: no such gate
+    export const isLate = first?.gate === "runtime";
     // @ts-expect-error: no such severity
     export const fatal = first?.severity === "fatal";
     // @ts-expect-error: a count is a number

@@ -1,4 +1,4 @@
-// Pods under each Pod Security Standard: willrun speaks exactly when the API server refuses.
+// Pods under each Pod Security Standard: willrun reports an error exactly when the API server refuses.
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";

@@ -52,6 +52,7 @@ fn json_has_the_contracts_fields() {
         [&finding["rule"], &finding["severity"], &finding["file"], &finding["path"]],
         ["label/syntax", "error", "<stdin>", "metadata.labels.team"]
     );
+    assert_eq!(finding["gate"], "apiServer");
     assert_eq!(finding["object"], json!({"kind": "Namespace", "name": "ml"}));
     assert_eq!(finding["range"], json!({"start": {"line": 6, "column": 11}, "end": {"line": 6, "column": 24}}));
     assert_eq!(
@@ -114,6 +115,19 @@ fn each_file_takes_the_nearest_config_and_its_cluster() {
     ]);
     assert_eq!(files_with_findings(&folder.run("check jobs --format json").json()), ["jobs/strict/job.yaml"]);
     assert_eq!(folder.run("check jobs --config jobs/lax/.willrun.yaml").status, 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_folder_has_the_config_above_its_target_and_is_walked_only_when_named() {
+    let config = "overrides: [{match: {files: [jobs/lax.yaml]}, rules: {label/*: off}}]";
+    let folder =
+        Folder::with(&[("site/.willrun.yaml", config), ("site/jobs/lax.yaml", BAD), ("site/jobs/a.yaml", BAD)]);
+    folder.write("here/notes.txt", "");
+    std::os::unix::fs::symlink("../site/jobs", folder.path("here/link")).unwrap();
+    std::os::unix::fs::symlink("../site/jobs/lax.yaml", folder.path("here/lax.yaml")).unwrap();
+    assert_eq!(files_with_findings(&folder.run("check here/link --format json").json()), ["here/link/a.yaml"]);
+    assert_eq!(files_with_findings(&folder.run("check here --format json").json()), ["here/lax.yaml"]);
 }
 
 #[test]

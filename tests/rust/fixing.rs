@@ -19,7 +19,7 @@ spec:
         limits: {cpu: 4, memory: 32GiB}
 ";
 
-fn mended(text: &str) -> String {
+fn fixed(text: &str) -> String {
     text.replace("32GiB", "32Gi").replace("value: 10", "value: \"10\"")
 }
 
@@ -36,8 +36,8 @@ fn only_the_faulty_bytes_change_in_any_encoding() {
         let folder = Folder::with(&[]);
         folder.write("job.yaml", encode(JOB));
         let run = folder.run("check --fix");
-        assert_eq!((run.status, &*run.stderr), (0, "Mended 2 findings in 1 file.\n"));
-        assert_eq!(folder.read("job.yaml"), encode(&mended(JOB)));
+        assert_eq!((run.status, &*run.stderr), (0, "Fixed 2 findings in 1 file.\n"));
+        assert_eq!(folder.read("job.yaml"), encode(&fixed(JOB)));
     }
 }
 
@@ -55,10 +55,10 @@ fn a_diff_writes_nothing() {
 #[test]
 fn a_guess_is_applied_only_when_asked_for() {
     let folder = Folder::with(&[("job.yaml", &JOB.replace("restartPolicy", "restartPolcy"))]);
-    assert!(folder.run("check").stdout.contains("`--fix` mends 2 of them, and `--unsafe-fixes` 1 more"));
+    assert!(folder.run("check").stdout.contains("`--fix` fixes 2 of them, and `--unsafe-fixes` 1 more"));
     assert_eq!(folder.run("check --fix").status, 1);
     assert_eq!(folder.run("check --unsafe-fixes").status, 0);
-    assert_eq!(folder.read("job.yaml"), mended(JOB).as_bytes());
+    assert_eq!(folder.read("job.yaml"), fixed(JOB).as_bytes());
 }
 
 #[test]
@@ -71,9 +71,9 @@ fn an_anchor_that_others_use_is_left_alone() {
 }
 
 #[test]
-fn standard_input_comes_back_mended() {
+fn standard_input_comes_back_fixed() {
     let run = Folder::with(&[]).pipe("check - --fix", JOB);
-    assert_eq!((run.status, run.stdout), (0, mended(JOB)));
+    assert_eq!((run.status, run.stdout), (0, fixed(JOB)));
 }
 
 #[cfg(unix)]

@@ -1,4 +1,4 @@
-//! Holds our reading of YAML against kubectl's, on texts with random slips.
+//! Holds our reading of YAML against kubectl's, on texts with random typos.
 //!
 //! `KUBECTL=path cargo test kubectl_reader -- --ignored`; `CASES` and `SEED` change the run.
 

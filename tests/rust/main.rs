@@ -1,6 +1,7 @@
 //! All Rust tests, as one program: it links once, however many files there are.
 
 mod admission;
+mod api;
 mod ci_formats;
 mod cli;
 mod cluster_files;
@@ -27,8 +28,10 @@ mod lws;
 mod machines;
 mod ownership;
 mod placement;
+mod places;
 mod plain_yaml;
 mod policies;
+mod project;
 mod quantities;
 mod quota;
 mod ray;

@@ -9,7 +9,7 @@ export const LONGEST_RETRY_MS = 10_000;
 /** A resource that the cluster lacks is looked for this often, and at once when its CRD changes. */
 const LONGEST_SEARCH_MS = 600_000;
 /** A watch that ends sooner has not shown that the server is well. */
-const SOUND_WATCH_MS = 5000;
+const HEALTHY_WATCH_MS = 5000;
 
 interface List {
   apiVersion: string;
@@ -34,7 +34,7 @@ type Facts = Map<string, string | null>;
 export interface Listener {
   /** Anything that the mirror shows may have changed. */
   changed(): void;
-  /** The server has spoken of an object, even if none of its facts has changed. */
+  /** The server has sent an event for an object, even if none of its facts has changed. */
   saw(resource: WatchedResource, name: string): void;
 }
 
@@ -142,9 +142,9 @@ export class Mirror {
           if (type !== "BOOKMARK") this.#apply(type, object);
         });
       } finally {
-        if (Date.now() - began >= SOUND_WATCH_MS) this.#backoff.reset();
+        if (Date.now() - began >= HEALTHY_WATCH_MS) this.#backoff.reset();
       }
-      if (Date.now() - began < SOUND_WATCH_MS) await this.#backoff.pause(LONGEST_RETRY_MS);
+      if (Date.now() - began < HEALTHY_WATCH_MS) await this.#backoff.pause(LONGEST_RETRY_MS);
     }
   }
 

@@ -33,7 +33,7 @@ export function Takeaway({ workbench }: WorkbenchProps): JSX.Element {
 function tell(workbench: Workbench, deed: string): void {
   const hasFailed = workbench.pane === "job" && workbench.answer?.gates.some(({ status }) => status === "failed");
   const text = `${NOUNS[workbench.pane]} is ${deed}${hasFailed ? ", but it will not run as it is" : ""}.`;
-  workbench.notify({ tone: hasFailed ? "info" : "sound", text, isBrief: true });
+  workbench.notify({ tone: hasFailed ? "info" : "success", text, isBrief: true });
 }
 
 function fileName({ pane, editors, job }: Workbench): string {

@@ -4,7 +4,7 @@ import { Findings, PAGE_SCHEME } from "./findings.js";
 import { Projects } from "./projects.js";
 import { ACTION_KINDS, Providers } from "./providers.js";
 
-/** Other schemes hold old revisions and previews, which nobody can mend. */
+/** Other schemes hold old revisions and previews, which nobody can fix. */
 const SELECTOR = ["yaml", "json"].flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme })));
 
 export function activate({ subscriptions }: ExtensionContext): void {

@@ -1,9 +1,8 @@
 // An engine for each config, made anew when that config or its cluster files change.
-import { existsSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { type Disposable, EventEmitter, RelativePattern, type TextDocument, Uri, window, workspace } from "vscode";
-import { clusterPaths, createEngine, type EditorOptions, type Engine } from "willrun";
-import { CONFIG_NAME, readCluster, readFile, searchedFolders } from "./files.js";
+import { createProjectReader, type EditorOptions, type Engine, type ProjectReader } from "willrun";
+import { DISK } from "./files.js";
 import { Text } from "./text.js";
 
 /** One save can raise several events. */
@@ -13,19 +12,20 @@ export class Projects implements Disposable {
   readonly #changes = new EventEmitter<void>();
   readonly onDidChange = this.#changes.event;
   /** By the config's path. Files that have none share one engine. */
-  readonly #engines = new Map<string | undefined, Promise<Engine>>();
+  readonly #engines = new Map<string | undefined, Engine>();
   readonly #watchers = new Map<string, Disposable>();
+  #reader: ProjectReader | undefined;
   #reloading: NodeJS.Timeout | undefined;
 
   /** Calls `ask` with the document's engine, and its text as it is by then. */
   async about<T>(document: TextDocument, ask: (engine: Engine, text: Text, options: EditorOptions) => T): Promise<T> {
-    const path = pathOf(document);
-    const config = path && this.#configAbove(path);
-    const opening = this.#engines.get(config) ?? this.#open(config);
-    this.#engines.set(config, opening);
-    const engine = await opening;
-    const file = config ? relative(dirname(config), path) : workspace.asRelativePath(document.uri, false);
-    return ask(engine, new Text(document), { file: file.replaceAll("\\", "/") });
+    this.#reader ??= await createProjectReader(DISK);
+    const path = document.uri.scheme === "file" ? document.uri.fsPath : undefined;
+    const folders = workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [];
+    const { config, file, watched } = this.#reader.locate(path, folders);
+    for (const possible of watched) this.#watch(dirname(possible), basename(possible));
+    const engine = this.#engines.get(config) ?? this.#open(this.#reader, config);
+    return ask(engine, new Text(document), { file });
   }
 
   dispose(): void {
@@ -34,31 +34,16 @@ export class Projects implements Disposable {
     this.#changes.dispose();
   }
 
-  #configAbove(path: string): string | undefined {
-    const folders = searchedFolders(dirname(path));
-    for (const folder of folders) this.#watch(folder, CONFIG_NAME);
-    return folders.map((folder) => join(folder, CONFIG_NAME)).find(existsSync);
-  }
-
-  /** What cannot be used is left out, so that the other checks go on while it is being mended. */
-  async #open(path: string | undefined): Promise<Engine> {
-    if (!path) return createEngine();
-    let bare: Engine | undefined;
-    try {
-      const config = readFile(path);
-      bare = await createEngine({ config });
-      const paths = (await clusterPaths(config)).map((name) => resolve(dirname(path), name));
-      for (const named of paths) {
-        this.#watch(dirname(named), basename(named));
-        this.#watch(named, "**");
-      }
-      const engine = await createEngine({ config, cluster: readCluster(paths) });
-      bare.free();
-      return engine;
-    } catch (error) {
-      showProblem(error, bare ? "cluster facts" : "config");
-      return bare ?? createEngine();
+  #open(reader: ProjectReader, config: string | undefined): Engine {
+    const { engine, problem, watched } = reader.open(config);
+    this.#engines.set(config, engine);
+    for (const path of watched) {
+      this.#watch(dirname(path), basename(path));
+      if (path !== config) this.#watch(path, "**");
     }
+    // A notification makes a link of `[a](b)`, and the problem may quote a file.
+    if (problem) window.showErrorMessage(`willrun: ${problem.replaceAll("](", "] (")}`);
+    return engine;
   }
 
   #watch(folder: string, pattern: string): void {
@@ -75,21 +60,8 @@ export class Projects implements Disposable {
   }
 
   #reload(): void {
-    // Calls that already wait for an engine are ahead of this one in its queue.
-    for (const opening of this.#engines.values()) opening.then((engine) => engine.free());
+    for (const engine of this.#engines.values()) engine.free();
     this.#engines.clear();
     this.#changes.fire();
   }
-}
-
-/** A buffer with no file counts as one in the workspace's first folder. */
-function pathOf({ uri }: TextDocument): string | undefined {
-  const folder = workspace.workspaceFolders?.[0]?.uri.fsPath;
-  return uri.scheme === "file" ? uri.fsPath : folder && join(folder, "untitled");
-}
-
-function showProblem(error: unknown, lacking: string): void {
-  // A notification makes a link of `[a](b)`, and the cause may quote a file.
-  const cause = (error instanceof Error ? error.message : String(error)).replaceAll("](", "] (");
-  window.showErrorMessage(`willrun: ${cause}. Until that is mended, files are checked without the ${lacking}`);
 }

@@ -14,10 +14,14 @@ pub enum Failure {
 
 impl Failure {
     pub fn on_file(action: &str, path: &Path, error: &io::Error) -> Self {
-        let reason = error.to_string();
-        let reason = reason.split(" (os error").next().unwrap_or(&reason).to_lowercase();
-        Self::Input(format!("cannot {action} {}: {reason}", path.display()))
+        Self::Input(format!("cannot {action} {}: {}", path.display(), reason(error)))
     }
+}
+
+/// "permission denied"
+pub fn reason(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or(&text).to_lowercase()
 }
 
 impl From<io::Error> for Failure {

@@ -2,13 +2,13 @@
 
 mod arguments;
 mod commands;
+mod disk;
 mod failure;
-mod files;
+mod fix;
+mod inputs;
 mod lsp;
-mod mend;
 mod output;
 mod parallel;
-mod project;
 
 use std::io::{BufWriter, ErrorKind, Write};
 use std::process::ExitCode;

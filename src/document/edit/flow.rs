@@ -58,7 +58,10 @@ impl<'a> Editor<'_, 'a> {
 
     /// The whole lines from `start` to `end`, if they hold nothing else but a comment.
     fn own_lines(&self, start: usize, end: usize) -> Option<Span> {
-        let indent = self.scan.indentation(start).filter(|_| self.scan.ends_line(end))?;
+        if !self.scan.ends_line(end) {
+            return None;
+        }
+        let indent = self.scan.indentation(start)?;
         Some(Span::new(start - indent.len(), self.scan.next_line_start(end)))
     }
 

@@ -56,7 +56,7 @@ impl<'t> Scanner<'t> {
     pub fn indentation(self, at: usize) -> Option<&'t str> {
         let before = self.before(at);
         let earlier = before.trim_end_matches(BLANKS);
-        before.get(earlier.len()..).filter(|_| earlier.is_empty() || earlier.ends_with(LINE_BREAKS))
+        if earlier.is_empty() || earlier.ends_with(LINE_BREAKS) { before.get(earlier.len()..) } else { None }
     }
 
     /// Only blanks and a comment follow on its line.

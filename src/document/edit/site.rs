@@ -20,16 +20,14 @@ impl<'a> Editor<'_, 'a> {
         if !node.is_written() {
             return Err(Refusal::NotWritten);
         }
-        let own_place = node.0.own_place();
-        let places = std::iter::successors(Some(&own_place), |place| place.parent);
-        let steps: Vec<_> = places.map(|place| place.step).filter(|&step| step != Step::Stay).collect();
+        let path = node.path().below(self.root.path().depth());
         let mut site = Site { node: self.root, parent: None, style: Style::Block };
-        for &step in steps.iter().rev().skip(self.root.path().depth()) {
+        for &step in path.steps() {
             self.check_unshared(site.node)?;
             let child = match step {
                 Step::Key(key) => site.node.entry(key),
                 Step::Index(index) => site.node.items().nth(index as usize),
-                Step::Stay => None,
+                Step::Stay | Step::File(_) | Step::Stored(_) => None,
             };
             let style = self.style_inside(site.node, site.style)?;
             site = Site { node: child.ok_or(Refusal::NotWritten)?, parent: Some(site.node), style };
@@ -54,7 +52,7 @@ impl<'a> Editor<'_, 'a> {
     /// A collection's bracket, first key or first dash.
     pub(super) fn opening(&self, collection: Node<'a>) -> usize {
         // The span of a list that is not indented under its key begins after the first dash.
-        let lead = self.after_colon(collection).filter(|_| collection.is_list());
+        let lead = if collection.is_list() { self.after_colon(collection) } else { None };
         lead.map_or(collection.span().start(), |lead| self.scan.next_token(self.after_anchor(lead)))
     }
 
@@ -64,7 +62,8 @@ impl<'a> Editor<'_, 'a> {
         let indicator = match site.parent {
             Some(map) if map.is_map() => self.after_colon(site.node),
             Some(list) if site.style == Style::Block => self.dash(list, site.node).map(|dash| dash + 1),
-            _ => Some(start).filter(|_| !self.scan.has_property(start)),
+            _ if self.scan.has_property(start) => None,
+            _ => Some(start),
         };
         let is_untagged = |&lead: &usize| {
             let is_absent = site.node.span().is_empty() && self.scan.ends_line(lead);

@@ -52,9 +52,9 @@ fn check_type_fields(root: Node, report: &mut Reporter) {
     let Some(&field) = lacking.first() else { return };
     if let Some(value) = root.get(field).filter(|value| value.str().is_none()) {
         report.at(value, format!("`{field}` is {}, not a name, so kubectl refuses it", value.describe())).help(HELP);
-    } else if let Some(slip) = root.entries().find(|e| e.key() != field && closest(e.key(), [field]).is_some()) {
-        let message = format!("The object has {} but no `{field}`, so kubectl refuses it", quote(slip.key()));
-        report.at_key(slip, message).help(format!("Write `{field}`"));
+    } else if let Some(typo) = root.entries().find(|e| e.key() != field && closest(e.key(), [field]).is_some()) {
+        let message = format!("The object has {} but no `{field}`, so kubectl refuses it", quote(typo.key()));
+        report.at_key(typo, message).help(format!("Write `{field}`"));
     } else {
         let message = format!("The object has no `{}`, so kubectl refuses it", lacking.join("` or `"));
         report.at_field(root, field, message).help(HELP);

@@ -50,7 +50,7 @@ fn hidden_cause(syntax: &Syntax, span: Span, text: &str) -> Option<(Span, String
     let line_at = |start: usize| (start, text.get(start..).and_then(|rest| rest.lines().next()).unwrap_or_default());
     let may_follow_cause =
         matches!(syntax, Syntax::Indentation | Syntax::StrayColon | Syntax::MissingColon | Syntax::Other(_));
-    let earlier_line = this_line.checked_sub(1).filter(|_| may_follow_cause).map(line_start);
+    let earlier_line = if may_follow_cause { this_line.checked_sub(1).map(line_start) } else { None };
 
     [Some(this_line), earlier_line].into_iter().flatten().map(line_at).find_map(|(start, line)| {
         let code = line.split(" #").next().filter(|code| !code.starts_with('#'))?;
@@ -67,7 +67,10 @@ fn hidden_cause(syntax: &Syntax, span: Span, text: &str) -> Option<(Span, String
 fn unquoted_placeholder(line: &str) -> Option<(usize, usize, Suspect<'_>)> {
     let at = line.find("{{")?;
     let before = line[..at].trim_end();
-    let found = placeholder(&line[at..]).filter(|_| before.is_empty() || before.ends_with([':', '-', '[', ',']))?;
+    if !before.is_empty() && !before.ends_with([':', '-', '[', ',']) {
+        return None;
+    }
+    let found = placeholder(&line[at..])?;
     Some((at, found.len(), Suspect::Placeholder(found)))
 }
 

@@ -1,4 +1,4 @@
-# Parts that are mostly sound on their own. A case lays a few over a plain object, where they may clash.
+# Parts that are mostly valid on their own. A case lays a few over a plain object, where they may clash.
 metadata:
   - labels: {team: speech, example.com/run: r-17, empty: ""}
   - annotations: {Example.com/note: any text, note: ""}

@@ -49,13 +49,13 @@ describe("Neovim", { skip: await skipWithout("nvim") }, () => {
       JSON.stringify(lua("vim.lsp.codelens.get()")).includes("4 pods · 32 GPUs · fits on 4 × p4d.24xlarge"),
     ));
 
-  it("underlines a finding, and mends it", async () => {
+  it("underlines a finding, and fixes it", async () => {
     const [{ lnum, col, end_col }] = await findings("schema/quantity");
     assert.equal(Buffer.from(JOB.split("\n")[lnum]).subarray(col, end_col).toString(), "64GiB");
     type("]d:lua vim.lsp.buf.code_action({ apply = true, filter = function(it) return it.isPreferred end })<CR>");
     await findings();
     type(":write<CR>");
-    await waitFor("the mended file", () => readFileSync(project.job, "utf8") === JOB.replace("64GiB", "64Gi"));
+    await waitFor("the fixed file", () => readFileSync(project.job, "utf8") === JOB.replace("64GiB", "64Gi"));
   });
 
   it("hovers", async () => {

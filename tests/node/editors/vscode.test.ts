@@ -102,7 +102,7 @@ describe("VS Code", { skip: await skipWithout("code-server", "chromium") }, () =
     await shows(".monaco-editor.focused .squiggly-error");
   });
 
-  it("mends the finding", async () => {
+  it("fixes the finding", async () => {
     await press("Escape", ...TO_MEMORY);
     await shows(".lightBulbWidget, .codicon-gutter-lightbulb-auto-fix");
     await press("ControlOrMeta+.");
@@ -140,7 +140,7 @@ describe("VS Code", { skip: await skipWithout("code-server", "chromium") }, () =
     await saves(before);
   });
 
-  it("follows the cluster's file, and names a slip in the config", async () => {
+  it("follows the cluster's file, and names a typo in the config", async () => {
     project.write("work/cluster/pools.yaml", cluster("g5.24xlarge"));
     await shows(".codelens-decoration", "does not fit");
     await shows(".squiggly-error");

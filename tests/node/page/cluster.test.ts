@@ -103,7 +103,7 @@ await describePage("the cluster on the page", (journey) => {
     await settles(() => visitor.clusterEditor.textContent(), /kind: ClusterConfig.*dlc-pt-.*region: eu-west-1/);
   });
 
-  journey("a site's config adds its own gate, and a slip in it says where", async (visitor) => {
+  journey("a site's config adds its own gate, and a typo in it says where", async (visitor) => {
     await visitor.field("Replicas", "Worker").fill("16");
     await visitor.button("Site config").click();
     await visitor.field("Sample config").selectOption("configs/research");

@@ -5,7 +5,7 @@ import { example, settles } from "./visitor.js";
 const JOB = example("jobs/pytorchjob");
 
 await describePage("findings on the page", (journey) => {
-  journey("it opens on a sound example, with its totals", async (visitor) => {
+  journey("it opens on a valid example, with its totals", async (visitor) => {
     await visitor.seesText(JOB);
     await visitor.seesRules();
     assert.deepEqual(await visitor.region("Totals").getByRole("definition").allTextContents(), [
@@ -16,7 +16,7 @@ await describePage("findings on the page", (journey) => {
     ]);
   });
 
-  journey("mixed frameworks are made and mended in the form", async (visitor) => {
+  journey("mixed frameworks are made and fixed in the form", async (visitor) => {
     const image = visitor.field("Image", "Worker");
     const original = await image.inputValue();
     await image.fill("tensorflow/tensorflow:2.17.0-gpu");
@@ -31,7 +31,7 @@ await describePage("findings on the page", (journey) => {
     await visitor.seesText(JOB);
   });
 
-  journey("an undetectable CPU is made and mended in the form", async (visitor) => {
+  journey("an undetectable CPU is made and fixed in the form", async (visitor) => {
     await visitor.field("Template").selectOption("jobs/raycluster");
     const cpu = visitor.field("CPU").last();
     await visitor.type(cpu, "");
@@ -42,7 +42,7 @@ await describePage("findings on the page", (journey) => {
     await visitor.seesRules();
   });
 
-  journey("a bad label is made and mended in the form, and its finding leads to its field", async (visitor) => {
+  journey("a bad label is made and fixed in the form, and its finding leads to its field", async (visitor) => {
     const value = visitor.field("Label 1 value");
     await visitor.type(value, "language models");
     await visitor.seesRules("label/syntax");
@@ -53,7 +53,7 @@ await describePage("findings on the page", (journey) => {
     await visitor.seesRules();
   });
 
-  journey("too many GPUs for a machine type are mended by fixes, which can be undone", async (visitor) => {
+  journey("too many GPUs for a machine type are corrected by fixes, which can be undone", async (visitor) => {
     const count = visitor.field("Count", "Worker");
     await visitor.type(visitor.field("Machine type", "Worker"), "p3.16xlarge");
     await visitor.type(count, "9");

@@ -56,10 +56,10 @@ await describePage("taking a job away", (journey) => {
     const [address, draft] = [page.url(), JOB.replace("bert", "mine")];
     await visitor.button("Try a sample").click();
     await visitor.field("Name").fill("mine");
-    const sound = fragmentOf(JSON.stringify({ job: example("jobs/job") }));
+    const valid = fragmentOf(JSON.stringify({ job: example("jobs/job") }));
     const damaged = [
-      [sound.slice(0, -9), /damaged/],
-      [sound.replace("v1", "v2"), /newer willrun/],
+      [valid.slice(0, -9), /damaged/],
+      [valid.replace("v1", "v2"), /newer willrun/],
       ["#v1.%%%", /damaged/],
       [fragmentOf(JSON.stringify({ job: "a".repeat(17 * 2 ** 20) })), /more than the page opens/],
       [fragmentOf('{"job": 5}'), /damaged/],

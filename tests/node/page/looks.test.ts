@@ -21,29 +21,29 @@ await describePage("the page's looks", (journey) => {
       `${colorScheme} at ${viewport.width} pixels, each part fits and axe finds nothing`,
       async (visitor) => {
         const view = (name) => (viewport.width < 760 ? visitor.button(name).click() : undefined);
-        const isSound = async () => {
+        const looksRight = async () => {
           await visitor.meetsNoBarrier();
           assert.deepEqual(await visitor.page.evaluate(overflowing), []);
         };
         await visitor.button("Cluster").click();
         await visitor.field("Sample cluster").selectOption("clusters/pools");
-        await isSound();
+        await looksRight();
         await visitor.button("Job").click();
         await visitor.field("Template").selectOption("jobs/rayjob");
         await visitor.field("Name").fill("long".repeat(40));
         await visitor.field("Replicas").fill("99");
         await view("YAML");
-        await isSound();
+        await looksRight();
         await view(/^Answer/);
         await visitor.seesIn("Placement", /No place for/);
         await visitor.findings.getByText("About").first().click();
-        await isSound();
+        await looksRight();
         await visitor.findings
           .getByRole("button", { name: /characters/ })
           .first()
           .click();
         await visitor.hasFocus(visitor.field("Name"));
-        await isSound();
+        await looksRight();
       },
       screen,
     );

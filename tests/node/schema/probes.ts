@@ -38,12 +38,12 @@ export class Prober {
   }
 
   private leaf(schema: Schema): unknown {
-    const sound = this.smallest(schema);
+    const valid = this.smallest(schema);
     const twice = schema.items && [this.smallest(schema.items), this.smallest(schema.items)];
     const near = ["minimum", "maximum"].flatMap((key) =>
       key in schema ? [-1, 0, 1].map((by) => Number(schema[key]) + by) : [],
     );
-    return this.random(3) === 0 ? this.pick([twice ?? sound, ...near, ...(schema.enum ?? [])]) : this.pick(VALUES);
+    return this.random(3) === 0 ? this.pick([twice ?? valid, ...near, ...(schema.enum ?? [])]) : this.pick(VALUES);
   }
 
   private smallest(given: Schema): unknown {

@@ -13,7 +13,7 @@ const CASES: u64 = 6000;
 /// The tree of a text, and how each key and scalar in it is spelt.
 fn read(text: &str) -> (Json, Vec<String>) {
     fn spell(node: Node<'_>, text: &str, spellings: &mut Vec<String>) {
-        let scalar = Some(node.span()).filter(|_| !node.is_map() && !node.is_list());
+        let scalar = if node.is_map() || node.is_list() { None } else { Some(node.span()) };
         spellings.extend([node.key_span()].into_iter().chain(scalar).map(|span| span.of(text).trim().to_owned()));
         node.entries().chain(node.items()).for_each(|child| spell(child, text, spellings));
     }

@@ -3,6 +3,7 @@
 #[cfg(feature = "cli")]
 pub mod cli;
 pub mod fixes;
+pub mod memory;
 pub mod mutate;
 
 use std::path::{Path, PathBuf};

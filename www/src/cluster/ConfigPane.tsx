@@ -23,7 +23,7 @@ export function ConfigPane({ workbench }: WorkbenchProps): JSX.Element {
   return (
     <FormPane workbench={workbench}>
       <SiteFault workbench={workbench} pane="config" />
-      {text.trim() && !workbench.faults.config && <Note tone="sound" text="The job is checked under this config." />}
+      {text.trim() && !workbench.faults.config && <Note tone="success" text="The job is checked under this config." />}
       {paths.length > 0 && (
         <Note tone="info" text={`A page cannot read \`${paths.join("`, `")}\`, so open those files under Cluster.`} />
       )}

@@ -19,7 +19,7 @@ export function generateCluster(workbench: Workbench, options: RecipeOptions): O
     const { yaml, notes } = workbench.engine.cluster({ jobs, ...options });
     workbench.load({ cluster: yaml });
     workbench.notify({
-      tone: "sound",
+      tone: "success",
       text: "The job is now checked against a new eksctl ClusterConfig.",
       isBrief: true,
     });

@@ -4,7 +4,7 @@ import { paneOf, type Workbench, type WorkbenchProps } from "../state/workbench.
 import { Icon, type IconName } from "../ui/Icon.js";
 
 const NAMES: Record<Pane, string> = { job: "Job", cluster: "Cluster", config: "Site config" };
-const STATES: Partial<Record<IconName, string>> = { error: "has errors", warning: "has warnings", sound: "in use" };
+const STATES: Partial<Record<IconName, string>> = { error: "has errors", warning: "has warnings", success: "in use" };
 
 /** Chooses the text that the form and the editor show. The answer stays. */
 export function Tabs({ workbench }: WorkbenchProps): JSX.Element {
@@ -37,5 +37,5 @@ function stateOf(workbench: Workbench, pane: Pane): IconName | undefined {
   if (pane !== "job" && workbench.faults[pane]) return "error";
   const findings = workbench.answer?.report.diagnostics.filter((finding) => paneOf(finding) === pane) ?? [];
   const gravest = (["error", "warning"] as const).find((tone) => findings.some(({ severity }) => severity === tone));
-  return gravest ?? (pane !== "job" && !workbench.editors[pane].isBlank ? "sound" : undefined);
+  return gravest ?? (pane !== "job" && !workbench.editors[pane].isBlank ? "success" : undefined);
 }

@@ -23,7 +23,7 @@ const GATES: Record<GateId, { name: string; question: string; failure: string }>
 };
 
 const STATUSES: Record<GateStatus, { tone: Tone; word: string }> = {
-  passed: { tone: "sound", word: "passed" },
+  passed: { tone: "success", word: "passed" },
   unchecked: { tone: "unknown", word: "not checked" },
   doubtful: { tone: "warning", word: "in doubt" },
   failed: { tone: "error", word: "failed" },
@@ -74,8 +74,8 @@ export function verdictOf({ answer: form, faults }: Workbench): Judgement {
     };
   }
   return first("unchecked")
-    ? { tone: "sound", headline: "Sound, as far as checked", detail: counts, short: "Sound so far" }
-    : { tone: "sound", headline: "It will run", detail: "It passes all five gates", short: "It will run" };
+    ? { tone: "success", headline: "Valid, as far as checked", detail: counts, short: "Valid so far" }
+    : { tone: "success", headline: "It will run", detail: "It passes all five gates", short: "It will run" };
 }
 
 export function Verdict({ workbench }: WorkbenchProps): JSX.Element {

@@ -8,6 +8,6 @@ export type Texts = Record<Pane, string>;
 export function textsIn(value: unknown): Partial<Texts> | undefined {
   const given: Record<string, unknown> = Object(value);
   const present = PANES.filter((pane) => given[pane] !== undefined);
-  const isSound = present.includes("job") && present.every((pane) => typeof given[pane] === "string");
-  return isSound ? Object.fromEntries(present.map((pane) => [pane, given[pane]])) : undefined;
+  const isValid = present.includes("job") && present.every((pane) => typeof given[pane] === "string");
+  return isValid ? Object.fromEntries(present.map((pane) => [pane, given[pane]])) : undefined;
 }

@@ -14,7 +14,7 @@ export type View = "form" | "text" | "answer";
 
 /** What came of the last thing that the user asked for. */
 export interface Notice {
-  tone: "error" | "info" | "sound";
+  tone: "error" | "info" | "success";
   text: string;
   /** It goes away by itself. */
   isBrief?: boolean;

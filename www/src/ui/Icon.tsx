@@ -6,7 +6,7 @@ const PATHS = {
   error: `${RING}M5.9 5.9l4.2 4.2m0-4.2l-4.2 4.2`,
   warning: "M8 2l6.5 11.5h-13zM8 6.5v3m0 2v.01",
   info: `${RING}M8 7.5v3.5m0-6v.01`,
-  sound: `${RING}M5.3 8.2l1.9 1.9 3.5-3.9`,
+  success: `${RING}M5.3 8.2l1.9 1.9 3.5-3.9`,
   unknown: `${RING}M5.5 8h5`,
   check: "M3 8.5l3.2 3.2L13 4.8",
   copy: "M5.5 5.5h8v8h-8zM10.5 3v-.5h-8v8H3",
@@ -26,7 +26,7 @@ const PATHS = {
 export type IconName = keyof typeof PATHS;
 
 /** Each is an icon, and a class that sets colours. */
-export type Tone = "error" | "warning" | "info" | "sound" | "unknown";
+export type Tone = "error" | "warning" | "info" | "success" | "unknown";
 
 /** Decoration only: words beside it say the same. */
 export function Icon({ name }: { name: IconName }): JSX.Element {

@@ -5,12 +5,12 @@ use std::io::Write;
 use clap::{Args, ValueEnum};
 use willrun::diagnostic::words::count;
 use willrun::engine::{Batch, Fixes};
-use willrun::{CheckOptions, Report, Severity};
+use willrun::project::{self, Project};
+use willrun::{CheckOptions, Engine, Report, Severity};
 
 use crate::arguments::Inputs;
 use crate::failure::Failure;
-use crate::project::{self, Project};
-use crate::{Verdict, files, mend, output, parallel};
+use crate::{Verdict, fix, inputs, output, parallel};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -61,22 +61,19 @@ impl FailOn {
 }
 
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failure> {
-    let mut projects = project::load(&arguments.inputs)?;
-    if arguments.skip_other_yaml {
-        projects.iter_mut().flat_map(|project| &mut project.files).for_each(|file| file.is_discovered = true);
-    }
+    let mut projects = inputs::load(&arguments.inputs, arguments.skip_other_yaml)?;
     let options = CheckOptions { user: arguments.user.as_deref(), ..CheckOptions::default() };
-    let is_mending = arguments.fix || arguments.unsafe_fixes || arguments.diff;
-    if is_mending {
-        mend_all(&mut projects, &options, arguments, out)?;
+    let is_fixing = arguments.fix || arguments.unsafe_fixes || arguments.diff;
+    if is_fixing {
+        fix_all(&mut projects, &options, arguments, out)?;
     }
     let mut report = Report::default();
-    projects.iter().for_each(|project| report.absorb(check(project, &options)));
-    let piped = projects.iter().flat_map(|project| &project.files).find(|file| file.path.is_none());
+    projects.iter().for_each(|(project, engine)| report.absorb(check(project, engine, &options)));
+    let piped = projects.iter().flat_map(|(project, _)| &project.files).find(|file| file.is_standard_input());
     match piped {
         _ if arguments.diff => {}
         // As a filter it gives back the text, byte for byte, and so the findings go aside.
-        Some(file) if is_mending => {
+        Some(file) if is_fixing => {
             std::io::stdout().write_all(&file.bytes)?;
             print(&report, &projects, arguments, &mut anstream::stderr())?;
         }
@@ -87,8 +84,8 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failur
 }
 
 /// As `Engine::check`, on every core.
-fn check(project: &Project, options: &CheckOptions<'_>) -> Report {
-    let (engine, sources) = (&project.engine, files::sources(&project.files));
+fn check(project: &Project, engine: &Engine, options: &CheckOptions<'_>) -> Report {
+    let sources = project::sources(&project.files);
     let (batch, mut report) = (Batch::new(&sources, options), engine.cluster_report(&sources));
     for of_file in parallel::map(sources.len(), |index| engine.check_file(&sources[index], index, &batch)) {
         report.absorb(of_file);
@@ -96,12 +93,19 @@ fn check(project: &Project, options: &CheckOptions<'_>) -> Report {
     report
 }
 
-fn print(report: &Report, projects: &[Project], arguments: &Arguments, out: &mut dyn Write) -> std::io::Result<()> {
-    let checked = projects.iter().flat_map(|project| &project.files);
+fn print(
+    report: &Report,
+    projects: &[(Project, Engine)],
+    arguments: &Arguments,
+    out: &mut dyn Write,
+) -> std::io::Result<()> {
+    let checked = projects.iter().flat_map(|(project, _)| &project.files);
     match arguments.format {
-        Format::Text => {
-            output::findings::print(report, checked.chain(projects.iter().flat_map(|p| &p.cluster_files)), out)
-        }
+        Format::Text => output::findings::print(
+            report,
+            checked.chain(projects.iter().flat_map(|(project, _)| &project.cluster)),
+            out,
+        ),
         Format::Json => output::json(report, out),
         Format::Sarif => output::json(&output::sarif::log(report), out),
         Format::Github => output::github::print(report, out),
@@ -111,28 +115,28 @@ fn print(report: &Report, projects: &[Project], arguments: &Arguments, out: &mut
     }
 }
 
-fn mend_all(
-    projects: &mut [Project],
+fn fix_all(
+    projects: &mut [(Project, Engine)],
     options: &CheckOptions<'_>,
     arguments: &Arguments,
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
     let which = if arguments.unsafe_fixes { Fixes::All } else { Fixes::Safe };
     let (mut findings, mut files) = (0, 0);
-    for project in projects {
-        let outcomes = mend::work_out(project, options, which);
+    for (project, engine) in projects {
+        let outcomes = fix::fix_files(project, engine, options, which);
         for (file, fixed) in project.files.iter_mut().zip(outcomes).filter_map(|(file, fixed)| Some((file, fixed?))) {
             (findings, files) = (findings + fixed.applied as u64, files + 1);
             if arguments.diff {
-                mend::print_diff(file, &fixed, out)?;
+                fix::print_diff(file, &fixed, out)?;
                 continue;
             }
-            if let Some(path) = &file.path {
-                mend::write(path, &file.bytes, &fixed.bytes)?;
+            if !file.is_standard_input() {
+                fix::write(&file.path, &file.bytes, &fixed.bytes)?;
             }
             file.bytes = fixed.bytes;
         }
     }
-    let verb = if arguments.diff { "Would mend" } else { "Mended" };
+    let verb = if arguments.diff { "Would fix" } else { "Fixed" };
     Ok(writeln!(std::io::stderr(), "{verb} {} in {}.", count(findings, "finding"), count(files, "file"))?)
 }

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 use willrun::engine::recipe::{ClusterOptions, RecipeError};
-use willrun::{Engine, Setup};
+use willrun::{Engine, Setup, project};
 
+use crate::Verdict;
+use crate::disk::Disk;
 use crate::failure::Failure;
-use crate::{Verdict, files};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -40,7 +41,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failure> {
-    let jobs = files::read_all(&arguments.paths)?;
+    let jobs = project::read_files(&Disk, &arguments.paths)?;
     let options = ClusterOptions {
         images: arguments.images.clone(),
         pr: arguments.pr,
@@ -53,7 +54,7 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failur
         ssh_key: arguments.ssh_key.clone(),
     };
     let mut remarks = std::io::stderr();
-    match Engine::new(&Setup::default())?.cluster_recipe(&files::sources(&jobs), &options) {
+    match Engine::new(&Setup::default())?.cluster_recipe(&project::sources(&jobs), &options) {
         Ok(recipe) => {
             out.write_all(recipe.yaml.as_bytes())?;
             recipe.notes.iter().try_for_each(|note| writeln!(remarks, "willrun: note: {note}"))?;

@@ -4,11 +4,11 @@ use std::io::Write;
 
 use clap::{Args, ValueEnum};
 use willrun::engine::PlanOrder;
-use willrun::{Plan, PlanOptions};
+use willrun::{Plan, PlanOptions, project};
 
 use crate::arguments::{Format, Inputs};
 use crate::failure::Failure;
-use crate::{Verdict, files, output, project};
+use crate::{Verdict, inputs, output};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -36,8 +36,8 @@ enum Sort {
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failure> {
     let options = PlanOptions { user: arguments.user.as_deref(), ..PlanOptions::default() };
     let mut plan = Plan::default();
-    for project in project::load(&arguments.inputs)? {
-        plan.workloads.extend(project.engine.plan(&files::sources(&project.files), &options).workloads);
+    for (project, engine) in inputs::load(&arguments.inputs, false)? {
+        plan.workloads.extend(engine.plan(&project::sources(&project.files), &options).workloads);
     }
     plan.sort(arguments.sort.map(|sort| match sort {
         Sort::Gpu => PlanOrder::Gpu,

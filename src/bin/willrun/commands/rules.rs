@@ -5,7 +5,7 @@ use std::io::Write;
 use clap::Args;
 use serde_json::json;
 use willrun::diagnostic::words::{closest, quote};
-use willrun::rules;
+use willrun::{api, rules};
 
 use crate::Verdict;
 use crate::arguments::Format;
@@ -27,8 +27,7 @@ pub struct ExplainArguments {
 
 pub fn list(arguments: &ListArguments, out: &mut dyn Write) -> Result<Verdict, Failure> {
     if arguments.format == Format::Json {
-        let describe = |rule: &rules::Rule| json!({"id": rule.id, "severity": rule.severity, "summary": rule.summary(), "explanation": rule.explanation()});
-        output::json(&json!({"rules": rules::all().map(describe).collect::<Vec<_>>()}), out)?;
+        output::json(&json!({"rules": api::rule_pages()}), out)?;
     } else {
         let mut table = Table::new(["RULE", "SEVERITY", "WHAT IT FINDS"]);
         rules::all().for_each(|rule| table.row([rule.id, rule.severity.name(), rule.summary()]));

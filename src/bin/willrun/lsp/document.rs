@@ -1,13 +1,14 @@
 //! A file that is open in the editor.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 use willrun::Source;
+use willrun::project::{self, Location};
 
 use super::positions::{Encoding, Positions};
 use super::uri;
-use crate::project;
+use crate::disk::Disk;
 
 pub struct Document {
     pub uri: Uri,
@@ -29,16 +30,10 @@ impl Document {
         Source::new(&self.name, &self.text)
     }
 
-    /// Finds the nearest config. A buffer with no file counts as one in the workspace's first folder.
+    /// Finds its config, as the files are now.
     pub fn locate(&mut self, workspace: &[PathBuf]) {
-        let path = uri::to_path(&self.uri).or_else(|| Some(workspace.first()?.join("untitled")));
-        let Some((folder, file)) = path.as_deref().and_then(|path| path.parent().zip(path.file_name())) else { return };
-        let real = |folder: &Path| folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
-        let folder = real(folder);
-        let config = project::config_above(&folder);
-        let mut bases = config.iter().filter_map(|it| it.parent()).chain(workspace.iter().map(PathBuf::as_path));
-        let inside = bases.find_map(|base| folder.strip_prefix(real(base)).ok()).unwrap_or(&folder);
-        self.name = inside.join(file).to_string_lossy().into_owned();
+        let Location { config, name, .. } = project::locate(&Disk, uri::to_path(&self.uri).as_deref(), workspace);
+        self.name = name;
         self.is_due |= config != self.config;
         self.config = config;
     }

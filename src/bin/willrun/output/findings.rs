@@ -6,10 +6,10 @@ use std::io::{self, Write};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use willrun::diagnostic::words::{count, printable};
 use willrun::diagnostic::{LineIndex, Range, Span, Summary};
+use willrun::project::File;
 use willrun::{Diagnostic, Report, Severity, document};
 
 use super::BOLD;
-use crate::files::File;
 
 /// Longer source, such as minified JSON, is not shown: it would cost its length again for each finding.
 const LONGEST_FRAME: usize = 4096;
@@ -86,13 +86,13 @@ impl<'t> Frames<'t> {
 }
 
 fn print_offer(findings: &[Diagnostic], out: &mut dyn Write) -> io::Result<()> {
-    let mendable = findings.iter().filter(|finding| !finding.fixes.is_empty());
-    let safe = mendable.clone().filter(|finding| finding.fixes.iter().any(|fix| fix.safe)).count();
-    match (safe, mendable.count() - safe) {
+    let fixable = findings.iter().filter(|finding| !finding.fixes.is_empty());
+    let safe = fixable.clone().filter(|finding| finding.fixes.iter().any(|fix| fix.safe)).count();
+    match (safe, fixable.count() - safe) {
         (0, 0) => Ok(()),
-        (safe, 0) => writeln!(out, "`--fix` mends {safe} of them."),
-        (0, others) => writeln!(out, "`--unsafe-fixes` mends {others} of them; `--diff` with it shows how."),
-        (safe, others) => writeln!(out, "`--fix` mends {safe} of them, and `--unsafe-fixes` {others} more."),
+        (safe, 0) => writeln!(out, "`--fix` fixes {safe} of them."),
+        (0, others) => writeln!(out, "`--unsafe-fixes` fixes {others} of them; `--diff` with it shows how."),
+        (safe, others) => writeln!(out, "`--fix` fixes {safe} of them, and `--unsafe-fixes` {others} more."),
     }
 }
 

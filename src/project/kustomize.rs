@@ -5,7 +5,7 @@ use crate::document::{self, Lookup};
 
 /// The patches that the kustomizations among some files name.
 #[derive(Default)]
-pub(super) struct Patches(Vec<String>);
+pub(crate) struct Patches(Vec<String>);
 
 impl Patches {
     pub fn named_in<'s>(sources: impl Iterator<Item = &'s Source<'s>>) -> Self {

@@ -6,18 +6,17 @@ use std::path::Path;
 use similar::TextDiff;
 use willrun::diagnostic::words::printable;
 use willrun::engine::{Batch, Fixed, Fixes};
-use willrun::{CheckOptions, document};
+use willrun::project::{self, File, Project};
+use willrun::{CheckOptions, Engine, document};
 
 use crate::failure::Failure;
-use crate::files::{self, File};
 use crate::parallel;
-use crate::project::Project;
 
-/// For each of the project's files, what it becomes if there is anything to mend.
-pub fn work_out(project: &Project, options: &CheckOptions<'_>, which: Fixes) -> Vec<Option<Fixed>> {
-    let sources = files::sources(&project.files);
+/// For each of the project's files, what it becomes if there is anything to fix.
+pub fn fix_files(project: &Project, engine: &Engine, options: &CheckOptions<'_>, which: Fixes) -> Vec<Option<Fixed>> {
+    let sources = project::sources(&project.files);
     let batch = Batch::new(&sources, options);
-    parallel::map(sources.len(), |index| project.engine.fix(&sources[index], index, &batch, which))
+    parallel::map(sources.len(), |index| engine.fix(&sources[index], index, &batch, which))
 }
 
 /// A unified diff that `patch -p1` takes, for a file in UTF-8.

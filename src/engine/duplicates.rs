@@ -10,14 +10,15 @@ use crate::rules::{Finding, Reporter, Supersedes, Target};
 /// Keeps a comparison of each with each from growing with the object.
 const MOST_COMPARED: usize = 100;
 
-pub(super) struct Settled {
+/// What the rules have to say about one object.
+pub(super) struct Outcome {
     pub findings: Vec<Finding>,
     /// Each note with its rule's id.
     pub unchecked: Vec<(&'static str, &'static str)>,
 }
 
 /// `level_of` gives what the site has made of a rule.
-pub(super) fn settle(report: Reporter<'_>, level_of: impl Fn(&str) -> Option<Level>) -> Settled {
+pub(super) fn drop_duplicates(report: Reporter<'_>, level_of: impl Fn(&str) -> Option<Level>) -> Outcome {
     let Reporter { mut findings, unchecked, .. } = report;
     let unchecked = unchecked.into_iter().filter(|(rule, _)| level_of(rule.id) != Some(Level::Off));
     let unchecked = unchecked.map(|(rule, note)| (rule.id, note)).collect();
@@ -30,11 +31,11 @@ pub(super) fn settle(report: Reporter<'_>, level_of: impl Fn(&str) -> Option<Lev
             }
             level != Some(Level::Off)
         });
-        drop_where(&mut findings, is_said_better);
-        drop_where(&mut findings, repeats_earlier);
-        drop_where(&mut findings, is_spoken_for);
+        drop_where(&mut findings, has_clearer_duplicate);
+        drop_where(&mut findings, duplicates_earlier);
+        drop_where(&mut findings, is_superseded_by_operator_rule);
     }
-    Settled { findings, unchecked }
+    Outcome { findings, unchecked }
 }
 
 fn drop_where(findings: &mut Vec<Finding>, mark: fn(&[Finding]) -> Vec<bool>) {
@@ -68,7 +69,7 @@ fn prefixes(path: &str) -> impl Iterator<Item = &str> {
 }
 
 /// We know many of the operators' own rules in CEL, and word them better than their CRDs do.
-fn is_said_better(findings: &[Finding]) -> Vec<bool> {
+fn has_clearer_duplicate(findings: &[Finding]) -> Vec<bool> {
     let is_error = |it: &&Finding| it.severity == Severity::Error && it.grounds.is_empty() && !it.rule.is_the_sites();
     let mut errors = Vec::new();
     if findings.iter().any(|finding| !finding.grounds.is_empty()) {
@@ -79,31 +80,31 @@ fn is_said_better(findings: &[Finding]) -> Vec<bool> {
     findings.iter().map(|finding| finding.grounds.iter().take(MOST_COMPARED).any(is_faulted)).collect()
 }
 
-/// The same words at the same place, as an alias gives; or a second rule on a value that one has faulted.
-fn repeats_earlier(findings: &[Finding]) -> Vec<bool> {
-    let (mut said, mut speakers) = (BTreeSet::new(), BTreeMap::new());
+/// The same message at the same place, as an alias gives; or a second rule on a value that one has reported.
+fn duplicates_earlier(findings: &[Finding]) -> Vec<bool> {
+    let (mut seen, mut first_at) = (BTreeSet::new(), BTreeMap::new());
     let repeats = findings.iter().map(|finding| {
-        let is_echo = !said.insert((finding.span, finding.id(), &*finding.message));
-        let is_outspoken = finding.target == Target::Written && !finding.rule.is_the_sites() && {
-            let &mut (rule, severity) = speakers.entry(finding.span).or_insert((finding.rule.id, finding.severity));
+        let is_identical = !seen.insert((finding.span, finding.id(), &*finding.message));
+        let is_superseded = finding.target == Target::Written && !finding.rule.is_the_sites() && {
+            let &mut (rule, severity) = first_at.entry(finding.span).or_insert((finding.rule.id, finding.severity));
             rule != finding.rule.id && severity >= finding.severity
         };
-        is_echo || is_outspoken
+        is_identical || is_superseded
     });
     repeats.collect()
 }
 
-/// An operator's rule has faulted a value, and a pod rule faults what was derived from it.
-fn is_spoken_for(findings: &[Finding]) -> Vec<bool> {
-    let speakers = findings.iter().filter(|finding| finding.speaks_for_derived);
-    let speakers: BTreeMap<_, _> = speakers.map(|finding| (finding.span, finding)).collect();
+/// An operator's rule has reported a value, and a pod rule reports what was derived from it.
+fn is_superseded_by_operator_rule(findings: &[Finding]) -> Vec<bool> {
+    let superseding = findings.iter().filter(|finding| finding.supersedes_derived);
+    let superseding: BTreeMap<_, _> = superseding.map(|finding| (finding.span, finding)).collect();
     let is_covered = |finding: &Finding| {
-        let is_derived = finding.target == Target::Implied && !finding.speaks_for_derived;
+        let is_derived = finding.target == Target::Implied && !finding.supersedes_derived;
         is_derived
-            && speakers.get(&finding.span).is_some_and(|speaker| {
+            && superseding.get(&finding.span).is_some_and(|cause| {
                 // What a quota misses in a container is no cause of what the API server's own checks miss there.
-                let is_unrelated = speaker.rule.depends_on_size && finding.rule.speaks_for_api_server();
-                speaker.severity >= finding.severity && !is_unrelated
+                let is_unrelated = cause.rule.depends_on_size && finding.rule.speaks_for_api_server();
+                cause.severity >= finding.severity && !is_unrelated
             })
     };
     findings.iter().map(is_covered).collect()

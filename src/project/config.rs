@@ -1,0 +1,53 @@
+//! Reads a `.willrun.yaml`, and checks the rules and the version that it names.
+
+use super::{SetupError, Source, Unusable, read_strictly};
+use crate::diagnostic::words::{closest, quote};
+use crate::document::Unreadable;
+use crate::kube::KubernetesVersion;
+use crate::policy::{Config, RuleSetting};
+use crate::rules;
+use crate::schema::{NEWEST_KUBERNETES, OLDEST_KUBERNETES};
+
+pub(crate) fn read_config(source: &Source<'_>) -> Result<Config, SetupError> {
+    let mut config = None;
+    read_strictly(source, false, |root| {
+        let read = match config {
+            None => Config::read(root).and_then(check_names),
+            Some(_) => Err(Unreadable::at(root, "a config is one document, and this is a second")),
+        };
+        config = Some(read.map_err(Unusable::Value)?);
+        Ok(())
+    })?;
+    Ok(config.unwrap_or_default())
+}
+
+fn check_names(config: Config) -> Result<Config, Unreadable> {
+    if let Some((version, span)) = config.kubernetes_version {
+        supported_version(&version.to_string()).map_err(|message| Unreadable { span, message })?;
+    }
+    let policies = || config.policies.iter().map(|policy| &*policy.id);
+    let ids = || rules::all().map(|rule| rule.id).chain(policies());
+    let is_unknown = |setting: &&RuleSetting| {
+        // It may name a policy of some cluster, which this run need not have been given.
+        let may_be_the_clusters = setting
+            .pattern
+            .strip_prefix("policy/")
+            .is_some_and(|name| closest(name, policies().filter_map(|id| id.strip_prefix("policy/"))).is_none());
+        !may_be_the_clusters && !ids().any(|id| RuleSetting::covers(&setting.pattern, id))
+    };
+    let Some(RuleSetting { pattern, span, .. }) = config.rule_settings().find(is_unknown) else { return Ok(config) };
+    let families: Vec<_> = rules::all().map(|rule| format!("{}/*", rule.family())).collect();
+    let hint = match closest(pattern, ids().chain(families.iter().map(String::as_str))) {
+        Some(id) => format!("did you mean `{id}`?"),
+        None => "`willrun rules` lists them".to_owned(),
+    };
+    Err(Unreadable { span: *span, message: format!("there is no rule {}; {hint}", quote(pattern)) })
+}
+
+pub(crate) fn supported_version(text: &str) -> Result<KubernetesVersion, String> {
+    let version =
+        KubernetesVersion::parse(text).filter(|version| (OLDEST_KUBERNETES..=NEWEST_KUBERNETES).contains(version));
+    version.ok_or_else(|| {
+        format!("{} is not a Kubernetes version from {OLDEST_KUBERNETES} to {NEWEST_KUBERNETES}", quote(text))
+    })
+}

@@ -1,0 +1,87 @@
+// `createProjectReader`: a caller's file system through the wasm boundary. What it decides is tested in Rust.
+import assert from "node:assert/strict";
+import { posix, win32 } from "node:path";
+import { describe, it } from "node:test";
+import { createEngine, createProjectReader } from "willrun";
+import { job, nodeWith } from "./support/jobs.js";
+
+const NODE = JSON.stringify(nodeWith(8));
+const errors = (engine) => engine.check(job({ gpus: 9 })).summary.errors;
+
+/** Knows only paths that are written as its system writes them. */
+function inMemory(path, texts) {
+  const inside = (folder) => {
+    const start = folder.endsWith(path.sep) ? folder : folder + path.sep;
+    const names = Object.keys(texts).filter((name) => name.startsWith(start));
+    return [...new Set(names.map((name) => name.slice(start.length).split(path.sep)[0]))];
+  };
+  const stat = (name) => {
+    if (!(name in texts) && inside(name).length === 0) throw new Error("no such file");
+    return { isFile: () => name in texts, isDirectory: () => !(name in texts) };
+  };
+  return {
+    path,
+    stat,
+    read: (name) => stat(name) && Buffer.from(texts[name]),
+    list: (folder) => inside(folder).map((name) => ({ name, ...stat(path.join(folder, name)) })),
+    realPath: (folder) => path.normalize(folder),
+  };
+}
+
+for (const [path, root, elsewhere] of [
+  [posix, "/", "/mnt/more.json"],
+  [win32, "C:\\", "D:\\more.json"],
+  [win32, "\\\\server\\share\\", "C:\\more.json"],
+]) {
+  describe(`under ${root}`, async () => {
+    const at = (name) => path.join(root, name);
+    const config = at("team/.willrun.yaml");
+    const reader = await createProjectReader(
+      inMemory(path, {
+        [config]: JSON.stringify({ cluster: [path.join("..", "site"), elsewhere] }),
+        [at(".gitignore")]: "/site/old/",
+        [at("site/old/node.yaml")]: "kind: [",
+        [at("site/new/node.json")]: NODE,
+        [elsewhere]: JSON.stringify({ ...nodeWith(4), metadata: { name: "small" } }),
+      }),
+    );
+
+    it("finds the nearest config, and looks no higher than the root", () => {
+      const watched = [at("team/jobs/.willrun.yaml"), config];
+      assert.deepEqual(reader.locate(at("team/jobs/a.yaml"), []), { config, file: "jobs/a.yaml", watched });
+      assert.equal(reader.locate(undefined, [at("team")]).config, config);
+      for (const [file, searched] of [
+        ["site/a.yaml", ["site/.willrun.yaml", ".willrun.yaml"]],
+        ["a.yaml", [".willrun.yaml"]],
+      ]) {
+        assert.deepEqual(reader.locate(at(file), [root]), { config: undefined, file, watched: searched.map(at) });
+      }
+    });
+
+    it("opens a config with its cluster facts", () => {
+      const { engine, problem, watched } = reader.open(config);
+      assert.deepEqual([errors(engine), problem, watched], [1, undefined, [config, at("site"), elsewhere]]);
+    });
+
+    it("reads them for createEngine", async () => {
+      const options = reader.read({ config, cluster: [elsewhere] });
+      assert.deepEqual(
+        options.cluster.map(({ file }) => file),
+        [elsewhere, at("site/new/node.json")],
+      );
+      assert.equal(errors(await createEngine(options)), 1);
+    });
+  });
+}
+
+it("makes an error of what the file system throws, and keeps the instance", async () => {
+  const files = inMemory(posix, { "/.willrun.yaml": "cluster: [site]", "/site/node.json": NODE });
+  const list = () => {
+    throw new Error("permission denied");
+  };
+  const reader = await createProjectReader({ ...files, list });
+  const { engine, problem } = reader.open("/.willrun.yaml");
+  assert.match(problem, /^cannot read \/site: permission denied\. .* without the cluster facts$/);
+  assert.equal(errors(engine), 0);
+  assert.throws(() => reader.read({ config: "/gone" }), { name: "SetupError", message: /gone: no such file/ });
+});
