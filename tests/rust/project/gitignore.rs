@@ -52,7 +52,7 @@ fn the_nearest_file_wins_and_those_above_the_folder_count() {
     assert_eq!(walked(&[files, jobs].concat(), "site"), ["x/b.yaml", "x/d.yaml", "x/e.yaml"]);
 }
 
-/// The `ignore` crate is ripgrep's. It is too large for the wasm module.
+/// The `ignore` crate is ripgrep's. It reads the disk itself, so the core cannot use it.
 #[cfg(feature = "cli")]
 #[test]
 fn random_patterns_ignore_what_ripgrep_ignores() {
