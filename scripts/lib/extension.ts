@@ -23,7 +23,7 @@ const CONTENT_TYPES = {
 export function buildExtension(): Promise<void> {
   return buildIfStale({
     name: "VS Code extension",
-    inputs: [SOURCE, "webhook/folder.ts", "pkg", "tsconfig.json", "package-lock.json"],
+    inputs: [SOURCE, "pkg", "tsconfig.json", "package-lock.json"],
     outputs: [VSIX],
     async build() {
       await build({

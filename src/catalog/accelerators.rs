@@ -32,7 +32,7 @@ vendors! {
     Habana => VendorFacts {
         name: "habana",
         class: Class::Other("gaudi"),
-        resources: &[counted(GAUDI, Counts::Devices, "Intel Gaudi", "Gaudi device")],
+        resources: &[counted(GAUDI, Counts::Devices, "Intel Gaudi device", "Gaudi device")],
         label_domain: Some("habana.ai"),
         software: None,
     },
@@ -52,7 +52,7 @@ vendors! {
     Google => VendorFacts {
         name: "google",
         class: Class::Other("tpu"),
-        resources: &[counted(TPU, Counts::Devices, "Google TPU", "TPU chip")],
+        resources: &[counted(TPU, Counts::Devices, "Google TPU chip", "TPU chip")],
         label_domain: None,
         software: None,
     },

@@ -17,5 +17,5 @@ pub use labels::Label;
 pub use machine::{Accelerator, Architecture, Machine, Provider};
 pub use search::{AcceleratorEntry, AllocatableEntry, MachineEntry, MachineList, MachineQuery, search};
 pub use table::{all, closest, find, of_family, of_provider};
-pub(crate) use vendor::{Class, Counts};
+pub(crate) use vendor::{Class, Counts, is_whole_gpu};
 pub use vendor::{DeviceResource, is_accelerator, is_gpu, is_neuron};

@@ -35,7 +35,7 @@ pub fn all() -> impl Iterator<Item = Machine> {
     Provider::ALL.into_iter().flat_map(of_provider)
 }
 
-/// The known type that `name` is most likely a slip for.
+/// The known type that `name` is most likely a typo for.
 pub fn closest(name: &str) -> Option<&'static str> {
     words::closest(name, Provider::ALL.into_iter().flat_map(|provider| rows(provider).lines().map(name_in)))
 }

@@ -145,7 +145,7 @@ impl<'a> TpuRequest<'_, 'a> {
         self.only_value(TOPOLOGY_LABEL)
     }
 
-    /// Whether the pod's selector or its required affinity speaks of a label.
+    /// Whether the pod's selector or its required affinity mentions a label.
     pub fn selects_by(&self, label: &str) -> bool {
         self.0.get("nodeSelector").has(label) || self.terms().any(|term| requirement(term, label).is_some())
     }

@@ -24,7 +24,7 @@ pub(crate) enum Class {
 pub struct DeviceResource {
     pub name: &'static str,
     pub(crate) counts: Counts,
-    /// In a list of choices.
+    /// One of them, with its maker.
     pub title: &'static str,
     /// After a count.
     pub unit: &'static str,
@@ -118,6 +118,10 @@ pub fn is_gpu(name: &str) -> bool {
         Some(vendor) => vendor.facts().class == Class::Gpu,
         None => is_other_gpu(name),
     }
+}
+
+pub(crate) fn is_whole_gpu(name: &str) -> bool {
+    Vendor::ALL.into_iter().any(|vendor| vendor.facts().class == Class::Gpu && vendor.resource() == name)
 }
 
 pub fn is_accelerator(name: &str) -> bool {

@@ -84,9 +84,16 @@ pub(super) struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     fn new(program: &'a Program, inputs: Inputs<'a>, memory: &'a Bump) -> Self {
-        let (locals, trace, is_tracing, depth) = Default::default();
-        let variables = vec![None; inputs.variables.len()];
-        Self { meter: Meter::new(memory), locals, trace, is_tracing, inputs, variables, source: &program.source, depth }
+        Self {
+            meter: Meter::new(memory),
+            locals: Vec::new(),
+            trace: Vec::new(),
+            is_tracing: false,
+            inputs,
+            variables: vec![None; inputs.variables.len()],
+            source: &program.source,
+            depth: 0,
+        }
     }
 
     /// Evaluates something whose whole value counts.

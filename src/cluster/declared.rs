@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::values::{Flaw, Reader, Strictness};
-use super::{Coverage, Label, Labels, Pool, Provider, Shape, Supply};
+use super::{Cluster, Coverage, Label, Labels, Pool, Provider, Shape, Supply};
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node, Unreadable};
 use crate::kube::{Kind, KubernetesVersion, Object, Role, label};
@@ -13,7 +13,7 @@ pub const KEYS: [&str; 8] =
 pub const POOL_KEYS: [&str; 7] = ["name", "machineType", "allocatable", "minNodes", "maxNodes", "labels", "taints"];
 
 #[derive(Default)]
-pub(super) struct Declared {
+struct Declared {
     pub version: Option<KubernetesVersion>,
     pub provider: Option<Provider>,
     /// The Nodes are those of one moment, so an autoscaler may add others.
@@ -23,10 +23,19 @@ pub(super) struct Declared {
     pub pools: Vec<Pool>,
 }
 
-pub(super) fn read(object: &Object<'_>) -> Result<Declared, Unreadable> {
+pub(super) fn read(object: &Object<'_>, cluster: &mut Cluster) -> Result<(), Unreadable> {
     let mut reader = Reader::new(Strictness::RefuseUnknownKeys);
-    let declared = read_with(object, &mut reader);
-    reader.finish().map(|()| declared)
+    let facts = read_with(object, &mut reader);
+    reader.finish()?;
+    cluster.declared_version = facts.version.or(cluster.declared_version);
+    cluster.fleet.pools.extend(facts.pools);
+    cluster.fleet.provider = facts.provider.or(cluster.fleet.provider);
+    cluster.fleet.has_unseen_nodes |= facts.is_snapshot;
+    cluster.admission.lacks_annotations |= facts.is_snapshot;
+    cluster.listed.extend(facts.complete.iter().chain(&facts.partial));
+    cluster.declared_complete.extend(facts.complete);
+    cluster.assumptions.partial.extend(facts.partial);
+    Ok(())
 }
 
 /// All that keeps a ClusterFacts from being read.

@@ -2,8 +2,7 @@
 
 use super::nodes::{GROUP_LABELS, KARPENTER_POOL};
 use super::{Coverage, Kubelet, Label, Origin, Pool, Provider, Shape};
-use crate::catalog;
-use crate::kube::resource;
+use crate::catalog::{self, is_accelerator};
 
 #[derive(Clone, Debug, Default)]
 pub struct Fleet {
@@ -69,7 +68,7 @@ impl Shape {
     }
 
     fn has_accelerator(&self) -> bool {
-        self.allocatable.iter().any(|(name, supply)| resource::is_accelerator(name) && supply.most.is_positive())
+        self.allocatable.iter().any(|(name, supply)| is_accelerator(name) && supply.most.is_positive())
     }
 
     /// A Node outranks the catalog, unless its device plugin has yet to start. Of several Nodes, the largest counts.

@@ -1,7 +1,7 @@
 //! The kubelet's settings.
 
 use super::values::{Reader, Strictness};
-use super::{Fleet, eksctl};
+use super::{Cluster, eksctl};
 use crate::catalog::Reservation;
 use crate::document::{Lookup, Node, Unreadable};
 use crate::kube::resource::{CPU, MEMORY};
@@ -9,7 +9,7 @@ use crate::kube::{Object, Quantity};
 
 pub const FULL_PCPUS_ONLY: &str = "full-pcpus-only";
 
-pub(super) fn read(object: &Object<'_>, fleet: &mut Fleet) -> Result<(), Unreadable> {
+pub(super) fn read(object: &Object<'_>, Cluster { fleet, .. }: &mut Cluster) -> Result<(), Unreadable> {
     fleet.kubelet = Some(Kubelet::read(object.root)?);
     eksctl::apply_common_kubelet(fleet);
     Ok(())
@@ -70,7 +70,7 @@ impl Kubelet {
         reader.finish().map(|()| kubelet)
     }
 
-    /// From Bottlerocket's `settings.kubernetes`, if they speak of the CPU manager.
+    /// From Bottlerocket's `settings.kubernetes`, if they mention the CPU manager.
     pub(super) fn of_bottlerocket(settings: Node<'_>) -> Option<Self> {
         let mut options = settings.get("cpu-manager-policy-options").items();
         Some(Self {

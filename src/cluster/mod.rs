@@ -26,7 +26,7 @@ pub use pool::{Coverage, Effect, Origin, OwnKey, Pool, Provider, Roster, Shape, 
 pub use store::Store;
 
 use crate::document::{Lookup, Unreadable};
-use crate::kube::{Kind, KubernetesVersion, Object, Role};
+use crate::kube::{Kind, KubernetesVersion, Object, Role, with_kinds};
 use crate::schema::Schemas;
 use policies::AdmissionPolicies;
 
@@ -59,20 +59,38 @@ pub struct Cluster {
     nodes: nodes::Nodes,
 }
 
+/// Adds what an object says of the cluster's nodes.
+type Source = fn(&Object<'_>, &mut Cluster) -> Result<(), Unreadable>;
+
+macro_rules! find_source {
+    ($(
+        $variant:ident: $group:literal $name:literal $plural:literal,
+        $role:ident $scope:ident $(+ $snapshot:ident)? $(, source $source:path)? $(=> $adapter:path)?;
+    )*) => {
+        fn source_of(kind: Kind) -> Option<Source> {
+            match kind {
+                $($(Kind::$variant => Some($source),)?)*
+                _ => None,
+            }
+        }
+    };
+}
+
+with_kinds!(find_source);
+
 impl Cluster {
     pub fn new(version: KubernetesVersion, assumptions: Assumptions) -> Self {
-        let (fleet, objects, listed, listed_whole, declared_complete, nodes) = Default::default();
         Self {
             schemas: Schemas::new(version),
             assumptions,
-            fleet,
+            fleet: Fleet::default(),
             admission: AdmissionPolicies::default(),
             declared_version: None,
-            objects,
-            listed,
-            listed_whole,
-            declared_complete,
-            nodes,
+            objects: Store::default(),
+            listed: BTreeSet::new(),
+            listed_whole: BTreeSet::new(),
+            declared_complete: BTreeSet::new(),
+            nodes: nodes::Nodes::default(),
         }
     }
 
@@ -83,14 +101,10 @@ impl Cluster {
             self.listed_whole.insert(kind);
         }
         self.admission.add(object)?;
-        match kind {
-            Kind::AdmissionPolicy | Kind::AdmissionPolicyBinding => {}
-            Kind::CustomResourceDefinition => self.schemas.add_definition(object)?,
-            Kind::Node => self.nodes.read(object, &mut self.fleet)?,
-            Kind::ClusterFacts => self.declare(declared::read(object)?),
-            Kind::EksctlCluster => eksctl::read(object, &mut self.fleet)?,
-            Kind::KarpenterNodePool => karpenter::read(object, &mut self.fleet)?,
-            Kind::KubeletConfiguration => kubelet::read(object, &mut self.fleet)?,
+        match (kind, source_of(kind)) {
+            (_, Some(read)) => read(object, self)?,
+            (Kind::AdmissionPolicy | Kind::AdmissionPolicyBinding, _) => {}
+            (Kind::CustomResourceDefinition, _) => self.schemas.add_definition(object)?,
             _ => self.objects.add(object, 0),
         }
         Ok(())
@@ -98,21 +112,10 @@ impl Cluster {
 
     /// A fact whose type is misspelt must not be dropped in silence.
     fn pass_over(&self, object: &Object<'_>) -> Result<(), Unreadable> {
-        let slip = self.schemas.slip_in_type(object).filter(|(_, meant)| meant.role() != Role::Workload);
-        let Some((field, meant)) = slip else { return Ok(()) };
+        let typo = self.schemas.typo_in_type(object).filter(|(_, meant)| meant.role() != Role::Workload);
+        let Some((field, meant)) = typo else { return Ok(()) };
         let node = object.root.get(field).unwrap_or(object.root);
         Err(Unreadable::at(node, format!("`{field}` is {}, which is not that of a {}", node.describe(), meant.name())))
-    }
-
-    fn declare(&mut self, facts: declared::Declared) {
-        self.declared_version = facts.version.or(self.declared_version);
-        self.fleet.pools.extend(facts.pools);
-        self.fleet.provider = facts.provider.or(self.fleet.provider);
-        self.fleet.has_unseen_nodes |= facts.is_snapshot;
-        self.admission.lacks_annotations |= facts.is_snapshot;
-        self.listed.extend(facts.complete.iter().chain(&facts.partial));
-        self.declared_complete.extend(facts.complete);
-        self.assumptions.partial.extend(facts.partial);
     }
 
     /// Called once, after the last `add`.

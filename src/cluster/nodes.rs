@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::labels::{HOSTNAME, INSTANCE_TYPE, NODE_NAME, OLD_INSTANCE_TYPE};
 use super::values::{Reader, Strictness};
-use super::{Coverage, Effect, Fleet, Label, Origin, OwnKey, Pool, Provider, Roster, Shape, Supply, Taint};
+use super::{Cluster, Coverage, Effect, Fleet, Label, Origin, OwnKey, Pool, Provider, Roster, Shape, Supply, Taint};
 use crate::document::{Lookup, Unreadable};
 use crate::kube::{Object, Quantity};
 
@@ -35,8 +35,12 @@ struct Description {
     labels: BTreeMap<String, String>,
 }
 
+pub(super) fn read(object: &Object<'_>, cluster: &mut Cluster) -> Result<(), Unreadable> {
+    cluster.nodes.add(object, &mut cluster.fleet)
+}
+
 impl Nodes {
-    pub fn read(&mut self, object: &Object<'_>, fleet: &mut Fleet) -> Result<(), Unreadable> {
+    fn add(&mut self, object: &Object<'_>, fleet: &mut Fleet) -> Result<(), Unreadable> {
         let mut reader = Reader::new(Strictness::IgnoreUnknownKeys);
         let [metadata, spec, status] = ["metadata", "spec", "status"].map(|key| reader.map(object.root.get(key)));
         let labels = reader.map(metadata.get("labels")).entries();

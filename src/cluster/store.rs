@@ -30,7 +30,10 @@ impl Store {
             return;
         }
         // A CRD can be a megabyte, and only its name is asked for.
-        let kept = object.name_node().filter(|_| kind == Kind::CustomResourceDefinition).unwrap_or(object.root);
+        let kept = match object.name_node() {
+            Some(name) if kind == Kind::CustomResourceDefinition => name,
+            _ => object.root,
+        };
         let entry = Entry { namespace: scope(kind, object.namespace()).into(), file, tree: Stored::new(kept) };
         self.0.entry(kind).or_default().entry(object.name().into()).or_default().push(entry);
     }

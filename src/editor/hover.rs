@@ -6,7 +6,7 @@ use super::cursor::Place;
 use super::outline::{self, Outline, Role};
 use super::phrases::{sizes_of, slice_of, type_of};
 use super::ray_cpu;
-use super::vocabulary::RESOURCES;
+use super::vocabulary;
 use crate::catalog::{self, Machine, tpu};
 use crate::diagnostic::words::{count, or_list, printable, quote};
 use crate::diagnostic::{LineIndex, Position, Range};
@@ -82,10 +82,11 @@ fn describe_value(value: &str, place: &Place<'_>) -> Option<String> {
 
 fn describe_amount(amount: Quantity, name: &str) -> String {
     if !resource::is_bytes(name) && name != "sizeLimit" {
-        let counts = RESOURCES.iter().find(|(known, _)| *known == name).map_or("units", |&(_, counts)| counts);
+        let counts =
+            vocabulary::resources().find(|(known, _)| *known == name).map_or("units".to_owned(), |(_, counts)| counts);
         return format!(
             "{amount} {}",
-            if amount == Quantity::units(1) { counts.trim_end_matches('s') } else { counts }
+            if amount == Quantity::units(1) { counts.trim_end_matches('s') } else { &counts }
         );
     }
     if amount < Quantity::units(1024) {

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::catalog::{Class, DeviceResource};
 use crate::diagnostic::words::{and_list, count, printable};
 use crate::diagnostic::{LineIndex, Range};
 use crate::engine::Totals;
@@ -17,15 +18,6 @@ pub struct Lens {
     /// Plain text, such as "4 pods · 32 GPUs · fits on 4 × p4d.24xlarge".
     pub text: String,
 }
-
-/// The accelerators other than GPUs.
-const DEVICES: [(&str, &str); 5] = [
-    (resource::TPU, "TPU chip"),
-    (resource::NEURON_DEVICE, "Neuron device"),
-    (resource::OLD_NEURON_DEVICE, "Neuron device"),
-    (resource::NEURON_CORE, "Neuron core"),
-    (resource::GAUDI, "Gaudi device"),
-];
 
 pub fn lenses(engine: &Engine, source: Source<'_>) -> Vec<Lens> {
     let Some(text) = super::text_of(source) else { return Vec::new() };
@@ -48,8 +40,8 @@ fn sizes(totals: &Totals) -> Vec<String> {
     let amount = |name| totals.requests.get(name).and_then(|text| Quantity::parse(text)).filter(|it| it.is_positive());
     let mut parts = vec![count(totals.pods, "pod")];
     parts.extend((totals.gpus > 0).then(|| count(totals.gpus, "GPU")));
-    for (name, noun) in DEVICES {
-        parts.extend(amount(name).map(|devices| count(devices.holds(Quantity::units(1)), noun)));
+    for (_, known) in DeviceResource::all().filter(|(vendor, _)| vendor.facts().class != Class::Gpu) {
+        parts.extend(amount(known.name).map(|devices| count(devices.holds(Quantity::units(1)), known.unit)));
     }
     if parts.len() == 1 {
         let plural = |cpus| if cpus == Quantity::units(1) { "" } else { "s" };

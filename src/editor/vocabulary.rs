@@ -1,6 +1,7 @@
 //! The words that belong in a place, where the schema says only "a string" or "a map".
 
 use super::cursor::Place;
+use crate::catalog::DeviceResource;
 use crate::catalog::tpu;
 use crate::cluster::labels::{HOSTNAME, INSTANCE_TYPE};
 use crate::kube::{Kind, resource};
@@ -55,21 +56,19 @@ const REFERENCES: &[(&str, &str, Kind)] = &[
     ("spec", "queue", Kind::VolcanoQueue),
 ];
 
-/// Each with what it counts.
-pub(super) const RESOURCES: &[(&str, &str)] = &[
-    (resource::CPU, "CPUs"),
-    (resource::MEMORY, "bytes of memory"),
-    (resource::NVIDIA_GPU, "NVIDIA GPUs"),
-    (resource::EPHEMERAL_STORAGE, "bytes of local disk"),
-    (resource::AMD_GPU, "AMD GPUs"),
-    (resource::TPU, "TPU chips"),
-    (resource::NEURON_DEVICE, "Inferentia or Trainium devices"),
-    (resource::NEURON_CORE, "Neuron cores"),
-    (resource::GAUDI, "Gaudi devices"),
-    (resource::EFA, "EFA interfaces"),
-    ("hugepages-2Mi", "bytes in huge pages"),
-    ("hugepages-1Gi", "bytes in huge pages"),
-];
+/// Each resource with what it counts.
+pub(super) fn resources() -> impl Iterator<Item = (&'static str, String)> {
+    let usual = [(resource::CPU, "CPUs"), (resource::MEMORY, "bytes of memory")];
+    let devices = DeviceResource::choices().map(|known| (known.name, format!("{}s", known.title)));
+    let others = [
+        (resource::EPHEMERAL_STORAGE, "bytes of local disk"),
+        (resource::EFA, "EFA interfaces"),
+        ("hugepages-2Mi", "bytes in huge pages"),
+        ("hugepages-1Gi", "bytes in huge pages"),
+    ];
+    let owned = |(name, counts): (&'static str, &str)| (name, counts.to_owned());
+    usual.into_iter().map(owned).chain(devices).chain(others.map(owned))
+}
 
 pub(super) const NODE_LABELS: &[&str] = &[
     INSTANCE_TYPE,

@@ -103,7 +103,7 @@ fn is_superseded_by_operator_rule(findings: &[Finding]) -> Vec<bool> {
         is_derived
             && superseding.get(&finding.span).is_some_and(|cause| {
                 // What a quota misses in a container is no cause of what the API server's own checks miss there.
-                let is_unrelated = cause.rule.depends_on_size && finding.rule.speaks_for_api_server();
+                let is_unrelated = cause.rule.depends_on_size && finding.rule.follows_api_server();
                 cause.severity >= finding.severity && !is_unrelated
             })
     };

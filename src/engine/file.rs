@@ -167,7 +167,10 @@ impl<'f> FileCheck<'f> {
     }
 
     pub(super) fn add_fault(&mut self, fault: &FileFault<'_, '_>, holder: Option<Object<'_>>) {
-        self.add(self.engine.word_fault(fault, Setting::new(self.text, self.source.path_in_project(), holder)), holder);
+        self.add(
+            self.engine.report_fault(fault, Setting::new(self.text, self.source.path_in_project(), holder)),
+            holder,
+        );
     }
 
     fn add_object(&mut self, object: Object<'_>, arena: Arena<'_>) {

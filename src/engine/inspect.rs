@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::duplicates::{Outcome, drop_duplicates};
 use super::schedule::{self, Schedule};
-use super::settle::{Settled, settle};
 use super::source::each_object;
 use super::{Batch, CheckOptions, Engine, Source};
 use crate::cluster::Facts;
@@ -71,7 +71,7 @@ impl Engine {
         facts: Facts<'_>,
         request: Request<'_>,
         setting: Setting<'_>,
-    ) -> Option<Settled> {
+    ) -> Option<Outcome> {
         let (inspection, workload) = Self::model(object, facts);
         if inspection.is_none() && object.kind.is_none_or(|kind| kind.role() == Role::Context) {
             return None;
@@ -82,7 +82,7 @@ impl Engine {
         let mut cx = Context::new(object, workload.as_ref(), facts, &self.config, request, setting.text);
         cx.processes = &processes;
 
-        let mut settled = self.run(schedule::for_object(object.kind), setting, &|check, report| match *check {
+        let mut outcome = self.run(schedule::for_object(object.kind), setting, &|check, report| match *check {
             _ if matches!(request.operation, Operation::Delete) && report.rule.enforces != Enforces::Ownership => {}
             Check::Schema(check) => {
                 for fault in faults {
@@ -102,16 +102,16 @@ impl Engine {
             Check::File(_) => {}
         });
         if let Some(workload) = &workload
-            && !settled.findings.is_empty()
+            && !outcome.findings.is_empty()
         {
-            self.allow_for_other_half(workload, facts, setting, &mut settled);
+            self.allow_for_other_half(workload, facts, setting, &mut outcome);
         }
         if object.is_pod() {
             // A bare Pod is refused at once, for what would stop a job's pods later.
-            let at_pods = settled.findings.iter_mut().filter(|finding| finding.gate == GateId::Pods);
+            let at_pods = outcome.findings.iter_mut().filter(|finding| finding.gate == GateId::Pods);
             at_pods.for_each(|finding| finding.gate = GateId::ApiServer);
         }
-        Some(settled)
+        Some(outcome)
     }
 
     /// The site's policies hold even for a kind that we do not check.
@@ -121,7 +121,7 @@ impl Engine {
         facts: Facts<'_>,
         request: Request<'_>,
         setting: Setting<'_>,
-    ) -> Settled {
+    ) -> Outcome {
         let cx = Context::new(object, None, facts, &self.config, request, setting.text);
         let is_stored = !matches!(request.operation, Operation::Delete);
         self.run(schedule::for_object(None), setting, &|check, report| match check {
@@ -136,7 +136,7 @@ impl Engine {
         workload: &Workload<'_>,
         facts: Facts<'_>,
         setting: Setting<'_>,
-        settled: &mut Settled,
+        outcome: &mut Outcome,
     ) {
         // A runtime among the files gets its own findings. All its nodes have the span of the job's reference to it.
         let base = workload.base.filter(|base| base.listed.is_sibling);
@@ -144,11 +144,11 @@ impl Engine {
             base.and_then(|base| self.inspect(Object::new(base.listed.root).ok()?, facts, Request::default(), setting))
         {
             let said: BTreeSet<_> = own.findings.iter().map(|f| (f.id(), f.span, f.severity)).collect();
-            settled.findings.retain(|f| !said.contains(&(f.id(), f.span, f.severity)));
+            outcome.findings.retain(|f| !said.contains(&(f.id(), f.span, f.severity)));
         }
         // What is unknown may hold the toleration, the smaller request or the limit that these miss.
         if workload.groups.iter().any(|group| group.is_partial) {
-            for finding in &mut settled.findings {
+            for finding in &mut outcome.findings {
                 finding.warning_if(finding.rule.needs_whole_pod);
             }
         }
@@ -172,7 +172,7 @@ impl Engine {
         });
     }
 
-    pub(super) fn word_fault(&self, fault: &FileFault<'_, '_>, setting: Setting<'_>) -> Settled {
+    pub(super) fn report_fault(&self, fault: &FileFault<'_, '_>, setting: Setting<'_>) -> Outcome {
         self.run(schedule::for_file(), setting, &|check, report| {
             if let Check::File(check) = check {
                 check(fault, report);
@@ -181,12 +181,12 @@ impl Engine {
     }
 
     /// Rules that are off run too: what they find may explain, and so hide, another's finding.
-    fn run(&self, schedule: &Schedule, setting: Setting<'_>, call: &dyn Fn(&Check, &mut Reporter<'_>)) -> Settled {
+    fn run(&self, schedule: &Schedule, setting: Setting<'_>, call: &dyn Fn(&Check, &mut Reporter<'_>)) -> Outcome {
         let mut report = Reporter::new(setting.text, setting.depth);
         for &(rule, check) in schedule {
             report.begin(rule);
             call(check, &mut report);
         }
-        settle(report, |id| self.config.level(id, setting.scope))
+        drop_duplicates(report, |id| self.config.level(id, setting.scope))
     }
 }

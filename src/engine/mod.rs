@@ -12,11 +12,6 @@ pub mod snapshot;
 mod source;
 mod suppress;
 
-/// The names by which `inspect` knows them.
-mod settle {
-    pub(super) use super::duplicates::{Outcome as Settled, drop_duplicates as settle};
-}
-
 pub use fix::{Fixed, Fixes};
 pub use plan::{GroupPlan, Plan, PlanOptions, PlanOrder, Totals, WorkloadPlan};
 pub use setup::{Draft, Setup};

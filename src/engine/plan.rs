@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Batch, CheckOptions, Engine, Source};
+use crate::catalog::is_gpu;
 use crate::cluster::Facts;
 use crate::document::{self, Lookup};
 use crate::kube::{Kind, Object, QosClass, Quantity, Role, resource};
@@ -185,7 +186,7 @@ fn describe(workload: &Workload<'_>, facts: Facts<'_>, file: &str, live_pods: &L
     });
     let mut requests = workload.total_requests();
     requests.retain(|&name, _| name != "pods" && name != "gpus");
-    let gpus: Quantity = requests.iter().filter(|(name, _)| resource::is_gpu(name)).map(|(_, &amount)| amount).sum();
+    let gpus: Quantity = requests.iter().filter(|(name, _)| is_gpu(name)).map(|(_, &amount)| amount).sum();
     let (id, status) = (workload.object.id(), workload.object.root.get("status"));
     let start_time = ["startTime", "lastSubmissionAttemptTime"].iter().find_map(|key| status.get(key).filled());
     WorkloadPlan {

@@ -1,9 +1,11 @@
 //! The one list of the kinds that willrun knows.
 
-/// Calls the macro `$then` with the list. This layer makes `Kind` of it, and `workload` finds each kind's adapter.
+/// Calls the macro `$then` with the list. This layer makes `Kind` of it, `cluster` finds each kind's reader,
+/// and `workload` its adapter.
 ///
 /// A line is `Variant: "group" "Kind" "plural", Role Scope`. A file for some other program has no plural. After that:
 /// - `+ snapshot`, if `willrun snapshot` and the webhook's watch collect its objects;
+/// - `, source module::read`, its reader in `cluster`, if it describes nodes;
 /// - `=> module::ADAPTER`, its `Adapter` in `workload`, if it holds pods.
 macro_rules! with_kinds {
     ($then:ident) => {
@@ -40,11 +42,13 @@ macro_rules! with_kinds {
                 Workload Namespaced => lws::LEADER_WORKER_SET;
             TorchxApp: "torchx" "AppDef" "", Workload Namespaced => torchx::APP;
 
-            Node: "" "Node" "nodes", Machines Global + snapshot;
-            EksctlCluster: "eksctl.io" "ClusterConfig" "", Machines Global;
-            KarpenterNodePool: "karpenter.sh" "NodePool" "nodepools", Machines Global + snapshot;
-            KubeletConfiguration: "kubelet.config.k8s.io" "KubeletConfiguration" "", Machines Global;
-            ClusterFacts: "willrun" "ClusterFacts" "", Machines Global;
+            Node: "" "Node" "nodes", Machines Global + snapshot, source nodes::read;
+            EksctlCluster: "eksctl.io" "ClusterConfig" "", Machines Global, source eksctl::read;
+            KarpenterNodePool: "karpenter.sh" "NodePool" "nodepools",
+                Machines Global + snapshot, source karpenter::read;
+            KubeletConfiguration: "kubelet.config.k8s.io" "KubeletConfiguration" "",
+                Machines Global, source kubelet::read;
+            ClusterFacts: "willrun" "ClusterFacts" "", Machines Global, source declared::read;
 
             Namespace: "" "Namespace" "namespaces", Fact Global + snapshot;
             ResourceQuota: "" "ResourceQuota" "resourcequotas", Fact Namespaced + snapshot;
@@ -95,7 +99,7 @@ macro_rules! define_kind {
     (@snapshot) => { false };
     ($(
         $variant:ident: $group:literal $name:literal $plural:literal,
-        $role:ident $scope:ident $(+ $snapshot:ident)? $(=> $adapter:path)?;
+        $role:ident $scope:ident $(+ $snapshot:ident)? $(, source $source:path)? $(=> $adapter:path)?;
     )*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Kind { $($variant),* }

@@ -7,6 +7,7 @@ use super::host::Domain;
 use super::problem::{PodCount, Problem, total};
 use super::reason::name_of;
 use super::words::plain;
+use crate::catalog::is_accelerator;
 use crate::diagnostic::words::{count, quote};
 use crate::kube::resource;
 
@@ -87,8 +88,7 @@ impl Problem<'_> {
         let (pod_type, host) = (&self.pod_types[pod_type], &self.candidates.hosts[index]);
         let runs_out =
             |&&(name, amount): &&(&str, _)| host.room(name, self.estimate).holds(amount) == pod_type.per_node[index];
-        let scarce =
-            pod_type.needs.requests.iter().filter(runs_out).max_by_key(|(name, _)| resource::is_accelerator(name));
+        let scarce = pod_type.needs.requests.iter().filter(runs_out).max_by_key(|(name, _)| is_accelerator(name));
         match (scarce, pod_type.needs.ports.first(), pod_type.domain_limits.iter().min_by_key(|limit| limit.pods)) {
             (Some(&(resource::PODS, _)), ..) => "pod slots".to_owned(),
             (Some((name, _)), ..) => plain(name),

@@ -1,6 +1,6 @@
 //! A node as one workload sees it, with what is known of its labels and its room.
 
-use crate::catalog::Vendor;
+use crate::catalog::{Vendor, is_accelerator, is_gpu};
 use crate::cluster::labels::{HOSTNAME, INSTANCE_TYPE, NODE_NAME, OLD_INSTANCE_TYPE};
 use crate::cluster::{Coverage, Label, Origin, Pool, Provider, Shape, Supply};
 use crate::kube::Quantity;
@@ -139,7 +139,7 @@ impl<'s> Host<'s> {
         // Whether the plugin still uses the old name is unknown, but it counts the same devices.
         let is_renamed = name == OLD_NEURON_DEVICE && !self.shape.allocatable.contains_key(name);
         let supply = self.shape.supply(if is_renamed { NEURON_DEVICE } else { name });
-        if self.shares_gpus && resource::is_gpu(name) && supply.most.is_positive() { Supply::UNKNOWN } else { supply }
+        if self.shares_gpus && is_gpu(name) && supply.most.is_positive() { Supply::UNKNOWN } else { supply }
     }
 
     /// As the scheduler counts it: CPU in thousandths, and all else in whole units.
@@ -157,7 +157,7 @@ impl<'s> Host<'s> {
 
     pub fn accelerators(&self) -> impl Iterator<Item = (&'s str, Quantity)> + use<'s> {
         let amounts = self.shape.allocatable.iter().map(|(name, supply)| (name.as_str(), supply.most));
-        amounts.filter(|&(name, amount)| amount.is_positive() && resource::is_accelerator(name))
+        amounts.filter(|&(name, amount)| amount.is_positive() && is_accelerator(name))
     }
 }
 

@@ -8,6 +8,7 @@ use super::candidates::Candidates;
 use super::host::Estimate;
 use super::pack::Bin;
 use super::problem::{PodCount, Problem, total};
+use crate::catalog::is_neuron;
 use crate::cluster::Supply;
 use crate::kube::{Quantity, resource};
 use crate::workload::Workload;
@@ -210,9 +211,9 @@ fn shown_resources<'s>(problem: &Problem<'s>, bin: &Bin) -> Vec<&'s str> {
     let is_asked =
         |name| bin.pods.iter().any(|want| problem.pod_types[want.pod_type].needs.request(name).is_positive());
     // Neuron devices and cores are the same hardware, so the one that the pods do not count by is not idle.
-    let uses_neuron = host.accelerators().any(|(name, _)| resource::is_neuron(name) && is_asked(name));
+    let uses_neuron = host.accelerators().any(|(name, _)| is_neuron(name) && is_asked(name));
     let devices = host.accelerators().map(|(name, _)| name);
-    let devices = devices.filter(|&name| !(uses_neuron && resource::is_neuron(name)) || is_asked(name));
+    let devices = devices.filter(|&name| !(uses_neuron && is_neuron(name)) || is_asked(name));
     let names = [resource::CPU, resource::MEMORY].into_iter().chain(devices);
     names.filter(|name| host.supply(name) != Supply::UNKNOWN).collect()
 }

@@ -9,6 +9,7 @@ use super::needs::PodRequirements;
 use super::problem::Problem;
 use super::selection::{Clause, Requirement};
 use super::words::{amount, plain};
+use crate::catalog::is_accelerator;
 use crate::cluster::{CORDON, Supply, Taint};
 use crate::diagnostic::words::{or_list, quote};
 use crate::kube::{Quantity, resource};
@@ -115,7 +116,7 @@ fn miss<'s>(needs: &'s PodRequirements<'s>, host: &Host<'s>, estimate: Estimate)
             |&(name, needed)| ((host.room(name, estimate) * 1_000_000).holds(needed), Miss::Short(name, needed));
         short.map(share).min_by_key(|&(share, _)| share)
     };
-    let of_devices = shortest(resource::is_accelerator).or_else(|| shortest(resource::is_extended));
+    let of_devices = shortest(is_accelerator).or_else(|| shortest(resource::is_extended));
     let of_any = of_devices.or_else(|| shortest(|_| true));
     let share = of_any.map_or(u64::MAX, |(share, _)| share);
     let (progress, miss) = match (needs.selection.unmet(host, estimate), needs.untolerated(host, estimate), of_devices)

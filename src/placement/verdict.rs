@@ -1,4 +1,4 @@
-//! What the rules are told. A sound job takes one pass under the likely estimate; proofs are sought only after.
+//! What the rules are told. A valid job takes one pass under the likely estimate; proofs are sought only after.
 
 use std::cell::LazyCell;
 use std::collections::BTreeSet;

@@ -1,6 +1,7 @@
 //! `workload`: what a site's policy sees of a job, alike for every kind.
 
 use super::admitted::with_resources;
+use crate::catalog::is_gpu;
 use crate::cel::Outline;
 use crate::document::{Arena, Lookup, Node};
 use crate::kube::{Quantity, resource};
@@ -111,13 +112,13 @@ fn describe_group<'a>(group: &Group<'a>, has_templates: bool, arena: Arena<'a>) 
 
 /// Of each pod.
 fn gpus_of(group: &Group<'_>) -> u64 {
-    let gpus = group.pod.requests().into_iter().filter(|(name, _)| resource::is_gpu(name));
+    let gpus = group.pod.requests().into_iter().filter(|(name, _)| is_gpu(name));
     gpus.map(|(_, each)| each).sum::<Quantity>().holds(Quantity::units(1))
 }
 
 fn gpu_request<'a>(group: &Group<'a>) -> Option<Node<'a>> {
     let mut requests = group.pod.containers.iter().flat_map(|container| container.effective_requests());
-    requests.find(|request| resource::is_gpu(request.name)).map(|request| request.node)
+    requests.find(|request| is_gpu(request.name)).map(|request| request.node)
 }
 
 fn count<'a>(arena: Arena<'a>, origin: Node<'a>, count: u64) -> Node<'a> {

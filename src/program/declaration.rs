@@ -113,7 +113,7 @@ pub(crate) struct OfficialImage {
     /// What the version is of.
     pub product: &'static str,
     /// It runs as root, and its `sh` is Debian's dash.
-    pub(super) is_stock: bool,
+    pub(super) is_debian_as_root: bool,
 }
 
 /// Some images start the program themselves, with `args` as its arguments.

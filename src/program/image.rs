@@ -3,7 +3,7 @@
 use super::declaration::{Role, Version};
 use super::{Command, Meaning, Process, known};
 
-/// Stock images that belong to no one program.
+/// Official images that belong to no one program.
 const BASE_IMAGES: [&str; 7] =
     ["tensorflow/tensorflow", "nvidia/pytorch", "nvidia/tensorflow", "nvidia/cuda", "python", "ubuntu", "debian"];
 
@@ -14,7 +14,8 @@ impl Process<'_> {
         let path = image.path.trim_start_matches("library/");
         let mut official = known::all().filter_map(|program| program.image);
         matches!(image.host, None | Some("docker.io" | "nvcr.io"))
-            && (BASE_IMAGES.contains(&path) || official.any(|official| official.is_stock && official.path == path))
+            && (BASE_IMAGES.contains(&path)
+                || official.any(|official| official.is_debian_as_root && official.path == path))
             && !image.tokens().any(|word| ["alpine", "ubi", "rocky", "nonroot"].iter().any(|it| word.starts_with(it)))
     }
 

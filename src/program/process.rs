@@ -1,8 +1,9 @@
 //! A container with its command line, read once for all rules.
 
 use super::{Command, CommandLine, Meaning, Value, items};
+use crate::catalog::{Counts, DeviceResource, is_accelerator, is_whole_gpu};
 use crate::document::{Lookup, Node};
-use crate::kube::resource::{AMD_GPU, EFA, GAUDI, NEURON_CORE, NVIDIA_GPU, is_accelerator, is_extended};
+use crate::kube::resource::{EFA, GAUDI, is_extended};
 use crate::kube::{Container, Kind, Phase};
 use crate::workload::adapter::{Adapter, Teamwork};
 use crate::workload::ray::named;
@@ -162,8 +163,8 @@ impl<'a> Process<'a> {
     pub fn other_devices(&self) -> Option<u64> {
         let mut devices = self.container.limits.iter().filter(|limit| is_accelerator(limit.name));
         let (only, None) = (devices.next()?, devices.next()) else { return None };
-        let is_other =
-            matches!(only.name, NEURON_CORE | GAUDI) || only.name.starts_with("nvidia.com/") && only.name != NVIDIA_GPU;
+        let is_part = |counts| matches!(counts, Counts::Cores | Counts::Shares | Counts::Slices);
+        let is_other = only.name == GAUDI || DeviceResource::find(only.name).is_some_and(|(_, it)| is_part(it.counts));
         u64::try_from(only.quantity.ceil()).ok().filter(|&count| is_other && count > 0)
     }
 
@@ -190,7 +191,7 @@ pub(crate) fn gpus(group: &Group<'_>, container: &Container<'_>) -> Option<u64> 
     let mut gpus = 0;
     for request in container.effective_requests().filter(|request| is_extended(request.name)) {
         match request.name {
-            NVIDIA_GPU | AMD_GPU => gpus += u64::from(u32::try_from(request.quantity.ceil()).ok()?),
+            name if is_whole_gpu(name) => gpus += u64::from(u32::try_from(request.quantity.ceil()).ok()?),
             name if name == EFA || name.contains("rdma") || request.quantity.is_zero() => {}
             _ => return None,
         }

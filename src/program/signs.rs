@@ -44,9 +44,9 @@ impl<'a> Process<'a> {
     /// Package managers are many and take options anywhere, but share the subcommand `install`. A script that is named
     /// so counts too.
     pub(super) fn may_install_packages(&self) -> bool {
-        let is_script =
-            |word: &str| word.ends_with(".sh") && parts(base_name(word)).any(|it| it.starts_with("install"));
-        self.words().any(|word| word == "install" || is_script(word))
+        let is_named_so = |path: &str| parts(base_name(path)).any(|it| it.starts_with("install"));
+        self.line.commands.iter().any(|command| is_named_so(&command.path))
+            || self.words().any(|word| word == "install" || (word.ends_with(".sh") && is_named_so(word)))
     }
 
     /// It may start, join or call a Ray cluster.

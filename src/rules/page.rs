@@ -19,7 +19,7 @@ pub enum ExampleKind {
 /// A fenced block tagged `yaml fails`, `yaml passes`, `yaml cluster` or `yaml config`.
 ///
 /// A third word says that it is only a part of a manifest: `container`, `pod` (a pod's `spec`), or the name of a
-/// kind (fields of its `spec`). The tests lay such a part over a sound object.
+/// kind (fields of its `spec`). The tests lay such a part over a valid object.
 #[derive(Clone, Debug)]
 pub struct Example {
     pub kind: ExampleKind,
@@ -78,7 +78,7 @@ fn fence(line: &'static str) -> Option<(ExampleKind, Option<&'static str>)> {
 fn caption(kind: ExampleKind, part_of: Option<&str>) -> String {
     let verdict = match kind {
         ExampleKind::Fails => "Reported",
-        ExampleKind::Passes => "Sound",
+        ExampleKind::Passes => "Valid",
         ExampleKind::Cluster => "With this cluster",
         ExampleKind::Config => "With this config",
     };
@@ -86,6 +86,6 @@ fn caption(kind: ExampleKind, part_of: Option<&str>) -> String {
         None => verdict.to_owned(),
         Some("container") => format!("{verdict}, in a container"),
         Some("pod") => format!("{verdict}, in the `spec` of a pod"),
-        Some(kind) => format!("{verdict}, in the `spec` of an otherwise sound {kind}"),
+        Some(kind) => format!("{verdict}, in the `spec` of an otherwise valid {kind}"),
     }
 }

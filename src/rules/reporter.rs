@@ -70,7 +70,7 @@ impl<'t> Reporter<'t> {
             message.push_str(&where_inherited(node));
         }
         let finding = self.push(span, node.path(), if node.is_written() { target } else { Target::Implied }, message);
-        if finding.rule.speaks_for_api_server() {
+        if finding.rule.follows_api_server() {
             finding.blame(text);
         }
         finding

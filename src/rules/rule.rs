@@ -89,7 +89,12 @@ impl Rule {
     }
 
     /// An error of this rule means exactly that the API server refuses the object, or one made from it.
-    pub fn speaks_for_api_server(&self) -> bool {
+    pub(crate) fn follows_api_server(&self) -> bool {
         self.gate == GateId::ApiServer
+    }
+
+    #[doc(hidden)]
+    pub fn speaks_for_api_server(&self) -> bool {
+        self.follows_api_server()
     }
 }

@@ -39,7 +39,7 @@ pub fn adapt<'a>(object: Object<'a>, facts: Facts<'a>, revealed_templates: &[Nod
 macro_rules! find_adapter {
     ($(
         $variant:ident: $group:literal $name:literal $plural:literal,
-        $role:ident $scope:ident $(+ $snapshot:ident)? $(=> $adapter:path)?;
+        $role:ident $scope:ident $(+ $snapshot:ident)? $(, source $source:path)? $(=> $adapter:path)?;
     )*) => {
         impl Kind {
             /// Absent for a kind that holds no pods.

@@ -5,7 +5,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use crate::support::mutate::{setting, slip};
+use crate::support::mutate::{add_typo, setting};
 use crate::support::{Site, example, project_path, yaml};
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -68,9 +68,9 @@ fn fuzz_jobs(change: fn(&str, &mut Rng) -> Vec<u8>) {
     fuzz(&samples, change, |input, rng| exercise(&engines[rng.usize(..engines.len())], input));
 }
 
-fn slips(text: &str, rng: &mut Rng) -> Vec<u8> {
+fn typos(text: &str, rng: &mut Rng) -> Vec<u8> {
     let text = if rng.u8(..4) == 0 { yaml(text).to_string() } else { text.to_owned() };
-    let mut bytes = (0..rng.u8(1..6)).fold(text, |text, _| slip(&text, rng)).into_bytes();
+    let mut bytes = (0..rng.u8(1..6)).fold(text, |text, _| add_typo(&text, rng)).into_bytes();
     match rng.u8(..12) {
         0 => bytes.truncate(rng.usize(..=bytes.len())),
         1 => bytes.insert(rng.usize(..=bytes.len()), rng.u8(..)),
@@ -131,12 +131,12 @@ fn odd_values(text: &str, rng: &mut Rng) -> Vec<u8> {
 }
 
 fn slips_or_odd_values(text: &str, rng: &mut Rng) -> Vec<u8> {
-    if rng.bool() { slips(text, rng) } else { odd_values(text, rng) }
+    if rng.bool() { typos(text, rng) } else { odd_values(text, rng) }
 }
 
 #[test]
 fn broken_text() {
-    fuzz_jobs(slips);
+    fuzz_jobs(typos);
 }
 
 #[test]
@@ -194,7 +194,8 @@ fn any_change_in_the_form_of_any_job() {
         let Some(job) = form::read(&engine, source, Subject::Jobs, 0).job else { return };
         let fields: Vec<_> = job.fields.iter().chain(job.roles.iter().flat_map(|role| &role.fields)).collect();
         let Some(field) = rng.choice(fields) else { return };
-        let value = rng.choice(["", "2", "a: b", "'", "é\n#", "-1"]).map(str::to_owned).filter(|_| rng.u8(..8) > 0);
+        let value = rng.choice(["", "2", "a: b", "'", "é\n#", "-1"]).map(str::to_owned);
+        let value = if rng.u8(..8) > 0 { value } else { None };
         let edits = form::change(&engine, source, Subject::Jobs, &Change { job: 0, field: field.id, value });
         assert!(edits.unwrap_or_default().is_sorted_by(|a, b| a.range.end <= b.range.start));
     });

@@ -6,20 +6,13 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use crate::layers::sources;
-use crate::support::project_path;
+use crate::support::{assert_generated, project_path};
 use willrun::admission::live;
 use willrun::kube::{Kind, Role};
 use willrun::schema::current_version;
 use willrun::workload::adapter::{Adapter, Docs};
 
 const UPDATE: &str = "`UPDATE_DOCS=1 cargo test kind_list`";
-
-fn assert_current(path: &str, text: &str) {
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(project_path(path), text).unwrap();
-    }
-    assert!(std::fs::read_to_string(project_path(path)).is_ok_and(|it| it == text), "{path} is stale: run {UPDATE}");
-}
 
 fn workloads() -> impl Iterator<Item = (Kind, &'static Adapter)> {
     let kinds = Kind::ALL.iter().filter(|kind| kind.role() == Role::Workload);
@@ -67,7 +60,7 @@ fn the_chart_is_up_to_date() {
     for (name, body) in [("judgedResources", judged_resources()), ("readRules", read_rules())] {
         write!(text, "\n{{{{- define \"willrun.{name}\" -}}}}\n{body}{{{{- end }}}}\n").unwrap();
     }
-    assert_current("deploy/willrun/templates/_kinds.tpl", &text);
+    assert_generated("deploy/willrun/templates/_kinds.tpl", &text);
 }
 
 #[test]
@@ -91,7 +84,7 @@ fn the_table_of_kinds_is_up_to_date() {
     let page = std::fs::read_to_string(project_path("docs/kinds.md")).unwrap();
     let (before, rest) = page.split_once("kind_list`. -->\n").unwrap();
     let after = &rest[rest.find("<!-- End").unwrap()..];
-    assert_current("docs/kinds.md", &format!("{before}kind_list`. -->\n{table}\n{after}"));
+    assert_generated("docs/kinds.md", &format!("{before}kind_list`. -->\n{table}\n{after}"));
 }
 
 /// They hold for every kind, so they ask its adapter.

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::process::Command;
 
-use crate::support::mutate::{setting, slip};
+use crate::support::mutate::{add_typo, setting};
 use serde_json::{Value, json};
 use willrun::document;
 
@@ -56,7 +56,7 @@ fn what_kubectl_reads_we_read_alike() {
     let mut texts = BTreeMap::new();
     for number in 0..setting("CASES", 1500) {
         let sample = SAMPLES[rng.usize(..SAMPLES.len())].to_owned();
-        let text = manifest(number, &(0..rng.u8(1..3)).fold(sample, |text, _| slip(&text, &mut rng)));
+        let text = manifest(number, &(0..rng.u8(1..3)).fold(sample, |text, _| add_typo(&text, &mut rng)));
         std::fs::write(folder.path().join(format!("{number}.yaml")), &text).unwrap();
         texts.insert(format!("case-{number}"), text);
     }

@@ -4,7 +4,7 @@
 
 use std::fmt::Write;
 
-use crate::support::mutate::{setting, slip};
+use crate::support::mutate::{add_typo, setting};
 use crate::support::project_path;
 use willrun::document::{self, Lookup, Node};
 
@@ -47,7 +47,7 @@ fn both_readers_give_the_same_tree_and_spans() {
     let mut rng = fastrand::Rng::with_seed(setting("SEED", 1));
     for _ in 0..setting("CASES", 5000) {
         let sample = if rng.u8(..8) == 0 { &jobs[rng.usize(..jobs.len())] } else { CORNERS };
-        let mut text = (0..rng.u8(..3)).fold(sample.to_owned(), |text, _| slip(&text, &mut rng));
+        let mut text = (0..rng.u8(..3)).fold(sample.to_owned(), |text, _| add_typo(&text, &mut rng));
         match rng.u8(..8) {
             0 => text = text.replace('\n', "\r\n"),
             1 => text.truncate(text.floor_char_boundary(rng.usize(..=text.len()))),

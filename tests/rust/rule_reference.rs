@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use crate::support::project_path;
+use crate::support::{assert_generated, project_path};
 use willrun::rules;
 
 const NOTICE: &str = "<!-- Generated from src/rules by `UPDATE_DOCS=1 cargo test rule_reference`. -->\n\n";
@@ -15,7 +15,7 @@ const INTRODUCTION: &str = "\
 `willrun explain RULE` prints the same pages. The severity is the highest that a rule reports: where it cannot be
 sure, it warns. [The config](config.md) changes a rule's severity, or turns it off.
 
-Many examples are only the fields that matter, laid over a sound object. There, `null` removes a field, and a number
+Many examples are only the fields that matter, laid over a valid object. There, `null` removes a field, and a number
 as a key picks that item of a list.
 ";
 
@@ -42,11 +42,7 @@ fn the_reference_is_up_to_date() {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         let _ = std::fs::remove_dir_all(&folder);
         std::fs::create_dir_all(&folder).unwrap();
-        pages.iter().for_each(|(path, text)| std::fs::write(project_path(path), text).unwrap());
     }
-    for (path, text) in &pages {
-        let is_current = std::fs::read_to_string(project_path(path)).is_ok_and(|written| written == *text);
-        assert!(is_current, "{path} is stale: run `UPDATE_DOCS=1 cargo test rule_reference`");
-    }
+    pages.iter().for_each(|(path, text)| assert_generated(path, text));
     assert_eq!(folder.read_dir().unwrap().count(), pages.len() - 1, "docs/rules holds a page of no family");
 }

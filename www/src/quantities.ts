@@ -1,17 +1,10 @@
 // The core's exact quantities as numbers and short words, for drawing and reading only.
+import { ACCELERATORS } from "./accelerators.js";
 
 const SUFFIXES = "kMGTPE";
 const BINARY_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
 
-const DEVICES = new Map([
-  ["nvidia.com/gpu", "GPU"],
-  ["amd.com/gpu", "GPU"],
-  ["google.com/tpu", "TPU"],
-  ["aws.amazon.com/neuron", "Neuron"],
-  ["aws.amazon.com/neuroncore", "Neuron core"],
-  ["habana.ai/gaudi", "Gaudi"],
-  ["vpc.amazonaws.com/efa", "EFA"],
-]);
+const DEVICES = new Map(ACCELERATORS.map(({ resource, unit }) => [resource, unit])).set("vpc.amazonaws.com/efa", "EFA");
 
 export function amountOf(quantity: string | number | undefined): number {
   const [, digits, prefix = "", binary] = /^(.*?)([numkKMGTPE]?)(i?)$/.exec(String(quantity ?? 0)) ?? [];

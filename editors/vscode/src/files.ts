@@ -1,5 +1,5 @@
 // The disk, as willrun asks for it.
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import path from "node:path";
 import { workspace } from "vscode";
 import type { FileSystem } from "willrun";
@@ -14,7 +14,6 @@ export const DISK: FileSystem = {
     return readFileSync(file);
   },
   list: (folder) => readdirSync(folder, { withFileTypes: true }),
-  // Links stay: VS Code names and watches a file by the path that the user opened.
-  realPath: (folder) => path.resolve(folder),
+  realPath: (folder) => realpathSync(folder),
   name: (file) => workspace.asRelativePath(file),
 };

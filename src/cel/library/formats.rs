@@ -17,9 +17,9 @@ fn call<'a>(meter: &Meter<'a>, name: &str, operands: &[Value<'a>]) -> Answer<'a>
     Ok(match (name, operands) {
         ("format.named", [Str(name)]) => Some(meter.optional(named(name))),
         ("validate", [Format(format), Str(text)]) => {
-            let is_sound = accepts(format, text).ok_or(Fault::Unknown("a named format that willrun lacks"))?;
+            let is_valid = accepts(format, text).ok_or(Fault::Unknown("a named format that willrun lacks"))?;
             let faults = meter.list(&[meter.string(&format!("must have the format {format}"))?])?;
-            Some(meter.optional((!is_sound).then_some(faults)))
+            Some(meter.optional((!is_valid).then_some(faults)))
         }
         (_, []) => name.strip_prefix("format.").and_then(named),
         _ => None,

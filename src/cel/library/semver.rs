@@ -58,10 +58,10 @@ impl<'a> Semver<'a> {
         let identifiers = |part: Option<&'a str>| part.into_iter().flat_map(|part| part.split('.'));
         let is_identifier =
             |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-');
-        let is_sound = words.next().is_none()
+        let is_valid = words.next().is_none()
             && identifiers(build).all(is_identifier)
             && identifiers(prerelease).all(|word| is_identifier(word) && !is_padded(word));
-        is_sound.then_some(Self { text, numbers, prerelease })
+        is_valid.then_some(Self { text, numbers, prerelease })
     }
 
     pub fn order(&self, other: &Self) -> Ordering {

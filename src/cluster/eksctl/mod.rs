@@ -14,12 +14,12 @@ pub use names::{
 pub use taint::WrittenTaint;
 
 use super::values::{Reader, Strictness};
-use super::{Fleet, Kubelet, Label, Labels, Origin, Pool, Provider};
+use super::{Cluster, Fleet, Kubelet, Label, Labels, Origin, Pool, Provider};
 use crate::catalog;
 use crate::document::{Lookup, Node, Unreadable};
 use crate::kube::Object;
 
-pub(super) fn read(object: &Object<'_>, fleet: &mut Fleet) -> Result<(), Unreadable> {
+pub(super) fn read(object: &Object<'_>, Cluster { fleet, .. }: &mut Cluster) -> Result<(), Unreadable> {
     let config = object.root;
     check_readable(config)?;
     for group in NodeGroup::all(config) {

@@ -9,7 +9,7 @@ pub use requirement::{OPERATORS, Requirement};
 use super::eksctl::WrittenTaint;
 use super::labels::INSTANCE_TYPE;
 use super::values::{Reader, Strictness};
-use super::{Fleet, Label, Labels, Origin, Pool, Provider, Shape};
+use super::{Cluster, Label, Labels, Origin, Pool, Provider, Shape};
 use crate::catalog::{self, Machine};
 use crate::document::{Lookup, Node, Unreadable};
 use crate::kube::resource::{CPU, MEMORY};
@@ -137,7 +137,7 @@ pub fn capacity(machine: &Machine, resource: &str) -> Option<Quantity> {
     }
 }
 
-pub(super) fn read(object: &Object<'_>, fleet: &mut Fleet) -> Result<(), Unreadable> {
+pub(super) fn read(object: &Object<'_>, Cluster { fleet, .. }: &mut Cluster) -> Result<(), Unreadable> {
     let (spec, template) = (object.spec(), NodeTemplate::new(object));
     let mut reader = Reader::new(Strictness::IgnoreUnknownKeys);
     let [requirements, taints] = ["requirements", "taints"].map(|key| reader.list(template.spec.get(key)));

@@ -44,7 +44,7 @@ impl Offers<'_> {
         if place.holder.parent().parent().get("accessModes").is_some() {
             return self.key("storage", "bytes", None);
         }
-        vocabulary::RESOURCES.iter().for_each(|(name, counts)| self.key(name, counts, None));
+        vocabulary::resources().for_each(|(name, counts)| self.key(name, &counts, None));
         let shapes = place.cluster.fleet.pools.iter().flat_map(|pool| &pool.shapes);
         let offered = shapes.flat_map(|shape| shape.allocatable.keys()).filter(|name| resource::is_extended(name));
         offered.for_each(|name| self.key(name, "in your cluster", None));

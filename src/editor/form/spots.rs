@@ -1,6 +1,7 @@
 //! Where each field stands in a job's text. Reading and changing both go by this.
 
 use super::{FieldId, FieldKind, pools};
+use crate::catalog::is_accelerator;
 use crate::cluster::labels::{INSTANCE_TYPE, OLD_INSTANCE_TYPE};
 use crate::document::edit::{Editor, Edits, Refusal, Value};
 use crate::document::{Lookup, Node, Path};
@@ -170,7 +171,7 @@ impl<'j, 'a> Job<'j, 'a> {
         let resources = self.resources(role);
         let stated = resources.get("limits").entries().chain(resources.get("requests").entries());
         let stated = stated.chain(self.allocatable(role).entries());
-        stated.map(Node::key).find(|name| resource::is_accelerator(name))
+        stated.map(Node::key).find(|name| is_accelerator(name))
     }
 
     pub fn allocatable(&self, pool: usize) -> Option<Node<'a>> {

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::wishes::Wishes;
-use crate::catalog::{self, Architecture, Band, Machine, Provider, Vendor};
+use crate::catalog::{self, Architecture, Band, Machine, Provider, Vendor, is_accelerator};
 use crate::document::Lookup;
-use crate::kube::resource::{self, CPU, EFA, EPHEMERAL_STORAGE, MEMORY};
+use crate::kube::resource::{CPU, EFA, EPHEMERAL_STORAGE, MEMORY};
 use crate::kube::{Pod, Quantity};
 
 /// General families that most regions have, the cheaper first. Others are chosen only when none of these will do.
@@ -69,7 +69,7 @@ impl<'a> Need<'a> {
         let by_resource = self.requests.iter().filter_map(|(&name, &each)| match name {
             CPU => Some(figure(allocatable.cpu).holds(each)),
             MEMORY => Some(figure(allocatable.memory).holds(each)),
-            _ if name == EFA || resource::is_accelerator(name) => {
+            _ if name == EFA || is_accelerator(name) => {
                 Some(Quantity::units(machine.devices(name).unwrap_or(0).into()).holds(each))
             }
             _ => None,

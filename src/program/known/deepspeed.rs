@@ -30,7 +30,8 @@ const OPTIONS: &[Opt] = &[
 ];
 
 fn local_ranks<'l>(process: &'l Process<'l>, command: &'l Command<'l>) -> Option<(Value<'l>, u64)> {
-    let has_host_file = command.has(HostFile) || process.adapter().launcher.may_write_hostfile() && process.team.pods > 1;
+    let has_host_file =
+        command.has(HostFile) || process.adapter().launcher.may_write_hostfile() && process.team.pods > 1;
     if has_host_file && !command.has(NoSsh) {
         return None;
     }

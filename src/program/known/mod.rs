@@ -1,42 +1,59 @@
 //! The programs that willrun knows. To add one, write its file with a `PROGRAM`, and name the file in the list.
 
+pub(super) mod accelerate;
+pub(super) mod colossalai;
+pub(super) mod deepspeed;
+pub(super) mod dynamo_sglang;
+pub(super) mod dynamo_vllm;
+pub(super) mod horovodrun;
+pub(super) mod jupyter;
+pub(super) mod llama_cpp;
+pub(super) mod lmdeploy;
+pub(super) mod mlflow;
+pub(super) mod mpirun;
+pub(super) mod ray;
+pub(super) mod sglang;
+pub(super) mod tei;
+pub(super) mod tensorflow_serving;
+pub(super) mod tensorrt_llm;
+pub(super) mod tgi;
+pub(super) mod torchrun;
+pub(super) mod torchserve;
+pub(super) mod torchtune;
+pub(super) mod triton;
+pub(super) mod uvicorn;
+pub(super) mod vllm;
+
 use std::sync::LazyLock;
 
 use super::base_name;
 use super::declaration::{Entry, PortVariable, Program};
 
-macro_rules! programs {
-    ($($file:ident,)+) => {
-        $(pub(super) mod $file;)+
-        static PROGRAMS: &[&Program] = &[$(&$file::PROGRAM),+];
-    };
-}
-
-programs! {
-    accelerate,
-    colossalai,
-    deepspeed,
-    dynamo_sglang,
-    dynamo_vllm,
-    horovodrun,
-    jupyter,
-    llama_cpp,
-    lmdeploy,
-    mlflow,
-    mpirun,
-    ray,
-    sglang,
-    tei,
-    tensorflow_serving,
-    tensorrt_llm,
-    tgi,
-    torchrun,
-    torchserve,
-    torchtune,
-    triton,
-    uvicorn,
-    vllm,
-}
+static PROGRAMS: &[&Program] = &[
+    &accelerate::PROGRAM,
+    &colossalai::PROGRAM,
+    &deepspeed::PROGRAM,
+    &dynamo_sglang::PROGRAM,
+    &dynamo_vllm::PROGRAM,
+    &horovodrun::PROGRAM,
+    &jupyter::PROGRAM,
+    &llama_cpp::PROGRAM,
+    &lmdeploy::PROGRAM,
+    &mlflow::PROGRAM,
+    &mpirun::PROGRAM,
+    &ray::PROGRAM,
+    &sglang::PROGRAM,
+    &tei::PROGRAM,
+    &tensorflow_serving::PROGRAM,
+    &tensorrt_llm::PROGRAM,
+    &tgi::PROGRAM,
+    &torchrun::PROGRAM,
+    &torchserve::PROGRAM,
+    &torchtune::PROGRAM,
+    &triton::PROGRAM,
+    &uvicorn::PROGRAM,
+    &vllm::PROGRAM,
+];
 
 pub(super) fn all() -> impl Iterator<Item = &'static Program> {
     PROGRAMS.iter().copied()

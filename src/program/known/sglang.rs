@@ -9,7 +9,7 @@ pub(in crate::program) static PROGRAM: Program = Program {
     entries: &[Entry::new("sglang").then("serve"), Entry::new("sglang.launch_server")],
     options: &[OPTIONS],
     role: Role::Server(SERVER),
-    image: Some(OfficialImage { path: "lmsysorg/sglang", product: "SGLang", is_stock: true }),
+    image: Some(OfficialImage { path: "lmsysorg/sglang", product: "SGLang", is_debian_as_root: true }),
     port_variable: Some(PortVariable { service: "sglang", name: "SGLANG_PORT", reads: Reads::Sometimes }),
     ..Program::DEFAULT
 };

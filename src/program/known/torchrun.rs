@@ -13,7 +13,7 @@ pub(in crate::program) static PROGRAM: Program = Program {
     ],
     options: &[OPTIONS],
     role: ROLE,
-    image: Some(OfficialImage { path: "pytorch/pytorch", product: "PyTorch", is_stock: true }),
+    image: Some(OfficialImage { path: "pytorch/pytorch", product: "PyTorch", is_debian_as_root: true }),
     dashes_since: Some(Change { version: (2, 0), help: "Write the option with underscores, or use PyTorch 2" }),
     ..Program::DEFAULT
 };

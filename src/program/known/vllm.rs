@@ -15,7 +15,7 @@ pub(in crate::program) static PROGRAM: Program = Program {
     ],
     options: &[OPTIONS],
     role: Role::Server(SERVER),
-    image: Some(OfficialImage { path: "vllm/vllm-openai", product: "vLLM", is_stock: true }),
+    image: Some(OfficialImage { path: "vllm/vllm-openai", product: "vLLM", is_debian_as_root: true }),
     entrypoint: Some(Entrypoint {
         is_in: |image| image.starts_with("vllm-openai"),
         refuses: &["vllm", "serve", "python", "python3", "sh", "bash"],

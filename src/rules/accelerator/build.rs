@@ -1,9 +1,9 @@
 //! Which hardware an image was built for, going by the words of its name and tag.
 
-use crate::catalog::Vendor;
+use crate::catalog::{Vendor, is_accelerator};
 use crate::document::Node;
+use crate::kube::Container;
 use crate::kube::image::Image;
-use crate::kube::{Container, resource};
 use crate::rules::capacity::request::asked_at;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,8 +32,7 @@ impl Build {
 
 impl<'a> Pairing<'a> {
     pub fn of(container: &Container<'a>) -> Option<Self> {
-        let asked =
-            container.effective_requests().filter(|it| it.quantity.is_positive() && resource::is_accelerator(it.name));
+        let asked = container.effective_requests().filter(|it| it.quantity.is_positive() && is_accelerator(it.name));
         let (resource, vendor) = asked.filter_map(|it| Some((it.name, Vendor::of_resource(it.name)?))).next()?;
         let image = container.image()?;
         // A `gpu` build may be for any vendor of GPUs.

@@ -1,8 +1,9 @@
 use super::build::{Build, Pairing};
+use crate::catalog::is_gpu;
 use crate::diagnostic::words::quote;
 use crate::document::Node;
 use crate::kube::image::Image;
-use crate::kube::resource::{NVIDIA_GPU, is_gpu};
+use crate::kube::resource::NVIDIA_GPU;
 use crate::placement::words::plain;
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;

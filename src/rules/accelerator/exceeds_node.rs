@@ -1,7 +1,7 @@
 use super::old_neuron_name;
-use crate::catalog::Vendor;
+use crate::catalog::{Vendor, is_accelerator};
 use crate::diagnostic::words::and_list;
-use crate::kube::{Quantity, resource};
+use crate::kube::Quantity;
 use crate::placement::words::{amount, plain};
 use crate::placement::{Reason, Shortage};
 use crate::rules::capacity::misfit::{self, PendingPod};
@@ -37,7 +37,7 @@ rule! {
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
     for pending in misfit::all(workload, cx) {
-        let is_ours = |it: &&Shortage| resource::is_accelerator(&it.resource) && !old_neuron_name::explains(&pending);
+        let is_ours = |it: &&Shortage| is_accelerator(&it.resource) && !old_neuron_name::explains(&pending);
         let Some(shortage @ Shortage { resource: name, supply, .. }) = pending.shortage().filter(is_ours) else {
             continue;
         };
@@ -57,7 +57,7 @@ pub(super) fn message(pending: &PendingPod, Shortage { resource: name, needed, s
     let who = if pending.group.role == "main" { pending.group.pod_noun() } else { plain(pending.group.role) };
     let has = match accelerators(pending.nearest()).next() {
         _ if supply.most.is_positive() => supply.most.to_string(),
-        Some(_) if resource::is_accelerator(name) => {
+        Some(_) if is_accelerator(name) => {
             format!("only {}", and_list(accelerators(pending.nearest()).map(|(name, _)| plain(name))))
         }
         _ => "none".to_owned(),
@@ -67,7 +67,7 @@ pub(super) fn message(pending: &PendingPod, Shortage { resource: name, needed, s
 }
 
 fn accelerators(reason: &Reason) -> impl Iterator<Item = &(String, Quantity)> {
-    reason.devices.iter().filter(|(name, _)| resource::is_accelerator(name))
+    reason.devices.iter().filter(|(name, _)| is_accelerator(name))
 }
 
 fn suggest_other_device(pending: &PendingPod, shortage: &Shortage, finding: &mut Finding) {

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use super::exceeds_node;
-use crate::catalog::{DeviceResource, Vendor};
+use crate::catalog::{DeviceResource, Vendor, is_accelerator};
 use crate::diagnostic::words::closest;
 use crate::document::Lookup;
 use crate::kube::resource::{self, EFA};
@@ -32,12 +32,12 @@ rule! {
     depends_on_size: true,
 }
 
-/// Real names that lie within a slip of a well-known one.
+/// Real names that lie within a typo of a well-known one.
 const LOOK_ALIKES: [&str; 4] = ["nvidia.com/vgpu", "nvidia.com/pgpu", "nvidia.com/igpu", "amd.com/npu"];
 
 fn check_against_nodes(workload: &Workload, cx: &Context, report: &mut Reporter) {
     for pending in misfit::all(workload, cx) {
-        let is_ours = |name: &str| resource::is_extended(name) && !resource::is_accelerator(name) && name != EFA;
+        let is_ours = |name: &str| resource::is_extended(name) && !is_accelerator(name) && name != EFA;
         let Some(shortage) = pending.shortage().filter(|shortage| is_ours(&shortage.resource)) else { continue };
         let (name, most) = (&shortage.resource, shortage.supply.most);
         let has_own_scheduler =
@@ -58,16 +58,16 @@ fn check_against_nodes(workload: &Workload, cx: &Context, report: &mut Reporter)
 fn check_spelling(workload: &Workload, cx: &Context, report: &mut Reporter) {
     let reported: BTreeSet<_> = misfit::all(workload, cx).filter_map(|it| Some(&*it.shortage()?.resource)).collect();
     let shapes = || cx.facts.cluster.fleet.pools.iter().flat_map(|pool| &pool.shapes);
-    let is_settled = |name| reported.contains(name) || shapes().any(|shape| shape.allocatable.contains_key(name));
+    let is_accounted_for = |name| reported.contains(name) || shapes().any(|shape| shape.allocatable.contains_key(name));
     for container in workload.groups.iter().flat_map(|group| &group.pod.containers) {
         for name in container.effective_requests().map(|amount| amount.name) {
             let Some(meant) = meant_by(name) else { continue };
-            if is_settled(name) {
+            if is_accounted_for(name) {
                 continue;
             }
             let Some((node, _)) = asked_at(container, name) else { continue };
             let message =
-                format!("{} looks like a slip for {meant}, so the pod would probably stay Pending", plain(name));
+                format!("{} looks like a typo for {meant}, so the pod would probably stay Pending", plain(name));
             let finding = report.at_key(node, message).warning().help(format!("Ask for `{meant}`"));
             offer_name(finding, cx, std::slice::from_ref(container), name, meant);
         }
@@ -79,9 +79,9 @@ fn meant_by(name: &str) -> Option<&'static str> {
     if is_real || !resource::is_extended(name) {
         return None;
     }
-    // Real names differ in few letters, so only the nearest slips count.
-    let is_slip = |known: &&str| {
+    // Real names differ in few letters, so only the nearest typos count.
+    let is_typo = |known: &&str| {
         strsim::osa_distance(&name.to_ascii_lowercase(), known) <= 1 || known.replace(".com", "") == name
     };
-    DeviceResource::choices().map(|known| known.name).chain([EFA]).find(is_slip)
+    DeviceResource::choices().map(|known| known.name).chain([EFA]).find(is_typo)
 }

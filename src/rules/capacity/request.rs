@@ -1,5 +1,6 @@
 //! Where a pod asks for a resource, and fixes that change what it asks for.
 
+use crate::catalog::is_accelerator;
 use crate::diagnostic::Edit;
 use crate::document::Node;
 use crate::document::edit::{Editor, Edits, Value};
@@ -30,7 +31,7 @@ pub fn offer_amount(finding: &mut Finding, cx: &Context<'_>, container: &Contain
         let mut words = command::items(container).flat_map(|item| item.text().split([' ', '=', '\n']));
         words.any(|word| word == number)
     };
-    if resource::is_accelerator(name) && asked.is_some_and(|asked| is_stated(asked.to_string())) {
+    if is_accelerator(name) && asked.is_some_and(|asked| is_stated(asked.to_string())) {
         return;
     }
     let equal = stated(container, name).filter(|it| Some(it.quantity) == asked);

@@ -24,6 +24,6 @@ fn check(cx: &Context, report: &mut Reporter) {
     for flaw in declared::flaws(&cx.object) {
         let message = flaw.unreadable.message;
         let finding = if flaw.is_in_key { report.at_key(flaw.node, message) } else { report.at(flaw.node, message) };
-        finding.help("Mend it by the format in docs/cluster-facts.md; until then the file cannot be used as facts");
+        finding.help("Fix it by the format in docs/cluster-facts.md; until then the file cannot be used as facts");
     }
 }

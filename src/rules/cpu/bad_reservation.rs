@@ -86,7 +86,7 @@ fn check_list(list: Node, fields: Node, report: &mut Reporter) {
 
 fn check_room(kubelet: &Kubelet, fields: Node, group: NodeGroup, report: &mut Reporter) {
     let shortfall = group.machines().find_map(|(name, machine)| {
-        let reserved = kubelet.reservation(machine.stock_reservation());
+        let reserved = kubelet.reservation(machine.default_reservation());
         let amounts = [(CPU, reserved.cpu, machine.cpu()), (MEMORY, reserved.memory, machine.memory())];
         Some((name, amounts.into_iter().find(|(_, reserved, all)| reserved > all)?))
     });

@@ -10,7 +10,7 @@ rule! {
     /// An instance type is unknown to willrun or to eksctl, or AWS has retired it.
     ///
     /// A new type is no fault: it gives a note that jobs are not held against its size. A size that its family lacks is
-    /// most likely a slip, and gives a warning. For a few types with accelerators, eksctl picks the plain image and
+    /// most likely a typo, and gives a warning. For a few types with accelerators, eksctl picks the plain image and
     /// installs no device plugin, without saying so.
     ///
     /// ```yaml fails
@@ -34,7 +34,7 @@ rule! {
     checks: [Kinds(CLUSTER_CONFIG, check_groups), Kinds(NODE_POOL, check_pool)],
 }
 
-/// A slip is looked for among 1,400 names, so a long list gets no more than this many findings.
+/// A typo is looked for among 1,400 names, so a long list gets no more than this many findings.
 const MOST_REPORTED: usize = 20;
 const UNCHECKED: &str = "so jobs are not held against its size";
 const CHECK_SPELLING: &str = "Check its spelling; `willrun machines` lists the known types";

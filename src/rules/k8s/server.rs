@@ -110,7 +110,7 @@ impl<'s, 't> Server<'s, 't> {
         // A headline rule holds in every host alike.
         let is_disproved = is_accepted
             && matches!(self.outcome, Outcome::ObjectRefused)
-            && rule.speaks_for_api_server()
+            && rule.follows_api_server()
             && !rule.is_headline;
         let gate = match self.outcome {
             Outcome::ObjectRefused => GateId::ApiServer,

@@ -1,6 +1,7 @@
 use super::subject::{TRAIN_JOB, TrainJob};
+use crate::catalog::is_accelerator;
 use crate::document::{Lookup, Node};
-use crate::kube::{Amounts, resource};
+use crate::kube::Amounts;
 use crate::rules::{Context, Reporter};
 use crate::workload::trainer::{INITIALIZERS, NODE, TRAINER_STEP, step_of};
 
@@ -54,7 +55,7 @@ fn check(cx: &Context, report: &mut Reporter) {
         report
             .at(resources, format!("{} has no `mlPolicy`, so `resourcesPerNode` is ignored", job.runtime_noun()))
             .help("Add `mlPolicy: {numNodes: 1}` to the runtime");
-    } else if misses_nodes && Amounts::new(resources.get("limits")).iter().any(|it| resource::is_accelerator(it.name)) {
+    } else if misses_nodes && Amounts::new(resources.get("limits")).iter().any(|it| is_accelerator(it.name)) {
         report
             .at(resources, "`resourcesPerNode` goes to the MPI launcher alone, so the nodes get none of these devices")
             .help("Set `runLauncherAsNode: true` in the runtime, or give its job `node` the devices");

@@ -94,5 +94,5 @@ fn check_container(container: &Container, admitted: &Admitted, demands: &Demands
             and_list(missing.iter().map(spell))
         ))
         .warning_if(!quota.is_sure || admitted.is_in_doubt || may_gain_defaults(cx))
-        .speaks_for_derived();
+        .supersedes_derived();
 }

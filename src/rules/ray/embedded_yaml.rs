@@ -7,7 +7,7 @@ use crate::workload::ray::{KINDS, RayJob};
 rule! {
     /// `runtimeEnvYAML` or `serveConfigV2` does not hold a YAML map.
     ///
-    /// To the API server they are plain strings, so a slip inside shows only when KubeRay reads them.
+    /// To the API server they are plain strings, so a typo inside shows only when KubeRay reads them.
     ///
     /// ```yaml fails RayJob
     /// runtimeEnvYAML: "pip: [torch"

@@ -1,7 +1,7 @@
+use crate::catalog::is_neuron;
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::Quantity;
-use crate::kube::resource::is_neuron;
 use crate::rules::{Context, Reporter};
 use crate::workload::ray::{KINDS, RayCluster, RayGroup, is_mig_slice, node_resources, start_option};
 

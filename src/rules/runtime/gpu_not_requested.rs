@@ -1,7 +1,7 @@
+use crate::catalog::is_accelerator;
 use crate::diagnostic::words::quote;
 use crate::document::Lookup;
 use crate::kube::Phase;
-use crate::kube::resource::is_accelerator;
 use crate::program::{Command, Meaning, Value};
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::Owner;

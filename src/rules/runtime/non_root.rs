@@ -4,7 +4,7 @@ use crate::rules::{Context, Process, Reporter};
 rule! {
     /// A container must not run as root, and would.
     ///
-    /// The API server takes the pod, and the kubelet then refuses it with `CreateContainerConfigError`. The stock images
+    /// The API server takes the pod, and the kubelet then refuses it with `CreateContainerConfigError`. The official images
     /// of PyTorch, TensorFlow, vLLM and CUDA run as root: that is a warning, since a cluster may assign a user.
     ///
     /// ```yaml fails pod

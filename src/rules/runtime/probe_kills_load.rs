@@ -1,5 +1,5 @@
+use crate::catalog::is_accelerator;
 use crate::document::Lookup;
-use crate::kube::resource::is_accelerator;
 use crate::program::sends_http;
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::count;

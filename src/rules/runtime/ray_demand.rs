@@ -1,7 +1,7 @@
 use super::at_word;
+use crate::catalog::is_gpu;
 use crate::diagnostic::words::quote;
 use crate::document::{self, Lookup, Node};
-use crate::kube::resource::is_gpu;
 use crate::program::parts;
 use crate::rules::{Context, Reporter};
 use crate::workload::Workload;

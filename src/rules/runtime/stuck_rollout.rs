@@ -1,5 +1,6 @@
+use crate::catalog::is_accelerator;
 use crate::document::Lookup;
-use crate::kube::{Kind, resource};
+use crate::kube::Kind;
 use crate::placement::{self, Placement};
 use crate::rules::{Context, Reporter};
 use crate::workload::Replicas;
@@ -42,7 +43,7 @@ fn check(cx: &Context, report: &mut Reporter) {
     let waits =
         stops_none && !matches!(setting("maxSurge"), "0" | "0%") && strategy.get("type").str() != Some("Recreate");
     let has_accelerators =
-        || group.pod.containers.iter().any(|it| it.limits.iter().any(|limit| resource::is_accelerator(limit.name)));
+        || group.pod.containers.iter().any(|it| it.limits.iter().any(|limit| is_accelerator(limit.name)));
     let fits = |placement: &Placement| placement.misfits.is_empty() && placement.partial.is_none();
     if !waits
         || pods == 0

@@ -1,5 +1,5 @@
 use super::{APP, mix_up_note};
-use crate::catalog::{Band, Machine};
+use crate::catalog::{Band, Machine, is_gpu};
 use crate::diagnostic::words::quote;
 use crate::kube::Quantity;
 use crate::kube::resource::{self, CPU, MEMORY};
@@ -43,12 +43,12 @@ fn check(cx: &Context, report: &mut Reporter) {
             let Some(room) = room(&machine, demand.name).filter(|room| demand.request > room.likely) else { continue };
             let is_sure = demand.request > room.sure;
             // The cluster's own nodes outrank an estimate, and may offer one GPU several times.
-            let may_be_shared = resource::is_gpu(demand.name) && (has_nodes || cluster.assumptions.shares_gpus);
+            let may_be_shared = is_gpu(demand.name) && (has_nodes || cluster.assumptions.shares_gpus);
             if (has_nodes && !is_sure) || (may_be_shared && room.sure.is_positive()) {
                 continue;
             }
             let finding = report.at(demand.node, describe(demand, &machine, room)).warning_if(!is_sure);
-            finding.speaks_for_derived().related(instance_type, "the instance type");
+            finding.supersedes_derived().related(instance_type, "the instance type");
             advise(finding, demand, &machine, room);
         }
     }

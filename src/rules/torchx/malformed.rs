@@ -85,7 +85,7 @@ fn check_form(node: Node, form: Form, report: &mut Reporter) {
     report
         .at(node, format!("{subject} is {}, not {wanted}, so TorchX cannot make a job of it", node.value_type().noun()))
         .help(format!("Write {wanted}"))
-        .speaks_for_derived();
+        .supersedes_derived();
 }
 
 fn check_fields(record: Node, fields: &[(&'static str, Form)], report: &mut Reporter) {
@@ -112,5 +112,5 @@ fn check_resource_name(name: Node, report: &mut Reporter) {
     };
     let message =
         format!("The named resource {} is not in willrun's catalog, so its size is not checked", name.describe());
-    report.at(name, message).help(help).warning().speaks_for_derived();
+    report.at(name, message).help(help).warning().supersedes_derived();
 }

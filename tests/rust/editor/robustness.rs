@@ -8,7 +8,7 @@ use willrun::editor::{self, ActionKind};
 use willrun::{Engine, Source};
 
 use super::actions::applied;
-use crate::support::mutate::{setting, slip};
+use crate::support::mutate::{add_typo, setting};
 use crate::support::{Site, example, project_path, yaml};
 
 fn point_at(engine: &Engine, text: &str, position: Position) {
@@ -41,7 +41,7 @@ fn every_offset_of_broken_text() {
     for _ in 0..setting("CASES", 25) {
         let sample = &samples[rng.usize(..samples.len())];
         let sample = if rng.u8(..4) == 0 { yaml(sample).to_string() } else { sample.clone() };
-        let text = (0..rng.u8(1..12)).fold(sample, |text, _| slip(&text, &mut rng));
+        let text = (0..rng.u8(1..12)).fold(sample, |text, _| add_typo(&text, &mut rng));
         assert!(catch_unwind(AssertUnwindSafe(|| exercise(&engine, &text))).is_ok(), "on this input:\n{text}");
     }
 }
@@ -52,7 +52,7 @@ fn every_offset_of_short_nonsense() {
     let mut rng = Rng::with_seed(setting("SEED", 1));
     for _ in 0..40 * setting("CASES", 25) {
         let start = rng.choice(["", "---", "kind: Pod\n", "a\n---\r", "\u{feff}"]).unwrap().to_owned();
-        let text = (0..rng.u8(..12)).fold(start, |text, _| slip(&text, &mut rng));
+        let text = (0..rng.u8(..12)).fold(start, |text, _| add_typo(&text, &mut rng));
         assert!(catch_unwind(AssertUnwindSafe(|| exercise(&engine, &text))).is_ok(), "on this input: {text:?}");
     }
 }

@@ -1,4 +1,5 @@
-use willrun::catalog::{self, Architecture, Label, Machine, MachineQuery, Provider};
+use crate::support::assert_generated;
+use willrun::catalog::{self, Architecture, DeviceResource, Label, Machine, MachineQuery, Provider};
 use willrun::kube::Quantity;
 use willrun::kube::resource::{AMD_GPU, EFA, GAUDI, NEURON_CORE, NEURON_DEVICE, NVIDIA_GPU, TPU};
 
@@ -83,10 +84,10 @@ fn reservations_follow_each_provider() {
     for (name, cpu) in
         [("m5.large", 70), ("m5.xlarge", 80), ("m5.4xlarge", 110), ("m5.24xlarge", 310), ("p5.48xlarge", 550)]
     {
-        assert_eq!(machine(name).stock_reservation().cpu, Quantity::millis(cpu), "{name}");
+        assert_eq!(machine(name).default_reservation().cpu, Quantity::millis(cpu), "{name}");
     }
-    assert_eq!(machine("Standard_NC4as_T4_v3").stock_reservation().cpu, Quantity::millis(140));
-    assert_eq!(machine("g2-standard-4").stock_reservation().memory, Quantity::mebibytes(2662));
+    assert_eq!(machine("Standard_NC4as_T4_v3").default_reservation().cpu, Quantity::millis(140));
+    assert_eq!(machine("g2-standard-4").default_reservation().memory, Quantity::mebibytes(2662));
     assert_eq!(machine("m5.xlarge").allocatable().memory.likely, Quantity::mebibytes(14_162));
     assert_eq!(machine("p3.16xlarge").allocatable().memory.likely, Quantity::mebibytes(459_304));
     assert_eq!(machine("t3.medium").allocatable().memory.likely, Quantity::mebibytes(3246));
@@ -143,4 +144,13 @@ fn filters_all_hold() {
     ] {
         assert!(catalog::search(&wrong).is_err(), "{wrong:?}");
     }
+}
+
+#[test]
+fn the_page_lists_the_accelerators_of_the_table() {
+    let row =
+        |it: &DeviceResource| format!("  {{ resource: {:?}, title: {:?}, unit: {:?} }},\n", it.name, it.title, it.unit);
+    let rows: String = DeviceResource::choices().map(row).collect();
+    let notice = "// Generated from src/catalog/accelerators.rs by `UPDATE_DOCS=1 cargo test machines`.";
+    assert_generated("www/src/accelerators.ts", &format!("{notice}\nexport const ACCELERATORS = [\n{rows}];\n"));
 }

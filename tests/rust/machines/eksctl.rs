@@ -23,7 +23,7 @@ fn with_metadata(metadata: &str, lines: &str) -> String {
 }
 
 #[test]
-fn the_example_is_sound() {
+fn the_example_is_valid() {
     check(example("clusters/eksctl.yaml")).is_clean();
 }
 

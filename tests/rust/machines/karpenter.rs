@@ -18,7 +18,7 @@ pub fn instance(property: &str, operator: &str, values: &str) -> String {
 }
 
 #[test]
-fn the_example_is_sound() {
+fn the_example_is_valid() {
     check(example("clusters/karpenter.yaml")).is_clean();
 }
 

@@ -6,7 +6,7 @@ use willrun::Diagnostic;
 use super::{ALL_GATES, check, manifest};
 use crate::support::{Site, plan, yaml};
 
-/// Uses most fields that a rule reads, and is sound.
+/// Uses most fields that a rule reads, and is valid.
 fn rich_job() -> Value {
     let spec = r#"shutdownAfterJobFinishes: false, backoffLimit: 1, metadata: {a: b}, submissionMode: K8sJobMode,
         deletionStrategy: {deletionRules: [{policy: DeleteCluster, condition: {jobStatus: FAILED, ttlSeconds: 5}},

@@ -267,7 +267,7 @@ fn the_history_collector() {
 }
 
 #[test]
-fn a_gate_is_a_warning_until_the_config_speaks() {
+fn a_gate_is_a_warning_until_the_config_states_it() {
     let tls = manifest("raycluster", "tlsOptions: {}");
     Site::default().check(&tls).gives(&["warning ray/feature-gate spec.tlsOptions"]);
     Site::config("featureGates: {kuberay: {RayClusterMTLS: false}}")

@@ -15,7 +15,7 @@ const ALL_GATES: &str =
     "featureGates: {kuberay: {RayCronJob: true, RayClusterNetworkPolicy: true, RayClusterMTLS: true,
     RayClusterHistoryServer: true, GCSFaultToleranceEmbeddedStorage: true}}";
 
-/// A sound example with these fields laid over its `spec`. The cluster and the service autoscale; the jobs do not.
+/// A valid example with these fields laid over its `spec`. The cluster and the service autoscale; the jobs do not.
 fn manifest(kind: &str, spec: &str) -> String {
     with_spec(&example(&format!("jobs/{kind}.yaml")), &format!("{{{spec}}}"))
 }

@@ -39,7 +39,7 @@ fn unknown_options_are_errors_unless_another_release_may_have_them() {
 
 #[test]
 fn each_option_has_a_type() {
-    for (name, sound, faulty) in [
+    for (name, valid, faulty) in [
         ("num-gpus", &["0", "'2'", "$GPUS", "$(GPUS)", "false"][..], &["0.5", "-1", "", "true", "1 2"][..]),
         ("memory", &["1_000"], &["2Gi", "1e9"]),
         ("system-reserved-cpu", &["0.5"], &["500m"]),
@@ -52,7 +52,7 @@ fn each_option_has_a_type() {
         ("include-dashboard", &[], &["false"]),
     ] {
         let refused = format!("error ray/start-param {name}");
-        let cases = sound.iter().map(|value| (value, "")).chain(faulty.iter().map(|value| (value, &*refused)));
+        let cases = valid.iter().map(|value| (value, "")).chain(faulty.iter().map(|value| (value, &*refused)));
         expect("raycluster", &cases.map(|(value, found)| (param(name, value), found)).collect::<Vec<_>>());
     }
     expect(
@@ -68,9 +68,9 @@ fn each_option_has_a_type() {
 
 #[test]
 fn fixes_give_what_was_meant() {
-    for (name, value, mended) in [("memory", "2Gi", "2147483648"), ("resources", r#"{"a": 1}"#, r#"'{"a": 1}'"#)] {
+    for (name, value, fixed) in [("memory", "2Gi", "2147483648"), ("resources", r#"{"a": 1}"#, r#"'{"a": 1}'"#)] {
         let checked = check(&manifest("raycluster", &param(name, value)));
-        assert_eq!(yaml(&checked.first().fixes[0].edits[0].text), mended);
+        assert_eq!(yaml(&checked.first().fixes[0].edits[0].text), fixed);
     }
 }
 

@@ -17,17 +17,17 @@ pub fn apply(text: &str, fix: &Fix) -> String {
 
 /// Each fix leaves readable text, removes its finding and adds no error; and applying all comes to an end.
 #[track_caller]
-pub fn assert_sound(engine: &Engine, text: &str, before: &[Diagnostic]) {
+pub fn assert_valid(engine: &Engine, text: &str, before: &[Diagnostic]) {
     let offers =
         || before.iter().filter(|d| d.file == "job.yaml").flat_map(|d| d.fixes.iter().map(move |fix| (d, fix)));
     if offers().next().is_none() {
         return;
     }
     for (finding, fix) in offers().take(8) {
-        let mended = apply(text, fix);
-        let after = findings(engine, &mended);
+        let fixed = apply(text, fix);
+        let after = findings(engine, &fixed);
         let account =
-            || format!("{}, `{}`, leaves {:#?} in:\n{mended:.3000}", finding.rule, fix.title, messages(&after));
+            || format!("{}, `{}`, leaves {:#?} in:\n{fixed:.3000}", finding.rule, fix.title, messages(&after));
         let is_same =
             |d: &&Diagnostic| (&d.rule, &d.path, &d.message) == (&finding.rule, &finding.path, &finding.message);
         assert!(
@@ -40,7 +40,7 @@ pub fn assert_sound(engine: &Engine, text: &str, before: &[Diagnostic]) {
             "{}",
             account()
         );
-        // Only the schema judges an unreadable value, so mending its spelling may uncover a fault that it had all along.
+        // Only the schema judges an unreadable value, so fixing its spelling may uncover a fault that it had all along.
         let respells = matches!(&*finding.rule, "schema/wrong-type" | "schema/quantity");
         let is_counted =
             |d: &&Diagnostic| d.severity == Severity::Error && (!respells || d.rule.starts_with("schema/"));
@@ -51,13 +51,13 @@ pub fn assert_sound(engine: &Engine, text: &str, before: &[Diagnostic]) {
             account()
         );
     }
-    let mend = |bytes: &[u8]| {
+    let fix_all = |bytes: &[u8]| {
         let sources = [Source::new("job.yaml", bytes)];
         engine.fix(&sources[0], 0, &Batch::new(&sources, &CheckOptions::default()), Fixes::All)
     };
     if before.len() <= 50 {
-        let settled = mend(text.as_bytes()).unwrap_or_else(|| panic!("nothing was applied in:\n{text}"));
-        assert!(mend(&settled.bytes).is_none(), "the fixes never settle in:\n{text}");
+        let settled = fix_all(text.as_bytes()).unwrap_or_else(|| panic!("nothing was applied in:\n{text}"));
+        assert!(fix_all(&settled.bytes).is_none(), "the fixes never settle in:\n{text}");
     }
 }
 

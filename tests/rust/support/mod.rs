@@ -49,7 +49,7 @@ impl<'s> Site<'s> {
         for finding in &report.diagnostics {
             assert!(!finding.help.is_empty(), "{} gives no help with: {}", finding.rule, finding.message);
         }
-        fixes::assert_sound(&engine, &text, &report.diagnostics);
+        fixes::assert_valid(&engine, &text, &report.diagnostics);
         Checked { report, text }
     }
 
@@ -168,13 +168,13 @@ fn is_indexed(changes: &serde_json::Map<String, Value>) -> bool {
 pub const POD: &str = "{apiVersion: v1, kind: Pod, metadata: {name: train}, spec: {restartPolicy: Never,
     containers: [{name: main, image: 'registry.example/train:1', resources: {requests: {cpu: 1}}}]}}";
 
-/// A sound Pod with these fields laid over its `spec`.
+/// A valid Pod with these fields laid over its `spec`.
 #[track_caller]
 pub fn pod(spec: &str) -> String {
     with_spec(POD, spec)
 }
 
-/// A sound Pod with these fields laid over its container.
+/// A valid Pod with these fields laid over its container.
 #[track_caller]
 pub fn container(fields: &str) -> String {
     pod(&json!({"containers": {"0": yaml(fields)}}).to_string())
@@ -193,4 +193,14 @@ pub fn project_path(path: &str) -> PathBuf {
 #[track_caller]
 pub fn example(name: &str) -> String {
     std::fs::read_to_string(project_path("examples").join(name)).unwrap_or_else(|_| panic!("no example {name}"))
+}
+
+/// Holds a generated file to `text`. With `UPDATE_DOCS=1`, writes it first.
+#[track_caller]
+pub fn assert_generated(path: &str, text: &str) {
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(project_path(path), text).unwrap();
+    }
+    let is_current = std::fs::read_to_string(project_path(path)).is_ok_and(|written| written == text);
+    assert!(is_current, "{path} is stale: run `UPDATE_DOCS=1 cargo quick`");
 }

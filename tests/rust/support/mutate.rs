@@ -1,4 +1,4 @@
-//! Small random slips in a text, of the sort that an editor, a template or a paste leaves behind.
+//! Small random typos in a text, of the sort that an editor, a template or a paste leaves behind.
 
 use fastrand::Rng;
 
@@ -8,7 +8,7 @@ const PIECES: &[&str] = &[
     "9", ".", "e", "_", "0x", "+", "on", "é", "\u{a0}", "“", "😀", "{{ x }}", "$X", "=", "/", "*", "&", "?",
 ];
 
-pub fn slip(text: &str, rng: &mut Rng) -> String {
+pub fn add_typo(text: &str, rng: &mut Rng) -> String {
     let mut text = text.to_owned();
     let at = text.floor_char_boundary(rng.usize(..=text.len()));
     let line_start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);

@@ -1,5 +1,6 @@
 // What the form calls its fields, for someone who does not know Kubernetes.
 import type { Field, FieldKind } from "willrun";
+import { ACCELERATORS } from "../accelerators.js";
 
 interface Wording {
   label: string;
@@ -54,14 +55,6 @@ export function wordingOf({ id, paths: [path = ""] }: Field): Wording {
 
 /** The fields that are a choice from a list, with the name of each value. */
 export const OPTIONS: Partial<Record<FieldKind, Map<string, string>>> = {
-  accelerator: new Map([
-    ["", "None"],
-    ["nvidia.com/gpu", "NVIDIA GPU"],
-    ["amd.com/gpu", "AMD GPU"],
-    ["google.com/tpu", "Google TPU"],
-    ["aws.amazon.com/neuron", "Neuron device"],
-    ["aws.amazon.com/neuroncore", "Neuron core"],
-    ["habana.ai/gaudi", "Intel Gaudi"],
-  ]),
+  accelerator: new Map([["", "None"], ...ACCELERATORS.map(({ resource, title }) => [resource, title] as const)]),
   taintEffect: new Map(["NoSchedule", "PreferNoSchedule", "NoExecute"].map((effect) => [effect, effect])),
 };

@@ -39,8 +39,10 @@ fn namespace_name(name: &str) -> Result<String, String> {
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failure> {
     let version = arguments.kubectl(&["version"]).map_err(Trouble::into_failure)?;
     let mut snapshot = Snapshot::new(version["serverVersion"]["gitVersion"].as_str().unwrap_or_default());
-    let reader =
-        Reader { arguments, home: arguments.namespace.clone().unwrap_or_else(|| arguments.context_namespace()) };
+    let reader = Reader {
+        arguments,
+        own_namespace: arguments.namespace.clone().unwrap_or_else(|| arguments.context_namespace()),
+    };
     for batch in RESOURCES.chunks(READERS) {
         let readings: Vec<_> = thread::scope(|scope| {
             let running: Vec<_> = batch.iter().map(|resource| scope.spawn(|| reader.read(*resource))).collect();
@@ -49,7 +51,11 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failur
         for (&resource, reading) in batch.iter().zip(readings) {
             let (objects, reach) = reading.map_err(Trouble::into_failure)?;
             if reach == Reach::OneNamespace && arguments.namespace.is_none() && resource.kind != Kind::ConfigMap {
-                snapshot.note_gap(format!("could read {} only for namespace {}", resource.name(), reader.home));
+                snapshot.note_gap(format!(
+                    "could read {} only for namespace {}",
+                    resource.name(),
+                    reader.own_namespace
+                ));
             }
             snapshot.add(resource, &objects, reach);
         }
@@ -139,7 +145,7 @@ impl Arguments {
 struct Reader<'r> {
     arguments: &'r Arguments,
     /// The namespace to read when not all are wanted, or allowed.
-    home: String,
+    own_namespace: String,
 }
 
 impl Reader<'_> {
@@ -154,9 +160,9 @@ impl Reader<'_> {
                     vec![only, format!("--namespace={ARENA_NAMESPACE}")],
                 )
             }
-            Kind::Namespace => (Vec::new(), vec![self.home.clone()]),
+            Kind::Namespace => (Vec::new(), vec![self.own_namespace.clone()]),
             kind if kind.is_namespaced() => {
-                (vec!["--all-namespaces".to_owned()], vec![format!("--namespace={}", self.home)])
+                (vec!["--all-namespaces".to_owned()], vec![format!("--namespace={}", self.own_namespace)])
             }
             _ => (Vec::new(), Vec::new()),
         };
