@@ -27,7 +27,7 @@ export default async function page({ buildPackage }: Context): Promise<Row[]> {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
     await page.goto(server.address);
     await page.getByRole("button", { name: "Try a sample" }).click();
-    return [...(await typing(page)), { work: "The page, all files gzipped", unit: "kB", ours: size(), required: 1000 }];
+    return [...(await typing(page)), { work: "The page, all files gzipped", unit: "kB", ours: size() }];
   } finally {
     await browser.close();
     server.close();

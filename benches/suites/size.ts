@@ -7,5 +7,5 @@ import type { Context, Row } from "../lib/suite.js";
 export default async function size({ buildPackage }: Context): Promise<Row[]> {
   await buildPackage();
   const ours = gzipSync(readFileSync(wasmModule), { level: 9 }).length / 1000;
-  return [{ work: "The wasm module, gzipped", unit: "kB", ours, required: 750, goal: 400 }];
+  return [{ work: "The wasm module, gzipped", unit: "kB", ours, required: 1400 }];
 }

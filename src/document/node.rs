@@ -317,7 +317,8 @@ fn search<'a>(map: Option<Node<'a>>, key: &str) -> Option<Node<'a>> {
     let map = map.filter(|map| map.0.key_lengths.0 & KeyLengths::bit(key) != 0);
     let Some(Node(&Data { content: Content::Map(mut entries), .. })) = map else { return None };
     while let [entry, rest @ ..] = entries {
-        if entry.key == key {
+        // Keys are short, and in wasm the call to `memcmp` that `==` makes costs more than the comparison.
+        if entry.key.len() == key.len() && entry.key.bytes().zip(key.bytes()).all(|(a, b)| a == b) {
             return Some(Node(entry));
         }
         entries = rest;

@@ -5,8 +5,9 @@ pub use super::released::*;
 
 /// The number that one to nine digits at the start of `text` make, and what follows them.
 pub fn leading_number(text: &str) -> Option<(u32, &str)> {
-    let (digits, rest) = text.split_at(text.bytes().take(9).take_while(u8::is_ascii_digit).count());
-    Some((digits.parse().ok()?, rest))
+    let length = text.bytes().take(9).take_while(u8::is_ascii_digit).count();
+    let (digits, rest) = text.split_at(length);
+    (length > 0).then(|| (digits.bytes().fold(0, |value, digit| value * 10 + u32::from(digit - b'0')), rest))
 }
 
 /// A set of bytes, as a table.

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use super::duplicates::{Outcome, drop_duplicates};
 use super::schedule::{self, Schedule};
-use super::source::each_object;
 use super::{Batch, CheckOptions, Engine, Source};
 use crate::cluster::Facts;
 use crate::diagnostic::GateId;
 use crate::document::Arena;
 use crate::kube::{Object, Role};
 use crate::policy::{Operation, Request, Scope};
+use crate::project::each_object;
 use crate::rules::{Check, Context, Enforces, FileFault, Process, Reporter};
 use crate::schema::Inspection;
 use crate::workload::{self, Workload};
@@ -161,7 +161,7 @@ impl Engine {
 
     pub(crate) fn each_job_with_facts(&self, text: &str, visit: &mut JobVisitor<'_>) {
         let batch = Batch::new(&[Source::new("", text)], &CheckOptions::default());
-        each_object(text, |object, arena| {
+        each_object("", text, |object, arena| {
             if object.kind.is_none_or(|kind| kind.role() == Role::Workload) {
                 let facts = self.facts(&object, arena, 0, &batch);
                 let (_, workload) = Self::model(object, facts);

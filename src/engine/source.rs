@@ -2,8 +2,6 @@
 
 use super::{CheckOptions, Source};
 use crate::cluster::Store;
-use crate::document::Arena;
-use crate::kube::Object;
 use crate::project::{self, Patches};
 
 /// What the files of one run have in common.
@@ -22,9 +20,4 @@ impl<'s> Batch<'s> {
         let patches = Patches::named_in(all.clone());
         Self { siblings: project::siblings_in(all, &patches), patches, user: options.user }
     }
-}
-
-/// The readable objects of a text that has no file name.
-pub(super) fn each_object(text: &str, visit: impl for<'a> FnMut(Object<'a>, Arena<'a>)) {
-    project::each_object("", text, visit);
 }

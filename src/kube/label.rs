@@ -42,7 +42,7 @@ impl fmt::Display for KeyFault {
 pub fn check_key(key: &str) -> Result<(), KeyFault> {
     match key.split_once('/') {
         None => Shape::LabelWord.check(key).map_err(KeyFault::Bare),
-        Some((_, name)) if name.split_once('/').is_some() => Err(KeyFault::Slashes),
+        Some((_, name)) if name.contains('/') => Err(KeyFault::Slashes),
         Some((prefix, name)) => {
             Shape::DnsSubdomain.check(prefix).map_err(KeyFault::Prefix)?;
             Shape::LabelWord.check(name).map_err(KeyFault::Name)

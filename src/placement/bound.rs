@@ -127,7 +127,7 @@ impl<'p, 's> Subset<'p, 's> {
         match self.wants {
             [only] => {
                 for limit in &problem.pod_types[only.pod_type].domain_limits {
-                    most = most.min(self.most_under_ceiling(limit.key, limit.pods));
+                    most = most.min(self.most_under_limit(limit.key, limit.pods));
                 }
             }
             _ => most = most.min(self.most_by_volume(self.wants, |name| self.room_on(&everywhere, name))),
@@ -136,7 +136,7 @@ impl<'p, 's> Subset<'p, 's> {
             let mut groups = self.wants.iter().map(|want| problem.pod_types[want.pod_type].group);
             match term.spec.kind {
                 TermKind::AntiAffinity if groups.all(|group| term.is_owned_by(group) && term.selects(group)) => {
-                    most = most.min(self.most_under_ceiling(term.spec.key, 1));
+                    most = most.min(self.most_under_limit(term.spec.key, 1));
                 }
                 TermKind::Affinity if groups.all(|group| term.involves(group)) => {
                     most = most.min(self.best_domain(term.spec.key).0);
@@ -179,7 +179,7 @@ impl<'p, 's> Subset<'p, 's> {
         topology
     }
 
-    fn most_under_ceiling(&self, key: &str, limit: u64) -> u64 {
+    fn most_under_limit(&self, key: &str, limit: u64) -> u64 {
         let Topology { named, lone, outside } = self.topology(key);
         let on_lone = self.by_node_set(&lone, |host, nodes| self.per_node[host].min(limit).saturating_mul(nodes));
         total(named.values().map(|hosts| self.most_on(hosts).min(limit)).chain(on_lone).chain([self.most_on(&outside)]))

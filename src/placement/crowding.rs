@@ -50,7 +50,7 @@ impl Problem<'_> {
         let domain_limits = self.pod_types[pod_type].domain_limits.iter();
         let has_domains = |key| self.candidates.hosts.iter().any(|host| matches!(host.domain(key), Domain::Named(_)));
         clauses.extend(domain_limits.filter(|limit| has_domains(limit.key)).map(|limit| {
-            format!("{} allows {} for each {}", tie_name(limit.kind), count(limit.pods, "pod"), quote(limit.key))
+            format!("{} allows {} for each {}", kind_name(limit.kind), count(limit.pods, "pod"), quote(limit.key))
         }));
         let gathering = self
             .terms
@@ -93,12 +93,12 @@ impl Problem<'_> {
             (Some(&(resource::PODS, _)), ..) => "pod slots".to_owned(),
             (Some((name, _)), ..) => plain(name),
             (_, Some(port), _) => format!("host port {}", port.number),
-            (.., limit) => tie_name(limit.map_or(TermKind::AntiAffinity, |limit| limit.kind)).to_owned(),
+            (.., limit) => kind_name(limit.map_or(TermKind::AntiAffinity, |limit| limit.kind)).to_owned(),
         }
     }
 }
 
-fn tie_name(kind: TermKind) -> &'static str {
+fn kind_name(kind: TermKind) -> &'static str {
     match kind {
         TermKind::AntiAffinity => "anti-affinity",
         TermKind::Affinity => "pod affinity",

@@ -57,7 +57,8 @@ pub(super) struct Port<'a> {
 impl<'a> PodRequirements<'a> {
     pub fn new(group: &Group<'a>, object: &Object<'a>, facts: Facts<'a>) -> Self {
         let pod = &group.pod;
-        let class = facts.runtime_class(pod);
+        // One in another file may be meant for another cluster, whose nodes it selects.
+        let class = facts.runtime_class(pod).filter(|class| !class.is_in_other_file).map(|class| class.root);
         let mut tolerations: Vec<_> = pod.get("tolerations").items().collect();
         tolerations.extend(class.at(&["scheduling", "tolerations"]).items());
         let queue = object.label(KUEUE_QUEUE).or(pod.label(KUEUE_QUEUE));
@@ -65,7 +66,7 @@ impl<'a> PodRequirements<'a> {
             tolerations.extend(flavor.root.at(&["spec", "tolerations"]).items());
         }
         Self {
-            requests: as_counted(facts.requests(pod)),
+            requests: as_counted(if class.is_some() { facts.requests(pod) } else { pod.requests() }),
             selection: Selection::read(pod, class.at(&["scheduling", "nodeSelector"])),
             ports: host_ports(pod),
             is_bound: pod.get("nodeName").filled().is_some(),

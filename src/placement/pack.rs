@@ -265,10 +265,10 @@ impl<'p, 's> Packer<'p, 's> {
                 return 0;
             }
         }
-        let under_ceilings = pod_type.domain_limits.iter().filter_map(|limit| {
+        let under_domain_limits = pod_type.domain_limits.iter().filter_map(|limit| {
             let Domain::Named(value) = host.domain(limit.key) else { return None };
             Some(limit.pods.saturating_sub(self.in_domain.get(&(limit.key, value, index)).copied().unwrap_or_default()))
         });
-        under_ceilings.min().unwrap_or(u64::MAX)
+        under_domain_limits.min().unwrap_or(u64::MAX)
     }
 }

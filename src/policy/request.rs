@@ -63,7 +63,7 @@ pub(super) fn creation<'a>(object: &Object<'a>, user: Option<&str>, facts: Facts
 /// Such as `pods`. For an unknown kind with no CRD, it is the plural that Kubernetes' own tools would guess.
 pub(crate) fn resource_of(object: &Object<'_>, facts: Facts<'_>) -> String {
     let defined = facts.cluster.admission.resource(object.group, object.kind_name).and_then(|it| it.plural.as_deref());
-    let defined = defined.or(object.kind.map(Kind::plural));
+    let defined = defined.or(object.kind.filter(|kind| !kind.is_file_only()).map(Kind::plural));
     let singular = object.kind_name.to_ascii_lowercase();
     match (defined, singular.strip_suffix('y')) {
         (Some(plural), _) => plural.to_owned(),

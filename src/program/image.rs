@@ -31,7 +31,7 @@ impl Process<'_> {
         let image = self.container.image().filter(|image| image.digest.is_none())?;
         let mut numbers = image.tag?.trim_start_matches('v').split(['.', '-']).map(|number| number.parse().ok());
         let version = (numbers.next()??, numbers.next()??);
-        (!self.may_install_packages()).then_some(version)
+        (!self.signs().installs_packages).then_some(version)
     }
 
     /// The image is named like that of a model server.

@@ -1,5 +1,8 @@
 //! The commands of one container, in the order in which they are written.
 
+use std::cell::OnceCell;
+
+use super::signs::Signs;
 use super::variables::Variables;
 use super::{Command, Value, Word, recognise};
 use crate::document::{Lookup, Node};
@@ -27,9 +30,8 @@ pub struct CommandLine<'a> {
     pub bash_word: Option<(&'static str, Node<'a>)>,
     /// A script puts a command in the background with `&`.
     pub(crate) has_background_command: bool,
-    /// Code that may run and is not followed: here-documents, what `eval` and `source` are given, and text that is
-    /// printed into a file or a pipe.
-    pub(super) unread: Vec<String>,
+    /// Read when a rule first asks.
+    pub(super) signs: OnceCell<Signs>,
     pub(super) variables: Variables<'a>,
 }
 
@@ -73,7 +75,7 @@ impl<'a> CommandLine<'a> {
             slip: None,
             bash_word: None,
             has_background_command: false,
-            unread: Vec::new(),
+            signs: OnceCell::new(),
             variables: Variables::new(container, is_overridden),
         }
     }

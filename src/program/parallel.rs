@@ -15,7 +15,7 @@ impl<'l> Process<'l> {
         }
         match command.script_options().find(Meaning::ExecutorBackend) {
             Some(backend) => backend.text() != Some("mp"),
-            None => self.may_run_ray() || self.variable_uses().any(|it| it.name == "RAY_ADDRESS"),
+            None => self.signs().runs_ray,
         }
     }
 

@@ -42,7 +42,6 @@ impl<'a> CommandLine<'a> {
 
     pub(super) fn run_script(&mut self, script: &str, node: Node<'a>, is_certain: bool, shells: u8) {
         if shells >= DEEPEST_SHELL {
-            self.unread.push(script.to_owned());
             return;
         }
         let (mut lexer, mut flow) = (Lexer::new(script), Flow::default());
@@ -58,10 +57,6 @@ impl<'a> CommandLine<'a> {
                 && let Some(word) = ["source", "[["].into_iter().find(|word| first.text == *word)
             {
                 self.bash_word.get_or_insert((word, node));
-            }
-            let prints_code = lexer.is_output_kept && matches!(&*first.text, "echo" | "printf");
-            if prints_code || matches!(&*first.text, "source" | "." | "eval") {
-                self.unread.extend(rest.iter().map(|word| word.text.to_string()));
             }
             match &*first.text {
                 "export" | "declare" | "local" | "readonly" => {
@@ -88,7 +83,6 @@ impl<'a> CommandLine<'a> {
         }
         self.slip = self.slip.take().or(lexer.mistake.map(|mistake| (mistake, node)));
         self.has_background_command |= lexer.has_background_command;
-        self.unread.extend(lexer.here_documents.into_iter().map(str::to_owned));
     }
 
     fn assign(&mut self, word: &Word<'a>, is_certain: bool, exports: bool) {

@@ -20,11 +20,7 @@ pub(super) struct Lexer<'s> {
     /// The word that ends a here-document, whose text starts on the next line.
     here_document: Option<String>,
     pub mistake: Option<ScriptMistake>,
-    /// The texts of the here-documents that have been passed over.
-    pub here_documents: Vec<&'s str>,
     pub has_background_command: bool,
-    /// The latest command writes into a file or a pipe.
-    pub is_output_kept: bool,
     /// It has skipped something that it cannot follow exactly, so an odd quote proves nothing.
     has_guessed: bool,
 }
@@ -68,15 +64,7 @@ impl Words {
 
 impl<'s> Lexer<'s> {
     pub fn new(script: &'s str) -> Self {
-        Self {
-            rest: script,
-            here_document: None,
-            mistake: None,
-            here_documents: Vec::new(),
-            has_background_command: false,
-            is_output_kept: false,
-            has_guessed: false,
-        }
+        Self { rest: script, here_document: None, mistake: None, has_background_command: false, has_guessed: false }
     }
 
     pub fn command(&mut self, variables: &mut Variables<'_>) -> Option<(Vec<String>, End)> {
@@ -84,7 +72,6 @@ impl<'s> Lexer<'s> {
         if self.rest.is_empty() {
             return None;
         }
-        self.is_output_kept = false;
         let end = loop {
             let Some(character) = self.next() else { break End::Other };
             match character {
@@ -100,7 +87,6 @@ impl<'s> Lexer<'s> {
                 }
                 '|' => {
                     self.eat("&");
-                    self.is_output_kept = true;
                     break End::Other;
                 }
                 ';' => break End::Other,
@@ -151,11 +137,9 @@ impl<'s> Lexer<'s> {
 
     fn end_line(&mut self) -> End {
         if let Some(last) = self.here_document.take() {
-            let start = self.rest;
             while !self.rest.is_empty() && self.take_while(|c| c != '\n').trim() != last {
                 self.next();
             }
-            self.here_documents.push(start.split_at(start.len() - self.rest.len()).0);
         }
         End::Line
     }
@@ -171,8 +155,7 @@ impl<'s> Lexer<'s> {
             self.has_guessed = true;
             self.here_document = Some(last.replace(['\'', '"', '\\'], ""));
         } else {
-            let operator = self.take_while(|c| matches!(c, '<' | '>' | '&' | '|'));
-            self.is_output_kept |= first == '>' && operator != "&";
+            self.take_while(|c| matches!(c, '<' | '>' | '&' | '|'));
             words.drops_next = true;
         }
     }

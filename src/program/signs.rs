@@ -1,10 +1,11 @@
-//! What a container may do, as far as the words of its commands show.
+//! What a container may do, as far as the words of its commands and variables show.
 //!
-//! A sign is a whole word, or a whole part of a name. Folders, comments and what `echo` prints are never signs.
+//! A sign only takes a proof away, so it is read generously: from the text as written, since any of it may be run. It is
+//! a whole word or a whole part of a name. Comments and the folders of a path to data are never signs.
 
 use super::declaration::Role;
 use super::uses::code_lines;
-use super::{Access, Meaning, Process, base_name, items, known};
+use super::{Meaning, Process, base_name, items, known};
 use crate::document::text::ByteSet;
 use crate::document::{Lookup, Node};
 use crate::kube::Container;
@@ -20,60 +21,67 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     code_lines(text).flat_map(|line| IN_WORD.runs(line))
 }
 
-impl<'a> Process<'a> {
-    /// The words of all that it may run, with variables expanded. A program that we do not know may run its arguments.
-    fn words(&self) -> impl Iterator<Item = &str> {
-        let commands = self.line.commands.iter().filter(|command| command.path != "echo");
-        let read = commands.flat_map(|command| {
-            std::iter::once(&*command.path).chain(command.arguments.iter().map(|word| &*word.text))
-        });
-        let unread = self.line.unread.iter().map(String::as_str);
-        // A line that holds no script and no known program is not read into commands.
-        let plain = self.line.commands.is_empty().then(|| self.items().map(Node::text)).into_iter().flatten();
-        read.chain(unread).chain(plain).flat_map(words)
-    }
-
-    /// An option, a value or a file has this part in its name, or a variable is set to it.
-    fn names(&self, wanted: &str) -> bool {
-        let is_it = |part: &str| part.eq_ignore_ascii_case(wanted);
-        let is_value = |value: &str| value.split([':', ',']).any(is_it);
-        self.words().any(|word| parts(base_name(word)).any(is_it))
-            || self.variable_uses().any(|it| matches!(it.access, Access::Set(value) if is_value(value)))
-    }
-
-    /// Package managers are many and take options anywhere, but share the subcommand `install`. A script that is named
-    /// so counts too.
-    pub(super) fn may_install_packages(&self) -> bool {
-        let is_named_so = |path: &str| parts(base_name(path)).any(|it| it.starts_with("install"));
-        self.line.commands.iter().any(|command| is_named_so(&command.path))
-            || self.words().any(|word| word == "install" || (word.ends_with(".sh") && is_named_so(word)))
-    }
-
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Signs {
+    /// Package managers are many and take options anywhere, but share the word `install`.
+    pub installs_packages: bool,
     /// It may start, join or call a Ray cluster.
-    pub(crate) fn may_run_ray(&self) -> bool {
-        let next_words = self.words().skip(1).chain([""]);
-        self.line.commands.iter().any(|command| matches!(command.declared.role, Role::RayClient))
-            || self.words().zip(next_words).any(|(word, next)| {
-                known::find(word, next).is_some_and(|(program, _)| matches!(program.role, Role::RayClient))
-            })
-    }
-
-    pub(crate) fn may_start_sshd(&self) -> bool {
-        self.names("sshd") || self.names("ssh")
-    }
-
-    pub(crate) fn may_use_gloo(&self) -> bool {
-        self.names("gloo")
-    }
-
-    pub(crate) fn may_use_nccl(&self) -> bool {
-        self.names("nccl") || self.variable_uses().any(|it| it.has_part("NCCL"))
-    }
-
+    pub runs_ray: bool,
+    pub starts_sshd: bool,
+    pub uses_gloo: bool,
+    pub uses_nccl: bool,
     /// Open MPI takes this as an option, as a mapping policy, and as a parameter in a variable or a file.
-    pub(crate) fn may_oversubscribe(&self) -> bool {
-        const SIGN: &str = "oversubscribe";
-        self.names(SIGN) || self.variable_uses().any(|it| it.has_part("MCA") && it.has_part(SIGN))
+    pub oversubscribes: bool,
+}
+
+impl Signs {
+    fn read(&mut self, word: &str) {
+        let name = if is_script(word) { word } else { base_name(word) };
+        let mut previous = "";
+        for part in parts(name) {
+            match part {
+                "install" | "reinstall" => self.installs_packages = true,
+                "ssh" | "sshd" => self.starts_sshd = true,
+                "gloo" => self.uses_gloo = true,
+                "nccl" | "NCCL" => self.uses_nccl = true,
+                "oversubscribe" | "OVERSUBSCRIBE" => self.oversubscribes = true,
+                "ray" => self.runs_ray |= is_script(word),
+                "node" => self.runs_ray |= is_script(word) && previous == "multi",
+                _ => {}
+            }
+            previous = part;
+        }
+        // A program may stand after `NAME=`, or as the default in `${NAME:-ray}`.
+        let program = name.rsplit(['=', ':']).next().unwrap_or(name).trim_start_matches('-');
+        self.runs_ray |= known::named(program).any(|(known, _)| matches!(known.role, Role::RayClient));
+        self.runs_ray |= word.split('=').next() == Some("RAY_ADDRESS");
+    }
+}
+
+fn is_script(word: &str) -> bool {
+    word.ends_with(".sh") || word.ends_with(".py")
+}
+
+impl<'a> Process<'a> {
+    fn command_words(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.items().chain(self.entrypoint).map(Node::text).flat_map(words)
+    }
+
+    pub(crate) fn signs(&self) -> Signs {
+        *self.line.signs.get_or_init(|| {
+            let is_data = |text: &str| text.starts_with('/') && !text.contains(' ') && !is_script(text);
+            let env = self.container.get("env").items().flat_map(|item| [item.get("name"), item.get("value")]);
+            let env_words = env.flatten().map(Node::text).filter(|text| !is_data(text)).flat_map(words);
+            let mut signs = Signs::default();
+            self.command_words().chain(env_words).for_each(|word| signs.read(word));
+            signs
+        })
+    }
+
+    /// It sets, unsets or reads the variable, or holds code in another variable that may.
+    pub(crate) fn names_variable(&self, name: &str) -> bool {
+        self.variable_uses().any(|it| it.name == name)
+            || env_values(self.container).flat_map(|node| values(node.text())).any(|word| word == name)
     }
 
     /// An option, a setting or a variable is named like one that tells the ranks where to meet.
@@ -82,7 +90,7 @@ impl<'a> Process<'a> {
             let mut pairs = parts(name).zip(parts(name).skip(1).chain([""]));
             pairs.any(|pair| matches!(pair, ("master" | "rdzv", _) | ("init", "method")))
         };
-        let mut names = self.words().filter_map(|word| match word.split_once('=') {
+        let mut names = self.command_words().filter_map(|word| match word.split_once('=') {
             Some((name, _)) => Some(name),
             None => word.strip_prefix('-'),
         });

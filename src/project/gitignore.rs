@@ -2,6 +2,16 @@
 
 use std::str::Chars;
 
+const MOST_ALTERNATIVES: usize = 64;
+const NAMED_CLASSES: [(&str, &[(char, char)]); 6] = [
+    ("[:digit:]", &[('0', '9')]),
+    ("[:lower:]", &[('a', 'z')]),
+    ("[:upper:]", &[('A', 'Z')]),
+    ("[:alpha:]", &[('a', 'z'), ('A', 'Z')]),
+    ("[:alnum:]", &[('a', 'z'), ('A', 'Z'), ('0', '9')]),
+    ("[:xdigit:]", &[('a', 'f'), ('A', 'F'), ('0', '9')]),
+];
+
 pub(super) struct Patterns(Vec<Pattern>);
 
 struct Pattern {
@@ -29,13 +39,35 @@ enum Class {
 impl Patterns {
     /// A malformed pattern matches nothing, as in git.
     pub fn read(text: &str) -> Self {
-        Self(text.trim_start_matches('\u{feff}').lines().filter_map(Pattern::read).collect())
+        Self(
+            text.trim_start_matches('\u{feff}')
+                .lines()
+                .flat_map(alternatives)
+                .filter_map(|it| Pattern::read(&it))
+                .collect(),
+        )
     }
 
     /// Whether the last pattern that matches ignores the entry, or brings it back. The folders above it do not count.
     pub fn ignore(&self, path: &[String], is_folder: bool) -> Option<bool> {
         self.0.iter().rfind(|pattern| pattern.matches(path, is_folder)).map(|pattern| !pattern.is_negated)
     }
+}
+
+/// One line for each choice of `{a,b}`, which `.ignore` files have. Past the limit, braces stand for themselves.
+fn alternatives(line: &str) -> Vec<String> {
+    let (mut lines, mut rest) = (vec![String::new()], line);
+    while let Some((before, inner)) = rest.split_once('{')
+        && let Some((choices, after)) = inner.split_once('}')
+        && !before.ends_with(['\\', '['])
+        && choices.contains(',')
+        && lines.len() * choices.split(',').count() <= MOST_ALTERNATIVES
+    {
+        lines =
+            lines.iter().flat_map(|start| choices.split(',').map(move |it| format!("{start}{before}{it}"))).collect();
+        rest = after;
+    }
+    lines.into_iter().map(|start| start + rest).collect()
 }
 
 impl Pattern {
@@ -94,6 +126,11 @@ impl Class {
         }
         let mut ranges = Vec::new();
         loop {
+            if let Some((name, named)) = NAMED_CLASSES.iter().find(|(name, _)| rest.as_str().starts_with(name)) {
+                ranges.extend(*named);
+                rest.nth(name.len() - 1);
+                continue;
+            }
             let first = match rest.next()? {
                 ']' if !ranges.is_empty() => return Some(Self::Ranges { ranges, is_negated }),
                 next => unescaped(next, rest)?,

@@ -16,7 +16,7 @@ pub use page::{Example, ExampleKind};
 pub(crate) use ray::options::names as ray_start_options;
 pub use reporter::Reporter;
 pub use rule::Rule;
-pub(crate) use rule::{Enforces, Supersedes};
+pub(crate) use rule::{Enforces, InRecipe, Supersedes};
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -34,7 +34,7 @@ macro_rules! rule {
      $($property:ident: $value:expr,)*) => {
         pub(in $crate::rules) static RULE: $crate::rules::Rule = {
             #[allow(unused_imports, reason = "for the properties, which most rules leave out")]
-            use $crate::rules::{Enforces, Supersedes};
+            use $crate::rules::{Enforces, InRecipe, Supersedes};
             $crate::rules::Rule {
                 id: $id,
                 severity: $crate::diagnostic::Severity::$severity,

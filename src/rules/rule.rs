@@ -26,10 +26,9 @@ pub struct Rule {
     pub(crate) needs_cluster: bool,
     /// It proves no error from half of a pod: the other half may hold a toleration or a smaller request.
     pub(crate) needs_whole_pod: bool,
-    /// Fewer or smaller pods can cure it.
+    /// It holds the pods against the room that there is, so an update that changes their size is judged afresh.
     pub(crate) depends_on_size: bool,
-    /// No cluster can be generated for a job with this error.
-    pub(crate) blocks_recipe: bool,
+    pub(crate) in_recipe: InRecipe,
     /// The resource that it finds missing. The form shows the finding at that field.
     pub(crate) missing_resource: Option<&'static str>,
 }
@@ -53,6 +52,17 @@ pub(crate) enum Enforces {
     Ownership,
 }
 
+/// What `willrun cluster` makes of a rule's findings in the jobs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum InRecipe {
+    /// An error is passed on as a note.
+    Note,
+    /// With this error, no cluster can be generated.
+    Blocks,
+    /// It is checked against the generated cluster, which an error refuses.
+    ChecksResult,
+}
+
 impl Rule {
     /// The properties that `rule!` may leave out.
     pub(super) const DEFAULT: Self = Self {
@@ -70,7 +80,7 @@ impl Rule {
         needs_cluster: false,
         needs_whole_pod: false,
         depends_on_size: false,
-        blocks_recipe: false,
+        in_recipe: InRecipe::Note,
         missing_resource: None,
     };
 
@@ -81,6 +91,11 @@ impl Rule {
 
     pub fn is_headline(&self) -> bool {
         self.is_headline
+    }
+
+    /// It is about the text, short of any object in it.
+    pub(crate) fn checks_files(&self) -> bool {
+        self.checks.iter().any(|check| matches!(check, Check::File(_)))
     }
 
     /// It enforces a choice of the site's, so no other finding may stand in for it.

@@ -183,8 +183,5 @@ impl Record {
 /// Most steps of a search are then settled without reading the names.
 #[inline(always)]
 fn by_length(a: &str, b: &str) -> Ordering {
-    match a.len().cmp(&b.len()) {
-        Ordering::Equal if a != b => a.cmp(b),
-        settled => settled,
-    }
+    a.len().cmp(&b.len()).then_with(|| a.cmp(b))
 }

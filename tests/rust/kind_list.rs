@@ -10,6 +10,7 @@ use crate::support::{assert_generated, project_path};
 use willrun::admission::live;
 use willrun::kube::{Kind, Role};
 use willrun::schema::current_version;
+use willrun::workload::Framework;
 use willrun::workload::adapter::{Adapter, Docs};
 
 const UPDATE: &str = "`UPDATE_DOCS=1 cargo test kind_list`";
@@ -130,4 +131,12 @@ fn generic_code_names_no_kind_of_workload() {
         }
     }
     assert!(named.is_empty(), "ask the adapter, or subscribe with `checks: [Kinds(…)]`: {named:#?}");
+}
+
+#[test]
+fn an_adapters_framework_is_spelt_as_a_plan_spells_it() {
+    let without_rules = ["xgboost", "paddle"];
+    for (kind, adapter) in workloads().filter(|(_, adapter)| adapter.framework.is_some()) {
+        assert!(Framework::of_kind(kind).is_some() || without_rules.map(Some).contains(&adapter.framework), "{kind:?}");
+    }
 }

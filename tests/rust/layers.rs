@@ -1,5 +1,6 @@
-//! Each folder of the core uses only those that `lib.rs` lists above it.
+//! Each folder of the core uses only those that `lib.rs` lists above it, and asks a rule for its properties.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::support::project_path;
@@ -23,5 +24,16 @@ fn imports_run_one_way() {
             let upward = layers[position + 1..].iter().find(|later| code.contains(&format!("crate::{later}")));
             assert_eq!(upward, None, "{}", path.display());
         }
+    }
+}
+
+#[test]
+fn only_the_rules_know_what_an_id_means() {
+    let families: BTreeSet<_> = willrun::rules::all().map(|rule| rule.family()).collect();
+    let mut tests = vec!["rule.starts_with(".to_owned(), "rule.family() ==".to_owned(), "rule.family() !=".to_owned()];
+    tests.extend(families.iter().flat_map(|family| [format!("== \"{family}/"), format!("!= \"{family}/")]));
+    for path in sources(&project_path("src")).into_iter().filter(|it| !it.starts_with(project_path("src/rules"))) {
+        let code = std::fs::read_to_string(&path).unwrap();
+        assert_eq!(tests.iter().find(|test| code.contains(*test)), None, "{}: declare a property", path.display());
     }
 }

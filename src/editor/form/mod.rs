@@ -28,7 +28,7 @@ use crate::document::{self, Node};
 use crate::engine::WorkloadPlan;
 use crate::kube::Object;
 use crate::workload::Workload;
-use crate::{CheckOptions, Engine, Source};
+use crate::{CheckOptions, Engine, Source, rules};
 use spots::Job;
 
 /// Why a change cannot be made. It prints as a sentence for the user.
@@ -43,7 +43,7 @@ pub enum ChangeError {
 pub fn read(engine: &Engine, source: Source<'_>, subject: Subject, wanted: usize) -> Form {
     let mut form = Form { report: engine.check(&[source], &CheckOptions::default()), ..Form::default() };
     let is_unreadable = |finding: &Diagnostic| {
-        let is_about_text = finding.rule.starts_with("yaml/") && finding.object.is_none();
+        let is_about_text = rules::of(finding).checks_files() && finding.object.is_none();
         is_about_text && finding.severity == Severity::Error && finding.file == source.name
     };
     let cause = form.report.diagnostics.iter().position(is_unreadable);

@@ -9,9 +9,9 @@ use super::{ClusterOptions, RecipeError};
 use crate::catalog;
 use crate::diagnostic::words::{and_list, count};
 use crate::document;
-use crate::engine::source::each_object;
 use crate::engine::{Batch, CheckOptions, Engine, Source};
 use crate::kube::{Quantity, Role, resource};
+use crate::project::each_object;
 use crate::workload::{Group, Owner, Workload};
 
 /// The default quota of EKS for one group. It bounds what an autoscaling job may grow to, never what it starts with.
@@ -27,7 +27,7 @@ impl Engine {
         let (batch, mut alike, mut misfits) = (Batch::new(jobs, &CheckOptions::default()), BTreeMap::new(), Vec::new());
         for (index, source) in jobs.iter().enumerate() {
             let Ok(text) = document::decode(source.bytes) else { continue };
-            each_object(&text.content, |object, arena| {
+            each_object("", &text.content, |object, arena| {
                 if object.kind.is_some_and(|kind| kind.role() != Role::Workload) {
                     return;
                 }

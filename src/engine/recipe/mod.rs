@@ -13,8 +13,8 @@ use serde::{Deserialize, Serialize};
 use super::{CheckOptions, Engine, Setup, Source};
 use crate::cluster::eksctl::is_region;
 use crate::diagnostic::words::{printable, quote};
-use crate::diagnostic::{Diagnostic, GateId, Severity};
-use crate::rules;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::rules::{self, InRecipe};
 use config::ClusterConfig;
 use images::ImageRecipe;
 
@@ -106,7 +106,7 @@ impl Engine {
         let is_in_job =
             |finding: &&Diagnostic| jobs.iter().any(|job| job.name == finding.file) && !is_of_placement(finding);
         let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).filter(is_in_job);
-        sort_out(errors, |error| rules::of(error).blocks_recipe)
+        sort_out(errors, |error| rules::of(error).in_recipe == InRecipe::Blocks)
     }
 }
 
@@ -121,7 +121,7 @@ fn try_out(yaml: &str, jobs: &[Source<'_>]) -> Result<Vec<String>, RecipeError> 
 }
 
 fn is_of_placement(finding: &Diagnostic) -> bool {
-    finding.gate == GateId::Placement || rules::of(finding).depends_on_size
+    rules::of(finding).in_recipe == InRecipe::ChecksResult
 }
 
 /// The fatal findings as an error, if there are any, and else the rest as notes.

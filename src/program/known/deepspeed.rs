@@ -6,6 +6,7 @@ use crate::program::meaning::Opt;
 use crate::program::{Command, Process, Value, parallel};
 
 pub(in crate::program) static PROGRAM: Program = Program {
+    title: Some("DeepSpeed"),
     entries: &[Entry::new("deepspeed")],
     options: &[OPTIONS],
     role: Role::Launcher(Launcher { spread: Spread::OverGpus, local_ranks, starts_pytorch: true, ..Launcher::DEFAULT }),

@@ -27,6 +27,7 @@ rule! {
     gate: Start,
     follows: "the image names of AWS Deep Learning Containers and Ray",
     checks: [Pod(check)],
+    in_recipe: InRecipe::ChecksResult,
 }
 
 fn check(group: &Group, _: &Context, report: &mut Reporter) {

@@ -33,6 +33,7 @@ rule! {
     is_headline: true,
     needs_cluster: true,
     depends_on_size: true,
+    in_recipe: InRecipe::ChecksResult,
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {

@@ -25,6 +25,7 @@ rule! {
     follows: "GKE's accelerator names",
     checks: [Pod(check)],
     needs_cluster: true,
+    in_recipe: InRecipe::ChecksResult,
 }
 
 const KEY: &str = "cloud.google.com/gke-accelerator";

@@ -25,6 +25,7 @@ rule! {
     follows: "NVIDIA's device plugin with the MIG strategy `mixed`",
     checks: [Pod(check)],
     needs_cluster: true,
+    in_recipe: InRecipe::ChecksResult,
 }
 
 const PREFIX: &str = "nvidia.com/mig-";

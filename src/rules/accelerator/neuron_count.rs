@@ -25,6 +25,7 @@ rule! {
     follows: "the Neuron scheduler extension",
     checks: [Pod(check)],
     needs_cluster: true,
+    in_recipe: InRecipe::ChecksResult,
 }
 
 const TORUS_MACHINES: [&str; 2] = ["trn1.32xlarge", "trn1n.32xlarge"];

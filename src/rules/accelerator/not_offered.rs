@@ -30,6 +30,7 @@ rule! {
     checks: [Workload(check_against_nodes), Workload(check_spelling)],
     needs_cluster: true,
     depends_on_size: true,
+    in_recipe: InRecipe::ChecksResult,
 }
 
 /// Real names that lie within a typo of a well-known one.

@@ -25,6 +25,7 @@ rule! {
     follows: "the Neuron device plugin 2.20",
     checks: [Workload(check_against_nodes), Pod(check)],
     needs_cluster: true,
+    in_recipe: InRecipe::ChecksResult,
 }
 
 const HELP: &str = "Ask for `aws.amazon.com/neuron`, which counts the same devices";

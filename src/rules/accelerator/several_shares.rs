@@ -25,6 +25,7 @@ rule! {
     follows: "NVIDIA's device plugin",
     checks: [Pod(check)],
     needs_cluster: true,
+    in_recipe: InRecipe::ChecksResult,
 }
 
 const SHARED_GPU: &str = "nvidia.com/gpu.shared";

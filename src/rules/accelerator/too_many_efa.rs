@@ -26,6 +26,7 @@ rule! {
     checks: [Workload(check)],
     needs_cluster: true,
     depends_on_size: true,
+    in_recipe: InRecipe::ChecksResult,
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {

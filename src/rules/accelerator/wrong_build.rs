@@ -25,7 +25,7 @@ rule! {
     gate: Start,
     follows: "the image names of AWS Deep Learning Containers",
     checks: [Pod(check)],
-    blocks_recipe: true,
+    in_recipe: InRecipe::ChecksResult,
 }
 
 fn check(group: &Group, _: &Context, report: &mut Reporter) {

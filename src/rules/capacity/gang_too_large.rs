@@ -26,6 +26,7 @@ rule! {
     needs_cluster: true,
     needs_whole_pod: true,
     depends_on_size: true,
+    in_recipe: InRecipe::ChecksResult,
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {

@@ -18,6 +18,7 @@ rule! {
     gate: Placement,
     follows: "the format `willrun/v1`",
     checks: [Kinds(&[Kind::ClusterFacts], check)],
+    in_recipe: InRecipe::ChecksResult,
 }
 
 fn check(cx: &Context, report: &mut Reporter) {

@@ -29,7 +29,7 @@ rule! {
     follows: "the one-framework rule of AWS Deep Learning Containers' EKS clusters",
     checks: [Workload(check)],
     is_headline: true,
-    blocks_recipe: true,
+    in_recipe: InRecipe::Blocks,
 }
 
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {

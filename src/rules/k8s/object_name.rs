@@ -48,13 +48,7 @@ fn check(cx: &Context, report: &mut Reporter) {
     let prefix = metadata.get("generateName").filter(|prefix| prefix.str() != Some(""));
     let is_prefix_valid = prefix.is_none_or(|prefix| check_prefix(prefix, shape, object, server));
     let name = match prefix {
-        Some(_) if metadata.get("name").filled().is_none() => {
-            if is_prefix_valid {
-                prefix
-            } else {
-                None
-            }
-        }
+        Some(prefix) if metadata.get("name").filled().is_none() => is_prefix_valid.then_some(prefix),
         // The server names a LimitRange that has no name.
         _ if object.is(Kind::LimitRange) => server.field(metadata, "name").unless_empty().shaped(shape).valid(),
         _ => server.field(metadata, "name").required().shaped(shape).valid(),

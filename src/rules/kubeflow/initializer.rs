@@ -1,4 +1,5 @@
 use super::subject::{TRAIN_JOB, TrainJob};
+use crate::diagnostic::GateId;
 use crate::document::{Lookup, Node};
 use crate::rules::{Context, Reporter};
 use crate::workload::jobset::ReplicatedJob;
@@ -32,6 +33,7 @@ fn check(cx: &Context, report: &mut Reporter) {
                     uri,
                     format!("{} is not of the form `scheme://place`, so the API server refuses it", uri.describe()),
                 )
+                .at_gate(GateId::ApiServer)
                 .help("Start with a scheme, such as `hf://` or `s3://`");
         }
         if let Some((job, lack)) =

@@ -1,4 +1,5 @@
 use super::subject::{REFUSED, ROLE_JOBS, TRAIN_JOB, one_of};
+use crate::diagnostic::GateId;
 use crate::document::Lookup;
 use crate::kube::Kind;
 use crate::rules::{Context, Reporter};
@@ -35,5 +36,7 @@ fn check_role_job(cx: &Context, report: &mut Reporter) {
 
 fn check_train_job(cx: &Context, report: &mut Reporter) {
     let managers = ["trainer.kubeflow.org/trainjob-controller", MULTIKUEUE];
-    one_of(cx.object.spec().get("managedBy"), &managers, "the API server refuses it", report);
+    if let Some(finding) = one_of(cx.object.spec().get("managedBy"), &managers, "the API server refuses it", report) {
+        finding.at_gate(GateId::ApiServer);
+    }
 }

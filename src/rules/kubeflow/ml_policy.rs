@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use super::subject::{RUNTIMES, TRAIN_JOB, TrainJob};
+use crate::diagnostic::GateId;
 use crate::diagnostic::words::{and_list, quote};
 use crate::document::{Lookup, Node};
 use crate::rules::{Context, Reporter};
@@ -37,14 +38,19 @@ fn check_runtime(cx: &Context, report: &mut Reporter) {
         let all = and_list(frameworks.map(|policy| quote(policy.key())));
         report
             .at_key(second, format!("`mlPolicy` has {all} but may have only one, so {NOT_STORED}"))
+            .at_gate(GateId::ApiServer)
             .help("Keep one, and write a runtime for each framework");
     }
     if let Some((processes, problem)) = too_few_processes(runtime.policy("flux")) {
-        report.at(processes, format!("{problem}, so {NOT_STORED}")).help("Ask for 1 or more");
+        report
+            .at(processes, format!("{problem}, so {NOT_STORED}"))
+            .at_gate(GateId::ApiServer)
+            .help("Ask for 1 or more");
     }
     for (_, container) in injection_targets(runtime).filter(|(_, container)| container.str() == Some(NODE)) {
         report
             .at(container, format!("`envInjection` may not name the container `node`, so {NOT_STORED}"))
+            .at_gate(GateId::ApiServer)
             .help("Remove it: that container always gets the variables");
     }
     for (node, problem, help) in unusable_parts(runtime) {

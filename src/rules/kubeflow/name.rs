@@ -1,4 +1,5 @@
 use super::subject::{REFUSED, ROLE_JOBS, TRAIN_JOB, TrainJob, may_be_arenas};
+use crate::diagnostic::GateId;
 use crate::document::Lookup;
 use crate::kube::name::{Shape, index_digits};
 use crate::kube::{Kind, KubernetesVersion};
@@ -44,7 +45,10 @@ fn check_role_job(cx: &Context, report: &mut Reporter) {
         DerivedName { what: "a worker's host", suffix, shape, outcome: REFUSED }.check(cx, report);
     } else if dialect.kind == Kind::MpiJob {
         let outcome = "its pods can never be created";
-        DerivedName { what: "a label of its pods", suffix: "", shape: Shape::LabelWord, outcome }.check(cx, report);
+        let label = DerivedName { what: "a label of its pods", suffix: "", shape: Shape::LabelWord, outcome };
+        if let Some(finding) = label.check(cx, report) {
+            finding.at_gate(GateId::Pods);
+        }
     } else {
         // Arena's own PyTorch operator makes a Service for the master alone.
         let only_master = dialect.kind == Kind::PyTorchJob && may_be_arenas(cx);
@@ -62,7 +66,8 @@ fn check_role_job(cx: &Context, report: &mut Reporter) {
 fn check_train_job(cx: &Context, report: &mut Reporter) {
     let shape = Shape::Dns1035Label;
     let own = DerivedName { what: "a TrainJob", suffix: "", shape, outcome: "the API server refuses it" };
-    if own.check(cx, report).is_some() {
+    if let Some(finding) = own.check(cx, report) {
+        finding.at_gate(GateId::ApiServer);
         return;
     }
     // With a runtime, the names of Jobs and pods are those of its JobSet.

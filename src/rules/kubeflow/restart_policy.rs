@@ -1,4 +1,5 @@
 use super::subject::{REFUSED, ROLE_JOBS, one_of};
+use crate::diagnostic::GateId;
 use crate::document::Lookup;
 use crate::kube::Kind;
 use crate::rules::{Context, Reporter};
@@ -29,7 +30,9 @@ fn check(cx: &Context, report: &mut Reporter) {
     for role in dialect.active_roles(&cx.object) {
         let policy = role.node.get("restartPolicy").filter(|policy| policy.filled().is_some());
         if let Some(finding) = one_of(policy, dialect.restart_policies(), outcome, report) {
-            finding.warning_if(!dialect.is_mpi_operator && role.replicas().now == 0);
+            if !dialect.is_mpi_operator {
+                finding.at_gate(GateId::Pods).warning_if(role.replicas().now == 0);
+            }
         }
     }
 }
@@ -39,7 +42,7 @@ fn check_elastic(cx: &Context, report: &mut Reporter) {
         let policy = role.get("restartPolicy").filter(|policy| policy.filled().is_some());
         let known = ["Never", "OnFailure", "Always", "ExitCode"];
         if let Some(finding) = one_of(policy, &known, "its pods may be refused", report) {
-            finding.warning();
+            finding.at_gate(GateId::Pods).warning();
         }
     }
 }

@@ -34,6 +34,7 @@ rule! {
     needs_cluster: true,
     needs_whole_pod: true,
     depends_on_size: true,
+    in_recipe: InRecipe::ChecksResult,
 }
 
 #[derive(Clone, Copy)]

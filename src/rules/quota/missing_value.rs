@@ -34,6 +34,7 @@ rule! {
     needs_cluster: true,
     needs_whole_pod: true,
     depends_on_size: true,
+    in_recipe: InRecipe::ChecksResult,
 }
 
 /// A side of `resources` and a resource, each with the quota that demands it.

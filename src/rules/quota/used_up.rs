@@ -31,6 +31,7 @@ rule! {
     needs_cluster: true,
     needs_whole_pod: true,
     depends_on_size: true,
+    in_recipe: InRecipe::ChecksResult,
 }
 
 fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {

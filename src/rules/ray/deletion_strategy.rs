@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::wording::{refuse, refuse_field};
+use crate::diagnostic::GateId;
 use crate::document::{Lookup, Node};
 use crate::rules::{Context, Reporter};
 use crate::workload::ray::{KINDS, RayCluster, RayJob};
@@ -37,11 +38,17 @@ fn check(cx: &Context, report: &mut Reporter) {
     let missing = OUTCOMES.into_iter().find(|outcome| !strategy.has(outcome));
     match (strategy.get("deletionRules"), OUTCOMES.iter().find_map(|outcome| strategy.get(outcome)), missing) {
         (Some(_), Some(older), _) => {
-            report.at(older, format!("`{}` is set beside `deletionRules`, {NOT_STORED}", older.key())).help(help);
+            report
+                .at(older, format!("`{}` is set beside `deletionRules`, {NOT_STORED}", older.key()))
+                .at_gate(GateId::ApiServer)
+                .help(help);
         }
         (Some(rules), None, _) => check_rules(rules, job, cx, report),
         (None, _, Some(missing)) => {
-            report.at_field(strategy, missing, format!("The strategy has no `{missing}`, {NOT_STORED}")).help(help);
+            report
+                .at_field(strategy, missing, format!("The strategy has no `{missing}`, {NOT_STORED}"))
+                .at_gate(GateId::ApiServer)
+                .help(help);
         }
         (None, _, None) => {
             OUTCOMES.iter().filter_map(|key| strategy.get(key)).for_each(|on| check_outcome(on, job, cx, report));
@@ -126,6 +133,7 @@ fn status_of<'a>(condition: Node<'a>, report: &mut Reporter) -> Option<Node<'a>>
     };
     report
         .at(condition, format!("The condition has {which} `jobDeploymentStatus`, {NOT_STORED}"))
+        .at_gate(GateId::ApiServer)
         .help("Give each rule exactly one of the two");
     None
 }

@@ -16,7 +16,7 @@ rule! {
     /// ```
     id: "ray/entrypoint",
     severity: Error,
-    gate: Operator,
+    gate: Start,
     follows: "KubeRay 1.7 and Ray 2.61",
     checks: [Kinds(KINDS, check)],
 }

@@ -17,7 +17,7 @@ rule! {
     /// ```
     id: "ray/managed-by",
     severity: Error,
-    gate: Operator,
+    gate: ApiServer,
     follows: "the CRDs of KubeRay 1.7",
     checks: [Kinds(KINDS, check)],
 }

@@ -66,7 +66,7 @@ impl<'a> RayImage<'a> {
             Some(Image::split(node.str()?)).filter(|image| matches!(image.name(), "ray" | "ray-ml" | "ray-llm"))?;
         let tag = image.tag.unwrap_or_default();
         let numbers = tag.split_once('-').map_or(tag, |(numbers, _)| numbers);
-        let has_three_numbers = numbers.split_once('.').is_some_and(|(_, rest)| rest.split_once('.').is_some());
+        let has_three_numbers = numbers.bytes().filter(|&byte| byte == b'.').count() >= 2;
         let owner =
             image.path.rsplit_once('/').map(|(folder, _)| folder.rsplit_once('/').map_or(folder, |(_, last)| last));
         Some(Self {

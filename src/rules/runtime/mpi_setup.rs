@@ -34,7 +34,7 @@ fn check_worker(process: &Process, cx: &Context, report: &mut Reporter) {
         && (is_python(program.text())
             || matches!(program.text(), "sleep" | "tail")
             || process.direct_command().is_some_and(|command| command.launcher().is_some()))
-        && !process.may_start_sshd()
+        && !process.signs().starts_sshd
         && !process.container.get("lifecycle").has("postStart")
     {
         report

@@ -48,7 +48,7 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
         let ranks = if in_all.is_some() { ranks } else { ranks.saturating_mul(hosts) };
         let too_few_gpus = gpus.filter(|&gpus| gpus > 0 && ranks > gpus.saturating_mul(hosts));
         let fits = ranks <= all_slots && too_few_gpus.is_none();
-        if fits || !command.options().are_all_known() || process.may_oversubscribe() {
+        if fits || !command.options().are_all_known() || process.signs().oversubscribes {
             continue;
         }
         if ranks > all_slots {

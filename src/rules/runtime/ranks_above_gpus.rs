@@ -54,7 +54,7 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
             let may_share = matches!(command.spread(), Some(Spread::OverSlots { .. }))
                 || command.script_may_use_cpu()
                 || process.gpus.is_none()
-                || process.may_use_gloo();
+                || process.signs().uses_gloo;
             say(value, ranks, gpus, command.is_certain && command.options().are_all_known() && !may_share);
         }
     }
@@ -71,7 +71,7 @@ fn check_script(process: &Process, _: &Context, report: &mut Reporter) {
     let options = process.line.commands.iter().map(|command| command.script_options());
     let mut counts = options.filter_map(|it| it.find(Meaning::GpuCount).or_else(|| it.find(Meaning::DeviceCount)));
     if let Some(asked) = counts.find(|asked| number(*asked) > Some(gpus))
-        && !process.may_run_ray()
+        && !process.signs().runs_ray
     {
         at_value(
             report,

@@ -50,8 +50,7 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
         };
         let spec = service.root.get("spec");
         let has_address = spec.get("clusterIP").str() != Some("None") && spec.get("type").str() != Some("ExternalName");
-        let is_guarded = pod.get("enableServiceLinks").bool() == Some(false)
-            || process.variable_uses().any(|it| it.name == variable);
+        let is_guarded = pod.get("enableServiceLinks").bool() == Some(false) || process.names_variable(variable);
         if has_address && !is_guarded {
             let is_sure = reads == Reads::Always
                 && reader.is_some_and(|reader| reader.is_certain)

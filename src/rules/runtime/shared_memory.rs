@@ -99,7 +99,7 @@ fn several_gpus(process: &Process) -> Option<String> {
     let uses_nccl = is_pytorch(process)
         || process.adapter().launcher == Launcher::Mpi
         || commands.iter().any(|it| it.launcher().is_some() || it.server().is_some_and(|server| server.is_understood))
-        || process.may_use_nccl();
+        || process.signs().uses_nccl;
     (uses_nccl && !is_off && !is_lone_rank)
         .then(|| format!("NCCL joins the container's {gpus} GPUs through shared memory"))
 }

@@ -22,7 +22,7 @@ rule! {
     checks: [Schema(check)],
     supersedes: Supersedes::Consequences,
     denies_in_webhook: false,
-    blocks_recipe: true,
+    in_recipe: InRecipe::Blocks,
 }
 
 fn check(fault: &Fault, _: &Context, report: &mut Reporter) {

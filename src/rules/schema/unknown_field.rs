@@ -26,7 +26,7 @@ rule! {
     checks: [Schema(check)],
     supersedes: Supersedes::Consequences,
     denies_in_webhook: false,
-    blocks_recipe: true,
+    in_recipe: InRecipe::Blocks,
 }
 
 /// A map with more fields than this is not worth listing.

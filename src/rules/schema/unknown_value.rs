@@ -24,7 +24,7 @@ rule! {
     checks: [Schema(check)],
     supersedes: Supersedes::Consequences,
     denies_in_webhook: false,
-    blocks_recipe: true,
+    in_recipe: InRecipe::Blocks,
 }
 
 /// Each fault is compared with no more choices than this.

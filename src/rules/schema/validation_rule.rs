@@ -40,7 +40,7 @@ rule! {
     supersedes: Supersedes::Consequences,
     denies_in_webhook: false,
     needs_cluster: true,
-    blocks_recipe: true,
+    in_recipe: InRecipe::Blocks,
 }
 
 fn check(cx: &Context, report: &mut Reporter) {

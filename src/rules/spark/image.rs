@@ -24,7 +24,7 @@ rule! {
 
 fn check(cx: &Context, report: &mut Reporter) {
     let Some(application) = Application::of(&cx.object) else { return };
-    // `spark/reserved-conf` mentions an image that is given there.
+    // `spark/reserved-conf` reports an image that is given there.
     let is_in_conf = |role: &Role| {
         let own = format!("spark.kubernetes.{}.container.image", role.name());
         application.conf("spark.kubernetes.container.image").or(application.conf(&own)).is_some()

@@ -19,7 +19,7 @@ rule! {
     /// ```
     id: "spark/limit",
     severity: Error,
-    gate: Operator,
+    gate: Pods,
     follows: "spark-operator 2.5 and kube-apiserver 1.34",
     checks: [Kinds(KINDS, check)],
 }

@@ -31,7 +31,7 @@ rule! {
     gate: Placement,
     follows: "TorchX 0.8's Kubernetes scheduler",
     checks: [Kinds(APP, check)],
-    blocks_recipe: true,
+    in_recipe: InRecipe::Blocks,
 }
 
 fn check(cx: &Context, report: &mut Reporter) {

@@ -25,7 +25,7 @@ rule! {
     gate: Operator,
     follows: "TorchX 0.8's Kubernetes scheduler",
     checks: [Kinds(APP, check)],
-    blocks_recipe: true,
+    in_recipe: InRecipe::Blocks,
 }
 
 /// What TorchX puts in a field that was never set.

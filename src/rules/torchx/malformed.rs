@@ -26,7 +26,7 @@ rule! {
     gate: Operator,
     follows: "TorchX 0.8's Kubernetes scheduler",
     checks: [Kinds(APP, check)],
-    blocks_recipe: true,
+    in_recipe: InRecipe::Blocks,
 }
 
 #[derive(Clone, Copy)]

@@ -31,7 +31,7 @@ rule! {
     gate: Operator,
     follows: "TorchX 0.8's Kubernetes scheduler",
     checks: [Kinds(APP, check)],
-    blocks_recipe: true,
+    in_recipe: InRecipe::Blocks,
 }
 
 /// It is shorter still in one run of about 2,000.

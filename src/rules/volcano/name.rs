@@ -32,7 +32,7 @@ rule! {
     /// ```
     id: "volcano/name",
     severity: Error,
-    gate: Operator,
+    gate: Pods,
     follows: "Volcano 1.15",
     checks: [Kinds(JOB, check)],
 }

@@ -33,6 +33,7 @@ rule! {
     follows: "Volcano 1.15's `proportion` plugin, which is on by default",
     checks: [Workload(check)],
     needs_cluster: true,
+    depends_on_size: true,
 }
 
 /// Up to this many tasks of equal priority, Go's sort leaves them in their order.

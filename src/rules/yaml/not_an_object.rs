@@ -24,7 +24,7 @@ rule! {
     gate: ApiServer,
     follows: "kubectl 1.34",
     checks: [File(check)],
-    blocks_recipe: true,
+    in_recipe: InRecipe::Blocks,
 }
 
 const HELP: &str = "Start each object with its `apiVersion` and `kind`, such as `batch/v1` and `Job`";

@@ -31,7 +31,7 @@ rule! {
     gate: ApiServer,
     follows: "kubectl 1.34",
     checks: [File(check)],
-    blocks_recipe: true,
+    in_recipe: InRecipe::Blocks,
 }
 
 fn check(fault: &FileFault, report: &mut Reporter) {

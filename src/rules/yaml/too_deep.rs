@@ -10,7 +10,7 @@ rule! {
     gate: ApiServer,
     follows: "a limit of willrun's own",
     checks: [File(check)],
-    blocks_recipe: true,
+    in_recipe: InRecipe::Blocks,
 }
 
 fn check(fault: &FileFault, report: &mut Reporter) {

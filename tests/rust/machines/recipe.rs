@@ -215,3 +215,16 @@ fn random_jobs_fit_on_their_clusters() {
         );
     }
 }
+
+#[test]
+fn a_small_queue_and_a_cpu_build_are_notes_and_no_refusal() {
+    let notes = |job: &str| {
+        let engine = Site::default().engine().unwrap();
+        engine.cluster_recipe(&[Source::new("job.yaml", job)], &ClusterOptions::default()).unwrap().notes.join("\n")
+    };
+    let queue = "{apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue, metadata: {name: tiny}, spec: {capability: {cpu: 1}}}";
+    let queued = crate::support::with_spec(&crate::support::example("jobs/volcanojob.yaml"), "queue: tiny");
+    assert!(notes(&format!("{queue}\n---\n{queued}")).contains("volcano/queue-capability"));
+    let idle = crate::support::container("{image: 'train:1-cpu', resources: {limits: {nvidia.com/gpu: 1}}}");
+    assert!(notes(&idle).contains("accelerator/cpu-build"));
+}

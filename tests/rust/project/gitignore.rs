@@ -31,7 +31,10 @@ fn patterns_read_as_in_git() {
         ("\\#a.yaml", "#a.yaml", true),
         ("\u{feff}a.yaml  \r\n", "a.yaml", true),
         ("A.yaml", "a.yaml", false),
-        ("*.{yaml,yml}", "a.yaml", false),
+        ("*.{yaml,yml}", "a.yaml", true),
+        ("{a}.yaml", "{a}.yaml", true),
+        ("[[:digit:]]*.yaml", "1a.yaml", true),
+        ("[[:digit:]]*.yaml", "a.yaml", false),
         ("[a.yaml\na.yaml\\\n[z-a]\nb.yaml", "b.yaml", true),
         ("*a*a*a*a*a*a*a*a*a*a*a*a*b", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa.yaml", false),
     ] {
@@ -56,7 +59,8 @@ fn the_nearest_file_wins_and_those_above_the_folder_count() {
 #[cfg(feature = "cli")]
 #[test]
 fn random_patterns_ignore_what_ripgrep_ignores() {
-    const PARTS: [&str; 12] = ["a", "b", "ab", "*", "**", "?", "a*", "*b", "*.yaml", "a.yaml", "[ab]*", "?b.*"];
+    const PARTS: [&str; 13] =
+        ["a", "b", "ab", "*", "**", "?", "a*", "*b", "*.yaml", "a.yaml", "[ab]*", "?b.*", "{ab,b}.*"];
     let folders = ["", "a/", "b/", "a/a/", "a/b/", "ab/", "ab/a/b/"];
     let jobs = folders.map(|folder| ["a.yaml", "ab.yaml", "b.json"].map(|name| format!("{folder}{name}"))).concat();
     let jobs: Vec<_> = jobs.iter().map(|name| (&**name, "")).collect();

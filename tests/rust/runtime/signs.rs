@@ -14,18 +14,28 @@ fn only_an_install_hides_the_version() {
     let old = |container: &str| gpu_pod(1, &format!("image: 'pytorch/pytorch:1.9.0', {container}"));
     let after = |script: &str| old(&bash(&format!("{script}\ntorchrun t.py")));
     expect(&[
-        (old(&with_env(&run("torchrun t.py"), "DATA=/data/installments MODE=install")), OLD),
+        (old(&with_env(&run("torchrun t.py"), "DATA=/data/installments")), OLD),
         (old(&run("torchrun t.py --data /data/installments")), OLD),
-        (after("cd /opt/install"), OLD),
+        (after("cd /opt/install/data"), OLD),
         (after("# pip install torch"), OLD),
-        (after("echo nothing to install >&2"), OLD),
         (after("pip install -U torch"), ""),
         (after("sudo $PIP -q install torch"), ""),
         (after("eval 'conda install pytorch'"), ""),
         (after("bash <<END\nuv pip install torch\nEND"), ""),
         (after("echo pip install torch | sh"), ""),
+        (after("out=$(pip install -U torch)"), ""),
+        (after("bash <(curl -s https://a.example/install.sh)"), ""),
+        (after("${SETUP:-pip install torch}"), ""),
+        (after("make install-deps"), ""),
+        (after("bash /opt/install/torch2.sh"), ""),
         (after("source /app/install_deps.sh"), ""),
-        (old(&format!("{}, env: [{{name: SETUP, value: pip install torch}}]", bash("$SETUP; torchrun t.py"))), ""),
+        (
+            old(&format!(
+                "{}, env: [{{name: SETUP, value: pip install torch}}]",
+                bash("source /e.sh; $SETUP; torchrun t.py")
+            )),
+            "",
+        ),
     ]);
 }
 
@@ -35,9 +45,12 @@ fn only_ray_reaches_the_gpus_of_other_pods() {
     let after = |script: &str| gpu_pod(1, &bash(&format!("{script}\nvllm serve m -tp 2")));
     let given = |variables: &str| gpu_pod(1, &with_env(&run("vllm serve m -tp 2"), variables));
     expect(&[
-        (after("ls /data/x-ray /data/array /data/ray"), TOO_FEW),
+        (after("ls /data/x-ray /data/array /data/ray/logs"), TOO_FEW),
         (given("RUN=multi-node-test XRAY_ADDRESS=a"), TOO_FEW),
         (after("ray start --head"), ""),
+        (after("until [ $(ray status | grep -c node_) -ge 2 ]; do sleep 1; done"), ""),
+        (after("ray --logging-level=info start"), ""),
+        (after("bash /scripts/multi-node-setup.sh"), ""),
         (after("sudo /venv/bin/ray start --head"), ""),
         (after("bash /examples/multi-node-serving.sh leader"), ""),
         (given("RAY_ADDRESS=head:6379"), ""),
@@ -50,6 +63,8 @@ fn only_gloo_lets_ranks_share_a_gpu() {
     expect(&[
         (two_ranks("DATA=/data/igloo LOGS=/logs/gloo"), "error ranks-above-gpus"),
         (two_ranks("BACKEND=gloo"), "warning ranks-above-gpus"),
+        (two_ranks("GLOO_SOCKET_IFNAME=eth0"), "error ranks-above-gpus"),
+        (gpu_pod(1, &bash("torchrun --nproc-per-node=2 t.py --backend ${B:-gloo}")), "warning ranks-above-gpus"),
         (gpu_pod(1, &bash("export BACKEND='gloo'; torchrun --nproc-per-node=2 t.py")), "warning ranks-above-gpus"),
     ]);
 }

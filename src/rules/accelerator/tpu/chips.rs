@@ -22,11 +22,12 @@ rule! {
     /// ```
     id: "accelerator/tpu-chips",
     severity: Error,
-    gate: Placement,
+    gate: Pods,
     follows: "GKE's admission control for TPUs",
     checks: [Pod(check)],
     needs_cluster: true,
     depends_on_size: true,
+    in_recipe: InRecipe::ChecksResult,
 }
 
 fn check(group: &Group, _: &Context, report: &mut Reporter) {

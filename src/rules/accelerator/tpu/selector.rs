@@ -25,10 +25,11 @@ rule! {
     /// ```
     id: "accelerator/tpu-selector",
     severity: Error,
-    gate: Placement,
+    gate: Pods,
     follows: "GKE's admission control for TPUs, and the autoscaler of Ray 2.61",
     checks: [Pod(check)],
     needs_cluster: true,
+    in_recipe: InRecipe::ChecksResult,
 }
 
 const LABELS: [&str; 2] = [ACCELERATOR_LABEL, TOPOLOGY_LABEL];

@@ -23,6 +23,7 @@ rule! {
     follows: "xpk 1.16 and Ray 2.61",
     checks: [Pod(check)],
     needs_cluster: true,
+    in_recipe: InRecipe::ChecksResult,
 }
 
 fn check(group: &Group, _: &Context, report: &mut Reporter) {
