@@ -102,13 +102,11 @@ impl DeviceResource {
     }
 
     pub(crate) fn find(name: &str) -> Option<(Vendor, &'static Self)> {
-        if !name.contains('/') {
-            return None;
-        }
-        Self::all().find(|(_, known)| match known.counts {
+        let is_it = |known: &&Self| match known.counts {
             Counts::Slices => name.starts_with(known.name),
             _ => name == known.name,
-        })
+        };
+        Vendor::ALL.into_iter().find_map(|vendor| Some((vendor, vendor.facts().resources.iter().find(is_it)?)))
     }
 }
 

@@ -16,14 +16,18 @@ pub struct Image<'a> {
 
 impl<'a> Image<'a> {
     pub fn split(reference: &'a str) -> Self {
-        let halves = |text: &'a str, at: char| text.split_once(at).map_or((text, None), |(a, b)| (a, Some(b)));
+        // Many rules split each image, and on so short a text a loop beats the searcher behind `split_once`.
+        let halves = |text: &'a str, separator: u8| match text.bytes().position(|byte| byte == separator) {
+            Some(at) => (&text[..at], Some(&text[at + 1..])),
+            None => (text, None),
+        };
         let is_host = |first: &str| first == "localhost" || !NOT_OF_HOST.has_all(first);
-        let (named, digest) = halves(reference, '@');
-        let (host, rest) = match named.split_once('/') {
-            Some((first, rest)) if is_host(first) => (Some(first), rest),
+        let (named, digest) = halves(reference, b'@');
+        let (host, rest) = match halves(named, b'/') {
+            (first, Some(rest)) if is_host(first) => (Some(first), rest),
             _ => (None, named),
         };
-        let (path, tag) = halves(rest, ':');
+        let (path, tag) = halves(rest, b':');
         Self { host, path, tag, digest }
     }
 

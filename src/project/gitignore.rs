@@ -72,7 +72,7 @@ fn alternatives(line: &str) -> Vec<String> {
 
 impl Pattern {
     fn read(line: &str) -> Option<Self> {
-        let line = if line.ends_with("\\ ") { line } else { line.trim_end() };
+        let line = if line.ends_with("\\ ") { line } else { line.trim_end_matches(' ') };
         if line.is_empty() || line.starts_with('#') {
             return None;
         }

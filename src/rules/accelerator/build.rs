@@ -35,11 +35,18 @@ impl<'a> Pairing<'a> {
         let asked = container.effective_requests().filter(|it| it.quantity.is_positive() && is_accelerator(it.name));
         let (resource, vendor) = asked.filter_map(|it| Some((it.name, Vendor::of_resource(it.name)?))).next()?;
         let image = container.image()?;
-        // A `gpu` build may be for any vendor of GPUs.
-        let is_telling = |token: &&str| *token != "gpu" || vendor == Vendor::Aws;
-        let mut builds = image.tokens().filter_map(Build::of_token);
-        let build = builds.next().filter(|&first| builds.all(|other| other == first))?;
-        let word = image.tokens().filter(is_telling).find(|token| Build::of_token(token).is_some())?;
+        let (mut build, mut word) = (None, None);
+        for token in image.tokens() {
+            let Some(named) = Build::of_token(token) else { continue };
+            if *build.get_or_insert(named) != named {
+                return None;
+            }
+            // A `gpu` build may be for any vendor of GPUs.
+            if token != "gpu" || vendor == Vendor::Aws {
+                word.get_or_insert(token);
+            }
+        }
+        let (build, word) = build.zip(word)?;
         Some(Self {
             image: container.get("image")?,
             build,
