@@ -181,6 +181,7 @@ impl Engine {
     }
 
     /// Rules that are off run too: what they find may explain, and so hide, another's finding.
+    #[inline(never)]
     fn run(&self, schedule: &Schedule, setting: Setting<'_>, call: &dyn Fn(&Check, &mut Reporter<'_>)) -> Outcome {
         let mut report = Reporter::new(setting.text, setting.depth);
         for &(rule, check) in schedule {

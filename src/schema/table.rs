@@ -38,6 +38,7 @@ pub(super) fn object_meta() -> &'static Record {
     &RECORD
 }
 
+#[inline(never)]
 pub(super) fn pod_template() -> &'static Record {
     built_in("PodTemplateSpec")
 }
@@ -65,6 +66,7 @@ impl Table {
         Self { text, entries: OnceLock::new() }
     }
 
+    #[inline(never)]
     fn entries(&'static self) -> &'static [Entry] {
         let entry = |line: &'static str| {
             let (name, words) = line.split_once(' ').unwrap_or((line, ""));
@@ -80,6 +82,7 @@ impl Table {
         })
     }
 
+    #[inline(never)]
     fn entry(&'static self, name: &str) -> Option<&'static Entry> {
         self.entries().get(self.entries().binary_search_by_key(&name, |entry| entry.name).ok()?)
     }
@@ -95,6 +98,7 @@ impl Table {
         Some(field)
     }
 
+    #[inline(never)]
     fn form(&'static self, text: &str) -> Option<Form> {
         let inner = |close: char| Some(Box::new(self.field("", text.get(1..)?.strip_suffix(close)?)?.shape));
         Some(match text {
@@ -116,6 +120,7 @@ impl Table {
     }
 }
 
+#[inline(never)]
 fn apply(attribute: &str, field: &mut Field) -> Option<()> {
     let (name, value) = attribute.split_once('=').unwrap_or((attribute, ""));
     let bound = || value.parse().ok().map(|value| Bound { value, is_exclusive: false });

@@ -100,6 +100,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     }
 }
 
+#[inline(never)]
 fn forbidden<'a>(pod: &Pod<'a>, is_restricted: bool) -> Vec<Node<'a>> {
     let mut found: Vec<_> =
         ["hostNetwork", "hostPID", "hostIPC"].iter().filter_map(|key| pod.get(key)).filter(|it| it.is_true()).collect();
@@ -127,6 +128,7 @@ fn forbidden<'a>(pod: &Pod<'a>, is_restricted: bool) -> Vec<Node<'a>> {
     found
 }
 
+#[inline(never)]
 fn lacking(container: &Container, pod: &Pod) -> Vec<&'static str> {
     let own = container.get("securityContext");
     let inherited = |field| own.get(field).or(pod.get("securityContext").get(field));

@@ -13,6 +13,7 @@ const CERTIFICATE_PATHS: [&str; 3] = ["credentialBundlePath", "keyPath", "certif
 const KEY_TYPES: [&str; 6] = ["RSA3072", "RSA4096", "ECDSAP256", "ECDSAP384", "ECDSAP521", "ED25519"];
 const FULL_ACCESS: i64 = 0o777;
 
+#[inline(never)]
 pub(super) fn check(source: Node, server: &mut Server) {
     check_mode(source.get("defaultMode"), server);
     if source.key() != "projected" {

@@ -108,6 +108,7 @@ pub(super) fn check(source: Node, server: &mut Server) {
     }
 }
 
+#[inline(never)]
 fn check_in_tree_driver(source: Node, server: &mut Server) {
     match source.key() {
         "awsElasticBlockStore" | "gcePersistentDisk" => drop(server.field(source, "partition").within(BYTE)),

@@ -43,6 +43,7 @@ fn check(cx: &Context, report: &mut Reporter) {
     }
 }
 
+#[inline(never)]
 fn check_policy(policy: &SitePolicy, subject: &mut Subject, cx: &Context, report: &mut Reporter) {
     let Some(mut breach) = policy.judge(subject) else { return };
     let is_excused = match cx.request.operation {
