@@ -37,7 +37,7 @@ pub struct SitePolicy {
     reads_templates: bool,
 }
 
-/// The values of [`INPUTS`] for one object, each made when a policy first needs it.
+/// The values of `INPUTS` for one object, each made when a policy first needs it.
 pub struct Subject<'s, 'a> {
     object: Object<'a>,
     workload: Option<&'s Workload<'a>>,

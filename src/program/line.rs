@@ -1,6 +1,6 @@
 //! The commands of one container, in the order in which they are written.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use super::signs::Signs;
 use super::variables::Variables;
@@ -23,7 +23,7 @@ pub enum ScriptMistake {
 #[derive(Clone, Debug)]
 pub struct CommandLine<'a> {
     pub commands: Vec<Command<'a>>,
-    /// The released name of what [`Self::mistake`] gives.
+    /// The released name of what `mistake` gives.
     #[doc(hidden)]
     pub slip: Option<(ScriptMistake, Node<'a>)>,
     /// The first word of the outermost script that only bash knows, and that script.
@@ -31,7 +31,7 @@ pub struct CommandLine<'a> {
     /// A script puts a command in the background with `&`.
     pub(crate) has_background_command: bool,
     /// Read when a rule first asks.
-    pub(super) signs: OnceCell<Signs>,
+    pub(super) signs: OnceLock<Signs>,
     pub(super) variables: Variables<'a>,
 }
 
@@ -75,7 +75,7 @@ impl<'a> CommandLine<'a> {
             slip: None,
             bash_word: None,
             has_background_command: false,
-            signs: OnceCell::new(),
+            signs: OnceLock::new(),
             variables: Variables::new(container, is_overridden),
         }
     }
