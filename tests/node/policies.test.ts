@@ -15,7 +15,7 @@ const read = (path: string) => readFileSync(join(root, "tests", path), "utf8");
 const parse = (text: string) => load(text, { schema: CORE_SCHEMA.withTags(mergeTag) });
 const cases = Object.entries(parse(read("node/policies/cases.yaml")));
 const { parameters, submitted, sweeps } = parse(read("node/policies/objects.yaml"));
-const sweepCrd = parse(read("policies/sweeps.yaml"));
+const sweepCrd = parse(read("rust/policies/sweeps.yaml"));
 
 const ADMISSION = "admissionregistration.k8s.io/v1";
 const PLURALS = { Sweep: "studies", ValidatingAdmissionPolicy: "validatingadmissionpolicies" };
@@ -210,7 +210,7 @@ describe("CEL agrees with the API server", { skip: await skipWithoutControlPlane
 
   // tests/rust/policies/language.rs holds willrun to the same file.
   test("the language", async () => {
-    const lines = read("policies/expressions.txt")
+    const lines = read("rust/policies/expressions.txt")
       .split("\n")
       .filter((line) => line && !line.startsWith("#"));
     const wrong: string[] = [];

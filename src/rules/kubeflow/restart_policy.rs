@@ -29,10 +29,10 @@ fn check(cx: &Context, report: &mut Reporter) {
     let outcome = if dialect.is_mpi_operator { REFUSED } else { "its pods can never be created" };
     for role in dialect.active_roles(&cx.object) {
         let policy = role.node.get("restartPolicy").filter(|policy| policy.filled().is_some());
-        if let Some(finding) = one_of(policy, dialect.restart_policies(), outcome, report) {
-            if !dialect.is_mpi_operator {
-                finding.at_gate(GateId::Pods).warning_if(role.replicas().now == 0);
-            }
+        if let Some(finding) = one_of(policy, dialect.restart_policies(), outcome, report)
+            && !dialect.is_mpi_operator
+        {
+            finding.at_gate(GateId::Pods).warning_if(role.replicas().now == 0);
         }
     }
 }

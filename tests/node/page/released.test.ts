@@ -9,7 +9,7 @@ const DRAFT: Record<string, string> = JSON.parse(stored("draft.json"));
 
 /** The cluster has no GPU, and the config switches off the job's other finding. */
 async function seesStoredTexts(visitor: Visitor): Promise<void> {
-  await visitor.seesText(JSON.parse(DRAFT["willrun:/:job"]));
+  await visitor.seesText(JSON.parse(DRAFT["willrun:/tools/will-run/:job"]));
   await visitor.seesRules("accelerator/exceeds-node");
 }
 
