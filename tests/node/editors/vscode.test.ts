@@ -105,8 +105,15 @@ describe("VS Code", { skip: await skipWithout("code-server", "chromium") }, () =
   it("fixes the finding", async () => {
     await press("Escape", ...TO_MEMORY);
     await shows(".lightBulbWidget, .codicon-gutter-lightbulb-auto-fix");
-    await press("ControlOrMeta+.");
-    await shows(".action-widget", "Ignore schema/quantity here");
+    // VS Code drops the request if it is still looking for the actions at the cursor.
+    const menu = page.locator(".action-widget", { hasText: "Ignore schema/quantity here" });
+    await waitFor("the menu of actions", async () => {
+      await press("Escape", "ControlOrMeta+.");
+      return menu.waitFor({ timeout: 5000 }).then(
+        () => true,
+        () => false,
+      );
+    });
     await press("Enter");
     await hasNoError();
     await saves(JOB.replace("64GiB", "64Gi"));
