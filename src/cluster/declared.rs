@@ -6,7 +6,7 @@ use super::values::{Flaw, Reader, Strictness};
 use super::{Cluster, Coverage, Label, Labels, Pool, Provider, Shape, Supply};
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node, Unreadable};
-use crate::kube::{Kind, KubernetesVersion, Object, Role, label};
+use crate::kube::{Kind, KubernetesVersion, Object, Operator, Release, Releases, Role, label};
 
 pub const KEYS: [&str; 8] =
     ["apiVersion", "kind", "metadata", "kubernetesVersion", "provider", "snapshot", "lists", "pools"];
@@ -21,6 +21,7 @@ struct Declared {
     pub complete: Vec<Kind>,
     pub partial: Vec<Kind>,
     pub pools: Vec<Pool>,
+    pub operators: Releases,
 }
 
 pub(super) fn read(object: &Object<'_>, cluster: &mut Cluster) -> Result<(), Unreadable> {
@@ -28,6 +29,7 @@ pub(super) fn read(object: &Object<'_>, cluster: &mut Cluster) -> Result<(), Unr
     let facts = read_with(object, &mut reader);
     reader.finish()?;
     cluster.declared_version = facts.version.or(cluster.declared_version);
+    cluster.operators.extend(facts.operators);
     cluster.fleet.pools.extend(facts.pools);
     cluster.fleet.provider = facts.provider.or(cluster.fleet.provider);
     cluster.fleet.has_unseen_nodes |= facts.is_snapshot;
@@ -50,7 +52,7 @@ fn read_with<'a>(object: &Object<'a>, reader: &mut Reader<'a>) -> Declared {
     if reader.expect(object.root.get("apiVersion"), "`willrun/v1`", is_first_version).is_none() {
         return Declared::default();
     }
-    let root = reader.record(Some(object.root), &KEYS);
+    let root = reader.record(Some(object.root), &[&KEYS[..], &["operators"]].concat());
     reader.record(root.get("metadata"), &["name", "labels", "annotations"]);
     let lists = reader.record(root.get("lists"), &["complete", "partial"]);
     let mut names = BTreeSet::new();
@@ -62,7 +64,15 @@ fn read_with<'a>(object: &Object<'a>, reader: &mut Reader<'a>) -> Declared {
         complete: kinds(lists.get("complete"), reader),
         partial: kinds(lists.get("partial"), reader),
         pools: reader.list(root.get("pools")).filter_map(|item| pool(item, &mut names, reader)).collect(),
+        operators: operators(root.get("operators"), reader),
     }
+}
+
+fn operators<'a>(map: Option<Node<'a>>, reader: &mut Reader<'a>) -> Releases {
+    let keys: Vec<_> = Operator::ALL.iter().map(|operator| operator.key()).collect();
+    let map = reader.record(map, &keys);
+    let mut release = |key| reader.expect(map.get(key), Release::EXAMPLE, |node| Release::parse(node.text()));
+    Operator::ALL.iter().filter_map(|&operator| Some((operator, release(operator.key())?))).collect()
 }
 
 fn kinds<'a>(list: Option<Node<'a>>, reader: &mut Reader<'a>) -> Vec<Kind> {

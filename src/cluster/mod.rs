@@ -26,7 +26,7 @@ pub use pool::{Coverage, Effect, Origin, OwnKey, Pool, Provider, Roster, Shape, 
 pub use store::Store;
 
 use crate::document::{Lookup, Unreadable};
-use crate::kube::{Kind, KubernetesVersion, Object, Role, with_kinds};
+use crate::kube::{Kind, KubernetesVersion, Object, Operator, Release, Releases, Role, with_kinds};
 use crate::schema::Schemas;
 use policies::AdmissionPolicies;
 
@@ -48,6 +48,8 @@ pub struct Cluster {
     pub admission: AdmissionPolicies,
     /// The release that a ClusterFacts names. A flag or the config outranks it.
     pub declared_version: Option<KubernetesVersion>,
+    /// From a ClusterFacts, and then from the config, which outranks it.
+    pub(crate) operators: Releases,
     objects: Store,
     /// Kinds of which any object was given.
     listed: BTreeSet<Kind>,
@@ -86,6 +88,7 @@ impl Cluster {
             fleet: Fleet::default(),
             admission: AdmissionPolicies::default(),
             declared_version: None,
+            operators: Releases::new(),
             objects: Store::default(),
             listed: BTreeSet::new(),
             listed_whole: BTreeSet::new(),
@@ -124,6 +127,12 @@ impl Cluster {
         let Assumptions { partial, is_fixed_size, .. } = &self.assumptions;
         let may_grow = self.fleet.has_unseen_nodes || partial.contains(&Kind::KarpenterNodePool);
         self.fleet.has_unseen_nodes = (may_grow && !is_fixed_size) || partial.contains(&Kind::Node);
+    }
+
+    /// The installed release of an operator, if the config or a snapshot states it.
+    #[doc(hidden)]
+    pub fn release_of(&self, operator: Operator) -> Option<Release> {
+        self.operators.get(&operator).copied()
     }
 
     /// The names of the given objects of a kind, in any namespace.

@@ -55,6 +55,7 @@ impl Draft {
     pub fn finish(self) -> Engine {
         let Self { mut engine, chosen_version } = self;
         engine.cluster.finish();
+        engine.cluster.operators.extend(&engine.config.operators);
         let declared =
             engine.cluster.declared_version.filter(|version| (OLDEST_KUBERNETES..=NEWEST_KUBERNETES).contains(version));
         engine.cluster.schemas.version = chosen_version.or(declared).unwrap_or(NEWEST_KUBERNETES);

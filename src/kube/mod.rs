@@ -7,6 +7,7 @@ mod kind;
 pub mod label;
 pub mod name;
 mod object;
+mod operator;
 mod pod;
 mod quantity;
 mod released;
@@ -18,6 +19,8 @@ pub use container::{Amount, Amounts, Container, Phase};
 pub(crate) use kind::with_kinds;
 pub use kind::{Kind, Role};
 pub use object::{NotAnObject, Object};
+#[doc(hidden)]
+pub use operator::{Operator, Release, Releases};
 pub use pod::{Pod, QosClass};
 pub use quantity::Quantity;
 pub use version::KubernetesVersion;

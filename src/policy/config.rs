@@ -10,8 +10,8 @@ use super::reading::{boolean, entries, known_entries, list, one_of, string};
 use super::site_policy::SitePolicy;
 use crate::cluster::Assumptions;
 use crate::diagnostic::Span;
-use crate::document::{Node, Unreadable};
-use crate::kube::{Kind, KubernetesVersion};
+use crate::document::{Lookup, Node, Unreadable};
+use crate::kube::{Kind, KubernetesVersion, Operator, Release, Releases};
 use crate::workload::Framework;
 
 #[derive(Clone, Debug, Default)]
@@ -24,6 +24,7 @@ pub struct Config {
     pub users: Users,
     pub modes: Modes,
     pub policies: Vec<SitePolicy>,
+    pub(crate) operators: Releases,
     levels: Levels,
     feature_gates: BTreeMap<String, BTreeMap<String, bool>>,
 }
@@ -45,6 +46,7 @@ const KEYS: &[&str] = &[
     "overrides",
     "policies",
     "options",
+    "operators",
     "featureGates",
     "admins",
     "controllers",
@@ -64,6 +66,7 @@ impl Config {
                 "overrides" => config.levels.overrides = list(entry, Override::read)?,
                 "policies" => config.policies = SitePolicy::read_all(entry)?,
                 "options" => config.options = read_options(entry)?,
+                "operators" => config.operators = read_operators(entry)?,
                 "featureGates" => config.feature_gates = read_feature_gates(entry)?,
                 "admins" => config.users.admins = list(entry, string)?,
                 "controllers" => config.users.controllers = list(entry, Pattern::of_name)?,
@@ -123,6 +126,17 @@ fn read_options(map: Node<'_>) -> Result<Options, Unreadable> {
         }
     }
     Ok(options)
+}
+
+fn read_operators(map: Node<'_>) -> Result<Releases, Unreadable> {
+    let keys: Vec<_> = Operator::ALL.iter().map(|operator| operator.key()).collect();
+    known_entries(map, &keys)?;
+    let mut releases = Releases::new();
+    for (&operator, entry) in Operator::ALL.iter().filter_map(|it| Some((it, map.get(it.key())?))) {
+        let release = Release::parse(entry.text()).ok_or_else(|| Unreadable::expected(entry, Release::EXAMPLE))?;
+        releases.insert(operator, release);
+    }
+    Ok(releases)
 }
 
 fn read_feature_gates(map: Node<'_>) -> Result<BTreeMap<String, BTreeMap<String, bool>>, Unreadable> {
