@@ -78,7 +78,10 @@ mod wasm;
 
 #[doc(inline)]
 pub use self::{
-    diagnostic::{Diagnostic, Fix, GateId, ObjectId, Position, Range, Related, Report, Severity, Summary, TextEdit},
+    diagnostic::{
+        Diagnostic, Elsewhere, Fix, GateId, NotChecked, ObjectId, Passed, PassedOver, Position, Range, Related, Report,
+        Severity, Summary, TextEdit,
+    },
     engine::{
         CheckOptions, Engine, GroupPlan, Plan, PlanOptions, PlanOrder, Setup, SetupError, Source, Totals, WorkloadPlan,
     },

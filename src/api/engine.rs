@@ -37,7 +37,9 @@ impl Engine {
     pub fn plan<'de>(&self, request: &Request, sort: impl Deserializer<'de>) -> Result<Plan, String> {
         let Request { inputs, siblings, user } = request;
         let order = read_option("sort", sort)?;
-        Ok(self.0.plan(&sources(inputs), &PlanOptions { siblings: &sources(siblings), user: user.as_deref(), order }))
+        let mut inputs = sources(inputs);
+        inputs.retain(|source| !self.0.excludes(source));
+        Ok(self.0.plan(&inputs, &PlanOptions { siblings: &sources(siblings), user: user.as_deref(), order }))
     }
 
     /// `pools` asks for a cluster's node pools, in place of a job's roles.

@@ -1,10 +1,12 @@
 //! What a check gives back: findings, their places, and the edits that fix them.
 
+mod coverage;
 mod report;
 mod span;
 pub mod words;
 
-pub use report::{Diagnostic, Fix, GateId, ObjectId, Related, Report, Severity, Summary, TextEdit};
+pub use coverage::{NotChecked, Passed, PassedOver};
+pub use report::{Diagnostic, Elsewhere, Fix, GateId, ObjectId, Related, Report, Severity, Summary, TextEdit};
 #[doc(hidden)]
 pub use span::FileSpan;
 pub use span::{Edit, LineIndex, Position, Range, Span};

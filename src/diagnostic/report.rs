@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::Range;
+use super::words::printable;
+use super::{NotChecked, Passed, PassedOver, Range};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -48,10 +49,19 @@ pub enum GateId {
 /// The outcome of a check.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
 pub struct Report {
     /// In the order of the files, then of the lines.
     pub diagnostics: Vec<Diagnostic>,
     pub summary: Summary,
+    /// The files and objects that are not ours to judge.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(target_arch = "wasm32", tsify(optional))]
+    pub passed_over: Vec<PassedOver>,
+    /// What should have been checked and could not be. The summary's `unchecked` has a line for each, too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(target_arch = "wasm32", tsify(optional))]
+    pub not_checked: Vec<NotChecked>,
     /// The summary's `unchecked`, each note after the id of a rule that gave it.
     #[serde(skip)]
     pub unchecked_by_rule: Vec<(&'static str, &'static str)>,
@@ -97,6 +107,14 @@ pub struct Diagnostic {
     pub range: Range,
     /// Other places in the same file that bear on the finding.
     pub related: Vec<Related>,
+    /// Places in other files that bear on the finding.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(target_arch = "wasm32", tsify(optional))]
+    pub elsewhere: Vec<Elsewhere>,
+    /// The releases or overlays that it concerns, such as "charts/train with values-prod.yaml".
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(target_arch = "wasm32", tsify(optional))]
+    pub renders: Vec<String>,
     pub fixes: Vec<Fix>,
 }
 
@@ -115,6 +133,14 @@ pub struct ObjectId {
 pub struct Related {
     pub message: String,
     pub range: Range,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Elsewhere {
+    pub file: String,
+    pub range: Range,
+    pub message: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -147,9 +173,48 @@ impl Report {
         if !self.unchecked_by_rule.contains(&(rule, note)) {
             self.unchecked_by_rule.push((rule, note));
         }
+        self.summarize_unchecked(note);
+    }
+
+    fn summarize_unchecked(&mut self, note: &str) {
         if let Err(at) = self.summary.unchecked.binary_search_by(|known| known.as_str().cmp(note)) {
             self.summary.unchecked.insert(at, note.to_owned());
         }
+    }
+
+    /// Records a file, or with `line` a part of one, that is not ours to judge. `reason` is a clause with no full stop,
+    /// such as "no kustomization lists this patch".
+    #[doc(hidden)]
+    pub fn pass_over(&mut self, what: Passed, file: &str, line: Option<usize>, reason: &str) {
+        self.passed_over.push(PassedOver { what, file: file.to_owned(), line, reason: printable(reason).into_owned() });
+    }
+
+    /// Records what could not be checked. `reason` is a clause with no full stop, such as "helm is not installed". The
+    /// summary says a reason once for all its files, so it should not name the file again.
+    #[doc(hidden)]
+    pub fn could_not_check(&mut self, file: &str, line: Option<usize>, reason: &str) {
+        self.add_not_checked(NotChecked { file: file.to_owned(), line, reason: printable(reason).into_owned() });
+    }
+
+    fn add_not_checked(&mut self, thing: NotChecked) {
+        let notes = self.summary.unchecked.len();
+        self.summarize_unchecked(&thing.note());
+        if self.summary.unchecked.len() > notes {
+            self.not_checked.push(thing);
+        }
+    }
+
+    /// Brings the summary in line with the lists, after something was taken out of them.
+    #[doc(hidden)]
+    pub fn recount(&mut self) {
+        let count = |severity| self.diagnostics.iter().filter(|finding| finding.severity == severity).count();
+        [self.summary.errors, self.summary.warnings, self.summary.infos] =
+            [Severity::Error, Severity::Warning, Severity::Info].map(count);
+        self.summary.unchecked.clear();
+        std::mem::take(&mut self.unchecked_by_rule)
+            .into_iter()
+            .for_each(|(rule, note)| self.note_unchecked(rule, note));
+        std::mem::take(&mut self.not_checked).into_iter().for_each(|thing| self.add_not_checked(thing));
     }
 
     /// Appends the report of later files.
@@ -158,6 +223,8 @@ impl Report {
         self.summary.objects += later.summary.objects;
         self.summary.skipped += later.summary.skipped;
         later.unchecked_by_rule.iter().for_each(|&(rule, note)| self.note_unchecked(rule, note));
+        self.passed_over.extend(later.passed_over);
+        later.not_checked.into_iter().for_each(|thing| self.add_not_checked(thing));
         later.diagnostics.into_iter().for_each(|diagnostic| self.add(diagnostic));
     }
 }

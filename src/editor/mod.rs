@@ -27,6 +27,9 @@ use crate::{CheckOptions, Diagnostic, Engine, Source, rules};
 /// The findings that `check` gives in this file when it comes across it in a folder of its own.
 pub fn diagnose(engine: &Engine, source: Source<'_>) -> Vec<Diagnostic> {
     let source = discovered(source);
+    if engine.excludes(&source) {
+        return Vec::new();
+    }
     let mut findings = engine.check_file(&source, 0, &alone(source)).diagnostics;
     findings.retain(|finding| rules::of(finding).shows_in_editors);
     findings

@@ -142,6 +142,8 @@ pub(super) fn into_diagnostic(
         path: finding.path,
         range: lines.range(finding.span),
         related: related.collect(),
+        elsewhere: Vec::new(),
+        renders: Vec::new(),
         fixes: fixes.collect(),
     }
 }

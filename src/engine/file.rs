@@ -6,7 +6,8 @@ use super::duplicates::{Outcome, into_diagnostic};
 use super::inspect::Setting;
 use super::suppress::suppress;
 use super::{Batch, Engine, Source};
-use crate::diagnostic::{Diagnostic, LineIndex, MOST_FINDINGS, Report};
+use crate::diagnostic::words::quote;
+use crate::diagnostic::{Diagnostic, LineIndex, MOST_FINDINGS, Passed, Report};
 use crate::document::{self, Arena, Document, Node, suspects};
 use crate::kube::Object;
 use crate::policy::{Request, ignores_in};
@@ -128,10 +129,15 @@ impl<'f> FileCheck<'f> {
         if faults.len() > MOST_FINDINGS {
             self.add_fault(&FileFault::TooManyFaults, None);
         }
+        if !is_ours && document.root.is_none() {
+            self.pass_over(Passed::OtherYaml, document.span.start(), "it does not parse, and names no Kubernetes kind");
+        }
         for content in contents {
             match content {
                 Ok(object) => self.add_object(object, document.arena),
-                Err(other) if self.source.is_discovered && !resembles_object(other) => {}
+                Err(other) if self.source.is_discovered && !resembles_object(other) => {
+                    self.pass_over(Passed::OtherYaml, other.0.span().start(), "it is not a Kubernetes object");
+                }
                 Err(other) => self.add_fault(&FileFault::NotAnObject(other), None),
             }
         }
@@ -163,7 +169,27 @@ impl<'f> FileCheck<'f> {
         self.report = Report::default();
         if self.is_meant_for_us() {
             self.add_fault(fault, None);
+            return;
         }
+        let (what, reason) = match fault {
+            FileFault::NoObject => (Passed::Empty, "it holds no document"),
+            FileFault::Patch => (Passed::Patch, "a kustomization lists it as a patch"),
+            _ => (Passed::Template, "it is a template that names no Kubernetes kind"),
+        };
+        self.report.pass_over(what, self.source.name, None, reason);
+    }
+
+    fn pass_over(&mut self, what: Passed, offset: usize, reason: &str) {
+        // A data file may have millions of documents.
+        if what == Passed::OtherYaml && self.report.passed_over.iter().rev().any(|earlier| earlier.what == what) {
+            return;
+        }
+        // Most such files are one document, which needs no index of their lines.
+        let line = match offset {
+            0 => 1,
+            _ => self.lines.get_or_init(|| LineIndex::new(self.text)).position(offset).line,
+        };
+        self.report.pass_over(what, self.source.name, Some(line), reason);
     }
 
     pub(super) fn add_fault(&mut self, fault: &FileFault<'_, '_>, holder: Option<Object<'_>>) {
@@ -174,6 +200,7 @@ impl<'f> FileCheck<'f> {
     }
 
     fn add_object(&mut self, object: Object<'_>, arena: Arena<'_>) {
+        let object = self.engine.as_applied(object, arena);
         self.add_request(object, arena, Request { user: self.batch.user, ..Request::default() });
     }
 
@@ -185,6 +212,8 @@ impl<'f> FileCheck<'f> {
             Some(outcome) => self.add(outcome, Some(object)),
             None => {
                 self.report.summary.skipped += 1;
+                let reason = format!("willrun does not check the kind {}", quote(object.kind_name));
+                self.pass_over(Passed::OtherKind, object.root.span().start(), &reason);
                 self.add(self.engine.apply_policies(object, facts, request, setting), Some(object));
             }
         }

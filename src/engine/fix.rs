@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{Batch, Engine, Source};
 use crate::diagnostic::{Diagnostic, Edit, Fix, LineIndex, Span};
 use crate::document::{self, Text};
+use crate::project::RuleFilter;
 
 /// Fixes that touch the same text take a round each, and a fixed value can show the next fault.
 const MOST_ROUNDS: usize = 64;
@@ -25,11 +26,25 @@ pub struct Fixed {
 impl Engine {
     /// `None` if there is nothing to fix. `index` is the file's position in `batch`.
     pub fn fix(&self, source: &Source<'_>, index: usize, batch: &Batch<'_>, which: Fixes) -> Option<Fixed> {
+        self.fix_selected(source, index, batch, which, &RuleFilter::default())
+    }
+
+    /// As `fix`, for the findings of the selected rules alone.
+    #[doc(hidden)]
+    pub fn fix_selected(
+        &self,
+        source: &Source<'_>,
+        index: usize,
+        batch: &Batch<'_>,
+        which: Fixes,
+        rules: &RuleFilter,
+    ) -> Option<Fixed> {
         let mut report = self.check_file(source, index, batch);
         let mut fixed: Option<Fixed> = None;
         for _ in 0..MOST_ROUNDS {
             let (bytes, applied) = fixed.as_ref().map_or((source.bytes, 0), |fixed| (&fixed.bytes, fixed.applied));
             let text = document::decode(bytes).ok()?;
+            rules.apply(&mut report);
             let (edits, count) = choose(&report.diagnostics, &text, which);
             let Some(edited) = text.rewrite(bytes, &edits).filter(|edited| edited != bytes) else { break };
             if reading_faults(&edited) > reading_faults(bytes) {

@@ -8,7 +8,7 @@ use super::{Batch, CheckOptions, Engine, Source};
 use crate::cluster::Facts;
 use crate::diagnostic::GateId;
 use crate::document::Arena;
-use crate::kube::{Object, Role};
+use crate::kube::{Kind, Object, Role};
 use crate::policy::{Operation, Request, Scope};
 use crate::project::each_object;
 use crate::rules::{Check, Context, Enforces, FileFault, Process, Reporter};
@@ -24,12 +24,18 @@ pub(super) struct Setting<'s> {
     /// How deep the object lies in its document.
     depth: usize,
     scope: Scope<'s>,
+    object: Option<Object<'s>>,
 }
 
 impl<'s> Setting<'s> {
     pub fn new(text: &'s str, file: Option<&'s str>, object: Option<Object<'s>>) -> Self {
         let (kind, namespace) = (object.map(|it| it.kind_name), object.and_then(|it| it.namespace()));
-        Self { text, depth: object.map_or(0, |it| it.root.path().depth()), scope: Scope { file, kind, namespace } }
+        Self {
+            text,
+            depth: object.map_or(0, |it| it.root.path().depth()),
+            scope: Scope { file, kind, namespace },
+            object,
+        }
     }
 }
 
@@ -42,6 +48,18 @@ impl Engine {
         batch: &'a Batch<'a>,
     ) -> Facts<'a> {
         Facts { cluster: &self.cluster, siblings: &batch.siblings, arena, file, namespace: object.namespace() }
+    }
+
+    /// The object in the namespace that it is applied to.
+    pub(super) fn as_applied<'a>(&self, object: Object<'a>, arena: Arena<'a>) -> Object<'a> {
+        let Some(namespace) = &self.namespace else { return object };
+        let is_defined_so =
+            || self.cluster.admission.resource(object.group, object.kind_name).is_some_and(|it| it.is_namespaced);
+        if object.kind.map_or_else(is_defined_so, Kind::is_namespaced) {
+            object.or_in(namespace, arena)
+        } else {
+            object
+        }
     }
 
     /// What the schema says of an object, and what it becomes.
@@ -188,6 +206,6 @@ impl Engine {
             report.begin(rule);
             call(check, &mut report);
         }
-        drop_duplicates(report, |id| self.config.level(id, setting.scope))
+        drop_duplicates(report, |id| self.config.level_by_name(id, setting.scope, setting.object.map(|it| it.name())))
     }
 }

@@ -20,8 +20,9 @@ pub use source::Batch;
 pub use crate::project::{SetupError, Source};
 
 use crate::cluster::Cluster;
-use crate::diagnostic::{Diagnostic, Report};
+use crate::diagnostic::{Diagnostic, Passed, Report};
 use crate::policy::Config;
+use crate::project::Exclude;
 
 /// The cluster facts and the config, prepared once. It never changes, and threads may share it.
 pub struct Engine {
@@ -29,6 +30,9 @@ pub struct Engine {
     config: Config,
     has_cluster_facts: bool,
     cluster_findings: Vec<Diagnostic>,
+    exclude: Exclude,
+    /// For the objects that name none.
+    namespace: Option<String>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -48,10 +52,30 @@ impl Engine {
         &self.config
     }
 
+    /// Objects that name no namespace then count as being in this one, as with `kubectl apply -n`.
+    #[must_use]
+    pub fn with_namespace(self, namespace: Option<&str>) -> Self {
+        Self { namespace: namespace.map(str::to_owned), ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn namespace(&self) -> Option<&str> {
+        self.namespace.as_deref()
+    }
+
+    /// Whether the config's `exclude` leaves the file out. One that the user named is checked all the same.
+    pub(crate) fn excludes(&self, source: &Source<'_>) -> bool {
+        source.is_discovered && source.path_in_project().is_some_and(|path| self.exclude.covers(path))
+    }
+
     /// The report begins with the findings in the cluster's own files.
     pub fn check(&self, sources: &[Source<'_>], options: &CheckOptions<'_>) -> Report {
-        let batch = Batch::new(sources, options);
-        let mut report = self.cluster_report(sources);
+        let (excluded, sources): (Vec<_>, Vec<_>) = sources.iter().copied().partition(|source| self.excludes(source));
+        let batch = self.batch(&sources, options);
+        let mut report = self.cluster_report(&sources);
+        for source in excluded {
+            report.pass_over(Passed::Excluded, source.name, None, Exclude::BY_CONFIG);
+        }
         for (index, source) in sources.iter().enumerate() {
             report.absorb(self.check_file(source, index, &batch));
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Batch, CheckOptions, Engine, Source};
+use super::{CheckOptions, Engine, Source};
 use crate::catalog::is_gpu;
 use crate::cluster::Facts;
 use crate::document::{self, Lookup};
@@ -117,11 +117,12 @@ impl Engine {
         options: &PlanOptions<'_>,
         visit: &mut dyn FnMut(Object<'_>, WorkloadPlan),
     ) {
-        let batch = Batch::new(sources, &CheckOptions { siblings: options.siblings, user: options.user });
+        let batch = self.batch(sources, &CheckOptions { siblings: options.siblings, user: options.user });
         let live_pods = live_pods(sources.iter().chain(options.siblings));
         for (index, source) in sources.iter().enumerate() {
             let Ok(text) = document::decode(source.bytes) else { continue };
             each_object(source.name, &text.content, |object, arena| {
+                let object = self.as_applied(object, arena);
                 let facts = self.facts(&object, arena, index, &batch);
                 let is_theirs = || options.user.is_none_or(|user| self.config.users.may_operate(user, &object, facts));
                 if object.kind.is_none_or(|kind| kind.role() == Role::Workload)

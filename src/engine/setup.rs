@@ -8,7 +8,8 @@ use crate::document::{self, Unreadable};
 use crate::kube::{Kind, KubernetesVersion, Object, Role};
 use crate::policy::Request;
 use crate::project::{
-    self, File, Project, Unusable, each_object, read_config, read_strictly, resembles_object, supported_version,
+    self, Exclude, File, Project, Unusable, each_object, read_config, read_strictly, resembles_object,
+    supported_version,
 };
 use crate::rules::FileFault;
 use crate::schema::{NEWEST_KUBERNETES, OLDEST_KUBERNETES};
@@ -42,7 +43,15 @@ impl Draft {
             None => config.kubernetes_version.map(|(version, _)| version),
         };
         let cluster = Cluster::new(NEWEST_KUBERNETES, config.assumptions.clone());
-        let engine = Engine { cluster, config, has_cluster_facts: false, cluster_findings: Vec::new() };
+        let exclude = Exclude::new(&config.exclude);
+        let engine = Engine {
+            cluster,
+            config,
+            has_cluster_facts: false,
+            cluster_findings: Vec::new(),
+            exclude,
+            namespace: None,
+        };
         Ok(Self { engine, chosen_version })
     }
 

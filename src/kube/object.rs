@@ -2,7 +2,7 @@
 
 use super::Kind;
 use crate::diagnostic::ObjectId;
-use crate::document::{Lookup, Node};
+use crate::document::{Arena, Lookup, Node};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Object<'a> {
@@ -104,6 +104,13 @@ impl<'a> Object<'a> {
     /// Absent when it is left to kubectl's context.
     pub fn namespace(&self) -> Option<&'a str> {
         self.metadata().get("namespace").filled()
+    }
+
+    /// In this namespace, unless it names one. A `metadata` that is faulty stays as it is, to be reported.
+    pub(crate) fn or_in(self, namespace: &str, arena: Arena<'a>) -> Self {
+        let is_lacking = |metadata: &Node<'_>| metadata.get("namespace").is_none_or(|it| it.str() == Some(""));
+        let Some(metadata) = self.metadata().filter(|it| it.is_map()).filter(is_lacking) else { return self };
+        Self { root: arena.set(self.root, &["metadata", "namespace"], arena.string(metadata, namespace)), ..self }
     }
 
     pub fn label(&self, key: &str) -> Option<Node<'a>> {

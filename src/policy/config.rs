@@ -19,6 +19,10 @@ pub struct Config {
     pub kubernetes_version: Option<(KubernetesVersion, Span)>,
     /// Paths from the config's folder. The host reads them.
     pub cluster_paths: Vec<String>,
+    /// Patterns as in `.gitignore`, from the config's folder.
+    pub(crate) exclude: Vec<String>,
+    /// The file of known findings, from the config's folder.
+    pub(crate) baseline: Option<String>,
     pub assumptions: Assumptions,
     pub options: Options,
     pub users: Users,
@@ -41,6 +45,8 @@ const KEYS: &[&str] = &[
     "$schema",
     "kubernetesVersion",
     "cluster",
+    "exclude",
+    "baseline",
     "assume",
     "rules",
     "overrides",
@@ -61,6 +67,8 @@ impl Config {
             match entry.key() {
                 "kubernetesVersion" => config.kubernetes_version = Some((read_version(entry)?, entry.span())),
                 "cluster" => config.cluster_paths = list(entry, string)?,
+                "exclude" => config.exclude = list(entry, string)?,
+                "baseline" => config.baseline = Some(string(entry)?),
                 "assume" => config.assumptions = read_assumptions(entry)?,
                 "rules" => config.levels.everywhere = RuleSetting::read_all(entry)?,
                 "overrides" => config.levels.overrides = list(entry, Override::read)?,
@@ -81,7 +89,12 @@ impl Config {
 
     /// `None` leaves it to the rule.
     pub fn level(&self, rule: &str, scope: Scope<'_>) -> Option<Level> {
-        self.levels.of(rule, scope)
+        self.level_by_name(rule, scope, None)
+    }
+
+    /// As `level`, for a finding in the object that has this name.
+    pub(crate) fn level_by_name(&self, rule: &str, scope: Scope<'_>, name: Option<&str>) -> Option<Level> {
+        self.levels.of(rule, scope, name)
     }
 
     /// Whether a change of replicas alone may break a policy.

@@ -13,7 +13,7 @@ const MARK: &str = "willrun:";
 /// One rule of one comment.
 #[derive(Clone, Copy, Debug)]
 pub struct Ignore<'t> {
-    /// An id or `family/*`. Empty if the comment names none.
+    /// An id, `family/*` or `*`. Empty if the comment names none.
     pub rule: &'t str,
     pub span: Span,
     pub covered: Span,

@@ -15,7 +15,7 @@ pub enum Level {
 
 #[derive(Clone, Debug)]
 pub struct RuleSetting {
-    /// A rule's id, or `family/*`.
+    /// A rule's id, `family/*`, or `*` for all.
     pub pattern: String,
     pub span: Span,
     level: Level,
@@ -47,6 +47,7 @@ pub(super) struct Override {
 pub(super) struct Match {
     namespaces: Option<Vec<Pattern>>,
     kinds: Option<Vec<String>>,
+    names: Option<Vec<Pattern>>,
     files: Option<Vec<Pattern>>,
 }
 
@@ -65,21 +66,34 @@ impl RuleSetting {
         entries(map)?.map(read).collect()
     }
 
-    /// Whether `pattern`, an id or `family/*`, stands for the rule `id`.
+    /// Whether `pattern`, an id, `family/*` or `*`, stands for the rule `id`.
     pub fn covers(pattern: &str, id: &str) -> bool {
-        pattern == id || pattern.strip_suffix('*').is_some_and(|family| family.ends_with('/') && id.starts_with(family))
+        pattern == id
+            || pattern
+                .strip_suffix('*')
+                .is_some_and(|family| family.is_empty() || (family.ends_with('/') && id.starts_with(family)))
+    }
+
+    /// Of several patterns that cover a rule, the highest decides: its id, then its family, then `*`.
+    pub(crate) fn rank(pattern: &str) -> (bool, usize) {
+        (!pattern.ends_with('*'), pattern.len())
     }
 }
 
 impl Levels {
-    /// The last override that names the rule wins. In each list, a rule's own line outranks its family's.
-    pub fn of(&self, id: &str, scope: Scope<'_>) -> Option<Level> {
+    /// The last override that names the rule wins. In each list, a rule's own line outranks its family's, and
+    /// that outranks `*`.
+    pub fn of(&self, id: &str, scope: Scope<'_>, name: Option<&str>) -> Option<Level> {
         let within = |settings: &[RuleSetting]| {
             let covering = settings.iter().filter(|setting| RuleSetting::covers(&setting.pattern, id));
-            covering.max_by_key(|setting| setting.pattern == id).map(|setting| setting.level)
+            covering.max_by_key(|setting| RuleSetting::rank(&setting.pattern)).map(|setting| setting.level)
         };
-        let overridden =
-            self.overrides.iter().rev().filter(|it| it.applies_to.matches(scope)).find_map(|it| within(&it.rules));
+        let overridden = self
+            .overrides
+            .iter()
+            .rev()
+            .filter(|it| it.applies_to.matches_named(scope, name))
+            .find_map(|it| within(&it.rules));
         overridden.or_else(|| within(&self.everywhere))
     }
 
@@ -92,7 +106,10 @@ impl Override {
     pub fn read(map: Node<'_>) -> Result<Self, Unreadable> {
         known_entries(map, &["match", "rules"])?;
         let rules = RuleSetting::read_all(required(map, "rules")?)?;
-        Ok(Self { rules, applies_to: Match::read(required(map, "match")?, &["namespaces", "kinds", "files"])? })
+        Ok(Self {
+            rules,
+            applies_to: Match::read(required(map, "match")?, &["namespaces", "kinds", "names", "files"])?,
+        })
     }
 }
 
@@ -103,6 +120,7 @@ impl Match {
             match entry.key() {
                 "namespaces" => read.namespaces = Some(list(entry, Pattern::of_name)?),
                 "kinds" => read.kinds = Some(list(entry, read_kind)?),
+                "names" => read.names = Some(list(entry, Pattern::of_name)?),
                 _ => read.files = Some(list(entry, Pattern::of_path)?),
             }
         }
@@ -113,11 +131,16 @@ impl Match {
         self.kinds.is_some()
     }
 
-    pub fn matches(&self, Scope { file, kind, namespace }: Scope<'_>) -> bool {
+    pub fn matches(&self, scope: Scope<'_>) -> bool {
+        self.matches_named(scope, None)
+    }
+
+    fn matches_named(&self, Scope { file, kind, namespace }: Scope<'_>, name: Option<&str>) -> bool {
         let any = |patterns: &Option<Vec<Pattern>>, value: Option<&str>, test: fn(&Pattern, &str) -> bool| {
             patterns.as_ref().is_none_or(|patterns| value.is_some_and(|value| patterns.iter().any(|p| test(p, value))))
         };
         any(&self.namespaces, namespace, Pattern::matches_name)
+            && any(&self.names, name, Pattern::matches_name)
             && any(&self.files, file, Pattern::matches_path)
             && self.kinds.as_ref().is_none_or(|kinds| kinds.iter().any(|known| Some(&**known) == kind))
     }

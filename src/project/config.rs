@@ -25,23 +25,29 @@ fn check_names(config: Config) -> Result<Config, Unreadable> {
     if let Some((version, span)) = config.kubernetes_version {
         supported_version(&version.to_string()).map_err(|message| Unreadable { span, message })?;
     }
-    let policies = || config.policies.iter().map(|policy| &*policy.id);
-    let ids = || rules::all().map(|rule| rule.id).chain(policies());
-    let is_unknown = |setting: &&RuleSetting| {
-        // It may name a policy of some cluster, which this run need not have been given.
-        let may_be_the_clusters = setting
-            .pattern
-            .strip_prefix("policy/")
-            .is_some_and(|name| closest(name, policies().filter_map(|id| id.strip_prefix("policy/"))).is_none());
-        !may_be_the_clusters && !ids().any(|id| RuleSetting::covers(&setting.pattern, id))
-    };
-    let Some(RuleSetting { pattern, span, .. }) = config.rule_settings().find(is_unknown) else { return Ok(config) };
+    let policies: Vec<_> = config.policies.iter().map(|policy| &*policy.id).collect();
+    for RuleSetting { pattern, span, .. } in config.rule_settings() {
+        check_rule_name(pattern, &policies).map_err(|message| Unreadable { span: *span, message })?;
+    }
+    Ok(config)
+}
+
+/// Refuses a pattern that covers no rule. `policies` are the ids of the config's own.
+pub(super) fn check_rule_name(pattern: &str, policies: &[&str]) -> Result<(), String> {
+    let ids = || rules::all().map(|rule| rule.id).chain(policies.iter().copied());
+    // It may name a policy of some cluster, which this run need not have been given.
+    let may_be_the_clusters = pattern
+        .strip_prefix("policy/")
+        .is_some_and(|name| closest(name, policies.iter().filter_map(|id| id.strip_prefix("policy/"))).is_none());
+    if may_be_the_clusters || ids().any(|id| RuleSetting::covers(pattern, id)) {
+        return Ok(());
+    }
     let families: Vec<_> = rules::all().map(|rule| format!("{}/*", rule.family())).collect();
     let hint = match closest(pattern, ids().chain(families.iter().map(String::as_str))) {
         Some(id) => format!("did you mean `{id}`?"),
         None => "`willrun rules` lists them".to_owned(),
     };
-    Err(Unreadable { span: *span, message: format!("there is no rule {}; {hint}", quote(pattern)) })
+    Err(format!("there is no rule {}; {hint}", quote(pattern)))
 }
 
 pub(crate) fn supported_version(text: &str) -> Result<KubernetesVersion, String> {

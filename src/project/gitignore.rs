@@ -12,6 +12,7 @@ const NAMED_CLASSES: [(&str, &[(char, char)]); 6] = [
     ("[:xdigit:]", &[('a', 'f'), ('A', 'F'), ('0', '9')]),
 ];
 
+#[derive(Default)]
 pub(super) struct Patterns(Vec<Pattern>);
 
 struct Pattern {
@@ -46,6 +47,10 @@ impl Patterns {
                 .filter_map(|it| Pattern::read(&it))
                 .collect(),
         )
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// Whether the last pattern that matches ignores the entry, or brings it back. The folders above it do not count.

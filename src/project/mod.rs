@@ -4,6 +4,7 @@
 
 mod config;
 mod error;
+mod exclude;
 mod file;
 mod gitignore;
 mod host;
@@ -11,12 +12,14 @@ mod kustomize;
 mod load;
 mod locate;
 mod open;
+mod rule_filter;
 mod siblings;
 mod strict;
 mod walk;
 
 pub(crate) use config::{read_config, supported_version};
 pub use error::SetupError;
+pub(crate) use exclude::Exclude;
 pub use file::{File, STANDARD_INPUT, Source, read_files, sources};
 pub(crate) use file::{each_object, resembles_object};
 pub use host::{Entry, EntryKind, Host};
@@ -24,6 +27,7 @@ pub(crate) use kustomize::Patches;
 pub use load::{Project, Selection, load};
 pub use locate::{Location, locate};
 pub use open::{Opened, open};
+pub use rule_filter::RuleFilter;
 pub(crate) use siblings::siblings_in;
 pub(crate) use strict::{Unusable, read_strictly};
 pub use walk::files_at;

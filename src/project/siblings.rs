@@ -10,11 +10,18 @@ use crate::document;
 use crate::kube::Kind;
 
 /// Each is stored with its file's position among `sources`. A patch is no whole object.
-pub(crate) fn siblings_in<'s>(sources: impl Iterator<Item = &'s Source<'s>>, patches: &Patches) -> Store {
+pub(crate) fn siblings_in<'s>(
+    sources: impl Iterator<Item = &'s Source<'s>>,
+    patches: &Patches,
+    namespace: Option<&str>,
+) -> Store {
     let mut siblings = Store::default();
     for (index, source) in sources.enumerate().filter(|(_, source)| !patches.include(source)) {
         if let Some(text) = document::decode(source.bytes).ok().filter(|text| may_hold_context(&text.content)) {
-            each_object(source.name, &text.content, |object, _| siblings.add(&object, index));
+            each_object(source.name, &text.content, |object, arena| {
+                let namespace = namespace.filter(|_| object.kind.is_some_and(Kind::is_namespaced));
+                siblings.add(&namespace.map_or(object, |name| object.or_in(name, arena)), index);
+            });
         }
     }
     siblings

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use willrun::kube::name::Shape;
 
 use crate::failure::Failure;
 use crate::{commands, lsp};
@@ -53,6 +54,13 @@ pub struct Inputs {
     /// The cluster's Kubernetes version, such as 1.34 [default: the newest known]
     #[arg(long, value_name = "VERSION")]
     pub kubernetes_version: Option<String>,
+    /// The namespace of the objects that name none, as with `kubectl apply -n`
+    #[arg(short, long, value_name = "NAMESPACE", value_parser = namespace_name)]
+    pub namespace: Option<String>,
+}
+
+pub fn namespace_name(name: &str) -> Result<String, String> {
+    Shape::DnsLabel.check(name).map(|()| name.to_owned()).map_err(|fault| format!("it {fault}"))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -5,18 +5,24 @@ use std::path::Path;
 
 use similar::TextDiff;
 use willrun::diagnostic::words::printable;
-use willrun::engine::{Batch, Fixed, Fixes};
-use willrun::project::{self, File, Project};
+use willrun::engine::{Fixed, Fixes};
+use willrun::project::{self, File, Project, RuleFilter};
 use willrun::{CheckOptions, Engine, document};
 
 use crate::failure::Failure;
 use crate::parallel;
 
 /// For each of the project's files, what it becomes if there is anything to fix.
-pub fn fix_files(project: &Project, engine: &Engine, options: &CheckOptions<'_>, which: Fixes) -> Vec<Option<Fixed>> {
+pub fn fix_files(
+    project: &Project,
+    engine: &Engine,
+    options: &CheckOptions<'_>,
+    which: Fixes,
+    rules: &RuleFilter,
+) -> Vec<Option<Fixed>> {
     let sources = project::sources(&project.files);
-    let batch = Batch::new(&sources, options);
-    parallel::map(sources.len(), |index| engine.fix(&sources[index], index, &batch, which))
+    let batch = engine.batch(&sources, options);
+    parallel::map(sources.len(), |index| engine.fix_selected(&sources[index], index, &batch, which, rules))
 }
 
 /// A unified diff that `patch -p1` takes, for a file in UTF-8.

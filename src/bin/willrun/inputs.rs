@@ -23,7 +23,7 @@ pub fn load(inputs: &Inputs, skips_other_yaml: bool) -> Result<Vec<(Project, Eng
     };
     let with_engine = |project| {
         let engine = Engine::for_project(&project, inputs.kubernetes_version.as_deref())?;
-        Ok((project, engine))
+        Ok((project, engine.with_namespace(inputs.namespace.as_deref())))
     };
     project::load(&Disk, &selection)?.into_iter().map(with_engine).collect()
 }

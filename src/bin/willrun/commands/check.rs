@@ -4,7 +4,7 @@ use std::io::Write;
 
 use clap::{Args, ValueEnum};
 use willrun::diagnostic::words::count;
-use willrun::engine::{Batch, Fixes};
+use willrun::engine::Fixes;
 use willrun::project::{self, Project};
 use willrun::{CheckOptions, Engine, Report, Severity};
 
@@ -86,7 +86,7 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failur
 /// As `Engine::check`, on every core.
 fn check(project: &Project, engine: &Engine, options: &CheckOptions<'_>) -> Report {
     let sources = project::sources(&project.files);
-    let (batch, mut report) = (Batch::new(&sources, options), engine.cluster_report(&sources));
+    let (batch, mut report) = (engine.batch(&sources, options), engine.cluster_report(&sources));
     for of_file in parallel::map(sources.len(), |index| engine.check_file(&sources[index], index, &batch)) {
         report.absorb(of_file);
     }
@@ -124,7 +124,7 @@ fn fix_all(
     let which = if arguments.unsafe_fixes { Fixes::All } else { Fixes::Safe };
     let (mut findings, mut files) = (0, 0);
     for (project, engine) in projects {
-        let outcomes = fix::fix_files(project, engine, options, which);
+        let outcomes = fix::fix_files(project, engine, options, which, &project::RuleFilter::default());
         for (file, fixed) in project.files.iter_mut().zip(outcomes).filter_map(|(file, fixed)| Some((file, fixed?))) {
             (findings, files) = (findings + fixed.applied as u64, files + 1);
             if arguments.diff {

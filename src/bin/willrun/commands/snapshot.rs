@@ -10,9 +10,9 @@ use serde_json::Value;
 use willrun::cluster::Store;
 use willrun::engine::snapshot::{RESOURCES, Reach, Resource, Snapshot};
 use willrun::kube::Kind;
-use willrun::kube::name::Shape;
 
 use crate::Verdict;
+use crate::arguments::namespace_name;
 use crate::failure::Failure;
 
 const ARENA_NAMESPACE: &str = "arena-system";
@@ -30,10 +30,6 @@ pub struct Arguments {
     /// Read quotas, queues and runtimes of this namespace alone [default: all that may be read]
     #[arg(long, short, value_name = "NAME", value_parser = namespace_name)]
     namespace: Option<String>,
-}
-
-fn namespace_name(name: &str) -> Result<String, String> {
-    Shape::DnsLabel.check(name).map(|()| name.to_owned()).map_err(|fault| format!("it {fault}"))
 }
 
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failure> {
