@@ -61,6 +61,22 @@ export function tablePath(name: string): URL {
   return new URL(`../../data/schemas/${name}.txt`, import.meta.url);
 }
 
+/** The records of a stored table, each with all its fields. */
+export function readTable(name: string): Map<string, Fields> {
+  const rows = readFileSync(tablePath(name), "utf8").trimEnd().split("\n");
+  const words = new Map(rows.map((row) => row.split(" ")).map(([record = "", ...rest]) => [record, rest]));
+  const fieldsOf = (record: string): Fields => {
+    let fields: Fields = new Map();
+    for (const text of words.get(record) ?? []) {
+      if (text.startsWith("<")) fields = fieldsOf(text.slice(1));
+      else if (text.startsWith("-")) fields.delete(text.slice(1));
+      else fields.set(...(text.split(":") as [string, string]));
+    }
+    return fields;
+  };
+  return new Map([...words.keys()].map((record) => [record, fieldsOf(record)]));
+}
+
 /** Writes a table, sorted so that it can be searched in place. With `--check`, fails if the stored one differs. */
 export function store(name: string, lines: string[]): void {
   const text = `${lines.toSorted().join("\n")}\n`;

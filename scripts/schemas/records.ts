@@ -11,6 +11,16 @@ export class Records {
   readonly #byContent = new Map<string, Stored>();
   readonly #usesOfName = new Map<string, number>();
 
+  /** Lets new records be, or start from, those of another table. Its names are not given out again. */
+  buildOn(table: Map<string, Fields>): void {
+    for (const [name, fields] of table) {
+      if (name.startsWith("@")) continue;
+      this.#byContent.set(line("", fields), { name, fields });
+      const [wanted = name, uses = "1"] = name.split(".");
+      this.#usesOfName.set(wanted, Math.max(Number(uses), this.#usesOfName.get(wanted) ?? 0));
+    }
+  }
+
   /** Gives the record's name in the table: `wanted`, with a number if that is taken. */
   add(wanted: string, fields: Fields): string {
     const content = line("", fields);

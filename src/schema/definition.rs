@@ -96,6 +96,7 @@ impl SchemaReader {
             is_nullable: schema.get("nullable").is_true(),
             is_open: self.is_open(Some(schema)),
             has_format: schema.get("format").filled().is_some(),
+            is_read_by_operator: false,
         };
         read_limits(schema, &mut shape)?;
         validation::read(Some(schema), &mut shape);

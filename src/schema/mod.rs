@@ -6,6 +6,7 @@ mod fault;
 mod hint;
 mod limits;
 mod naming;
+mod newer;
 mod operators;
 mod pattern;
 mod released;
@@ -21,6 +22,7 @@ pub use decode::Decoder;
 pub use fault::{Doubt, Fault, Hint, Problem, Reader};
 pub use hint::suits;
 pub use naming::{current_version, newest};
+pub(crate) use newer::project_in_doubt;
 pub(crate) use operators::has_arena_table;
 pub use operators::is_sent_by_arena;
 pub use shape::{Field, Form, Record, Shape};
@@ -121,7 +123,8 @@ impl Schemas {
             let problem = naming::unknown_version(kind, object.version, self.version == NEWEST_KUBERNETES);
             return Some(not_served(object, "apiVersion", problem));
         };
-        let usual = self.walk(object, versions, version, [None; 2]);
+        let mut usual = self.walk(object, versions, version, [None; 2]);
+        usual.faults.retain(|fault| !newer::has_retired_stand_in(fault, kind));
         if usual.faults.is_empty() || !is_sent_by_arena(object) {
             return Some(usual);
         }

@@ -31,7 +31,9 @@ fn age(version: &str) -> Option<(u32, u8, u32)> {
 
 /// For a version that our table of the kind lacks. The releases of Kubernetes before the newest are known in full.
 pub(super) fn unknown_version(kind: Kind, version: &str, is_newest_release: bool) -> Problem<'static> {
-    let is_later = age(version) > current_version(kind).and_then(age);
+    // A young project may bring out `v1alpha2` when it has `v1beta1` already.
+    let oldest = table::versions(kind).and_then(|all| all.fields().iter().filter_map(|it| age(&it.name)).min());
+    let is_later = age(version) > if table::changes_fast(kind) { oldest } else { current_version(kind).and_then(age) };
     let may_be_newer = is_later && (is_newest_release || !kind.is_built_in());
     Problem::ApiVersion { meant: kind, doubt: if may_be_newer { Doubt::MayBeNewer } else { Doubt::None } }
 }
@@ -60,6 +62,10 @@ pub(super) fn misnamed(object: &Object<'_>) -> Option<(&'static str, Problem<'st
     let name = closest(object.kind_name, in_group().map(Kind::name))?;
     let meant = in_group().find(|kind| kind.name() == name)?;
     let edits = strsim::osa_distance(&name.to_ascii_lowercase(), &object.kind_name.to_ascii_lowercase());
+    // Such a project adds kinds too, as it added `RoleBasedGroupSet` to `RoleBasedGroup`.
+    if edits > 2 && table::changes_fast(meant) {
+        return None;
+    }
     // Many projects share `kubeflow.org`, and short names there differ by a letter.
     let is_sure =
         edits == 0 || meant.is_built_in() || edits == 1 && (meant.group() != "kubeflow.org" || name.len() > 6);

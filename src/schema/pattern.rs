@@ -25,7 +25,7 @@ pub struct Known {
 }
 
 /// The meaning of each pattern in our tables.
-static PATTERNS: [Known; 6] = [
+static PATTERNS: &[Known] = &[
     Known { name: "label", noun: "a DNS label (lower-case letters and digits, with `-` inside)", accepts: is_label },
     Known {
         name: "subdomain",
@@ -40,6 +40,54 @@ static PATTERNS: [Known; 6] = [
         accepts: |text| text.bytes().any(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()),
     },
     Known { name: "noColon", noun: "a name without `:`", accepts: |text| !text.is_empty() && !text.contains(':') },
+    Known {
+        name: "serviceName",
+        noun: "a DNS label that starts with a letter",
+        accepts: |text| is_label(text) && text.starts_with(char::is_alphabetic),
+    },
+    Known {
+        name: "anyCaseLabel",
+        noun: "letters and digits, with `-` inside",
+        accepts: |text| is_word(text, u8::is_ascii_alphanumeric, b"-"),
+    },
+    Known {
+        name: "stepName",
+        noun: "a name of letters, digits and `-`",
+        accepts: |text| is_made_of(text, b"-") && !text.starts_with('-'),
+    },
+    Known {
+        name: "parameterName",
+        noun: "a name of letters, digits, `-` and `_`",
+        accepts: |it| is_made_of(it, b"-_"),
+    },
+    Known {
+        name: "artifactName",
+        noun: "a name of letters, digits, `-`, `_` and `.`",
+        accepts: |text| is_made_of(text, b"-_.{}"),
+    },
+    Known {
+        name: "identifier",
+        noun: "a name of letters, digits and `_` that starts with no digit",
+        accepts: |text| is_made_of(text, b"_") && !text.starts_with(char::is_numeric),
+    },
+    Known { name: "lowerCase", noun: "a name of lower-case letters, digits and `-`", accepts: is_lower_case },
+    Known {
+        name: "lowerCaseWord",
+        noun: "a name in lower case that starts with a letter",
+        accepts: |text| is_lower_case(text) && text.starts_with(char::is_alphabetic),
+    },
+    Known { name: "absolutePath", noun: "a path that starts with `/`", accepts: |text| text.starts_with('/') },
+    Known {
+        name: "decimal",
+        noun: "a number such as `10` or `2.5`",
+        accepts: |text| text.splitn(2, '.').all(|part| !part.is_empty() && is_digits(part)),
+    },
+    Known {
+        name: "percent",
+        noun: "a percentage from `0%` to `100%`",
+        accepts: |text| text.strip_suffix('%').and_then(|it| it.parse::<u8>().ok()).is_some_and(|it| it <= 100),
+    },
+    Known { name: "schedule", noun: "a schedule of five fields, or a word such as `@daily`", accepts: is_schedule },
 ];
 
 /// Each accepts at least what the API server does. Formats that are not here are not checked.
@@ -98,6 +146,27 @@ fn is_word(text: &str, is_edge: fn(&u8) -> bool, inside: &[u8]) -> bool {
     bytes.first().is_some_and(is_edge)
         && bytes.last().is_some_and(is_edge)
         && bytes.iter().all(|byte| is_edge(byte) || inside.contains(byte))
+}
+
+/// Letters, digits and `others`, and at least one.
+fn is_made_of(text: &str, others: &[u8]) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || others.contains(&byte))
+}
+
+fn is_lower_case(text: &str) -> bool {
+    is_made_of(text, b"-") && !text.contains(char::is_uppercase)
+}
+
+/// Its outline alone. The operator finds out whether the fields mean anything.
+fn is_schedule(text: &str) -> bool {
+    match text.strip_prefix('@') {
+        Some("yearly" | "annually" | "monthly" | "weekly" | "daily" | "midnight" | "hourly") => true,
+        Some(word) => word.strip_prefix("every").is_some_and(|rest| rest.trim_start().starts_with(char::is_numeric)),
+        None => {
+            let mut fields = text.split_ascii_whitespace();
+            text.trim() == text && fields.clone().count() == 5 && fields.all(|field| is_made_of(field, b"*,/?-"))
+        }
+    }
 }
 
 fn is_label(text: &str) -> bool {

@@ -19,6 +19,8 @@ pub struct Shape {
     /// Fields that are not listed are kept, here and in a list's items.
     pub is_open: bool,
     pub(super) has_format: bool,
+    /// The CRD takes any record here, and the operator decodes it.
+    pub(super) is_read_by_operator: bool,
 }
 
 #[derive(Default)]

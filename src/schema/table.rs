@@ -8,6 +8,9 @@ use crate::kube::Kind;
 
 static KUBERNETES: Table = Table::new(include_str!("../../data/schemas/kubernetes.txt"));
 static OPERATORS: Table = Table::new(include_str!("../../data/schemas/operators.txt"));
+static SERVING: Table = Table::new(include_str!("../../data/schemas/serving.txt")).built_on(&OPERATORS);
+/// Kinds whose CRD checks nothing, or is not public.
+static TRANSCRIBED: Table = Table::new(include_str!("../../data/schemas/transcribed.txt"));
 static KARPENTER: Table = Table::new(include_str!("../../data/schemas/karpenter.txt"));
 static EKSCTL: Table = Table::new(include_str!("../../data/schemas/eksctl.txt"));
 
@@ -24,13 +27,22 @@ pub(super) fn arena_versions(kind: Kind) -> Option<&'static Record> {
 }
 
 fn versions_of_variant(kind: Kind, variant: &str) -> Option<&'static Record> {
-    let table = match kind {
-        Kind::EksctlCluster => &EKSCTL,
-        Kind::KarpenterNodePool => &KARPENTER,
-        _ if kind.is_built_in() => &KUBERNETES,
-        _ => &OPERATORS,
-    };
-    table.entry(&format!("@{}/{}{variant}", kind.group(), kind.name())).map(Entry::record)
+    entry_of(kind, variant).map(Entry::record)
+}
+
+/// Its project adds fields so often that our table cannot be taken for all that there are.
+pub(super) fn changes_fast(kind: Kind) -> bool {
+    entry_of(kind, "").is_some_and(|entry| [&SERVING, &TRANSCRIBED].iter().any(|&it| std::ptr::eq(it, entry.table)))
+}
+
+fn entry_of(kind: Kind, variant: &str) -> Option<&'static Entry> {
+    let name = format!("@{}/{}{variant}", kind.group(), kind.name());
+    match kind {
+        Kind::EksctlCluster => EKSCTL.entry(&name),
+        Kind::KarpenterNodePool => KARPENTER.entry(&name),
+        _ if kind.is_built_in() => KUBERNETES.entry(&name),
+        _ => [&OPERATORS, &SERVING, &TRANSCRIBED].into_iter().find_map(|table| table.entry(&name)),
+    }
 }
 
 pub(super) fn object_meta() -> &'static Record {
@@ -43,12 +55,14 @@ pub(super) fn pod_template() -> &'static Record {
     built_in("PodTemplateSpec")
 }
 
-fn built_in(name: &str) -> &'static Record {
+pub(super) fn built_in(name: &str) -> &'static Record {
     KUBERNETES.entry(name).map(Entry::record).expect("a test finds the types that are asked for by name")
 }
 
 struct Table {
     text: &'static str,
+    /// Where the records that it lacks are.
+    base: Option<&'static Table>,
     /// In the order of the lines, which is that of their names.
     entries: OnceLock<Vec<Entry>>,
 }
@@ -63,7 +77,12 @@ pub struct Entry {
 
 impl Table {
     const fn new(text: &'static str) -> Self {
-        Self { text, entries: OnceLock::new() }
+        Self { text, base: None, entries: OnceLock::new() }
+    }
+
+    const fn built_on(mut self, base: &'static Self) -> Self {
+        self.base = Some(base);
+        self
     }
 
     #[inline(never)]
@@ -84,7 +103,10 @@ impl Table {
 
     #[inline(never)]
     fn entry(&'static self, name: &str) -> Option<&'static Entry> {
-        self.entries().get(self.entries().binary_search_by_key(&name, |entry| entry.name).ok()?)
+        match self.entries().binary_search_by_key(&name, |entry| entry.name) {
+            Ok(place) => self.entries().get(place),
+            Err(_) => self.base?.entry(name),
+        }
     }
 
     fn field(&'static self, name: &str, text: &str) -> Option<Field> {
@@ -132,6 +154,7 @@ fn apply(attribute: &str, field: &mut Field) -> Option<()> {
         "deprecated" => field.is_deprecated = true,
         "nullable" => shape.is_nullable = true,
         "open" => shape.is_open = true,
+        "byOperator" => shape.is_read_by_operator = true,
         "default" => shape.default = Some(value.into()),
         "min" => shape.limits_mut().min = Some(bound()?),
         "max" => shape.limits_mut().max = Some(bound()?),
@@ -173,7 +196,7 @@ mod tests {
 
     #[test]
     fn every_line_is_in_order_and_can_be_read() {
-        for table in [&KUBERNETES, &OPERATORS, &KARPENTER, &EKSCTL] {
+        for table in [&KUBERNETES, &OPERATORS, &SERVING, &TRANSCRIBED, &KARPENTER, &EKSCTL] {
             assert!(table.entries().is_sorted_by(|a, b| a.name < b.name));
             for entry in table.entries() {
                 let fields = entry.fields().unwrap_or_else(|| panic!("cannot read {}", entry.name));

@@ -92,6 +92,9 @@ impl<'a> Walk<'a> {
             (Form::Time, Type::String) => return self.report(at, Problem::Time),
             (Form::List(inner), Type::List) => node.items().for_each(|item| self.value(&at.step(item, inner))),
             (Form::Map(inner), Type::Map) => node.entries().for_each(|entry| self.value(&at.step(entry, inner))),
+            (Form::Named(entry), Type::Map) if shape.is_read_by_operator => {
+                self.record(&at.in_operator(), entry.record());
+            }
             (Form::Named(entry), Type::Map) => self.record(at, entry.record()),
             (Form::Record(record), Type::Map) => self.record(at, record),
             (Form::ObjectMeta(name_shape), Type::Map) => self.metadata(at, name_shape.as_deref()),

@@ -4,7 +4,7 @@ use crate::diagnostic::Edit;
 use crate::diagnostic::words::{or_list, quote};
 use crate::document::{Lookup, Node};
 use crate::rules::{Context, Reporter};
-use crate::schema::{Fault, Field, Form, Hint, Problem, Reader, Record, suits};
+use crate::schema::{Fault, Field, Form, Hint, Problem, Reader, Record, project_in_doubt, suits};
 
 rule! {
     /// A map has a field that its kind does not.
@@ -12,6 +12,11 @@ rule! {
     /// It is usually misspelt, or indented to the wrong level. kubectl has the API server refuse such an object;
     /// a client that is not strict loses the field without a word. If your operator is newer than the one that
     /// willrun follows, give its CRD with `--cluster`.
+    ///
+    /// The projects that serve models and run pipelines add fields often. In their kinds this is an error only for a
+    /// misspelling, a field in the wrong place, or a Kubernetes field or resource name that the kind does not take.
+    /// Any other is a warning, unless the cluster's CRD lacks it too, or `operators` pins the release that willrun
+    /// follows.
     ///
     /// ```yaml fails container
     /// imagePullPolicey: Always
@@ -45,7 +50,11 @@ fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
     let result = ignored_by.map_or(outcome(fault).to_owned(), |reader| format!("{reader} ignores it"));
     let is_misplaced = matches!(hint, Some(Hint::Place { .. }));
     let verdict = if is_misplaced { "is at the wrong level" } else { "is not a known field" };
-    let message = format!("{key} {verdict}, so {result}");
+    let release = other_release(fault, cx);
+    let message = match &release {
+        Some(ours) => format!("{key} is not a field in {ours}, so {result} unless the cluster's release has it"),
+        None => format!("{key} {verdict}, so {result}"),
+    };
 
     let (help, meant_path) = match hint {
         Some(Hint::Spelling { holder, field }) => {
@@ -64,7 +73,8 @@ fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
     };
     let source = report.text;
     let moved = hint.as_ref().and_then(|hint| move_edits(entry, hint, &help, cx, report));
-    let finding = report.at_key(entry, message).warning_if(ignored_by.is_some()).help(&help).fix(help, false, moved);
+    let is_in_doubt = ignored_by.is_some() || release.is_some();
+    let finding = report.at_key(entry, message).warning_if(is_in_doubt).help(&help).fix(help, false, moved);
     if let Some(path) = meant_path {
         finding.explains_missing(path);
         if let Some(Hint::Spelling { field, .. }) = hint
@@ -72,6 +82,18 @@ fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
         {
             finding.renaming(entry, &field.name, source);
         }
+    }
+}
+
+/// The release that our table is of, if the field may be right for the one that the cluster runs.
+fn other_release(fault: &Fault, cx: &Context) -> Option<String> {
+    let (object, cluster) = (&cx.object, cx.facts.cluster);
+    let project = project_in_doubt(fault, object.kind?)?;
+    match project.followed() {
+        _ if cluster.schemas.is_defined(object.group, object.kind_name) => None,
+        Some(ours) if cluster.release_of(project) == Some(ours) => None,
+        Some(ours) => Some(format!("{} {ours}", project.title())),
+        None => Some(format!("the {} that willrun follows", project.title())),
     }
 }
 

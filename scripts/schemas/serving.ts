@@ -1,0 +1,47 @@
+// Generates the table of the kinds that serve models and run pipelines, from one folder of CRDs for each project.
+// It refers to the records of the operators' table, so generate that one first.
+import { definitions, dialect, records, rootOf, shapeOf } from "./crds.js";
+import { line, readTable, type Schema, sourceArgument, store } from "./notation.js";
+
+const OPEN = "x-kubernetes-preserve-unknown-fields";
+
+/** Kinds that have the schema of another. */
+const TWINS: Record<string, string> = { WorkflowTemplate: "ClusterWorkflowTemplate" };
+
+/** Open only in the CRD that was rebuilt from Dynamo's Go types. Its own refuses unknown fields there. */
+const CLOSED = new Set(["DynamoGraphDeploymentSpec", "Service", "Component"]);
+
+let kind = "";
+
+dialect.shape = (schema, name) => {
+  const { allOf, format, [OPEN]: isOpen, ...rest } = schema;
+  if (Array.isArray(allOf)) return shapeOf(Object.assign({ ...rest, format }, ...allOf), name);
+  if (format === "byte") return shapeOf(rest, name);
+  if (schema["x-kubernetes-embedded-resource"]) return "{any}";
+  if (!isOpen) return undefined;
+  if (kind === "DynamoGraphDeployment" && CLOSED.has(name)) return shapeOf(rest, name);
+  if (schema.items) return `${shapeOf(rest, name)};open`;
+  // A patch may hold directives, and lack whatever its base has.
+  return name.startsWith("Patch") ? "any" : undefined;
+};
+
+dialect.twin = ({ properties = {} }: Schema) => {
+  if (properties.imagePullPolicy && properties.volumeMounts && properties.workingDir) return "Container";
+  if (properties.emptyDir && properties.configMap && properties.projected) return "Volume";
+  if (properties.valueFrom?.properties?.secretKeyRef && properties.valueFrom.properties.fieldRef) return "EnvVar";
+  return undefined;
+};
+
+// Those that are left restrict routes, metrics and versions, which do not decide whether the pods run.
+dialect.pattern = (pattern) => (pattern.includes("@every") ? "schedule" : "");
+
+records.buildOn(readTable("operators"));
+const kinds = definitions(sourceArgument("CRD_FOLDER")).flatMap(([, { group, names, versions }]) => {
+  kind = names.kind;
+  // A CRD that checks nothing says nothing. Such a kind is in transcribed.txt.
+  const served = versions.filter((version) => version.served && version.schema.openAPIV3Schema.properties);
+  const roots = new Map(served.map((version) => [version.name, rootOf(kind, version)]));
+  const all = roots.size > 0 ? [kind, TWINS[kind] ?? []].flat() : [];
+  return all.map((name) => line(`@${group}/${name}`, roots));
+});
+store("serving", [...kinds, ...records.lines]);
