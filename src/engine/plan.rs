@@ -92,7 +92,7 @@ pub struct Totals {
     pub pods: u64,
     /// Of any vendor.
     pub gpus: u64,
-    /// The requests of all pods, by resource.
+    /// The requests of the pods that run at one time, by resource. Each figure is that of its own highest stage.
     #[serde(flatten)]
     #[cfg_attr(target_arch = "wasm32", tsify(type = "Record<string, string | number>"))]
     pub requests: BTreeMap<String, String>,
@@ -198,7 +198,7 @@ fn describe(workload: &Workload<'_>, facts: Facts<'_>, file: &str, live_pods: &L
         framework: workload.framework(),
         groups: groups.collect(),
         totals: Totals {
-            pods: workload.total_pods().min(LARGEST_COUNT),
+            pods: workload.peak_pods().min(LARGEST_COUNT),
             gpus: gpus.holds(Quantity::units(1)).min(LARGEST_COUNT),
             requests: as_text(requests),
         },

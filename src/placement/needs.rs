@@ -72,6 +72,7 @@ impl<'a> PodRequirements<'a> {
             is_bound: pod.get("nodeName").filled().is_some(),
             tolerations,
             may_gain_tolerations: queue.is_some()
+                || group.may_gain_tolerations
                 || (pod.get("runtimeClassName").filled().is_some() && class.is_none()),
             is_daemon: matches!(group.owner, Owner::DaemonSet),
         }

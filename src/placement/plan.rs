@@ -8,7 +8,7 @@ use super::candidates::Candidates;
 use super::host::Estimate;
 use super::pack::Bin;
 use super::problem::{PodCount, Problem, total};
-use crate::catalog::is_neuron;
+use crate::catalog::{is_accelerator, is_neuron};
 use crate::cluster::Supply;
 use crate::kube::{Quantity, resource};
 use crate::workload::Workload;
@@ -16,7 +16,8 @@ use crate::workload::Workload;
 /// A JavaScript number holds no larger count exactly.
 const LARGEST_COUNT: u64 = (1 << 53) - 1;
 
-/// One way to place a job's pods on the empty cluster, with every pool at its largest.
+/// One way to place a job's pods on the empty cluster, with every pool at its largest. Of a job in stages, it shows
+/// the first stage that does not fit, or else the one that needs most.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
@@ -86,9 +87,9 @@ struct GroupAssignment {
 impl PlacementPlan {
     pub(super) fn new<'s>(workload: &Workload<'_>, candidates: &'s Candidates<'s>) -> Option<Self> {
         let problem = Some(Problem::new(candidates, Estimate::Likely)).filter(Problem::can_be_packed)?;
-        let mut assignment = GroupAssignment::new(workload, &problem);
+        let mut assignment = GroupAssignment::new(workload, shown_stage(workload, &problem), &problem);
         let wants = problem.wants(assignment.waiting.iter().copied().enumerate());
-        let packing = problem.pack(&wants, workload.total_pods());
+        let packing = problem.pack(&wants, total(assignment.waiting.iter().copied()));
 
         let mut by_pool = BTreeMap::<_, Vec<&Bin>>::new();
         for bin in &packing.bins {
@@ -127,9 +128,32 @@ impl PlacementPlan {
     }
 }
 
+fn shown_stage(workload: &Workload<'_>, problem: &Problem<'_>) -> u32 {
+    if workload.stages() == (0..=0) {
+        return 0;
+    }
+    let wants = |stage| problem.wants(workload.groups.iter().map(|group| group.pods_in(stage)).enumerate());
+    let is_short = |&stage: &u32| {
+        let wants = wants(stage);
+        let pods = total(wants.iter().map(|want| want.pods));
+        problem.pack(&wants, pods).total() < pods
+    };
+    let size = |&stage: &u32| {
+        let (mut devices, mut cpus) = (Quantity::ZERO, Quantity::ZERO);
+        for PodCount { pod_type, pods } in wants(stage) {
+            let needs = problem.pod_types[pod_type].needs;
+            let asked = needs.requests.iter().filter(|(name, _)| is_accelerator(name));
+            devices += asked.map(|&(_, each)| each * pods).sum();
+            cpus += needs.request(resource::CPU) * pods;
+        }
+        (devices, cpus)
+    };
+    workload.stages().find(is_short).or_else(|| workload.stages().max_by_key(size)).unwrap_or(0)
+}
+
 impl GroupAssignment {
-    fn new(workload: &Workload<'_>, problem: &Problem<'_>) -> Self {
-        let waiting: Vec<_> = workload.groups.iter().map(|group| group.replicas.now).collect();
+    fn new(workload: &Workload<'_>, stage: u32, problem: &Problem<'_>) -> Self {
+        let waiting: Vec<_> = workload.groups.iter().map(|group| group.pods_in(stage)).collect();
         let mut queues = vec![Vec::new(); problem.pod_types.len()];
         for (group, &pod_type) in problem.type_of.iter().enumerate().rev().filter(|&(group, _)| waiting[group] > 0) {
             queues[pod_type].push(group);

@@ -11,7 +11,7 @@ use super::reason::Reasons;
 use crate::cluster::Coverage;
 use crate::document::Lookup;
 use crate::kube::label::KUEUE_QUEUE;
-use crate::workload::{Gang, Group, Owner, Workload};
+use crate::workload::{Gang, Group, Member, Owner, Workload};
 
 /// What people write for "no ceiling".
 const NO_MAXIMUM: u64 = i32::MAX as u64;
@@ -49,6 +49,8 @@ pub enum Standing {
     Daemon,
     /// We know its template, but not what its operator does with it.
     OfUnknownKind,
+    /// It is a step that may be skipped.
+    Conditional,
 }
 
 impl Standing {
@@ -58,7 +60,8 @@ impl Standing {
         let is_suspended = (spec.get("suspend").is_true() || spec.at(&["runPolicy", "suspend"]).is_true())
             && object.label(KUEUE_QUEUE).is_none();
         match group.owner {
-            _ if object.kind.is_none() => Self::OfUnknownKind,
+            _ if group.is_of_unknown_kind() => Self::OfUnknownKind,
+            _ if group.is_conditional => Self::Conditional,
             Owner::DaemonSet => Self::Daemon,
             _ if is_suspended => Self::Suspended,
             _ if group.replicas.now == 0 => Self::AtZero,
@@ -87,12 +90,18 @@ impl Placement {
             placement.misfits.iter().filter(|misfit| workload.groups[misfit.group].replicas.now > 0);
         let (has_misfit, has_proved_misfit) =
             (wanted_misfits.clone().next().is_some(), wanted_misfits.any(|it| it.is_proved));
-        if has_proved_misfit || workload.object.kind.is_none() || !likely.can_be_packed() {
+        if has_proved_misfit || workload.groups.iter().any(Group::is_of_unknown_kind) || !likely.can_be_packed() {
             return placement;
         }
-        let now: Vec<_> = workload.groups.iter().map(|group| group.replicas.now).enumerate().collect();
-        let partial = shortfall(&likely, &now, workload.total_pods());
-        let is_within_now = |gang: &&Gang| gang.members.iter().all(|m| now.get(m.group).is_some_and(|n| m.pods <= n.1));
+        let partial = workload.stages().find_map(|stage| {
+            let pods: Vec<_> = workload.groups.iter().map(|group| group.pods_in(stage)).enumerate().collect();
+            shortfall(&likely, &pods, total(pods.iter().map(|&(_, pods)| pods)))
+        });
+        let is_within_now = |gang: &&Gang| {
+            let group = |member: &Member| workload.groups.get(member.group);
+            let stage = gang.members.iter().filter_map(group).map(|it| it.stages.first).max().unwrap_or(0);
+            gang.members.iter().all(|member| group(member).is_some_and(|it| member.pods <= it.pods_in(stage)))
+        };
         let in_doubt =
             workload.gangs.iter().filter(|gang| gang.copies > 0 && (partial.is_some() || !is_within_now(gang)));
         placement.broken_gang =

@@ -49,10 +49,9 @@ impl Outline for Part {
 pub(super) fn summary<'a>(workload: &Workload<'a>, has_templates: bool, arena: Arena<'a>) -> Node<'a> {
     let root = workload.object.root;
     let sum = |share: &dyn Fn(&Group<'a>) -> u64, origin: &dyn Fn(&Group<'a>) -> Option<Node<'a>>| {
-        let (mut total, mut largest, mut place) = (0_u64, 0, None);
-        for group in &workload.groups {
+        let ((stage, total), mut largest, mut place) = (workload.peak(share), 0, None);
+        for group in workload.groups.iter().filter(|group| group.runs_in(stage)) {
             let share = share(group);
-            total = total.saturating_add(share);
             if share > largest {
                 (largest, place) = (share, origin(group).or(Some(group.node)));
             }

@@ -1,5 +1,7 @@
 //! A container with its command line, read once for all rules.
 
+use std::collections::BTreeMap;
+
 use super::{Command, CommandLine, Meaning, Value, items};
 use crate::catalog::{Counts, DeviceResource, is_accelerator, is_whole_gpu};
 use crate::document::{Lookup, Node};
@@ -26,7 +28,7 @@ pub struct Process<'a> {
     pub gpus: Option<u64>,
 }
 
-/// The pods that work together: a whole job at its largest, or one group of a LeaderWorkerSet.
+/// The pods that work together: a whole job at its largest, one group of a LeaderWorkerSet, one step of a pipeline.
 #[derive(Clone, Copy)]
 pub struct Team {
     pub pods: u64,
@@ -49,8 +51,10 @@ impl<'a> Process<'a> {
             team: Team { pods: 0, gpus: None },
             gpus,
         };
-        let (mut all, mut team) = (Vec::new(), Team { pods: 0, gpus: Some(0) });
+        let alone = Team { pods: 0, gpus: Some(0) };
+        let (mut all, mut whole_job, mut teams) = (Vec::new(), alone, BTreeMap::new());
         for group in &workload.groups {
+            let team = group.team_id().map_or(&mut whole_job, |id| teams.entry(id).or_insert(alone));
             let working = if group.is_auxiliary { 0 } else { peers(group) };
             team.pods = team.pods.saturating_add(working);
             for container in group.pod.containers.iter().filter(|container| !container.is_operators_init()) {
@@ -76,7 +80,9 @@ impl<'a> Process<'a> {
             let (script, gpus) = (entrypoint.script, if entrypoint.may_move { None } else { gpus(head, container) });
             all.push(process(head, container, CommandLine::of_script(script, container), Some(script), gpus));
         }
-        all.iter_mut().for_each(|process| process.team = team);
+        for process in &mut all {
+            process.team = process.group.team_id().and_then(|id| teams.get(&id).copied()).unwrap_or(whole_job);
+        }
         all
     }
 
@@ -177,8 +183,11 @@ impl<'a> Process<'a> {
     }
 }
 
-/// The most pods of a group that work together: all of them, or those of one group of a LeaderWorkerSet.
+/// The most pods of a group that work together: all of them, or those of one copy of its team.
 pub(crate) fn peers(workload: &Workload<'_>, group: &Group<'_>) -> u64 {
+    if let Some(team) = group.team {
+        return team.pods;
+    }
     let copies = match workload.gangs.first() {
         Some(gang) if workload.object.adapter().teamwork == Teamwork::Gangs => gang.copies,
         _ => 1,

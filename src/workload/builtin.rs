@@ -1,7 +1,7 @@
 //! Kubernetes' own workloads, and custom ones of which only the schema is known.
 
 use super::adapter::{Adapter, Docs, Ending, Form, Kueue, PodNames, QueueField, Teamwork, Unit};
-use super::{Group, Owner, Replicas, Workload, count};
+use super::{Group, KnownBy, Owner, Replicas, Workload, count};
 use crate::cluster::Facts;
 use crate::document::{Lookup, Node};
 use crate::kube::Object;
@@ -156,6 +156,10 @@ fn templated<'a>(spec: Option<Node<'a>>, replicas: Replicas<'a>, owner: Owner<'a
 
 /// Nothing says how many pods each template makes, so each counts as one.
 pub(super) fn adapt_templates<'a>(object: Object<'a>, templates: &[Node<'a>]) -> Option<Workload<'a>> {
-    let group = |&template: &Node<'a>| Group::new(template.key(), template, template, Replicas::fixed(1, None));
+    let group = |&template: &Node<'a>| {
+        let mut group = Group::new(template.key(), template, template, Replicas::fixed(1, None));
+        group.known_by = KnownBy::Schema;
+        group
+    };
     (!templates.is_empty()).then(|| Workload::new(object, templates.iter().map(group).collect()))
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::adapter::{Adapter, Docs, Ending, Form, Kueue, PodNames, Roles, Teamwork};
 use super::amend::Draft;
 use super::builtin::{COMPLETION_INDEX, JOB_RESTART_POLICIES, job_replicas};
+use super::stages::MOST_STAGES;
 use super::{Gang, Group, LivePod, Owner, Replicas, Workload, count};
 use crate::cluster::Facts;
 use crate::document::{Arena, Lookup, Node};
@@ -160,9 +161,28 @@ pub(super) fn of_jobset<'a>(object: Object<'a>, jobset: Node<'a>, arena: Arena<'
         Some(group)
     };
     let mut workload = Workload::new(object, ReplicatedJob::all(spec).filter_map(group).collect());
+    set_stages(&mut workload.groups);
     let children = ReplicatedJob::all(spec).filter_map(|job| job.node.get("template")).chain(claim_templates(spec));
     workload.child_metadata.extend(children.filter_map(|child| child.get("metadata")));
     workload
+}
+
+/// Only an entry that waits for another to be `Complete` comes after it. One that waits for it to be `Ready`, as all
+/// do under `InOrder`, starts while that one runs.
+fn set_stages(groups: &mut [Group<'_>]) {
+    for index in 0..groups.len().min(MOST_STAGES as usize) {
+        let (earlier, [group, ..]) = groups.split_at_mut(index) else { return };
+        let awaited = group.node.get("dependsOn").items().filter_map(|it| {
+            let position = earlier.iter().position(|other| it.get("name").str() == Some(other.role))?;
+            Some((position, it.get("status").str() == Some("Complete")))
+        });
+        let awaited: Vec<_> = awaited.collect();
+        let starts = awaited.iter().map(|&(other, must_end)| earlier[other].stages.first + u32::from(must_end));
+        group.stages.first = starts.max().unwrap_or(0);
+        for (other, _) in awaited.into_iter().filter(|&(_, must_end)| must_end) {
+            earlier[other].stages.last = earlier[other].stages.last.min(group.stages.first - 1);
+        }
+    }
 }
 
 /// Entries that wait for the same others start together. Under `InOrder` each waits for the one before it.

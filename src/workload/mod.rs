@@ -13,6 +13,7 @@ pub mod lws;
 mod model;
 pub mod ray;
 pub mod spark;
+mod stages;
 pub mod torchx;
 pub mod trainer;
 pub mod volcano;
@@ -20,7 +21,9 @@ pub mod volcano;
 pub use framework::{Framework, Frameworks};
 #[doc(hidden)]
 pub use live_pods::LivePod;
+pub(crate) use model::KnownBy;
 pub use model::{Base, Gang, Group, Member, Owner, Replicas, Workload, count};
+pub(crate) use stages::Stages;
 
 use crate::cluster::Facts;
 use crate::document::Node;

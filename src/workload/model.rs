@@ -1,11 +1,10 @@
 //! The one model that every kind is turned into.
 
-use std::collections::BTreeMap;
-
+use super::Stages;
 use crate::cluster::Listed;
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
-use crate::kube::{Container, Object, Phase, Pod, Quantity};
+use crate::kube::{Container, Object, Phase, Pod};
 
 #[derive(Clone, Debug)]
 pub struct Workload<'a> {
@@ -18,6 +17,8 @@ pub struct Workload<'a> {
     /// Further maps whose entries become labels or select by label.
     pub label_maps: Vec<Node<'a>>,
     pub base: Option<Base<'a>>,
+    /// Whole objects that it holds and creates. Each is checked as its own kind, and its groups are among ours.
+    pub(crate) nested: Vec<Object<'a>>,
 }
 
 /// The object that a job is built on: a TrainJob's runtime.
@@ -47,7 +48,37 @@ pub struct Group<'a> {
     pub owner: Owner<'a>,
     /// Labels that the controller puts on each pod, and that affinity may select.
     pub added_labels: Vec<(&'static str, &'a str)>,
+    pub(crate) stages: Stages,
+    /// Absent where all the workload's pods are of one team, or its gangs are the teams.
+    pub(crate) team: Option<TeamPart>,
+    pub(crate) known_by: KnownBy,
+    /// Its pods may never be made: a step under a condition, say.
+    pub(crate) is_conditional: bool,
+    /// Another object, which is not in view, may give its pods tolerations.
+    pub(crate) may_gain_tolerations: bool,
     main: Option<usize>,
+}
+
+/// A group's part in a team: the pods that work on one task, such as one model server or one step of a pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct TeamPart {
+    /// The same in all the groups of a team.
+    pub id: usize,
+    /// In one copy of the team.
+    pub pods: u64,
+}
+
+/// What tells us that an object makes a group's pods.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum KnownBy {
+    /// Its kind's adapter, or `kinds` in the config.
+    Kind,
+    /// The adapter of an object that it holds.
+    NestedKind,
+    /// Its CRD shows a pod template, but not what the operator does with it.
+    Schema,
+    /// A part of it looks like a pod or a container.
+    Guess,
 }
 
 /// What creates a group's pods. The API server checks a template by its owner's rules too.
@@ -130,6 +161,11 @@ impl<'a> Group<'a> {
             is_partial: false,
             owner: Owner::Operator,
             added_labels: Vec::new(),
+            stages: Stages::ALL,
+            team: None,
+            known_by: KnownBy::Kind,
+            is_conditional: false,
+            may_gain_tolerations: false,
             main,
         }
     }
@@ -144,6 +180,20 @@ impl<'a> Group<'a> {
 
     pub fn auxiliary_if(self, is_auxiliary: bool) -> Self {
         Self { is_auxiliary, ..self }
+    }
+
+    /// `pods` of its pods work with those of the other groups that have this `id`, and with no others.
+    pub(crate) fn in_team(self, id: usize, pods: u64) -> Self {
+        Self { team: Some(TeamPart { id, pods }), ..self }
+    }
+
+    pub(crate) fn team_id(&self) -> Option<usize> {
+        self.team.map(|team| team.id)
+    }
+
+    /// We know its template, but not what its operator does with it.
+    pub(crate) fn is_of_unknown_kind(&self) -> bool {
+        matches!(self.known_by, KnownBy::Schema | KnownBy::Guess)
     }
 
     /// Makes the container of this name the main one, if there is one.
@@ -179,21 +229,12 @@ impl Gang {
 
 impl<'a> Workload<'a> {
     pub fn new(object: Object<'a>, groups: Vec<Group<'a>>) -> Self {
-        Self { object, groups, gangs: Vec::new(), child_metadata: Vec::new(), label_maps: Vec::new(), base: None }
+        let (gangs, child_metadata, label_maps, nested) = Default::default();
+        Self { object, groups, gangs, child_metadata, label_maps, base: None, nested }
     }
 
+    /// Of all its stages together.
     pub fn total_pods(&self) -> u64 {
         self.groups.iter().fold(0, |sum, group| sum.saturating_add(group.replicas.now))
-    }
-
-    /// The requests of all its pods, by resource.
-    pub fn total_requests(&self) -> BTreeMap<&'a str, Quantity> {
-        let mut totals = BTreeMap::new();
-        for group in &self.groups {
-            for (resource, each) in group.pod.requests() {
-                *totals.entry(resource).or_default() += each * group.replicas.now;
-            }
-        }
-        totals
     }
 }

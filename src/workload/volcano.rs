@@ -68,6 +68,8 @@ fn task_minimum(task: Node<'_>) -> u64 {
     count(task.get("minAvailable")).or_else(|| partition_minimum(task)).or(count(task.get("replicas"))).unwrap_or(0)
 }
 
+/// A task with `dependsOn` starts once the others' pods are ready, so it runs beside them and counts with them.
+///
 /// The tasks' own minimums bind only when the job's is their sum; otherwise any pods may make up the number.
 fn gang(workload: &Workload<'_>) -> Gang {
     let of_minimums = Gang::of_all(workload.groups.iter().enumerate());

@@ -51,6 +51,7 @@ impl<'r, 'a> PendingPod<'r, 'a> {
         let when = match self.standing {
             Standing::AtZero => " once scaled up",
             Standing::Suspended => " once resumed",
+            Standing::Conditional => " if it is run",
             _ => "",
         };
         match (self.is_proved, self.cx.facts.cluster.fleet.has_unseen_nodes) {

@@ -1,4 +1,7 @@
+use std::collections::BTreeMap;
+
 use crate::diagnostic::words::{and_list, quote};
+use crate::document::Node;
 use crate::rules::{Context, Reporter};
 use crate::workload::{Framework, Frameworks, Workload};
 
@@ -11,7 +14,7 @@ rule! {
     /// The framework is read from whole words in the last part of the image's path and in its tag: `pytorch`,
     /// `torch`, `tensorflow`, `tf`, `mxnet` and `jax`, each with any digits after it. An image that names none is
     /// never at fault, and one that names several, as Horovod's do, goes with any of them. Init containers and
-    /// TensorBoard are left out.
+    /// TensorBoard are left out. Each step of a pipeline, and each server of a service, is judged on its own.
     ///
     /// ```yaml fails pod
     /// containers:
@@ -32,9 +35,24 @@ rule! {
     in_recipe: InRecipe::Blocks,
 }
 
+fn is_mixed(sets: impl Iterator<Item = Frameworks>) -> bool {
+    sets.reduce(Frameworks::common).is_some_and(Frameworks::is_empty)
+}
+
 fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
-    let sets = || workload.framework_containers().map(|(.., frameworks)| frameworks);
-    if !sets().reduce(Frameworks::common).is_some_and(Frameworks::is_empty) {
+    if !is_mixed(workload.framework_containers().map(|(.., frameworks)| frameworks)) {
+        return;
+    }
+    let mut teams = BTreeMap::<_, Vec<_>>::new();
+    for (group, container, frameworks) in workload.framework_containers() {
+        teams.entry(group.team_id()).or_default().extend(container.get("image").map(|image| (image, frameworks)));
+    }
+    teams.values().for_each(|images| check_team(images, cx, report));
+}
+
+fn check_team(images: &[(Node, Frameworks)], cx: &Context, report: &mut Reporter) {
+    let sets = || images.iter().map(|&(_, frameworks)| frameworks);
+    if !is_mixed(sets()) {
         return;
     }
     // The odd one out is at fault: the kind decides, then the number of images, then which comes first.
@@ -45,10 +63,7 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
     };
     let present = Framework::ALL.into_iter().filter(|&framework| sets().any(|set| set.contains(framework)));
     let Some(meant) = present.max_by_key(weight) else { return };
-    let images = |is_meant: bool| {
-        let on_this_side = workload.framework_containers().filter(move |(.., set)| set.contains(meant) == is_meant);
-        on_this_side.filter_map(|(_, container, set)| Some((container.get("image")?, set)))
-    };
+    let images = |is_meant: bool| images.iter().copied().filter(move |(_, set)| set.contains(meant) == is_meant);
     let mut strays = images(false);
     let (Some((usual, _)), Some((stray, frameworks))) = (images(true).next(), strays.next()) else { return };
 

@@ -139,8 +139,12 @@ impl Room {
             Some((Extent::OnePod, needed, Some(index)))
         };
         let sum = |extent, pods: fn(&Group) -> u64| {
-            let together = groups().filter(|(_, (group, _))| starts_with_the_rest(group));
-            total(extent, together.map(|(index, (group, each))| (index, each * pods(group))))
+            // A pod that has ended is no longer charged, so stages that follow each other do not add up.
+            let in_stage = |stage| {
+                let together = groups().filter(|(_, (group, _))| group.runs_in(stage) && !group.is_auxiliary);
+                total(extent, together.map(|(index, (group, each))| (index, each * pods(group))))
+            };
+            workload.stages().map(in_stage).max_by_key(|excess| excess.1)
         };
         let ceiling =
             |group: &Group| if group.replicas.max_node.is_some() { group.replicas.max } else { group.replicas.now };
@@ -148,15 +152,10 @@ impl Room {
         lone(|group| group.replicas.now > 0)
             .or_else(|| workload.gangs.iter().map(|gang| cheapest(gang, each)).find(is_above))
             .or_else(|| lone(|group| group.replicas.max > 0))
-            .or_else(|| Some(sum(Extent::AllPods, |group| group.replicas.now)).filter(is_above))
-            .or_else(|| Some(sum(Extent::ForNow, |group| group.replicas.now)).filter(|it| self.is_taken(it.1)))
-            .or_else(|| Some(sum(Extent::Maximum, ceiling)).filter(is_above))
+            .or_else(|| sum(Extent::AllPods, |group| group.replicas.now).filter(is_above))
+            .or_else(|| sum(Extent::ForNow, |group| group.replicas.now).filter(|it| self.is_taken(it.1)))
+            .or_else(|| sum(Extent::Maximum, ceiling).filter(is_above))
     }
-}
-
-/// A pod that has ended is no longer charged, so stages that follow each other do not add up.
-fn starts_with_the_rest(group: &Group) -> bool {
-    !group.is_auxiliary && !group.node.has("dependsOn")
 }
 
 /// The least that any choice of enough pods comes to.

@@ -52,7 +52,7 @@ impl<'w, 'a> Admission<'w, 'a> {
         let admit = |group: &'w Group<'a>| Admitted {
             group,
             pod: defaults.admitted(&group.pod, cx.facts.arena),
-            is_in_doubt: group.replicas.now == 0 || cx.object.kind.is_none(),
+            is_in_doubt: group.replicas.now == 0 || group.is_conditional || group.is_of_unknown_kind(),
         };
         Some(Self { in_force, pods: workload.groups.iter().map(admit).collect(), defaults })
     }
