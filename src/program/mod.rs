@@ -15,6 +15,7 @@ mod meaning;
 mod options;
 mod parallel;
 mod process;
+mod purpose;
 mod recognise;
 pub(crate) mod released;
 mod script;

@@ -44,6 +44,8 @@ impl Signs {
                 "ssh" | "sshd" => self.starts_sshd = true,
                 "gloo" => self.uses_gloo = true,
                 "nccl" | "NCCL" => self.uses_nccl = true,
+                // As in `all_reduce_perf`, and NCCL's other benchmarks.
+                "perf" => self.uses_nccl |= matches!(previous, "reduce" | "gather" | "scatter" | "alltoall"),
                 "oversubscribe" | "OVERSUBSCRIBE" => self.oversubscribes = true,
                 "ray" => self.runs_ray |= is_script(word),
                 "node" => self.runs_ray |= is_script(word) && previous == "multi",

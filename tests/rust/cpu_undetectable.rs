@@ -71,6 +71,56 @@ fn a_lower_case_cpu_is_named_as_the_cause() {
 }
 
 #[test]
+fn only_a_container_that_does_ml_work_is_asked() {
+    let gpu = "limits: {nvidia.com/gpu: 1}";
+    let with = |fields: &str, limits: &str| {
+        check(container(&format!("{{{fields}, resources: {{requests: null, {limits}}}}}")))
+    };
+    for (fields, limits) in [
+        ("image: 'pytorch/pytorch:2.5.1'", ""),
+        ("image: app, command: [torchrun, t.py]", ""),
+        ("image: app", gpu),
+        ("image: ubuntu, command: [python3, t.py]", gpu),
+    ] {
+        with(fields, limits).gives(&[OF_POD]);
+    }
+    for (fields, limits) in [
+        ("image: 'redis:7.4'", ""),
+        ("image: trainer-controller-manager", ""),
+        ("image: tensorflow/tensorflow, command: [tensorboard, --logdir=/logs]", ""),
+        ("image: pytorch/pytorch, command: [sleep, infinity]", gpu),
+        ("image: app, command: [bash, -c, 'nvidia-smi -L; sleep 9999 & wait']", gpu),
+        ("image: 'nvcr.io/nvidia/k8s/cuda-sample:vectoradd'", gpu),
+    ] {
+        with(fields, limits).is_clean();
+    }
+}
+
+#[test]
+fn a_workload_gets_one_warning_that_points_at_its_other_groups() {
+    let job = example("jobs/pytorchjob.yaml");
+    let checked =
+        check(with_spec(&job, &format!("pytorchReplicaSpecs: {{Master: {{{NO_CPU}}}, Worker: {{{NO_CPU}}}}}")));
+    assert_eq!((checked.report.diagnostics.len(), checked.first().related.len()), (1, 1));
+    let ray = |autoscales| {
+        check(with_spec(&worker(autoscales, "{}"), &format!("headGroupSpec: {{{NO_CPU}, rayStartParams: null}}")))
+    };
+    assert_eq!([false, true].map(|autoscales| ray(autoscales).report.diagnostics.len()), [1, 2]);
+}
+
+#[test]
+fn an_mpi_launcher_and_a_server_that_fills_its_node_need_none() {
+    let launcher = "mpiReplicaSpecs: {Launcher: {template: {spec: {containers: {0: {resources: null}}}}}}";
+    check(with_spec(&example("jobs/mpijob.yaml"), launcher)).is_clean();
+    let server = |gpus: u32| {
+        let main = format!("{{resources: {{requests: null, limits: {{cpu: null, nvidia.com/gpu: {gpus}}}}}}}");
+        let spec = format!("template: {{spec: {{hostIPC: true, containers: {{0: {main}}}}}}}");
+        check(with_spec(&example("jobs/deployment.yaml"), &spec)).report.diagnostics.len()
+    };
+    assert_eq!([server(1), server(8)], [1, 0]);
+}
+
+#[test]
 fn other_pods_may_state_it_at_pod_level() {
     check(container("resources: null")).gives(&[OF_POD]).says("Container `main` of the pod");
     check(pod("{resources: {requests: {cpu: 2}}, containers: {0: {resources: null}}}")).is_clean();

@@ -1,17 +1,22 @@
+use crate::catalog::is_whole_gpu;
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
-use crate::kube::resource::CPU;
-use crate::kube::{Container, Kind, Role};
-use crate::rules::{Context, Reporter};
-use crate::workload::Group;
+use crate::kube::resource::{CPU, TPU};
+use crate::kube::{Container, Kind, Quantity, Role};
+use crate::rules::{Context, Finding, Process, Reporter};
+use crate::workload::Workload;
 use crate::workload::ray::{RayCluster, RayGroup};
 
 rule! {
-    /// A job's main container states no CPU.
+    /// A container that trains or serves a model states no CPU.
     ///
     /// The scheduler then reserves none, and packs the pod beside others that starve it, while the framework starts
-    /// a thread for every core of the node. That is a warning. Pod-level `resources` and a LimitRange's default
-    /// count as stated, except for Ray, which reads neither.
+    /// a thread for every core of the node. That is a warning, given once for a workload. Pod-level `resources` and a
+    /// LimitRange's default count as stated, except for Ray, which reads neither.
+    ///
+    /// ML work is known by the kind, a launcher or model server, the image's name, or an accelerator. Left out are
+    /// other services, an MPI launcher, a pod that only sleeps or lists its devices, and one that has its node to
+    /// itself: any with TPUs, and a server with 8 GPUs.
     ///
     /// With Ray's autoscaler on it is an error. The autoscaler takes a group's CPUs from its `resources.CPU`, else
     /// from `num-cpus` in `rayStartParams`, else from the first container's limit, else from its request. With none
@@ -29,63 +34,95 @@ rule! {
     severity: Error,
     gate: Start,
     follows: "the autoscaler of Ray 2.61",
-    checks: [Pod(check)],
+    checks: [Workload(check)],
     is_headline: true,
     missing_resource: Some(CPU),
 }
 
-fn check(group: &Group, cx: &Context, report: &mut Reporter) {
+/// Few nodes have more accelerators than this.
+const WHOLE_NODE: Quantity = Quantity::units(8);
+const MOST_RELATED: usize = 8;
+
+fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
     // A runtime on its own leaves the size to the jobs that use it.
-    if group.is_auxiliary || cx.object.kind.is_some_and(|kind| kind.role() != Role::Workload) {
+    if cx.object.kind.is_some_and(|kind| kind.role() != Role::Workload) {
         return;
     }
-    let Some(container) = group.main_container() else { return };
-    match RayGroup::behind(group).zip(RayCluster::of(cx.object)) {
-        Some((group, cluster)) => check_ray(group, cluster, report),
-        None => check_other(group, container, cx, report),
+    match RayCluster::of(cx.object) {
+        Some(cluster) => check_ray(workload, cluster, report),
+        None => check_other(cx, report),
     }
 }
 
 /// Here and below, an amount that cannot be read is another rule's finding.
-fn check_ray(group: RayGroup, cluster: RayCluster, report: &mut Reporter) {
-    if group.limit_or_request(CPU).is_some() || group.param("num-cpus").is_some() || group.get("resources").has("CPU") {
-        return;
-    }
-    let Some(container) = group.ray_container() else { return };
-    let look_alike = group.get("resources").entries().find(|entry| entry.key().eq_ignore_ascii_case(CPU));
-    let outcome = match cluster.autoscaling() {
-        Some(_) => "Ray's autoscaler exits and the cluster never becomes ready",
-        // KubeRay itself reads the name in any case.
-        None if look_alike.is_some() => return,
-        None => "Ray hands out every core that it sees, though the pod reserves none",
+fn check_ray(workload: &Workload, cluster: RayCluster, report: &mut Reporter) {
+    let states_cpu = |group: &RayGroup| {
+        group.limit_or_request(CPU).is_some()
+            || group.param("num-cpus").is_some()
+            || group.get("resources").has("CPU")
+            // KubeRay itself reads the name in any case.
+            || !cluster.autoscales() && look_alike(*group).is_some()
     };
-    let message = format!("{} states no CPU for its first container, so {outcome}", group.title());
-    let finding = report.at_field(container, "resources", message);
-    finding.warning_if(!cluster.autoscales()).help(
-        "Set `resources.limits.cpu` or `resources.requests.cpu` on that container, or `num-cpus` in `rayStartParams`",
-    );
-    if let Some(switch) = cluster.autoscaling() {
+    let groups = workload.groups.iter().filter(|group| !group.is_auxiliary).filter_map(RayGroup::behind);
+    let mut lacking = groups.filter(|group| !states_cpu(group)).filter_map(|it| Some((it, it.ray_container()?)));
+    while let Some((group, container)) = lacking.next() {
+        let outcome = match cluster.autoscaling() {
+            Some(_) => "Ray's autoscaler exits and the cluster never becomes ready",
+            None => "Ray hands out every core that it sees, though the pod reserves none",
+        };
+        let message = format!("{} states no CPU for its first container, so {outcome}", group.title());
+        let finding = report.at_field(container, "resources", message).help(
+            "Set `resources.limits.cpu` or `resources.requests.cpu` on that container, or `num-cpus` in `rayStartParams`",
+        );
+        let Some(switch) = cluster.autoscaling() else {
+            return name_others(finding.warning(), lacking.map(|(_, container)| container));
+        };
         finding.related(switch, "the autoscaler is turned on here");
-    }
-    if let Some(entry) = look_alike {
-        finding.help(format!("Rename {} to `CPU` in the group's `resources`: case matters", quote(entry.key())));
-        finding.related_span(entry.key_span(), "the autoscaler takes this for a custom resource");
+        if let Some(entry) = look_alike(group) {
+            finding.help(format!("Rename {} to `CPU` in the group's `resources`: case matters", quote(entry.key())));
+            finding.related_span(entry.key_span(), "the autoscaler takes this for a custom resource");
+        }
     }
 }
 
-fn check_other(group: &Group, container: &Container, cx: &Context, report: &mut Reporter) {
+fn look_alike(group: RayGroup<'_>) -> Option<Node<'_>> {
+    group.get("resources").entries().find(|entry| entry.key().eq_ignore_ascii_case(CPU))
+}
+
+fn check_other(cx: &Context, report: &mut Reporter) {
     let states_cpu = |holder: Option<Node>| {
         ["limits", "requests"].iter().any(|side| holder.get("resources").get(side).entry(CPU).is_some())
     };
-    if states_cpu(Some(container.node)) || states_cpu(group.pod.spec) || has_default_cpu(container, cx) {
-        return;
-    }
+    let mut lacking = cx.processes.iter().filter(|process| {
+        process.is_main()
+            && !process.group.is_auxiliary
+            && !states_cpu(Some(process.container.node))
+            && !states_cpu(process.group.pod.spec)
+            && process.does_ml_work()
+            && !has_node_to_itself(process)
+            && !has_default_cpu(process.container, cx)
+    });
+    let Some(Process { container, group, .. }) = lacking.next() else { return };
     let message = format!(
         "Container {} of {} states no CPU, so none is reserved for it, and its neighbours can starve it",
         quote(container.name),
         group.pod_noun(),
     );
-    report.at_field(container.node, "resources", message).help("Set `resources.requests.cpu` on it").warning();
+    let finding = report.at_field(container.node, "resources", message);
+    name_others(finding.help("Set `resources.requests.cpu` on it").warning(), lacking.map(|it| it.container.node));
+}
+
+fn name_others<'a>(finding: &mut Finding, containers: impl Iterator<Item = Node<'a>>) {
+    for container in containers.take(MOST_RELATED) {
+        finding.related(container, "this container states none either");
+    }
+}
+
+/// A pod takes all the TPU chips of its host. In training, one slow rank holds up all, so a daemon beside it matters.
+fn has_node_to_itself(process: &Process) -> bool {
+    let serves = !process.adapter().ending.is_expected();
+    let mut requests = process.container.effective_requests();
+    requests.any(|it| it.name == TPU || serves && is_whole_gpu(it.name) && it.quantity >= WHOLE_NODE)
 }
 
 /// The API server fills a LimitRange's missing defaults from its `max` and `min`.

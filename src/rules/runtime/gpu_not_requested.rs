@@ -1,11 +1,10 @@
-use crate::catalog::is_accelerator;
 use crate::diagnostic::words::quote;
 use crate::document::Lookup;
 use crate::kube::Phase;
 use crate::program::{Command, Meaning, Value};
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::Owner;
-use crate::workload::adapter::Launcher;
+use crate::workload::adapter::{Ending, Launcher};
 
 rule! {
     /// A program is told to use a GPU, and its container asks for none.
@@ -30,14 +29,7 @@ rule! {
 const GPU_LABELS: [&str; 3] = ["cloud.google.com/gke-accelerator", "nvidia.com/gpu.product", "nvidia.com/gpu.present"];
 
 fn check(process: &Process, _: &Context, report: &mut Reporter) {
-    if process.container.phase != Phase::Regular || process.group.is_auxiliary {
-        return;
-    }
-    if process
-        .container
-        .effective_requests()
-        .any(|request| is_accelerator(request.name) && request.quantity.is_positive())
-    {
+    if process.container.phase != Phase::Regular || process.group.is_auxiliary || process.has_accelerator() {
         return;
     }
     let mut commands = process.line.commands.iter().filter(|command| command.is_certain);
@@ -68,9 +60,15 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
 
 fn sign_of_gpu(process: &Process, command: &Command) -> Option<String> {
     match command.gpu_option() {
+        Some(option) if option.count().is_some() && may_be_controller(process) => None,
         Some(option) => Some(format!("{} needs a GPU", quote(option.name))),
         None => process.has_gpu_build(command).then(|| format!("This build of {} needs a GPU", command.name)),
     }
+}
+
+/// A controller's count of GPUs is for the pods that it makes.
+fn may_be_controller(process: &Process) -> bool {
+    process.adapter().ending == Ending::Never && !process.runs_python() && !process.does_ml_work()
 }
 
 /// What shows outside a program's options.

@@ -36,13 +36,13 @@ fn check(group: &Group, _: &Context, report: &mut Reporter) {
     {
         // The API server itself refuses blanks at either end.
         let Some(text) = node.filled().filter(|text| text.trim() == *text) else { continue };
-        let Some(problem) = problem(text) else { continue };
+        // ko builds the package, and writes the image's name here as it applies the file.
+        let Some(problem) = problem(text).filter(|_| !text.starts_with("ko://")) else { continue };
         let is_marker = |part: &str| {
             part.contains(|c: char| c.is_ascii_uppercase()) && !part.contains(|c: char| c.is_ascii_lowercase())
         };
-        let is_placeholder = text.contains(['$', '<', '{', '[', '%'])
-            || Image::split(text).path.split('/').any(is_marker)
-            || text.starts_with("ko://");
+        let is_placeholder =
+            text.contains(['$', '<', '{', '[', '%']) || Image::split(text).path.split('/').any(is_marker);
         let problem = if is_placeholder { "looks like a placeholder" } else { problem };
         let help = Suspect::in_text(text).map_or("Write it as `host/path:tag`".to_owned(), |suspect| suspect.help());
         report

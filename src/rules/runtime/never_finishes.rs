@@ -37,7 +37,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let must_end = ends_with_pod
         && !group.pod.get("shareProcessNamespace").is_true()
         && group.pod.regular_containers().any(|container| !runs_for_ever(container));
-    for container in group.pod.containers.iter() {
+    for container in group.pod.containers.iter().filter(|container| !container.is_operators_init()) {
         let (outcome, help) = match container.phase {
             Phase::Init => ("the containers after it never start", "Make it a sidecar, with `restartPolicy: Always`"),
             Phase::Regular if must_end => {

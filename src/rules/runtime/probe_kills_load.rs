@@ -5,10 +5,11 @@ use crate::rules::{Context, Process, Reporter};
 use crate::workload::count;
 
 rule! {
-    /// A probe gives a model server no more than 150 seconds to start.
+    /// A probe gives a model server too little time to start.
     ///
     /// Such a server answers only once its model is fetched and loaded. The kubelet restarts it before that, again and
-    /// again. A startup probe holds the liveness probe back, and so needs the time itself.
+    /// again. A startup probe holds the liveness probe back, and so needs the time itself. Too little is up to 150
+    /// seconds for a liveness probe, and up to 120 for a startup probe.
     ///
     /// ```yaml fails container
     /// command: [vllm, serve, /models/chat]
@@ -27,6 +28,8 @@ rule! {
 }
 
 const TOO_FEW_SECONDS: u64 = 150;
+/// Whoever writes a startup probe has thought of the load, and knows the model.
+const TOO_FEW_SECONDS_CHOSEN: u64 = 120;
 
 fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let container = process.container;
@@ -34,7 +37,8 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let setting = |key, default| count(probe.get(key)).filter(|&value| value > 0).unwrap_or(default);
     let seconds = setting("initialDelaySeconds", 0) + setting("periodSeconds", 10) * setting("failureThreshold", 3);
     let asks_server = probe.get("exec").is_none_or(|exec| sends_http(exec.get("command")));
-    if seconds <= TOO_FEW_SECONDS && asks_server && loads_model(process) {
+    let too_few = if probe.key() == "startupProbe" { TOO_FEW_SECONDS_CHOSEN } else { TOO_FEW_SECONDS };
+    if seconds <= too_few && asks_server && loads_model(process) {
         report
             .at(
                 probe,

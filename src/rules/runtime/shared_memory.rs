@@ -47,7 +47,7 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
     if (mount.is_some() || process.adapter().may_complete_pods) && small_size.is_none() {
         return;
     }
-    let Some(need) = loader_workers(process).or_else(|| several_gpus(process)) else { return };
+    let Some(need) = loader_workers(process).or_else(|| several_gpus(process, cx)) else { return };
     let message = |size: &str| format!("{need}, but `/dev/shm` holds only {size}, so it may crash when that is full");
     if let Some(size) = small_size {
         report.at(size, message(size.text())).help("Raise the limit to a few Gi, or remove it");
@@ -77,6 +77,14 @@ fn is_pytorch(process: &Process) -> bool {
         || process.container.image().is_some_and(|image| Frameworks::of_image(image).contains(Framework::PyTorch))
 }
 
+fn may_start_nccl(process: &Process) -> bool {
+    let is_sign = |word: &str| matches!(word, "nccl" | "horovod");
+    process.runs_python()
+        || process.signs().uses_nccl
+        || is_pytorch(process)
+        || process.container.image().is_some_and(|image| image.tokens().any(is_sign))
+}
+
 fn loader_workers(process: &Process) -> Option<String> {
     if let Some(setting) = process.loader_item() {
         return Some(format!("{} starts DataLoader workers", setting.describe()));
@@ -85,7 +93,7 @@ fn loader_workers(process: &Process) -> Option<String> {
     Some(format!("{} starts DataLoader workers", quote(option.name)))
 }
 
-fn several_gpus(process: &Process) -> Option<String> {
+fn several_gpus(process: &Process, cx: &Context) -> Option<String> {
     let gpus = process.gpus.filter(|&gpus| gpus > 1)?;
     let commands = &process.line.commands;
     let is_off = process.variable("NCCL_SHM_DISABLE").is_some_and(|switch| switch.is_on())
@@ -97,7 +105,8 @@ fn several_gpus(process: &Process) -> Option<String> {
             || process.local_ranks(command).is_some_and(|(_, ranks)| ranks == 1)
     });
     let uses_nccl = is_pytorch(process)
-        || process.adapter().launcher == Launcher::Mpi
+        // An MPI worker runs what the launcher's command names.
+        || process.adapter().launcher == Launcher::Mpi && cx.processes.iter().any(may_start_nccl)
         || commands.iter().any(|it| it.launcher().is_some() || it.server().is_some_and(|server| server.is_understood))
         || process.signs().uses_nccl;
     (uses_nccl && !is_off && !is_lone_rank)

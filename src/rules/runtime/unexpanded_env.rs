@@ -10,7 +10,8 @@ rule! {
     /// A value refers to a variable that Kubernetes does not expand.
     ///
     /// `$(NAME)` works only for a variable earlier in the list, and never for one of the image's. So `PATH` cannot be
-    /// extended here: the image's own folders are lost. `$NAME` is never expanded.
+    /// extended here: the image's own folders are lost. `$NAME` is never expanded. The loss of `LD_LIBRARY_PATH` is
+    /// reported only where it hides GKE's GPU driver, in `/usr/local/nvidia`.
     ///
     /// ```yaml fails container
     /// env: [{name: PATH, value: "/opt/tools:$PATH"}]
@@ -47,15 +48,12 @@ fn check(group: &Group, _: &Context, report: &mut Reporter) {
                 let extends_itself =
                     value.text().contains(':') && !value.text().contains(":-") && value.text().split(':').any(is_own);
                 if early == Some(name) || extends_itself {
-                    report
-                        .at(
-                            value,
-                            format!(
-                                "{} refers to itself, which is not expanded, so the image's value is lost",
-                                quote(name)
-                            ),
-                        )
-                        .help("Write the whole value out, or extend it in a shell");
+                    if loss_matters(name, value.text(), group) {
+                        let name = quote(name);
+                        let message =
+                            format!("{name} refers to itself, which is not expanded, so the image's value is lost");
+                        report.at(value, message).help("Write the whole value out, or extend it in a shell");
+                    }
                 } else if let Some(other) = early {
                     report
                         .at(
@@ -81,6 +79,12 @@ fn check(group: &Group, _: &Context, report: &mut Reporter) {
             earlier.insert(name);
         }
     }
+}
+
+/// Images list their own libraries in the loader's cache too. GKE's GPU driver is found through the variable alone.
+fn loss_matters(name: &str, value: &str, group: &Group) -> bool {
+    name != "LD_LIBRARY_PATH"
+        || group.pod.get("nodeSelector").has("cloud.google.com/gke-accelerator") && !value.contains("/usr/local/nvidia")
 }
 
 /// The name in the first `$NAME` or `${NAME}` of a value that is no script.

@@ -22,8 +22,8 @@ rule! {
     /// metadata: {name: probe}
     /// spec:
     ///   containers:
-    ///   # willrun: ignore cpu/undetectable, since it only sleeps
-    ///   - {name: probe, image: busybox}
+    ///   # willrun: ignore cpu/undetectable, since it only prints a version
+    ///   - {name: probe, image: pytorch/pytorch}
     /// ```
     id: "yaml/unused-ignore",
     severity: Warning,

@@ -4,6 +4,7 @@ mod commands;
 mod devices;
 mod fixes;
 mod gates;
+mod noise;
 mod operators;
 mod pods;
 mod reader;
