@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use crate::cluster::Store;
-use crate::engine::snapshot::{RESOURCES, Reach, Snapshot, trim};
+use crate::engine::snapshot::{CONFIG_MAPS, RESOURCES, Reach, Snapshot, trim};
 use crate::engine::{Draft, Source};
 use crate::kube::Kind;
 
@@ -22,13 +21,13 @@ pub struct WatchedResource {
 /// Those of a snapshot, but for the admission policies, which the API server runs itself.
 pub fn resources() -> Vec<WatchedResource> {
     let needed = RESOURCES.iter().filter(|it| !matches!(it.kind, Kind::AdmissionPolicy | Kind::AdmissionPolicyBinding));
-    let watched = needed.map(|resource| WatchedResource {
-        kind: resource.kind.name(),
-        group: resource.kind.group(),
-        plural: resource.plural,
-        name: if resource.kind == Kind::ConfigMap { Store::ARENA_CONFIG } else { "" },
-    });
-    watched.collect()
+    let mut watched = Vec::new();
+    for resource in needed {
+        let (kind, group, plural) = (resource.kind.name(), resource.kind.group(), resource.plural);
+        let names = if resource.kind == Kind::ConfigMap { &CONFIG_MAPS[..] } else { &[("", "")] };
+        watched.extend(names.iter().map(|&(name, _)| WatchedResource { kind, group, plural, name }));
+    }
+    watched
 }
 
 /// What is kept of an object's JSON, if anything. It is tried alone first, so that it cannot spoil the other facts.

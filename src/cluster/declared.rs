@@ -6,7 +6,7 @@ use super::values::{Flaw, Reader, Strictness};
 use super::{Cluster, Coverage, Label, Labels, Pool, Provider, Shape, Supply};
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node, Unreadable};
-use crate::kube::{Kind, KubernetesVersion, Object, Operator, Release, Releases, Role, label};
+use crate::kube::{Kind, KubernetesVersion, Object, Operator, Release, Releases, label};
 
 pub const KEYS: [&str; 8] =
     ["apiVersion", "kind", "metadata", "kubernetesVersion", "provider", "snapshot", "lists", "pools"];
@@ -33,6 +33,7 @@ pub(super) fn read(object: &Object<'_>, cluster: &mut Cluster) -> Result<(), Unr
     cluster.fleet.pools.extend(facts.pools);
     cluster.fleet.provider = facts.provider.or(cluster.fleet.provider);
     cluster.fleet.has_unseen_nodes |= facts.is_snapshot;
+    cluster.is_snapshot |= facts.is_snapshot;
     cluster.admission.lacks_annotations |= facts.is_snapshot;
     cluster.listed.extend(facts.complete.iter().chain(&facts.partial));
     cluster.declared_complete.extend(facts.complete);
@@ -75,12 +76,21 @@ fn operators<'a>(map: Option<Node<'a>>, reader: &mut Reader<'a>) -> Releases {
     Operator::ALL.iter().filter_map(|&operator| Some((operator, release(operator.key())?))).collect()
 }
 
+/// A CRD may have any name, so only what is no kind's name, or a typo for one that we know, is refused.
 fn kinds<'a>(list: Option<Node<'a>>, reader: &mut Reader<'a>) -> Vec<Kind> {
-    let find = |name: Node<'_>| {
-        Kind::ALL.iter().copied().find(|kind| kind.role() != Role::Workload && kind.name() == name.text())
-    };
-    let names = reader.list(list);
-    names.filter_map(|name| reader.expect(Some(name), "a kind such as Node or ResourceQuota", find)).collect()
+    let mut kinds = Vec::new();
+    for node in reader.list(list) {
+        let (name, earlier) = (node.text(), kinds.len());
+        kinds.extend(Kind::ALL.iter().filter(|kind| kind.name() == name));
+        let is_shaped = name.starts_with(|first: char| first.is_ascii_uppercase())
+            && name.len() <= 63
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let is_typo_for =
+            |kind: &Kind| strsim::osa_distance(&kind.name().to_ascii_lowercase(), &name.to_ascii_lowercase()) <= 1;
+        let is_real = kinds.len() > earlier || (is_shaped && !Kind::ALL.iter().any(is_typo_for));
+        reader.expect(Some(node), "a kind such as Node or ResourceQuota", |_| is_real.then_some(()));
+    }
+    kinds
 }
 
 fn pool<'a>(item: Node<'a>, names: &mut BTreeSet<&'a str>, reader: &mut Reader<'a>) -> Option<Pool> {

@@ -1,11 +1,14 @@
 //! What is known of the cluster. Any part may be unknown, and unknown is not empty.
 
 pub mod declared;
+mod device_class;
 pub mod eksctl;
 mod facts;
 mod fleet;
 pub mod karpenter;
 pub mod kubelet;
+#[doc(hidden)]
+pub mod kueue;
 pub mod labels;
 pub mod machine;
 mod nodes;
@@ -50,6 +53,11 @@ pub struct Cluster {
     pub declared_version: Option<KubernetesVersion>,
     /// From a ClusterFacts, and then from the config, which outranks it.
     pub(crate) operators: Releases,
+    /// The facts were read from a live cluster, and not written by hand.
+    pub(crate) is_snapshot: bool,
+    /// The NodePools that do not list their instance types.
+    pub(crate) open_pools: Vec<karpenter::OpenPool>,
+    kueue_config: Option<kueue::StoredConfig>,
     objects: Store,
     /// Kinds of which any object was given.
     listed: BTreeSet<Kind>,
@@ -89,6 +97,9 @@ impl Cluster {
             admission: AdmissionPolicies::default(),
             declared_version: None,
             operators: Releases::new(),
+            is_snapshot: false,
+            open_pools: Vec::new(),
+            kueue_config: None,
             objects: Store::default(),
             listed: BTreeSet::new(),
             listed_whole: BTreeSet::new(),
@@ -98,6 +109,7 @@ impl Cluster {
     }
 
     pub fn add(&mut self, object: &Object<'_>, is_in_list: bool) -> Result<(), Unreadable> {
+        kueue::read(object, self)?;
         let Some(kind) = object.kind else { return self.pass_over(object) };
         self.listed.insert(kind);
         if is_in_list {

@@ -111,6 +111,17 @@ pub enum Provider {
     Aks,
 }
 
+impl Pool {
+    /// For the Nodes of a managed service that is no `Provider`: whether it is known to add a toleration for each
+    /// device that a pod asks for.
+    pub(crate) fn tolerates_devices(&self) -> Option<bool> {
+        let is_from =
+            |domain: &str| self.labels.keys().any(|key| key.split('/').next().is_some_and(|it| it.contains(domain)));
+        let others = "digitalocean linode scaleway alibabacloud coreweave nebius ibm-cloud vultr crusoe lambda.ai";
+        if is_from("oke.oraclecloud.com") { Some(true) } else { others.split(' ').any(is_from).then_some(false) }
+    }
+}
+
 impl Roster {
     /// A Node's value for a key, and whether that key's values are unique.
     pub fn label(&self, row: usize, key: &str) -> Option<(&str, bool)> {

@@ -76,6 +76,10 @@ macro_rules! with_kinds {
                 Context Global + snapshot;
             CustomResourceDefinition: "apiextensions.k8s.io" "CustomResourceDefinition" "customresourcedefinitions",
                 Context Global + snapshot;
+            Topology: "kueue.x-k8s.io" "Topology" "topologies", Context Global + snapshot;
+            WorkloadPriorityClass: "kueue.x-k8s.io" "WorkloadPriorityClass" "workloadpriorityclasses",
+                Context Global + snapshot;
+            DeviceClass: "resource.k8s.io" "DeviceClass" "deviceclasses", Context Global + snapshot;
         }
     };
 }

@@ -23,9 +23,14 @@ pub(super) struct Candidates<'s> {
     pub has_known_pools: bool,
 }
 
+/// The pools that say where these pods can run.
+fn known_pools<'c>(needs: &[PodRequirements<'_>], cluster: &'c Cluster) -> &'c [Pool] {
+    if needs.iter().any(|needs| needs.leaves_known_nodes) { &[] } else { &cluster.fleet.pools }
+}
+
 /// Nodes that we were not told of: any number, of each machine type that the pods name, and of any other.
 pub(super) fn unseen_pool(needs: &[PodRequirements<'_>], cluster: &Cluster) -> Option<Pool> {
-    if !cluster.fleet.has_unseen_nodes && !cluster.fleet.pools.is_empty() {
+    if !cluster.fleet.has_unseen_nodes && !known_pools(needs, cluster).is_empty() {
         return None;
     }
     let named: BTreeSet<_> = named_machines(needs).collect();
@@ -49,13 +54,13 @@ impl<'s> Candidates<'s> {
         cluster: &'s Cluster,
         unseen: Option<&'s Pool>,
     ) -> Self {
-        let fleet = &cluster.fleet;
+        let (fleet, pools) = (&cluster.fleet, known_pools(needs, cluster));
         let mut candidates =
-            Self { needs, terms, hosts: Vec::new(), node_counts: Vec::new(), has_known_pools: !fleet.pools.is_empty() };
+            Self { needs, terms, hosts: Vec::new(), node_counts: Vec::new(), has_known_pools: !pools.is_empty() };
         let distinctions = Distinctions::new(needs, terms);
         let shares_gpus =
             cluster.assumptions.shares_gpus || SHARING_LABELS.iter().any(|key| distinctions.0.contains_key(key));
-        let pools = fleet.pools.iter().map(|pool| (pool, false)).chain(unseen.map(|pool| (pool, true)));
+        let pools = pools.iter().map(|pool| (pool, false)).chain(unseen.map(|pool| (pool, true)));
         for (pool, is_unseen) in pools.filter(|(pool, _)| pool.max_nodes != Some(0)) {
             let shares_gpus = shares_gpus || SHARING_LABELS.iter().any(|key| pool.labels.contains_key(*key));
             let pins = pins(pool, terms);

@@ -29,6 +29,7 @@ use crate::cluster::labels::{INSTANCE_TYPE, OLD_INSTANCE_TYPE};
 use crate::cluster::{Facts, Pool, Shape};
 use crate::document::Lookup;
 use crate::kube::Object;
+use crate::workload::queue::Destination;
 use crate::workload::{Group, Workload};
 
 /// What the summary says went unchecked when no nodes are known.
@@ -42,7 +43,8 @@ pub fn place<'a>(workload: &Workload<'a>, facts: Facts<'a>) -> Option<Placement>
 
 /// `None` when no nodes are known, or the job has too many unlike groups to pack.
 pub fn plan<'a>(workload: &Workload<'a>, facts: Facts<'a>) -> Option<PlacementPlan> {
-    let has_nodes = !facts.cluster.fleet.pools.is_empty();
+    let has_nodes =
+        !facts.cluster.fleet.pools.is_empty() && Destination::of(&workload.object, facts) == Destination::KnownNodes;
     has_nodes.then(|| with_candidates(workload, facts, |candidates| PlacementPlan::new(workload, candidates)))?
 }
 

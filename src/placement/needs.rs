@@ -9,6 +9,7 @@ use crate::document::{Lookup, Node};
 use crate::kube::label::KUEUE_QUEUE;
 use crate::kube::resource::{self, PODS};
 use crate::kube::{Kind, Object, Phase, Pod, Quantity};
+use crate::workload::queue::Destination;
 use crate::workload::{Group, Owner};
 
 const ANY_ADDRESS: &str = "0.0.0.0";
@@ -41,6 +42,10 @@ pub(super) struct PodRequirements<'a> {
     pub ports: Vec<Port<'a>>,
     /// It names its node, and so skips the scheduler; only the kubelet's own checks apply.
     pub is_bound: bool,
+    /// The extended resources that a DeviceClass backs. Nodes need not list them, so they are not in `requests`.
+    pub from_device_class: Vec<&'a str>,
+    /// Its queue has it run on nodes that are not in the cluster facts.
+    pub leaves_known_nodes: bool,
     tolerations: Vec<Node<'a>>,
     /// Kueue, or a RuntimeClass that we were not given, may add any toleration.
     may_gain_tolerations: bool,
@@ -65,8 +70,13 @@ impl<'a> PodRequirements<'a> {
         for flavor in queue.into_iter().flat_map(|queue| facts.all(Kind::ResourceFlavor, queue)) {
             tolerations.extend(flavor.root.at(&["spec", "tolerations"]).items());
         }
+        let mut requests = as_counted(if class.is_some() { facts.requests(pod) } else { pod.requests() });
+        let backed = requests.extract_if(.., |(name, _)| facts.device_class_of(name, pod.template).is_some());
         Self {
-            requests: as_counted(if class.is_some() { facts.requests(pod) } else { pod.requests() }),
+            from_device_class: backed.map(|(name, _)| name).collect(),
+            leaves_known_nodes: !facts.cluster.fleet.pools.is_empty()
+                && Destination::of(object, facts) != Destination::KnownNodes,
+            requests,
             selection: Selection::read(pod, class.at(&["scheduling", "nodeSelector"])),
             ports: host_ports(pod),
             is_bound: pod.get("nodeName").filled().is_some(),
@@ -112,7 +122,10 @@ impl<'a> PodRequirements<'a> {
         match taint.effect {
             Effect::NoExecute => TOLERATED_BY_ALL.contains(&key),
             _ if self.is_daemon && TOLERATED_BY_DAEMONS.contains(&key) => true,
-            _ => host.provider.is_some() && self.asks_for_device_of(taint),
+            _ => {
+                self.asks_for_device_of(taint)
+                    && (host.provider.is_some() || host.pool.tolerates_devices() == Some(true))
+            }
         }
     }
 
@@ -121,14 +134,15 @@ impl<'a> PodRequirements<'a> {
         let is_gke_own = taint.key == "kubernetes.io/arch" || taint.key.starts_with("cloud.google.com/");
         self.may_gain_tolerations
             || (host.provider == Some(Provider::Gke) && is_gke_own && self.selection.mentions(&taint.key))
-            || (host.pool.origin != Origin::Nodes && self.asks_for_device_of(taint))
+            || (self.asks_for_device_of(taint)
+                && (host.pool.origin != Origin::Nodes || host.pool.tolerates_devices().is_some()))
     }
 
     /// Whether the `ExtendedResourceToleration` plugin, where it is on, covers a taint.
     fn asks_for_device_of(&self, taint: &Taint) -> bool {
         taint.effect == Effect::NoSchedule
             && resource::is_extended(&taint.key)
-            && self.request(&taint.key).is_positive()
+            && (self.request(&taint.key).is_positive() || self.from_device_class.contains(&taint.key.as_str()))
     }
 
     pub fn shares_port_with(&self, other: &Self) -> bool {

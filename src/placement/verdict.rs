@@ -173,8 +173,14 @@ fn gaps(workload: &Workload<'_>, likely: &Problem<'_>) -> Vec<&'static str> {
         usable.peek().is_some() && usable.all(|(host, _)| host.shape.coverage == Coverage::Nothing)
     });
     let has_claims = workload.groups.iter().any(|group| !group.pod.get("resourceClaims").items().is_empty());
+    let leaves_known_nodes = candidates.needs.iter().any(|needs| needs.leaves_known_nodes);
     let gaps = [
-        (!candidates.has_known_pools, super::NO_NODES),
+        (!candidates.has_known_pools && !leaves_known_nodes, super::NO_NODES),
+        (leaves_known_nodes, "whether the pods fit: their queue may have nodes made, or use another cluster"),
+        (
+            candidates.needs.iter().any(|needs| !needs.from_device_class.is_empty()),
+            "whether nodes can serve a resource that a DeviceClass backs",
+        ),
         (
             candidates.has_known_pools && rests_on_unknown_machine,
             "whether pods fit on a machine type that the catalog lacks",

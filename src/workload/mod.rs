@@ -11,6 +11,7 @@ pub mod limit_range;
 mod live_pods;
 pub mod lws;
 mod model;
+pub(crate) mod queue;
 pub mod ray;
 pub mod spark;
 mod stages;

@@ -1,9 +1,11 @@
 //! A Karpenter NodePool: a filter on the catalog, with a budget.
 
+mod open_pool;
 mod requirement;
 
 use std::collections::BTreeMap;
 
+pub(crate) use open_pool::OpenPool;
 pub use requirement::{OPERATORS, Requirement};
 
 use super::eksctl::WrittenTaint;
@@ -137,7 +139,7 @@ pub fn capacity(machine: &Machine, resource: &str) -> Option<Quantity> {
     }
 }
 
-pub(super) fn read(object: &Object<'_>, Cluster { fleet, .. }: &mut Cluster) -> Result<(), Unreadable> {
+pub(super) fn read(object: &Object<'_>, Cluster { fleet, open_pools, .. }: &mut Cluster) -> Result<(), Unreadable> {
     let (spec, template) = (object.spec(), NodeTemplate::new(object));
     let mut reader = Reader::new(Strictness::IgnoreUnknownKeys);
     let [requirements, taints] = ["requirements", "taints"].map(|key| reader.list(template.spec.get(key)));
@@ -156,6 +158,7 @@ pub(super) fn read(object: &Object<'_>, Cluster { fleet, .. }: &mut Cluster) -> 
     if template.aws_domain().is_some() {
         fleet.provider = Some(Provider::Eks);
     }
+    open_pools.extend(OpenPool::of(object.name(), &template));
     fleet.pools.push(Pool {
         name: object.name().to_owned(),
         origin: Origin::Provisioner,

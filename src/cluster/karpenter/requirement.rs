@@ -72,7 +72,9 @@ impl<'a> Requirement<'a> {
 
     /// The instance types, families or GPUs that it asks for and that no machine in the catalog has.
     pub fn unknown_values(&self) -> Vec<&'a str> {
-        let is_open_set = ["instance-type", "instance-family", "-name"].iter().any(|end| self.key.ends_with(end));
+        let is_open_set = ["instance-type", "instance-family", "instance-category", "-name"]
+            .iter()
+            .any(|end| self.key.ends_with(end));
         if self.operator != "In" || !is_open_set {
             return Vec::new();
         }

@@ -1,5 +1,6 @@
 //! What to collect from a live cluster, what to keep of it, and the file that it becomes. A host does the reading.
 
+mod operators;
 mod trim;
 
 use std::collections::BTreeSet;
@@ -8,8 +9,9 @@ use std::fmt::{self, Write};
 use serde_json::{Value, json};
 pub use trim::trim;
 
+use crate::cluster::{Store, kueue};
 use crate::diagnostic::words::printable;
-use crate::kube::{Kind, KubernetesVersion};
+use crate::kube::{Kind, KubernetesVersion, Releases};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Resource {
@@ -17,7 +19,12 @@ pub struct Resource {
     pub plural: &'static str,
 }
 
-/// Of ConfigMaps only `Store::ARENA_CONFIG` is to be asked for.
+/// The only ConfigMaps to ask for: the name of each, and its usual namespace.
+#[doc(hidden)]
+pub const CONFIG_MAPS: [(&str, &str); 2] =
+    [(Store::ARENA_CONFIG, "arena-system"), (kueue::CONFIG_MAP, kueue::NAMESPACE)];
+
+/// Of ConfigMaps only those in `CONFIG_MAPS` are to be asked for.
 pub const RESOURCES: [Resource; COLLECTED.1] = *COLLECTED.0.first_chunk().unwrap();
 
 /// The kinds that are marked `+ snapshot` at the front of an array, and their number.
@@ -59,6 +66,7 @@ pub enum Reach {
 #[derive(Default)]
 pub struct Snapshot {
     version: Option<KubernetesVersion>,
+    operators: Releases,
     objects: Vec<Value>,
     complete: BTreeSet<&'static str>,
     partial: BTreeSet<&'static str>,
@@ -85,7 +93,7 @@ impl Snapshot {
         self.objects.extend(objects.iter().filter_map(trim));
         let kind = resource.kind;
         match reach {
-            // An autoscaler may add Nodes, which `snapshot: true` says. Only one ConfigMap was asked for.
+            // An autoscaler may add Nodes, which `snapshot: true` says. Only some ConfigMaps were asked for.
             Reach::Everything if matches!(kind, Kind::Node | Kind::KarpenterNodePool | Kind::ConfigMap) => {}
             Reach::Everything => drop(self.complete.insert(kind.name())),
             // A namespace's quotas come with all its LimitRanges, so nothing is missing where either is used.
@@ -107,11 +115,17 @@ impl Snapshot {
         if let Some(version) = self.version {
             facts["kubernetesVersion"] = version.to_string().into();
         }
+        for (operator, release) in &self.operators {
+            facts["operators"][operator.key()] = release.to_string().into();
+        }
         facts
     }
 
     pub fn note_gap(&mut self, gap: String) {
-        self.gaps.push(printable(&gap).into_owned());
+        let gap = printable(&gap).into_owned();
+        if !self.gaps.contains(&gap) {
+            self.gaps.push(gap);
+        }
     }
 
     /// What is missing and why, a line each.

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::text;
-use crate::cluster::Store;
+use crate::cluster::{Store, kueue};
 use crate::kube::Kind;
 
 const IDENTITY: [&str; 5] = ["/apiVersion", "/kind", "/metadata/name", "/metadata/namespace", "/metadata/labels"];
@@ -23,6 +23,7 @@ pub(super) fn kind_of(object: &Value) -> Option<Kind> {
 pub fn trim(object: &Value) -> Option<Value> {
     let kind = kind_of(object).filter(|kind| kind.is_in_snapshot())?;
     let fields: &[&str] = match kind {
+        Kind::ConfigMap if object["metadata"]["name"] == kueue::CONFIG_MAP => return kueue_config(object),
         Kind::ConfigMap if object["metadata"]["name"] != Store::ARENA_CONFIG => return None,
         Kind::ConfigMap => &["/data/adminUsers"],
         Kind::CustomResourceDefinition => return Some(definition(object)),
@@ -33,7 +34,9 @@ pub fn trim(object: &Value) -> Option<Value> {
             "/status/capacity",
             "/status/nodeInfo/kubeletVersion",
         ],
-        Kind::Namespace | Kind::AdmissionCheck => &[],
+        Kind::Namespace | Kind::WorkloadPriorityClass => &[],
+        Kind::AdmissionCheck => &["/spec/controllerName"],
+        Kind::DeviceClass => &["/spec/extendedResourceName", "/spec/selectors"],
         Kind::ResourceQuota => &["/spec", "/status/used"],
         Kind::VolcanoQueue => &["/spec", "/status/state", "/metadata/annotations"],
         Kind::RuntimeClass => &["/handler", "/overhead", "/scheduling"],
@@ -42,6 +45,15 @@ pub fn trim(object: &Value) -> Option<Value> {
     };
     let mut kept = pick(object, IDENTITY.iter().chain(fields));
     withhold_secrets(&mut kept);
+    Some(kept)
+}
+
+fn kueue_config(config_map: &Value) -> Option<Value> {
+    let settings = ["/resources", "/integrations", "/featureGates", "/managedJobsNamespaceSelector"];
+    let text = text(&config_map["data"][kueue::FILE]);
+    let config = kueue::with_parsed(text, |root| kueue::is_config(root).then(|| json!(root)))??;
+    let mut kept = pick(config_map, &IDENTITY[..4]);
+    kept["data"][kueue::FILE] = pick(&config, IDENTITY[..2].iter().chain(&settings)).to_string().into();
     Some(kept)
 }
 

@@ -1,5 +1,6 @@
 //! What the rules about a pod that fits on no node share.
 
+use super::open_pool;
 use super::request::{self, asked_at, askers};
 use crate::document::Node;
 use crate::kube::{Quantity, resource};
@@ -12,6 +13,7 @@ pub struct PendingPod<'r, 'a> {
     pub group: &'r Group<'a>,
     pub reasons: &'r Reasons,
     is_proved: bool,
+    may_get_unknown_machine: bool,
     standing: Standing,
     cx: &'r Context<'a>,
 }
@@ -20,7 +22,9 @@ pub fn all<'r, 'a>(workload: &'r Workload<'a>, cx: &'r Context<'a>) -> impl Iter
     let misfits = cx.placement().map_or(&[][..], |placement| &placement.misfits);
     misfits.iter().filter_map(move |Misfit { group, is_proved, reasons }| {
         let group = workload.groups.get(*group)?;
-        Some(PendingPod { group, reasons, is_proved: *is_proved, standing: Standing::of(group, workload), cx })
+        let may_get_unknown_machine = open_pool::may_serve(&group.pod, &reasons.nearest, cx);
+        let (is_proved, standing) = (*is_proved && !may_get_unknown_machine, Standing::of(group, workload));
+        Some(PendingPod { group, reasons, is_proved, may_get_unknown_machine, standing, cx })
     })
 }
 
@@ -56,6 +60,9 @@ impl<'r, 'a> PendingPod<'r, 'a> {
         };
         match (self.is_proved, self.cx.facts.cluster.fleet.has_unseen_nodes) {
             (true, _) => format!("it would {fate}{when}"),
+            _ if self.may_get_unknown_machine => {
+                format!("it would {fate}{when} unless Karpenter has an instance type that willrun's catalog lacks")
+            }
             (false, true) => format!("it would {fate}{when} unless a node that suits it is added"),
             (false, false) => format!("it would probably {fate}{when}"),
         }

@@ -3,6 +3,7 @@
 mod gang_too_large;
 pub(super) mod misfit;
 mod no_matching_node;
+mod open_pool;
 mod partial_fit;
 mod pod_too_large;
 pub(super) mod request;

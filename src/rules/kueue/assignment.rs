@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::ceiling::{Ceilings, Slot};
+use super::config::Feature;
 use super::job_setting::MOST_POD_SETS;
-use super::name_of;
 use super::pod_set::PodSet;
-use super::topology::REQUESTS;
+use super::topology_request::{is_explicit, missing_level};
+use super::{flavors, name_of};
 use crate::cluster::Found;
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
@@ -31,10 +32,14 @@ pub(super) struct Demand<'s, 'a> {
 }
 
 impl<'s, 'a> Demand<'s, 'a> {
-    pub fn all(sets: &'s [PodSet<'s, 'a>], group: Node<'a>, cx: &Context<'a>) -> Vec<Self> {
+    pub fn all(sets: &'s [PodSet<'s, 'a>], group: Node<'a>, queue: Node<'a>, cx: &Context<'a>) -> Vec<Self> {
         let covered: BTreeSet<_> = group.get("coveredResources").items().map(Node::text).collect();
         let known = |flavor| (name_of(flavor), cx.facts.find(Kind::ResourceFlavor, name_of(flavor), group));
         let offered: Vec<_> = group.get("flavors").items().map(known).collect();
+        let has_topologies = Feature::TOPOLOGY.is_on(cx);
+        // Where every flavor has a topology, a pod that asks for none is given one.
+        let is_plain = |flavor| known(flavor).1.root().is_some_and(|it| !it.get("spec").has("topologyName"));
+        let is_mixed = has_topologies && flavors(queue).any(is_plain);
         let demand = |set: &'s PodSet<'s, 'a>| {
             let amounts = set.usage.iter().filter(|(name, _)| covered.contains(*name)).map(|(&name, &sum)| (name, sum));
             let mut demand = Self {
@@ -44,8 +49,18 @@ impl<'s, 'a> Demand<'s, 'a> {
                 objections: Vec::new(),
                 is_in_doubt: false,
             };
+            let pod = &set.group.pod;
+            let holds_requests = || pod.requests().keys().any(|name| covered.contains(name));
+            let by_topology =
+                |spec: Option<Node<'a>>| match (spec.get("topologyName"), has_topologies && is_explicit(pod)) {
+                    (Some(topology), true) => missing_level(topology, pod, cx),
+                    (Some(_), false) if is_mixed => Some("takes only pods that ask for a topology".to_owned()),
+                    (None, true) if holds_requests() => Some("has no `topologyName`".to_owned()),
+                    _ => None,
+                };
             for &(name, found) in &offered {
-                match found.root().and_then(|flavor| objection(flavor.get("spec"), &set.group.pod)) {
+                let spec = found.root().map(|flavor| flavor.get("spec"));
+                match spec.and_then(|spec| objection(spec, pod).or_else(|| by_topology(spec))) {
                     None => demand.flavors.push(name),
                     Some(reason) => {
                         demand.objections.push(format!("{} {reason}", quote(name)));
@@ -120,11 +135,8 @@ fn objection(spec: Option<Node>, pod: &Pod) -> Option<String> {
     if let Some(taint) = spec.get("nodeTaints").items().filter(blocks).find(|&taint| !is_tolerated(taint)) {
         return Some(format!("has the taint {}", quote(taint.get("key").map_or("", Node::text))));
     }
-    if let Some(label) = contradicted_label(spec.get("nodeLabels"), pod) {
-        return Some(format!("has the label {}", quote(&format!("{}={}", label.key(), label.text()))));
-    }
-    let wants_topology = REQUESTS[..2].iter().any(|key| pod.annotation(key).is_some());
-    (wants_topology && !spec.has("topologyName")).then(|| "has no `topologyName`".to_owned())
+    let label = contradicted_label(spec.get("nodeLabels"), pod)?;
+    Some(format!("has the label {}", quote(&format!("{}={}", label.key(), label.text()))))
 }
 
 fn tolerates(toleration: Node, taint: Node) -> bool {

@@ -1,13 +1,15 @@
-use super::route::managed_metadata;
+use super::config::{has_integration, manages_namespace};
 use crate::document::Lookup;
 use crate::kube::label::KUEUE_QUEUE;
 use crate::rules::{Context, Reporter};
 use crate::workload::Workload;
+use crate::workload::queue::managed_metadata;
 
 rule! {
     /// A queue is named where Kueue does not look, so the job runs outside the queue.
     ///
-    /// The name goes in a label, not an annotation. For a CronJob, it goes on the `jobTemplate`.
+    /// The name goes in a label, not an annotation. For a CronJob, it goes on the `jobTemplate`. Kueue's
+    /// Configuration must list the job's kind, and select its namespace.
     ///
     /// ```yaml fails CronJob
     /// jobTemplate: {metadata: {annotations: {kueue.x-k8s.io/queue-name: team}}}
@@ -26,7 +28,22 @@ rule! {
 
 fn check(_: &Workload, cx: &Context, report: &mut Reporter) {
     let (Some(kueue), metadata) = (cx.object.adapter().kueue, managed_metadata(&cx.object)) else { return };
-    if metadata.get("labels").has(KUEUE_QUEUE) {
+    if (kueue.leaves_alone)(&cx.object) {
+        return;
+    }
+    if let Some(label) = metadata.get("labels").get(KUEUE_QUEUE) {
+        let (left_out, field) = match (has_integration(cx), manages_namespace(cx)) {
+            (Some(false), _) => (cx.object.kind_name, "integrations.frameworks"),
+            (_, Some(false)) => ("this namespace", "managedJobsNamespaceSelector"),
+            _ => return,
+        };
+        let queue = label.describe();
+        report
+            .at(
+                label,
+                format!("Kueue's Configuration leaves {left_out} out, so the job runs outside the queue {queue}"),
+            )
+            .help(format!("Have it added to `{field}`, or remove the label"));
         return;
     }
     let (entry, place, help) = match (cx.object.label(KUEUE_QUEUE), metadata.get("annotations").get(KUEUE_QUEUE)) {

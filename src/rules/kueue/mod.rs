@@ -1,11 +1,15 @@
 //! Kueue: its own objects, and whether it will ever admit a job.
 
+mod admission_checks;
 mod assignment;
 mod ceiling;
+mod charge;
+mod config;
 mod flavor;
 mod job_setting;
 mod misplaced_queue;
 mod no_flavor;
+mod pod_group;
 mod pod_set;
 mod queue;
 mod queue_setting;
@@ -13,6 +17,7 @@ mod quota;
 mod resource_group;
 mod route;
 mod topology;
+mod topology_request;
 mod uncovered;
 
 use super::Rule;
@@ -23,6 +28,7 @@ pub(super) static RULES: &[&Rule] = &[
     &queue_setting::RULE,
     &flavor::RULE,
     &job_setting::RULE,
+    &pod_group::RULE,
     &topology::RULE,
     &misplaced_queue::RULE,
     &queue::RULE,

@@ -10,7 +10,8 @@ rule! {
     /// No flavor of a job's ClusterQueue suits one of its pods.
     ///
     /// A flavor is out if neither the pod nor the flavor itself tolerates its `nodeTaints`, if the pod's selector or
-    /// required affinity contradicts its `nodeLabels`, or if the pod asks for a topology and the flavor has none.
+    /// required affinity contradicts its `nodeLabels`, or if the pod asks for a topology level that the flavor lacks.
+    /// In a queue that also has plain flavors, one with a `topologyName` takes only pods that ask for a topology.
     ///
     /// ```yaml cluster
     /// {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: default}, spec: {clusterQueue: all}}
@@ -43,7 +44,7 @@ rule! {
 fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {
     let Some((job, queue)) = Submission::routed(cx) else { return };
     let sets = PodSet::all(workload, job, cx);
-    let mut demands = resource_groups(queue).flat_map(|group| Demand::all(&sets, group, cx));
+    let mut demands = resource_groups(queue).flat_map(|group| Demand::all(&sets, group, queue, cx));
     let Some(demand) = demands.find(|it| it.flavors.is_empty() && !it.objections.is_empty()) else { return };
     let group = demand.set.group;
     let message = format!(
@@ -55,6 +56,6 @@ fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {
     report
         .at(job.place, message)
         .related(group.pod.template, "the pod")
-        .help("Make the pod's tolerations, selector and affinity agree with one flavor, or use another queue")
+        .help("Make the pod's tolerations, selector, affinity and topology agree with one flavor, or use another queue")
         .warning_if(job.is_in_doubt || demand.is_in_doubt);
 }

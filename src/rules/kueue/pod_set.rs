@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::charge::charged;
 use super::job_setting::MIN_PARALLELISM;
 use super::route::Submission;
 use crate::document::{Lookup, Node};
@@ -25,16 +26,12 @@ impl<'w, 'a> PodSet<'w, 'a> {
         let defaults = Defaults::of(&InForce::on(&cx.object, Kind::LimitRange, cx.facts));
         let least = job.metadata.get("annotations").get(MIN_PARALLELISM).and_then(|it| it.text().parse::<u64>().ok());
         let count = |group: &Group| match unit_of(cx) {
-            Unit::OnePod => group.replicas.now.min(1),
-            Unit::OneGang => {
-                workload.gangs.first().and_then(|it| group.replicas.now.checked_div(it.copies)).unwrap_or(0)
-            }
-            Unit::MinParallelism => group.replicas.now.min(least.unwrap_or(u64::MAX)),
-            Unit::AllPods => group.replicas.now,
+            Unit::MinParallelism => size(group, workload).min(least.unwrap_or(u64::MAX)),
+            _ => size(group, workload),
         };
         let sets = workload.groups.iter().map(|group| (group, count(group))).filter(|&(_, pods)| pods > 0);
         let charge = |(group, pods): (&'w Group<'a>, u64)| {
-            let each = requests(&group.pod, &defaults, cx).into_iter().chain([(PODS, Quantity::units(1))]);
+            let each = charged(requests(&group.pod, &defaults, cx), cx).into_iter().chain([(PODS, Quantity::units(1))]);
             let usage = each.filter(|(_, each)| each.is_positive()).map(|(name, each)| (name, each * pods)).collect();
             Self { group, pods, usage }
         };
@@ -45,6 +42,17 @@ impl<'w, 'a> PodSet<'w, 'a> {
     pub fn place_of(&self, resource: &str) -> Node<'a> {
         let amounts = self.group.pod.containers.iter().filter_map(|container| container.effective_request(resource));
         amounts.max_by_key(|amount| amount.quantity).map_or(self.group.node, |amount| amount.node)
+    }
+}
+
+/// How many pods of a group Kueue admits as one, if it admits them all.
+pub(super) fn size(group: &Group, workload: &Workload) -> u64 {
+    let Some(kueue) = workload.object.adapter().kueue else { return group.replicas.now };
+    let pods = (kueue.pods)(group);
+    match kueue.unit {
+        Unit::OnePod => pods.min(1),
+        Unit::OneGang => workload.gangs.first().and_then(|gang| pods.checked_div(gang.copies)).unwrap_or(0),
+        Unit::MinParallelism | Unit::AllPods => pods,
     }
 }
 

@@ -1,3 +1,5 @@
+use super::admission_checks;
+use super::config::{Feature, NAME_LABEL};
 use super::route::Submission;
 use super::{NEVER_ADMITTED, flavors, name_of};
 use crate::cluster::Found;
@@ -7,12 +9,15 @@ use crate::kube::Kind;
 use crate::kube::selector::{requirement_holds, selects};
 use crate::rules::{Context, Reporter};
 use crate::workload::Workload;
+use crate::workload::queue::{MULTIKUEUE, admission_checks, controller_of};
 
 rule! {
     /// A job's Kueue queue is missing, stopped, or closed to its namespace.
     ///
-    /// The LocalQueue, its ClusterQueue, and every flavor and admission check of that must exist. A ClusterQueue with no
-    /// `namespaceSelector` takes no namespace; `{}` takes all. A job with no label goes to the LocalQueue `default`.
+    /// The LocalQueue, its ClusterQueue, every flavor, Topology and admission check of that, and the job's
+    /// WorkloadPriorityClass must exist. A ClusterQueue with no `namespaceSelector` takes no namespace; `{}` takes all.
+    /// A MultiKueue check must be the only one, hold for all flavors, and have no provisioning check beside it. A job
+    /// with no label goes to the LocalQueue `default`.
     ///
     /// ```yaml cluster
     /// {apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue, metadata: {name: all}, spec: {namespaceSelector: {}}}
@@ -34,7 +39,7 @@ rule! {
     needs_whole_pod: true,
 }
 
-const NAME_LABEL: &str = "kubernetes.io/metadata.name";
+const PRIORITY_CLASS: &str = "kueue.x-k8s.io/priority-class";
 
 enum Obstacle {
     Unchecked(&'static str),
@@ -63,14 +68,32 @@ fn follow<'a>(job: &mut Submission<'a>, cx: &Context<'a>) -> Result<(), Obstacle
     if let Err(Obstacle::Found { .. }) = selection {
         return selection;
     }
+    let is_dispatched =
+        admission_checks(queue).any(|(name, _)| controller_of(name, queue, cx.facts) == Some(MULTIKUEUE));
+    let needs_topologies = !is_dispatched && is_listed(Kind::Topology, cx) && Feature::TOPOLOGY.is_on(cx);
     for flavor in flavors(queue) {
-        require(Kind::ResourceFlavor, name_of(flavor), Some(queue), job, cx)?;
+        let flavor = require(Kind::ResourceFlavor, name_of(flavor), Some(queue), job, cx)?;
+        if let Some(name) = flavor.at(&["spec", "topologyName"]).filled().filter(|_| needs_topologies) {
+            require(Kind::Topology, name, Some(flavor), job, cx)?;
+        }
     }
-    let by_strategy = queue.at(&["spec", "admissionChecksStrategy", "admissionChecks"]).items().map(name_of);
-    for name in queue.at(&["spec", "admissionChecks"]).items().map(Node::text).chain(by_strategy) {
+    for (name, _) in admission_checks(queue) {
         require(Kind::AdmissionCheck, name, Some(queue), job, cx)?;
     }
+    if let Some((fault, help)) = admission_checks::clash(queue, cx) {
+        return Err(Obstacle::Found { fault: format!("{} {fault}", title(queue)), help: help.into(), is_sure: true });
+    }
+    if let Some(class) = job.metadata.get("labels").get(PRIORITY_CLASS).filter(|class| class.filled().is_some())
+        && is_listed(Kind::WorkloadPriorityClass, cx)
+    {
+        require(Kind::WorkloadPriorityClass, class.text(), None, job, cx).inspect_err(|_| job.place = class)?;
+    }
     selection
+}
+
+/// Most sites that give their queues by hand leave these kinds out.
+fn is_listed(kind: Kind, cx: &Context) -> bool {
+    cx.facts.cluster.is_complete(kind) || cx.facts.cluster.names(kind).next().is_some()
 }
 
 fn title(root: Node) -> String {
@@ -108,7 +131,8 @@ fn require<'a>(
     let state = if is_sure { "does not exist" } else { "is not among the known ones" };
     let fault = match named_by {
         Some(holder) => format!("{} names {missing}, which {state}", title(holder)),
-        None => format!("{missing} {state} in the job's namespace"),
+        None if kind.is_namespaced() => format!("{missing} {state} in the job's namespace"),
+        None => format!("{missing} {state}"),
     };
     let known = || cx.facts.names(kind);
     let help = match closest(name, known()).map_or_else(|| or_list(known().map(quote)), quote) {

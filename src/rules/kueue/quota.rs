@@ -56,7 +56,7 @@ fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {
     };
     let sets = PodSet::all(workload, job, cx);
     for group in resource_groups(queue) {
-        let mut demands = Demand::all(&sets, group, cx);
+        let mut demands = Demand::all(&sets, group, queue, cx);
         demands.retain(|demand| !demand.flavors.is_empty());
         let Some((demand, taken)) = first_unserved(&demands, &ceilings) else { continue };
         let is_sure = is_hopeless(&demands, &ceilings);

@@ -1,24 +1,16 @@
 //! A job's way to its ClusterQueue, through the LocalQueue that it names.
 
+use super::config::{is_surely_judged, manages_namespace};
 use crate::cluster::Found;
 use crate::document::{Lookup, Node};
+use crate::kube::Kind;
 use crate::kube::label::KUEUE_QUEUE;
 use crate::kube::name::Shape;
-use crate::kube::{Kind, Object};
 use crate::rules::Context;
 use crate::rules::quota::is_stored;
-use crate::workload::adapter::Unit;
+use crate::workload::queue::managed_metadata;
 
-/// The `metadata` in which Kueue looks for its labels. `None` for a kind that it does not manage.
-pub(super) fn managed_metadata<'a>(object: &Object<'a>) -> Option<Node<'a>> {
-    let kueue = object.adapter().kueue?;
-    let own = object.root.at(kueue.metadata);
-    if kueue.unit != Unit::OnePod || own.get("labels").has(KUEUE_QUEUE) {
-        return own;
-    }
-    // Pods that are admitted one by one may bring the label from their template.
-    object.spec().at(&["template", "metadata"]).filter(|it| it.get("labels").has(KUEUE_QUEUE)).or(own)
-}
+const PREBUILT_WORKLOAD: &str = "kueue.x-k8s.io/prebuilt-workload-name";
 
 /// A job that goes to a LocalQueue.
 #[derive(Clone, Copy)]
@@ -49,9 +41,17 @@ impl<'a> Submission<'a> {
                 cx.facts.find(Kind::LocalQueue, "default", place).root().map(|_| ("default", place))?
             }
         };
-        // Sites often leave these integrations off, and a stored job may have been admitted already.
-        let may_be_unmanaged = kueue.is_often_off || (label.is_none() && kueue.gates_pods);
-        Some(Self { queue, place, metadata, is_in_doubt: may_be_unmanaged || is_stored(cx) })
+        let (is_judged, is_in_managed_namespace) = (is_surely_judged(cx)?, manages_namespace(cx));
+        if is_in_managed_namespace == Some(false) {
+            return None;
+        }
+        let may_be_unmanaged = !is_judged || is_in_managed_namespace.is_none() || (label.is_none() && kueue.gates_pods);
+        // A Workload that was made beforehand has a queue and pod sets of its own.
+        let is_prebuilt = ["labels", "annotations"].iter().any(|key| metadata.get(key).has(PREBUILT_WORKLOAD));
+        let has_doubtful_config = cx.facts.kueue_config(place).is_some_and(|config| !config.is_sure);
+        // A stored job may have been admitted already.
+        let is_in_doubt = may_be_unmanaged || is_prebuilt || has_doubtful_config || is_stored(cx);
+        Some(Self { queue, place, metadata, is_in_doubt })
     }
 
     /// Looks an object up on the job's way, and notes any doubt about it.

@@ -1,20 +1,23 @@
 use std::collections::BTreeSet;
 
+use super::config::setting;
 use super::pod_set::PodSet;
 use super::route::Submission;
 use super::{NEVER_ADMITTED, name_of, resource_groups};
+use crate::cluster::Found;
 use crate::diagnostic::words::{and_list, quote};
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
-use crate::kube::resource::PODS;
+use crate::kube::resource::{PODS, is_extended};
 use crate::rules::{Context, Reporter};
 use crate::workload::Workload;
 
 rule! {
     /// A job asks for a resource that its ClusterQueue does not cover.
     ///
-    /// Every resource needs a quota, even memory or `ephemeral-storage`. If Kueue's own configuration exempts some, with
-    /// `excludeResourcePrefixes` or `IgnoreUndeclared`, turn this rule off.
+    /// Every resource needs a quota, even memory or `ephemeral-storage`, unless Kueue's own Configuration excludes or
+    /// transforms it. Without that Configuration, this is an error only for a queue in cluster facts that were written
+    /// by hand.
     ///
     /// ```yaml cluster
     /// {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: default}, spec: {clusterQueue: all}}
@@ -46,6 +49,9 @@ rule! {
 
 fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {
     let Some((job, queue)) = Submission::routed(cx) else { return };
+    if setting(&["resources", "quotaCheckStrategy"], cx).str() == Some("IgnoreUndeclared") {
+        return;
+    }
     let covered = resource_groups(queue).flat_map(|group| group.get("coveredResources").items().map(Node::text));
     // Pods are counted only where they are covered.
     let covered: BTreeSet<_> = covered.chain([PODS]).collect();
@@ -58,9 +64,19 @@ fn check<'a>(workload: &Workload<'a>, cx: &Context<'a>, report: &mut Reporter) {
         "The job asks for {names}, which ClusterQueue {} does not cover, so {NEVER_ADMITTED}",
         quote(name_of(queue))
     );
-    report
+    let finding = report
         .at(set.place_of(first), message)
         .related(job.place, "this puts it in the queue")
         .help(format!("Have {names} added to the queue's `coveredResources` with a quota, or use another queue"))
         .warning_if(job.is_in_doubt);
+    let is_beside_job =
+        matches!(cx.facts.find(Kind::ClusterQueue, name_of(queue), queue), Found::Listed(it) if it.is_sibling);
+    let may_be_mapped = setting(&["resources", "deviceClassMappings"], cx).is_some()
+        && !cx.facts.has_any(Kind::DeviceClass)
+        && uncovered.iter().all(|(name, _)| is_extended(name));
+    if cx.facts.kueue_config(queue).is_none() && (is_beside_job || cx.facts.cluster.is_snapshot) {
+        finding.doubt("unless Kueue's Configuration, which was not given, excludes or transforms it");
+    } else if may_be_mapped {
+        finding.doubt("unless a DeviceClass backs it");
+    }
 }

@@ -26,7 +26,7 @@ rule! {
     severity: Error,
     gate: ApiServer,
     follows: "kube-apiserver 1.34, discovery",
-    checks: [Object(check)],
+    checks: [Object(check), Object(note_schema_only)],
     denies_in_webhook: false,
     needs_cluster: true,
 }
@@ -46,6 +46,19 @@ fn check(cx: &Context, report: &mut Reporter) {
     let message = format!("The cluster has no CRD for {name} in `{group}`, so the API server refuses the object");
     let help = format!("Install {}, or submit to a cluster that has it", operator_of(kind, object));
     report.at(object.root.get("kind").unwrap_or(object.root), message).help(help);
+}
+
+/// A CRD says which fields there are, and nothing of what its operator refuses.
+fn note_schema_only(cx: &Context, report: &mut Reporter) {
+    let object = &cx.object;
+    if object.kind.is_none() && cx.facts.cluster.schemas.is_defined(object.group, object.kind_name) {
+        report.unchecked(match cx.workload {
+            Some(workload) if !workload.groups.is_empty() => {
+                "a kind that is known only from its CRD: only its schema and its pod templates were checked"
+            }
+            _ => "a kind that is known only from its CRD: only its schema was checked",
+        });
+    }
 }
 
 fn operator_of(kind: Kind, object: &Object) -> &'static str {

@@ -18,6 +18,7 @@ use crate::document::{Lookup, Node};
 use crate::kube::{Container, Kind, Pod, Role};
 use crate::policy::Operation;
 use crate::workload::limit_range::{Defaults, InForce};
+use crate::workload::queue::Destination;
 use crate::workload::{Group, Owner, Workload};
 
 pub(super) static RULES: &[&Rule] =
@@ -49,10 +50,16 @@ impl<'w, 'a> Admission<'w, 'a> {
             return None;
         }
         let defaults = Defaults::of(&InForce::on(&cx.object, Kind::LimitRange, cx.facts));
+        // MultiKueue has the pods made in another cluster, under the limits of that one.
+        let runs_here = Destination::of(&cx.object, cx.facts) != Destination::OtherCluster;
         let admit = |group: &'w Group<'a>| Admitted {
             group,
             pod: defaults.admitted(&group.pod, cx.facts.arena),
-            is_in_doubt: group.replicas.now == 0 || group.is_conditional || group.is_of_unknown_kind(),
+            is_in_doubt: group.replicas.now == 0
+                || group.is_conditional
+                || group.is_of_unknown_kind()
+                || !runs_here
+                || !runs_here,
         };
         Some(Self { in_force, pods: workload.groups.iter().map(admit).collect(), defaults })
     }

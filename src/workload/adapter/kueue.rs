@@ -1,6 +1,8 @@
 //! How Kueue's integration for a kind works.
 
 use super::Keys;
+use crate::kube::Object;
+use crate::workload::Group;
 
 #[derive(Clone, Copy)]
 pub struct Kueue {
@@ -15,6 +17,10 @@ pub struct Kueue {
     pub may_be_elastic: bool,
     /// The name that it gives the chief's pod set, which no other role may have.
     pub reserved_role: Option<&'static str>,
+    /// It passes over such an object, whatever its labels.
+    pub leaves_alone: fn(&Object<'_>) -> bool,
+    /// How many pods it counts in a group.
+    pub pods: fn(&Group<'_>) -> u64,
 }
 
 /// The least that is admitted at once.
@@ -37,6 +43,8 @@ impl Kueue {
         is_often_off: false,
         may_be_elastic: false,
         reserved_role: None,
+        leaves_alone: |_| false,
+        pods: |group| group.replicas.now,
     };
 
     pub const GATES_PODS: Self = Self { gates_pods: true, ..Self::SUSPENDS };

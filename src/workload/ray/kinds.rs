@@ -1,12 +1,13 @@
 //! The adapters of KubeRay's kinds.
 
-use super::{RayCluster, RayJob};
+use super::{RayCluster, RayGroup, RayJob};
 use crate::document::Lookup;
 use crate::kube::Object;
 use crate::workload::adapter::{
     Adapter, Chief, Docs, Ending, Entrypoint, Form, Kueue, Launcher, QueueField, Roles, Teamwork,
 };
 use crate::workload::builtin::JOB_NAME_LABEL;
+use crate::workload::{Group, count};
 
 const RAY: Adapter = Adapter {
     adapt: super::adapt,
@@ -26,7 +27,13 @@ const RAY: Adapter = Adapter {
     teamwork: Teamwork::Roles,
     launcher: Launcher::Ray,
     finds_peers_by_name: true,
-    kueue: Some(Kueue { may_be_elastic: true, reserved_role: Some("head"), ..Kueue::SUSPENDS }),
+    kueue: Some(Kueue {
+        may_be_elastic: true,
+        reserved_role: Some("head"),
+        leaves_alone: |object| RayJob::of(*object).and_then(RayJob::selector).is_some(),
+        pods: pods_in_kueue,
+        ..Kueue::SUSPENDS
+    }),
     form: Form {
         entrypoint: |object| Some((RayJob::of(*object)?.node, "entrypoint")),
         roles: Roles::List { name_key: "groupName" },
@@ -75,4 +82,12 @@ fn entrypoint<'a>(object: &Object<'a>) -> Option<Entrypoint<'a>> {
     let job = RayJob::of(*object)?;
     let placing = ["entrypointNumGpus", "entrypointNumCpus", "entrypointResources"];
     Some(Entrypoint { script: job.get("entrypoint")?, may_move: placing.iter().any(|field| job.get(field).is_some()) })
+}
+
+/// Kueue takes `replicas` as it is written, where KubeRay keeps it between the minimum and the maximum.
+fn pods_in_kueue(group: &Group<'_>) -> u64 {
+    match RayGroup::behind(group).filter(|written| !written.is_head) {
+        Some(workers) => count(workers.get("replicas")).unwrap_or(0) * workers.hosts().max(1).unsigned_abs(),
+        None => group.replicas.now,
+    }
 }

@@ -7,15 +7,13 @@ use std::thread;
 
 use clap::Args;
 use serde_json::Value;
-use willrun::cluster::Store;
-use willrun::engine::snapshot::{RESOURCES, Reach, Resource, Snapshot};
+use willrun::engine::snapshot::{CONFIG_MAPS, RESOURCES, Reach, Resource, Snapshot};
 use willrun::kube::Kind;
 
 use crate::Verdict;
 use crate::arguments::namespace_name;
 use crate::failure::Failure;
 
-const ARENA_NAMESPACE: &str = "arena-system";
 /// How many kubectl processes run at a time.
 const READERS: usize = 4;
 
@@ -39,12 +37,13 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failur
         arguments,
         own_namespace: arguments.namespace.clone().unwrap_or_else(|| arguments.context_namespace()),
     };
-    for batch in RESOURCES.chunks(READERS) {
+    let lists: Vec<_> = RESOURCES.into_iter().flat_map(lists_of).collect();
+    for batch in lists.chunks(READERS) {
         let readings: Vec<_> = thread::scope(|scope| {
-            let running: Vec<_> = batch.iter().map(|resource| scope.spawn(|| reader.read(*resource))).collect();
+            let running: Vec<_> = batch.iter().map(|list| scope.spawn(|| reader.read(*list))).collect();
             running.into_iter().filter_map(|thread| thread.join().ok()).collect()
         });
-        for (&resource, reading) in batch.iter().zip(readings) {
+        for (&List { resource, .. }, reading) in batch.iter().zip(readings) {
             let (objects, reach) = reading.map_err(Trouble::into_failure)?;
             if reach == Reach::OneNamespace && arguments.namespace.is_none() && resource.kind != Kind::ConfigMap {
                 snapshot.note_gap(format!(
@@ -63,11 +62,33 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failur
             Err(trouble) => snapshot.note_gap(format!("could not read {}: {}", wanted.resource, trouble.reason())),
         }
     }
+    match reader.get("deployments.apps", &["--all-namespaces"]) {
+        Ok(deployments) => snapshot.add_operators(&deployments),
+        Err(Trouble::NotServed) => {}
+        Err(trouble) => {
+            snapshot.note_gap(format!("could not read deployments.apps for operators' versions: {}", trouble.reason()));
+        }
+    }
     for gap in snapshot.gaps() {
         let _ = writeln!(std::io::stderr(), "willrun: {gap}");
     }
     write!(out, "{snapshot}")?;
     Ok(Verdict::Passed)
+}
+
+/// What one call of kubectl asks for.
+#[derive(Clone, Copy)]
+struct List {
+    resource: Resource,
+    /// The one name that is wanted, and the namespace to try if not all may be read.
+    only: Option<(&'static str, &'static str)>,
+}
+
+fn lists_of(resource: Resource) -> Vec<List> {
+    match resource.kind {
+        Kind::ConfigMap => CONFIG_MAPS.map(|only| List { resource, only: Some(only) }).into(),
+        _ => vec![List { resource, only: None }],
+    }
 }
 
 enum Trouble {
@@ -146,18 +167,14 @@ struct Reader<'r> {
 
 impl Reader<'_> {
     /// Fails only when the cluster no longer answers.
-    fn read(&self, resource: Resource) -> Result<(Vec<Value>, Reach), Trouble> {
-        let by_name = |name: &str| format!("--field-selector=metadata.name={name}");
-        let (wide, narrow) = match resource.kind {
-            Kind::ConfigMap => {
-                let only = by_name(Store::ARENA_CONFIG);
-                (
-                    vec![only.clone(), "--all-namespaces".to_owned()],
-                    vec![only, format!("--namespace={ARENA_NAMESPACE}")],
-                )
+    fn read(&self, List { resource, only }: List) -> Result<(Vec<Value>, Reach), Trouble> {
+        let (wide, narrow) = match (only, resource.kind) {
+            (Some((name, namespace)), _) => {
+                let only = format!("--field-selector=metadata.name={name}");
+                (vec![only.clone(), "--all-namespaces".to_owned()], vec![only, format!("--namespace={namespace}")])
             }
-            Kind::Namespace => (Vec::new(), vec![self.own_namespace.clone()]),
-            kind if kind.is_namespaced() => {
+            (_, Kind::Namespace) => (Vec::new(), vec![self.own_namespace.clone()]),
+            (_, kind) if kind.is_namespaced() => {
                 (vec!["--all-namespaces".to_owned()], vec![format!("--namespace={}", self.own_namespace)])
             }
             _ => (Vec::new(), Vec::new()),

@@ -1,0 +1,50 @@
+//! What Kueue charges for a pod's requests, after the `resources` of its Configuration.
+
+use std::collections::BTreeMap;
+
+use super::config::setting;
+use super::name_of;
+use crate::document::{Lookup, Node};
+use crate::kube::{Amounts, Quantity};
+use crate::rules::Context;
+
+pub(super) type Requests<'a> = BTreeMap<&'a str, Quantity>;
+
+/// Prefixes are excluded first. Then come the transformations, and the names that DeviceClasses are mapped to.
+pub(super) fn charged<'a>(mut requests: Requests<'a>, cx: &Context<'a>) -> Requests<'a> {
+    let Some(settings) = setting(&["resources"], cx) else { return requests };
+    let prefixes = settings.get("excludeResourcePrefixes").items().filter_map(Lookup::str);
+    requests.retain(|name, _| !prefixes.clone().any(|prefix| name.starts_with(prefix)));
+
+    let (mut kept, mut generated) = (requests.clone(), Requests::new());
+    for rule in settings.get("transformations").items() {
+        let input = |key| requests.get_key_value(rule.get(key).str()?);
+        let Some((name, &amount)) = input("input") else { continue };
+        let amount = input("multiplyBy").map_or(amount, |(_, &factor)| product(amount, factor));
+        for output in Amounts::new(rule.get("outputs")).iter() {
+            *generated.entry(output.name).or_default() += product(amount, output.quantity);
+        }
+        if rule.get("strategy").str() == Some("Replace") {
+            kept.remove(name);
+        }
+    }
+    let mut charged = Requests::new();
+    for (name, amount) in kept.into_iter().chain(generated).filter(|(_, amount)| amount.is_positive()) {
+        *charged.entry(mapped_name(name, settings, cx).unwrap_or(name)).or_default() += amount;
+    }
+    charged
+}
+
+fn mapped_name<'a>(resource: &'a str, settings: Node<'a>, cx: &Context<'a>) -> Option<&'a str> {
+    let class = cx.facts.device_class_of(resource, settings)?;
+    let has_class = |mapping: &Node| mapping.get("deviceClassNames").items().any(|name| name.text() == class);
+    settings.get("deviceClassMappings").items().find(has_class).map(name_of)
+}
+
+/// Rounded towards zero. `factor` may be negative.
+fn product(amount: Quantity, factor: Quantity) -> Quantity {
+    if factor.is_negative() {
+        return Quantity::ZERO - product(amount, Quantity::ZERO - factor);
+    }
+    (amount.min(factor) * amount.max(factor).holds(Quantity::millis(1))).share(1, 1000)
+}
