@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::admission::Modes;
+use super::helm::HelmRelease;
 use super::levels::{Level, Levels, Override, RuleSetting, Scope};
 use super::ownership::Users;
 use super::pattern::Pattern;
@@ -23,6 +24,7 @@ pub struct Config {
     pub(crate) exclude: Vec<String>,
     /// The file of known findings, from the config's folder.
     pub(crate) baseline: Option<String>,
+    pub(crate) helm: Vec<HelmRelease>,
     pub assumptions: Assumptions,
     pub options: Options,
     pub users: Users,
@@ -47,6 +49,7 @@ const KEYS: &[&str] = &[
     "cluster",
     "exclude",
     "baseline",
+    "helm",
     "assume",
     "rules",
     "overrides",
@@ -69,6 +72,7 @@ impl Config {
                 "cluster" => config.cluster_paths = list(entry, string)?,
                 "exclude" => config.exclude = list(entry, string)?,
                 "baseline" => config.baseline = Some(string(entry)?),
+                "helm" => config.helm = list(entry, HelmRelease::read)?,
                 "assume" => config.assumptions = read_assumptions(entry)?,
                 "rules" => config.levels.everywhere = RuleSetting::read_all(entry)?,
                 "overrides" => config.levels.overrides = list(entry, Override::read)?,

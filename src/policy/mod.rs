@@ -4,6 +4,7 @@ mod admission;
 mod admitted;
 mod config;
 mod draft;
+mod helm;
 mod ignore;
 mod levels;
 pub mod ownership;
