@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use super::{alone, diagnose, discovered, outline};
 use crate::diagnostic::words::count;
-use crate::diagnostic::{Fix, LineIndex, Range, Span, TextEdit};
+use crate::diagnostic::{Edit, Fix, LineIndex, Range, Span, TextEdit};
+use crate::document::edit;
 use crate::engine::Fixes;
 use crate::{Diagnostic, Engine, Source};
 
@@ -78,7 +79,9 @@ impl File<'_> {
             let changed = [&self.text[..start], &comment, &self.text[start..]].concat();
             let left = diagnose(self.engine, Source { bytes: changed.as_bytes(), ..self.source });
             let hidden = of_rule(&self.findings).saturating_sub(of_rule(&left));
-            let does_just_that = hidden > 0 && left.len() + hidden == self.findings.len();
+            let does_just_that = hidden > 0
+                && left.len() + hidden == self.findings.len()
+                && edit::loses_nothing(self.text, &[Edit { span: Span::new(start, start), text: comment.clone() }]);
             does_just_that.then(|| TextEdit { range: self.lines.range(Span::new(start, start)), text: comment })
         })?;
         let (title, rule) = (format!("Ignore {} here", finding.rule), Some(finding.rule.clone()));

@@ -1,14 +1,18 @@
 //! Applies the fixes that findings carry, until none is left.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use super::{Batch, Engine, Source};
 use crate::diagnostic::{Diagnostic, Edit, Fix, LineIndex, Span};
-use crate::document::{self, Text};
+use crate::document::edit::{self, Editor};
+use crate::document::{self, Node, Text};
 use crate::project::RuleFilter;
+use crate::rules::Finding;
 
 /// Fixes that touch the same text take a round each, and a fixed value can show the next fault.
 const MOST_ROUNDS: usize = 64;
+/// How often, in one file, fixes that clash are tried again in halves.
+const MOST_TRIES: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fixes {
@@ -40,16 +44,15 @@ impl Engine {
         rules: &RuleFilter,
     ) -> Option<Fixed> {
         let mut report = self.check_file(source, index, batch);
-        let mut fixed: Option<Fixed> = None;
+        let (mut fixed, mut tries_left) = (None::<Fixed>, MOST_TRIES);
         for _ in 0..MOST_ROUNDS {
             let (bytes, applied) = fixed.as_ref().map_or((source.bytes, 0), |fixed| (&fixed.bytes, fixed.applied));
             let text = document::decode(bytes).ok()?;
             rules.apply(&mut report);
-            let (edits, count) = choose(&report.diagnostics, &text, which);
+            let offered = choose(&report.diagnostics, &text, which);
+            let kept = harmless(&offered, &text.content, &mut tries_left);
+            let (edits, count) = (merged(kept), kept.len());
             let Some(edited) = text.rewrite(bytes, &edits).filter(|edited| edited != bytes) else { break };
-            if reading_faults(&edited) > reading_faults(bytes) {
-                break;
-            }
             let next = self.check_file(&Source { bytes: &edited, ..*source }, index, batch);
             (report, fixed) = (next, Some(Fixed { bytes: edited, applied: applied + count }));
         }
@@ -57,18 +60,47 @@ impl Engine {
     }
 }
 
-/// A fix that broke the text or repeated a key would lose something, so its round is not kept.
-fn reading_faults(bytes: &[u8]) -> usize {
-    let Ok(text) = document::decode(bytes) else { return usize::MAX };
-    let mut faults = 0;
-    document::read(&text.content, |document| faults += document.faults.len());
-    faults
+/// Drops each fix that would lose something, so that no host ever offers it. `root` is the findings' object.
+pub(super) fn confirm_fixes(findings: &mut [Finding], text: &str, root: Node<'_>) {
+    let editor = Editor::new(text, root);
+    // An object with countless faults may use up the editor's budget, so the safe fixes go first.
+    for is_safe in [true, false] {
+        for finding in findings.iter_mut() {
+            for fix in finding.fixes.iter_mut().filter(|fix| fix.is_safe == is_safe) {
+                fix.edits = editor.finish(std::mem::take(&mut fix.edits)).unwrap_or_default();
+            }
+            finding.fixes.retain(|fix| !fix.edits.is_empty());
+        }
+    }
 }
 
-/// The edits of one fix for each finding, in order, but for those that touch an earlier one's. Also their number.
-fn choose(findings: &[Diagnostic], text: &Text<'_>, which: Fixes) -> (Vec<Edit>, usize) {
+/// Each fix is right on its own, but two may clash, as by adding the same key. Gives a run of them that does not.
+fn harmless<'f>(fixes: &'f [Vec<Edit>], text: &str, tries_left: &mut usize) -> &'f [Vec<Edit>] {
+    if fixes.is_empty() || edit::loses_nothing(text, &merged(fixes)) {
+        return fixes;
+    }
+    if fixes.len() == 1 || *tries_left == 0 {
+        return &[];
+    }
+    *tries_left -= 1;
+    let (first, second) = fixes.split_at(fixes.len() / 2);
+    match harmless(first, text, tries_left) {
+        [] => harmless(second, text, tries_left),
+        kept => kept,
+    }
+}
+
+/// In the order of the text.
+fn merged(fixes: &[Vec<Edit>]) -> Vec<Edit> {
+    let mut edits = fixes.concat();
+    edits.sort_by_key(|edit| edit.span);
+    edits
+}
+
+/// The edits of one fix for each finding, but for those that touch an earlier one's.
+fn choose(findings: &[Diagnostic], text: &Text<'_>, which: Fixes) -> Vec<Vec<Edit>> {
     let lines = LineIndex::new(&text.content);
-    let (mut chosen, mut count) = (BTreeMap::<Span, String>::new(), 0);
+    let (mut taken, mut chosen) = (BTreeSet::<Span>::new(), Vec::new());
     for finding in findings {
         let safe = finding.fixes.iter().find(|fix| fix.safe);
         let fix = match which {
@@ -78,15 +110,15 @@ fn choose(findings: &[Diagnostic], text: &Text<'_>, which: Fixes) -> (Vec<Edit>,
         let Some(fix) = fix else { continue };
         let edits = as_edits(fix, &lines);
         let touches = |edit: &Edit| {
-            let before_its_end = chosen.range(..Span::new(edit.span.end() + 1, 0)).next_back();
-            before_its_end.is_some_and(|(taken, _)| taken.end() >= edit.span.start())
+            let before_its_end = taken.range(..Span::new(edit.span.end() + 1, 0)).next_back();
+            before_its_end.is_some_and(|span| span.end() >= edit.span.start())
         };
         if !edits.iter().any(touches) {
-            count += 1;
-            edits.into_iter().for_each(|edit| chosen.entry(edit.span).or_default().push_str(&edit.text));
+            taken.extend(edits.iter().map(|edit| edit.span));
+            chosen.push(edits);
         }
     }
-    (chosen.into_iter().map(|(span, text)| Edit { span, text }).collect(), count)
+    chosen
 }
 
 fn as_edits(fix: &Fix, lines: &LineIndex<'_>) -> Vec<Edit> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::duplicates::{Outcome, drop_duplicates};
+use super::fix::confirm_fixes;
 use super::schedule::{self, Schedule};
 use super::{Batch, CheckOptions, Engine, Source};
 use crate::cluster::Facts;
@@ -129,6 +130,7 @@ impl Engine {
             let at_pods = outcome.findings.iter_mut().filter(|finding| finding.gate == GateId::Pods);
             at_pods.for_each(|finding| finding.gate = GateId::ApiServer);
         }
+        confirm_fixes(&mut outcome.findings, setting.text, object.root);
         Some(outcome)
     }
 

@@ -93,3 +93,39 @@ fn links_and_permissions_are_kept() {
     set_permissions(folder.path("locked.yaml"), Permissions::from_mode(0o444)).unwrap();
     folder.run("check locked.yaml --fix").is_refused("cannot write locked.yaml: it is read-only");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_is_reached_twice_is_fixed_once() {
+    let folder = Folder::with(&[("a/job.yaml", JOB), ("b/.willrun.yaml", "rules: {}\n")]);
+    std::fs::hard_link(folder.path("a/job.yaml"), folder.path("b/hard.yaml")).unwrap();
+    std::os::unix::fs::symlink("a/job.yaml", folder.path("soft.yaml")).unwrap();
+    let paths = "a/job.yaml b/hard.yaml soft.yaml b/../a/job.yaml";
+    assert_eq!(folder.run(&format!("check {paths} --diff")).stdout.matches("+++ ").count(), 1);
+    let run = folder.run(&format!("check {paths} --fix"));
+    assert_eq!((run.status, &*run.stderr), (0, "Fixed 2 findings in 1 file.\n"));
+    for name in ["a/job.yaml", "b/hard.yaml", "soft.yaml"] {
+        assert_eq!(folder.read(name), fixed(JOB).as_bytes());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_owner_and_hard_links_are_kept() {
+    use std::os::unix::fs::{MetadataExt, chown};
+
+    let (longer, shorter) = (JOB.replace("32GiB", "32Gi"), JOB.replace("value: 10", "value: \"10\""));
+    let folder = Folder::with(&[("alone.yaml", JOB), ("longer.yaml", &longer), ("shorter.yaml", &shorter)]);
+    // Only root may give a file away. For others, the owner to keep is their own.
+    let _ = chown(folder.path("alone.yaml"), Some(1234), Some(5678));
+    let owner = || folder.path("alone.yaml").metadata().map(|found| (found.uid(), found.gid())).unwrap();
+    let before = owner();
+    for name in ["longer", "shorter"] {
+        std::fs::hard_link(folder.path(&format!("{name}.yaml")), folder.path(name)).unwrap();
+    }
+    assert_eq!(folder.run("check alone.yaml longer.yaml shorter.yaml --fix").status, 0);
+    assert_eq!(owner(), before);
+    for name in ["alone.yaml", "longer", "shorter"] {
+        assert_eq!(folder.read(name), fixed(JOB).as_bytes());
+    }
+}

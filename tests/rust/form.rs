@@ -139,7 +139,7 @@ fn an_emptied_field_leaves_no_empty_map() {
     assert_eq!(pinned, format!("{JOB}      nodeSelector:\n        node.kubernetes.io/instance-type: g5.xlarge\n"));
     assert_eq!(set(&pinned, MachineType, 0, ""), JOB);
     let bare = set(&set(JOB, Cpu, 0, ""), Memory, 0, "");
-    assert_eq!(bare, JOB[..JOB.find("          resources:").unwrap()]);
+    assert_eq!(bare, JOB[..JOB.find("resources:").unwrap()].to_owned() + "# measured\n");
 }
 
 #[test]
@@ -280,7 +280,8 @@ fn a_command_changes_only_in_the_words_that_differ() {
     let longer = set(&block, Command, 0, "python -u a.py");
     assert_eq!(longer, block.replace("- a.py", "- -u\n          - a.py"));
     assert_eq!(set(&longer, Command, 0, "python a.py"), block);
-    assert_eq!(set(&block, Command, 0, " "), JOB);
+    let comments = "          # 3.12\n          # the script\n          resources:";
+    assert_eq!(set(&block, Command, 0, " "), JOB.replace("          resources:", comments));
 }
 
 #[test]

@@ -52,7 +52,8 @@ fn dynamic_allocation_starts_with_the_largest_count() {
 fn sizes_are_the_jvms() {
     for (size, meant) in [("4Gi", "4g"), ("512Mi", "512m"), ("1.5g", "1536m"), ("4 GB", "4g")] {
         let checked = check(with(&format!("driver: {{memory: {size}}}")));
-        assert_eq!(checked.gives(&["error spark/memory spec.driver.memory"]).first().fixes[0].edits[0].text, meant);
+        let fixed = checked.gives(&["error spark/memory spec.driver.memory"]).fixed();
+        assert!(fixed.contains(&format!(r#""memory": "{meant}""#)), "{fixed}");
     }
     check(with("executor: {memory: 449m}")).says("450Mi");
     check(with("executor: {memory: '4096'}")).says("4Ki");

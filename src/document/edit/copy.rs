@@ -1,5 +1,6 @@
 //! Repeats an entry or an item as it is written, comments and all.
 
+use super::intent::Intent;
 use super::site::Site;
 use super::spelling::Style;
 use super::{Editor, Edits, Refusal, apply, insertion};
@@ -18,13 +19,16 @@ impl<'a> Editor<'_, 'a> {
         let outside = [Span::new(0, span.start()), Span::new(span.end(), self.scan.0.len())];
         let [before, after] = outside.map(|span| Edit { span, text: String::new() });
         let copy = apply(self.scan.0, &[vec![before], changes, vec![after]].concat()).ok_or(Refusal::UnusualSyntax)?;
-        Ok(match site.style {
+        let edits = match site.style {
             Style::Block => {
                 let indent = " ".repeat(self.scan.column(span.start()));
                 vec![insertion(self.collection_end(parent), format!("{}{indent}{copy}", self.scan.newline()))]
             }
             Style::Flow | Style::Json => self.add_to_flow(parent, &copy),
-        })
+        };
+        // `changes` were confirmed on their own.
+        let has_its_type = |new: Node<'_>| new.value_type() == site.node.value_type();
+        self.confirm(edits, &[(parent, Intent::Gains(None, &has_its_type))])
     }
 
     fn flow_extent(&self, site: Site<'a>, parent: Node<'a>) -> Result<Span, Refusal> {

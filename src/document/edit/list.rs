@@ -1,5 +1,6 @@
 //! Gives a list of strings new items, and touches only those that differ.
 
+use super::intent::Intent;
 use super::spelling::{self, Quotes, Style, Value};
 use super::{Editor, Edits, Refusal, deletion, insertion};
 use crate::diagnostic::Span;
@@ -8,8 +9,9 @@ use crate::document::{Lookup, Node};
 impl<'a> Editor<'_, 'a> {
     /// `words` must not be empty: `remove` takes a list out.
     pub fn set_list(&self, node: Node<'a>, keys: &[&str], words: &[&str]) -> Edits {
+        let meant = Value::List(words.iter().map(|word| Value::String(word)).collect());
         let Some(list) = self.written(node)?.at(keys).filter(|list| !list.items().is_empty()) else {
-            return self.set(node, keys, Value::List(words.iter().map(|word| Value::String(word)).collect()));
+            return self.set(node, keys, meant);
         };
         let old: Vec<_> = list.items().collect();
         old.iter().try_for_each(|&item| self.site(item).map(drop))?;
@@ -20,7 +22,7 @@ impl<'a> Editor<'_, 'a> {
 
         let mut edits = Vec::new();
         for (&item, word) in before.iter().zip(words).filter(|pair| !is_same(pair)) {
-            edits.extend(self.set(item, &[], Value::String(word))?);
+            edits.extend(self.replacement(self.site(item)?, &Value::String(word))?);
         }
         let shared = before.len().min(words.len());
         let ((kept, dropped), added) = (before.split_at(shared), words.split_at(shared).1);
@@ -42,7 +44,7 @@ impl<'a> Editor<'_, 'a> {
         match (dropped.first().zip(dropped.last()), kept.last(), after.first()) {
             _ if style == Style::Block => {
                 for &item in dropped {
-                    edits.extend(self.remove(item)?);
+                    edits.extend(self.removal(self.site(item)?)?);
                 }
             }
             (Some((first, _)), _, Some(next)) => {
@@ -53,6 +55,6 @@ impl<'a> Editor<'_, 'a> {
             }
             _ => {}
         }
-        Ok(edits)
+        self.confirm(edits, &[(list, Intent::Becomes(&|new| meant.is_read_as(new)))])
     }
 }

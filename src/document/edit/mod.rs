@@ -1,23 +1,28 @@
 //! Edits at a path that leave the rest of the text as it is: comments, order, quoting, indentation and line ends.
 //!
 //! Each operation takes a node, which may come from a derived tree, and works on what is written at its path.
+//! It reads the result again, and refuses unless the tree differs at that path alone.
 
 mod block;
 mod copy;
 mod flow;
+mod intent;
 mod list;
+mod losses;
 mod scan;
 mod site;
 mod spelling;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::fmt;
 
+pub(crate) use losses::loses_nothing;
 pub use spelling::Value;
 
 use super::{Lookup, Node};
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Edit, Span};
+use intent::{Intent, Window};
 use scan::Scanner;
 use site::Site;
 use spelling::{Quotes, Style};
@@ -35,7 +40,7 @@ pub enum Refusal {
     },
     KeyTaken(String),
     KeyTooLong,
-    /// A tag, an explicit `?` key or the like is in the way.
+    /// A tag, an explicit `?` key or the like is in the way, or the edited text would not read as meant.
     UnusualSyntax,
 }
 
@@ -46,12 +51,21 @@ pub struct Editor<'t, 'a> {
     scan: Scanner<'t>,
     root: Node<'a>,
     has_aliases: OnceCell<bool>,
+    window: OnceCell<Window>,
+    /// How often the window has been read again.
+    readings: Cell<usize>,
 }
 
 impl<'t, 'a> Editor<'t, 'a> {
     /// `root` is a document or an object as it was read from `text`.
     pub fn new(text: &'t str, root: Node<'a>) -> Self {
-        Self { scan: Scanner(text), root, has_aliases: OnceCell::new() }
+        Self {
+            scan: Scanner(text),
+            root,
+            has_aliases: OnceCell::new(),
+            window: OnceCell::new(),
+            readings: Cell::new(0),
+        }
     }
 
     /// What the text has at a node's path, without anything that an adapter added, if it may be edited.
@@ -95,12 +109,17 @@ impl<'t, 'a> Editor<'t, 'a> {
         }
         spelling::check_key(key)?;
         let span = self.key_span(site)?;
-        Ok(vec![Edit { span, text: spelling::string(key, site.style, Quotes::of(span.of(self.scan.0))) }])
+        let text = spelling::string(key, site.style, Quotes::of(span.of(self.scan.0)));
+        self.confirm(vec![Edit { span, text }], &[(site.node, Intent::IsRenamed(key))])
     }
 
     /// Takes out an entry or an item, and the comment on its line. The last one leaves `{}` or `[]`.
     pub fn remove(&self, node: Node<'a>) -> Edits {
         let site = self.site(node)?;
+        self.confirm(self.removal(site)?, &[(site.node, Intent::Goes)])
+    }
+
+    fn removal(&self, site: Site<'a>) -> Edits {
         let parent = site.parent.ok_or(Refusal::wrong_type(site.node, "an entry or an item"))?;
         let edits = match site.style {
             Style::Block => self.remove_from_block(site, parent)?,
@@ -110,19 +129,23 @@ impl<'t, 'a> Editor<'t, 'a> {
     }
 
     fn add_child(&self, site: Site<'a>, key: Option<&str>, value: &Value<'_>) -> Edits {
-        match self.style_inside(site.node, site.style)? {
-            Style::Block => self.add_to_block(site.node, key, value),
-            style => Ok(self.add_to_flow(site.node, &spelling::flow_child(key, value, style))),
-        }
+        let edits = match self.style_inside(site.node, site.style)? {
+            Style::Block => self.add_to_block(site.node, key, value)?,
+            style => self.add_to_flow(site.node, &spelling::flow_child(key, value, style)),
+        };
+        self.confirm(edits, &[(site.node, Intent::Gains(key, &|new| value.is_read_as(new)))])
     }
 
     fn replace(&self, site: Site<'a>, value: &Value<'_>) -> Edits {
+        self.confirm(self.replacement(site, value)?, &[(site.node, Intent::Becomes(&|new| value.is_read_as(new)))])
+    }
+
+    fn replacement(&self, site: Site<'a>, value: &Value<'_>) -> Edits {
         let (old, text) = (site.node, self.scan.0);
         if !old.entries().is_empty() || !old.items().is_empty() {
             return Err(Refusal::wrong_type(old, "a single value"));
         }
         let lead = self.lead(site)?;
-        let start = self.scan.next_token(lead);
         let inline = |quotes| spelling::inline(value, site.style, quotes);
         Ok(if old.is_null() && old.span().is_empty() {
             match site.style {
@@ -131,13 +154,23 @@ impl<'t, 'a> Editor<'t, 'a> {
                 }
                 _ => vec![insertion(lead, format!(" {}", inline(Quotes::None)))],
             }
-        } else if self.scan.rest(start).starts_with(['|', '>']) {
-            let header = Span::new(start, self.scan.word_end(start));
-            let lines = Span::new(self.scan.line_end(start), self.scan.line_end(self.written_end(old)));
-            vec![Edit { span: header, text: inline(Quotes::None) }, deletion(lines)]
+        } else if let Some(header) = self.block_header(lead) {
+            self.replace_block_scalar(old, header, inline(Quotes::None))
         } else {
             vec![Edit { span: old.span(), text: inline(Quotes::of(old.span().of(text))) }]
         })
+    }
+
+    /// The `|` or `>`, with its indicators, of a block scalar that follows `lead`.
+    fn block_header(&self, lead: usize) -> Option<Span> {
+        let start = self.scan.next_token(lead);
+        self.scan.rest(start).starts_with(['|', '>']).then(|| Span::new(start, self.scan.word_end(start)))
+    }
+
+    /// The new value takes the header's place, so that a comment there stays.
+    fn replace_block_scalar(&self, old: Node<'a>, header: Span, text: String) -> Vec<Edit> {
+        let lines = Span::new(self.scan.line_end(header.end()), self.scan.line_end(self.written_end(old)));
+        vec![Edit { span: header, text }, deletion(lines)]
     }
 }
 

@@ -24,11 +24,7 @@ impl<'a> Editor<'_, 'a> {
         let mut site = Site { node: self.root, parent: None, style: Style::Block };
         for &step in path.steps() {
             self.check_unshared(site.node)?;
-            let child = match step {
-                Step::Key(key) => site.node.entry(key),
-                Step::Index(index) => site.node.items().nth(index as usize),
-                Step::Stay | Step::File(_) | Step::Stored(_) => None,
-            };
+            let child = child_at(site.node, step);
             let style = self.style_inside(site.node, site.style)?;
             site = Site { node: child.ok_or(Refusal::NotWritten)?, parent: Some(site.node), style };
         }
@@ -110,13 +106,21 @@ impl<'a> Editor<'_, 'a> {
         }
     }
 
-    fn is_bracketed(&self, collection: Node<'a>) -> bool {
+    pub(super) fn is_bracketed(&self, collection: Node<'a>) -> bool {
         self.scan.rest(self.opening(collection)).starts_with(if collection.is_map() { '{' } else { '[' })
     }
 
     fn check_unshared(&self, node: Node<'a>) -> Result<(), Refusal> {
         let is_in_use = node.is_shared() && *self.has_aliases.get_or_init(|| self.scan.may_have_alias());
         if is_in_use { Err(Refusal::Shared) } else { Ok(()) }
+    }
+}
+
+pub(super) fn child_at<'a>(node: Node<'a>, step: Step<'_>) -> Option<Node<'a>> {
+    match step {
+        Step::Key(key) => node.entry(key),
+        Step::Index(index) => node.items().nth(index as usize),
+        Step::Stay | Step::File(_) | Step::Stored(_) => None,
     }
 }
 

@@ -12,6 +12,10 @@ use crate::workload::Owner;
 const TIED_COUNTS: [&[&str]; 2] = [&["completions"], &["minReplicas", "maxReplicas"]];
 
 pub(super) fn edits(job: &Job<'_, '_>, change: &Change) -> Result<Vec<Edit>, ChangeError> {
+    Ok(job.editor.finish(of_field(job, change)?)?)
+}
+
+fn of_field(job: &Job<'_, '_>, change: &Change) -> Result<Vec<Edit>, ChangeError> {
     let FieldId { kind, index, .. } = change.field;
     let value = change.value.as_deref();
     if kind == FieldKind::Role {

@@ -24,15 +24,18 @@ impl<'a> Move<'_, 'a> {
         if (!self.new_maps.is_empty() || self.target.is_null()) && offered.any(|fix| fix.title == title) {
             return None;
         }
-        cx.edit(|editor| match self.target.span() == self.holder.span() && self.target.is_map() {
-            true => editor.remove(self.entry).map(|_| vec![self.wrapped(report.text)]),
-            false => self.transplanted(editor, report.text),
+        cx.edit(|editor| {
+            let edits = match self.target.span() == self.holder.span() && self.target.is_map() {
+                true => editor.remove(self.entry).map(|_| vec![self.wrapped(report.text)]),
+                false => self.transplanted(editor, report.text),
+            };
+            editor.confirm_move(edits?, self.entry, self.target, self.new_maps)
         })
     }
 
     /// The new maps go around the entry where it stands.
     fn wrapped(&self, text: &str) -> Edit {
-        let (span, mut keys) = (self.entry.key_span().through(self.entry.span()), String::new());
+        let (span, mut keys) = (self.extent(text), String::new());
         let is_json = span.of(text).starts_with('"');
         let Some(column) = self.block_column(text) else {
             self.new_maps
@@ -80,6 +83,12 @@ impl<'a> Move<'_, 'a> {
         Ok(edits)
     }
 
+    /// From the key to the value's last character. A block scalar's own span runs on to whatever follows it.
+    fn extent(&self, text: &str) -> Span {
+        let span = self.entry.key_span().through(self.entry.span());
+        Span::new(span.start(), span.start() + span.of(text).trim_end().len())
+    }
+
     fn block_column(&self, text: &str) -> Option<usize> {
         let lead = before(text, self.entry.key_span().start());
         (!is_flow(self.holder, text)).then(|| lead.len() - lead.rfind('\n').map_or(0, |at| at + 1))
@@ -87,10 +96,9 @@ impl<'a> Move<'_, 'a> {
 
     /// The entry with the comment after it, unless it has an alias, which must not come before its anchor.
     fn own_lines<'t>(&self, text: &'t str) -> Option<&'t str> {
-        let span = self.entry.key_span().through(self.entry.span());
-        let end = span.start() + span.of(text).trim_end().len();
-        let rest_of_line = text.get(end..)?.lines().next().unwrap_or_default();
-        Some(Span::new(span.start(), end + rest_of_line.len()).of(text)).filter(|lines| !lines.contains(" *"))
+        let span = self.extent(text);
+        let rest_of_line = text.get(span.end()..)?.lines().next().unwrap_or_default();
+        Some(Span::new(span.start(), span.end() + rest_of_line.len()).of(text)).filter(|lines| !lines.contains(" *"))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Edits at a path: text in, text out.
 
+mod fixes;
 mod generated;
 mod printer;
 
@@ -151,6 +152,14 @@ fn tags_and_explicit_keys_are_left_alone() {
     assert_eq!(set("a: !!int 1\n", "a", "", "v"), Err(Refusal::UnusualSyntax));
     assert_eq!(set("l: [a: 1]\n", "l.0", "b", "v"), Err(Refusal::UnusualSyntax));
     assert_eq!(remove("? a\n: 1\nb: 2\n", "a"), Err(Refusal::UnusualSyntax));
+}
+
+#[test]
+fn an_edit_that_would_change_another_value_is_refused() {
+    // Each would bring to light a value that another hides, or add a line break to one.
+    assert_eq!(remove("a: 1\na: 2\nb: 3\n", "a"), Err(Refusal::UnusualSyntax));
+    assert_eq!(rename("m:\n  <<: {a: 1}\n  a: 2\n", "m.a", "b"), Err(Refusal::UnusualSyntax));
+    assert_eq!(remove("a: |+\n  x\nb: 1\n\nc: 2\n", "b"), Err(Refusal::UnusualSyntax));
 }
 
 #[test]

@@ -50,8 +50,17 @@ pub fn tree(rng: &mut Rng, depth: usize) -> Value {
 
 /// Every comment is `#c` and a number of its own.
 pub fn print(rng: &mut Rng, root: &Value) -> String {
+    print_with(rng, root, false, None)
+}
+
+/// With block scalars of each sort too. Anchors go on values, and a value that comes again may be an alias.
+pub fn print_in_every_style(rng: &mut Rng, root: &Value, has_anchors: bool) -> String {
+    print_with(rng, root, true, has_anchors.then(Vec::new))
+}
+
+fn print_with(rng: &mut Rng, root: &Value, folds: bool, anchors: Option<Vec<Value>>) -> String {
     let (step, style) = (rng.usize(2..5), rng.usize(..8));
-    let mut printer = Printer { rng, step, comments: 0 };
+    let mut printer = Printer { rng, step, comments: 0, folds, anchors };
     let text = match style {
         0 => root.to_string(),
         1 => format!("{root:#}"),
@@ -65,6 +74,8 @@ struct Printer<'r> {
     rng: &'r mut Rng,
     step: usize,
     comments: usize,
+    folds: bool,
+    anchors: Option<Vec<Value>>,
 }
 
 fn children(value: &Value) -> Vec<(Option<&str>, &Value)> {
@@ -101,6 +112,18 @@ impl Printer<'_> {
             }
             text += &key.map_or("-".to_owned(), |key| self.string(key) + ":");
             let is_block = !children(child).is_empty() && self.rng.usize(..4) > 0;
+            if key.is_some()
+                && let Some(anchors) = &mut self.anchors
+            {
+                if let Some(number) = anchors.iter().position(|anchored| anchored == child) {
+                    text += &format!(" *a{number}");
+                    continue;
+                }
+                if self.rng.usize(..4) == 0 {
+                    text += &format!(" &a{}", anchors.len());
+                    anchors.push(child.clone());
+                }
+            }
             text += &match child {
                 _ if is_block && key.is_none() && self.rng.usize(..4) > 0 => {
                     format!(" {}", self.block(child, column + 2))
@@ -114,6 +137,11 @@ impl Printer<'_> {
                 Value::String(text) if text == "a\nb\n" => {
                     let indent = " ".repeat(column + self.step);
                     format!(" |{}\n{indent}a\n{indent}b", self.comment(" "))
+                }
+                Value::String(text) if self.folds && self.rng.usize(..3) == 0 => {
+                    let (style, step) = (self.rng.choice(["|", ">"]).unwrap(), self.step);
+                    let header = if self.rng.bool() { format!("{style}-") } else { format!("{style}{step}-") };
+                    format!(" {header}{}\n{}{text}", self.comment(" "), " ".repeat(column + step))
                 }
                 _ => format!(" {}{}", self.flow(child, column), self.comment(" ")),
             };

@@ -3,7 +3,6 @@
 use std::io::Write;
 
 use clap::{Args, ValueEnum};
-use willrun::diagnostic::words::count;
 use willrun::engine::Fixes;
 use willrun::project::{self, Project};
 use willrun::{CheckOptions, Engine, Report, Severity};
@@ -65,7 +64,9 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failur
     let options = CheckOptions { user: arguments.user.as_deref(), ..CheckOptions::default() };
     let is_fixing = arguments.fix || arguments.unsafe_fixes || arguments.diff;
     if is_fixing {
-        fix_all(&mut projects, &options, arguments, out)?;
+        let which = if arguments.unsafe_fixes { Fixes::All } else { Fixes::Safe };
+        let diff: Option<&mut dyn Write> = if arguments.diff { Some(out) } else { None };
+        fix::fix_all(&mut projects, &options, which, &project::RuleFilter::default(), diff)?;
     }
     let mut report = Report::default();
     projects.iter().for_each(|(project, engine)| report.absorb(check(project, engine, &options)));
@@ -113,30 +114,4 @@ fn print(
             output::junit::print(report, checked.map(|file| &*file.name), arguments.fail_on.severity(), out)
         }
     }
-}
-
-fn fix_all(
-    projects: &mut [(Project, Engine)],
-    options: &CheckOptions<'_>,
-    arguments: &Arguments,
-    out: &mut dyn Write,
-) -> Result<(), Failure> {
-    let which = if arguments.unsafe_fixes { Fixes::All } else { Fixes::Safe };
-    let (mut findings, mut files) = (0, 0);
-    for (project, engine) in projects {
-        let outcomes = fix::fix_files(project, engine, options, which, &project::RuleFilter::default());
-        for (file, fixed) in project.files.iter_mut().zip(outcomes).filter_map(|(file, fixed)| Some((file, fixed?))) {
-            (findings, files) = (findings + fixed.applied as u64, files + 1);
-            if arguments.diff {
-                fix::print_diff(file, &fixed, out)?;
-                continue;
-            }
-            if !file.is_standard_input() {
-                fix::write(&file.path, &file.bytes, &fixed.bytes)?;
-            }
-            file.bytes = fixed.bytes;
-        }
-    }
-    let verb = if arguments.diff { "Would fix" } else { "Fixed" };
-    Ok(writeln!(std::io::stderr(), "{verb} {} in {}.", count(findings, "finding"), count(files, "file"))?)
 }
