@@ -46,7 +46,7 @@ impl Passed {
             Self::Patch => ("patch", "patches"),
             Self::Template => ("template", "templates"),
             Self::Empty => ("empty file", "empty files"),
-            Self::Excluded => ("excluded file", "excluded files"),
+            Self::Excluded => ("excluded file or folder", "excluded files or folders"),
         };
         format!("{number} {}", if number == 1 { one } else { many })
     }

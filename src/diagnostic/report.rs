@@ -1,11 +1,11 @@
 //! The findings as every host sees them. These types are the JSON contract.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::words::printable;
 use super::{NotChecked, Passed, PassedOver, Range};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {

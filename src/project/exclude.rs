@@ -1,4 +1,4 @@
-//! The files that the config's `exclude` and `--exclude` leave out.
+//! The patterns of the config's `exclude` and of `--exclude`.
 
 use super::gitignore::Patterns;
 
@@ -8,6 +8,7 @@ pub(crate) struct Exclude(Patterns);
 
 impl Exclude {
     pub const BY_CONFIG: &str = "the config's `exclude` names it";
+    pub const BY_FLAG: &str = "`--exclude` names it";
 
     pub fn new(patterns: &[String]) -> Self {
         // People write a path as their shell completes it.
@@ -18,19 +19,20 @@ impl Exclude {
         Self(Patterns::read(&patterns.iter().map(anchored).collect::<String>()))
     }
 
-    /// Whether a file is left out, by itself or with a folder that it is in. The innermost match decides.
-    pub fn covers(&self, path: &str) -> bool {
-        self.covers_within(path, usize::MAX)
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
-    /// As `covers`, but only the last `depth` names count: the user has asked for the folder above them.
-    pub fn covers_within(&self, path: &str, depth: usize) -> bool {
-        if self.0.is_empty() {
-            return false;
-        }
+    /// Whether a file is left out, by itself or with a folder that it is in.
+    pub fn covers(&self, path: &str) -> bool {
+        !self.is_empty() && self.covers_within(path, false, usize::MAX)
+    }
+
+    /// As `covers`, but only the last `depth` names can match: the user has asked for the folder above them.
+    pub fn covers_within(&self, path: &str, is_folder: bool, depth: usize) -> bool {
         let names: Vec<_> =
             path.split(['/', '\\']).filter(|name| !matches!(*name, "" | ".")).map(str::to_owned).collect();
         let mut ends = (1..=names.len()).rev().take(depth);
-        ends.find_map(|end| self.0.ignore(&names[..end], end < names.len())).unwrap_or(false)
+        ends.any(|end| self.0.ignore(&names[..end], is_folder || end < names.len()) == Some(true))
     }
 }

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::walk::walk;
+use super::walk::{IsExcluded, walk};
 use super::{EntryKind, Host, SetupError};
 use crate::document::{self, Arena, Lookup};
 use crate::kube::{Kind, NotAnObject, Object};
 
 /// The path of standard input. It counts as a file in the current folder.
 pub const STANDARD_INPUT: &str = "-";
+pub(super) const STANDARD_INPUT_NAME: &str = "<stdin>";
 
 #[derive(Clone, Copy, Debug)]
 pub struct Source<'s> {
@@ -46,7 +47,7 @@ pub struct File {
 impl File {
     pub(super) fn read(host: &dyn Host, path: &Path) -> Result<Self, SetupError> {
         let bytes = host.read(path).map_err(|reason| SetupError::cannot_read(path, &reason))?;
-        let name = if path == Path::new(STANDARD_INPUT) { "<stdin>".to_owned() } else { host.name(path) };
+        let name = if path == Path::new(STANDARD_INPUT) { STANDARD_INPUT_NAME.to_owned() } else { host.name(path) };
         Ok(Self { path: path.to_owned(), name, bytes, is_discovered: false, project_path: None })
     }
 
@@ -66,12 +67,20 @@ pub fn sources(files: &[File]) -> Vec<Source<'_>> {
 
 /// Reads files as they are named, and the YAML and JSON in folders in the order of their names. Each comes once.
 pub fn read_files(host: &dyn Host, paths: &[PathBuf]) -> Result<Vec<File>, SetupError> {
-    read_each_once(host, paths, |_| Ok(()))
+    read_files_except(host, paths, &mut |_, _| false)
+}
+
+pub(super) fn read_files_except(
+    host: &dyn Host,
+    paths: &[PathBuf],
+    is_excluded: &mut IsExcluded<'_>,
+) -> Result<Vec<File>, SetupError> {
+    read_each_once(host, paths, is_excluded, |_| Ok(()))
 }
 
 /// As `read_files`. An empty folder is an error: every check against the cluster would be skipped in silence.
 pub(super) fn read_cluster_files(host: &dyn Host, paths: &[PathBuf]) -> Result<Vec<File>, SetupError> {
-    read_each_once(host, paths, |folder| {
+    read_each_once(host, paths, &mut |_, _| false, |folder| {
         Err(SetupError::new(format!("{} holds no YAML or JSON with cluster facts", folder.display())))
     })
 }
@@ -79,12 +88,16 @@ pub(super) fn read_cluster_files(host: &dyn Host, paths: &[PathBuf]) -> Result<V
 fn read_each_once(
     host: &dyn Host,
     paths: &[PathBuf],
+    is_excluded: &mut IsExcluded<'_>,
     on_empty_folder: fn(&Path) -> Result<(), SetupError>,
 ) -> Result<Vec<File>, SetupError> {
     let (mut files, mut seen) = (Vec::new(), HashSet::new());
     for named in paths {
         let is_discovered = host.kind(named) == Some(EntryKind::Folder);
-        let found = if is_discovered { walk(host, named)? } else { vec![named.clone()] };
+        if !is_discovered && is_excluded(named, false) {
+            continue;
+        }
+        let found = if is_discovered { walk(host, named, is_excluded)? } else { vec![named.clone()] };
         if found.is_empty() {
             on_empty_folder(named)?;
         }

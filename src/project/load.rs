@@ -1,12 +1,11 @@
 //! Sorts the files of a run by the config that holds for them, and reads what each config names.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::file::read_cluster_files;
-use super::host::folder_of;
-use super::locate::nearest_config;
-use super::{File, Host, SetupError, read_config, read_files};
+use super::file::{read_cluster_files, read_files_except};
+use super::folders::Folders;
+use super::{EntryKind, File, Host, SetupError, read_config};
 
 /// What the user has asked for.
 #[derive(Clone, Copy, Default)]
@@ -17,6 +16,8 @@ pub struct Selection<'s> {
     pub cluster: &'s [PathBuf],
     /// If absent, each file has the nearest above it.
     pub config: Option<&'s Path>,
+    /// Patterns as in `.gitignore`, from the current folder, besides those that a config has.
+    pub exclude: &'s [String],
     /// Treats named files as if they were found in a folder.
     pub skips_other_yaml: bool,
 }
@@ -27,30 +28,42 @@ pub struct Project {
     pub config: Option<File>,
     pub cluster: Vec<File>,
     pub files: Vec<File>,
+    /// The names of the files and folders that were left out, each with the reason. The first project has them all.
+    pub excluded: BTreeMap<String, &'static str>,
 }
 
 /// At least one project, in the order of each one's first file.
 pub fn load(host: &dyn Host, selection: &Selection<'_>) -> Result<Vec<Project>, SetupError> {
-    let files = read_files(host, selection.paths)?;
+    let (mut folders, mut excluded) = (Folders::new(host, selection), BTreeMap::new());
+    let files = read_files_except(host, selection.paths, &mut |path, is_folder| {
+        let reason = folders.exclusion(path, is_folder);
+        excluded.extend(reason.map(|reason| (host.name(path) + if is_folder { "/" } else { "" }, reason)));
+        reason.is_some()
+    })?;
     let given_cluster = read_cluster_files(host, selection.cluster)?;
-    let mut folders = Folders::new(host, selection.config);
     let mut by_config: Vec<(Option<PathBuf>, Vec<File>)> = Vec::new();
     for mut file in files {
         let folder = folders.of(&file.path);
         file.is_discovered |= selection.skips_other_yaml;
-        file.project_path = folder.path_of(&file);
+        file.project_path = folder.path_of(&file.path);
         match by_config.iter_mut().find(|(config, _)| *config == folder.config) {
             Some((_, files)) => files.push(file),
             None => by_config.push((folder.config.clone(), vec![file])),
         }
     }
     if by_config.is_empty() {
-        by_config.push((selection.config.map(Path::to_owned), Vec::new()));
+        // With every file gone or excluded, the config still names the baseline.
+        let nearest = selection.paths.first().and_then(|path| {
+            let inside = if host.kind(path) == Some(EntryKind::Folder) { path.join("any") } else { path.clone() };
+            folders.of(&inside).config.clone()
+        });
+        by_config.push((selection.config.map(Path::to_owned).or(nearest), Vec::new()));
     }
     let projects = by_config.into_iter().map(|(config, files)| {
-        let mut project = Project { config: None, cluster: given_cluster.clone(), files };
+        let excluded = std::mem::take(&mut excluded);
+        let mut project = Project { config: None, cluster: given_cluster.clone(), files, excluded };
         if let Some(path) = config {
-            let cluster_paths = project.add_config(host, &path)?;
+            let cluster_paths = project.set_config(host, folders.config(&path)?.clone())?;
             project.add_cluster(host, &cluster_paths)?;
         }
         Ok(project)
@@ -61,9 +74,12 @@ pub fn load(host: &dyn Host, selection: &Selection<'_>) -> Result<Vec<Project>, 
 impl Project {
     /// Gives the paths of the cluster facts that it names.
     pub(super) fn add_config(&mut self, host: &dyn Host, path: &Path) -> Result<Vec<PathBuf>, SetupError> {
-        let file = File::read(host, path)?;
+        self.set_config(host, File::read(host, path)?)
+    }
+
+    fn set_config(&mut self, host: &dyn Host, file: File) -> Result<Vec<PathBuf>, SetupError> {
         let written = read_config(&file.source())?.cluster_paths;
-        self.config = Some(file);
+        let path = &self.config.insert(file).path;
         Ok(written.iter().map(|it| host.resolve(path.parent().unwrap_or(path), it)).collect())
     }
 
@@ -73,49 +89,5 @@ impl Project {
         files.retain(|file| self.cluster.iter().all(|known| known.bytes != file.bytes));
         self.cluster.append(&mut files);
         Ok(())
-    }
-}
-
-/// What the files of one folder have in common.
-struct Folder {
-    config: Option<PathBuf>,
-    /// Absent if it is not inside the config's folder.
-    from_config: Option<PathBuf>,
-}
-
-impl Folder {
-    fn path_of(&self, file: &File) -> Option<String> {
-        if file.is_standard_input() {
-            return None;
-        }
-        Some(self.from_config.as_ref()?.join(file.path.file_name()?).to_string_lossy().into_owned())
-    }
-}
-
-/// Asks the host about each folder once.
-struct Folders<'f> {
-    host: &'f dyn Host,
-    given_config: Option<&'f Path>,
-    current: PathBuf,
-    known: HashMap<PathBuf, Folder>,
-}
-
-impl<'f> Folders<'f> {
-    fn new(host: &'f dyn Host, given_config: Option<&'f Path>) -> Self {
-        Self { host, given_config, current: host.real_path(Path::new(".")).unwrap_or_default(), known: HashMap::new() }
-    }
-
-    fn of(&mut self, file: &Path) -> &Folder {
-        self.known.entry(folder_of(file).to_owned()).or_insert_with_key(|folder| {
-            let real = self.host.real_path(folder);
-            let config = self.given_config.map(Path::to_owned).or_else(|| {
-                let found = nearest_config(self.host, real.as_ref()?)?;
-                // Errors and findings then name it, and its cluster files, as the user would.
-                Some(found.strip_prefix(&self.current).unwrap_or(&found).to_owned())
-            });
-            let base = config.as_ref().and_then(|config| self.host.real_path(folder_of(config)));
-            let from_config = real.zip(base).and_then(|(real, base)| Some(real.strip_prefix(base).ok()?.to_owned()));
-            Folder { config, from_config }
-        })
     }
 }

@@ -2,10 +2,13 @@
 //!
 //! Nothing here touches a disk. It asks a [`Host`] for each file and folder.
 
+mod baseline;
 mod config;
 mod error;
 mod exclude;
 mod file;
+mod filters;
+mod folders;
 mod gitignore;
 mod host;
 mod kustomize;
@@ -15,13 +18,16 @@ mod open;
 mod rule_filter;
 mod siblings;
 mod strict;
+mod texts;
 mod walk;
 
+pub use baseline::{BaselineUpdate, BaselineUse, KnownFinding};
 pub(crate) use config::{read_config, supported_version};
 pub use error::SetupError;
 pub(crate) use exclude::Exclude;
 pub use file::{File, STANDARD_INPUT, Source, read_files, sources};
 pub(crate) use file::{each_object, resembles_object};
+pub use filters::{Filtered, Filters, MustCheck, Wanted};
 pub use host::{Entry, EntryKind, Host};
 pub(crate) use kustomize::Patches;
 pub use load::{Project, Selection, load};
@@ -30,4 +36,5 @@ pub use open::{Opened, open};
 pub use rule_filter::RuleFilter;
 pub(crate) use siblings::siblings_in;
 pub(crate) use strict::{Unusable, read_strictly};
+pub use texts::Texts;
 pub use walk::files_at;

@@ -12,14 +12,25 @@ const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 /// Any file of one name outranks all of the later names. Among those of one name, the nearest wins.
 const IGNORE_FILES: [&str; 3] = [".ignore", ".gitignore", ".git/info/exclude"];
 
+/// Is given a path, and whether that is a folder.
+pub(super) type IsExcluded<'e> = dyn FnMut(&Path, bool) -> bool + 'e;
+
 /// The files that a path stands for now: itself, or those of a folder that count.
 pub fn files_at(host: &dyn Host, path: &Path) -> Result<Vec<PathBuf>, SetupError> {
-    if host.kind(path) == Some(EntryKind::Folder) { walk(host, path) } else { Ok(vec![path.to_owned()]) }
+    if host.kind(path) == Some(EntryKind::Folder) {
+        walk(host, path, &mut |_, _| false)
+    } else {
+        Ok(vec![path.to_owned()])
+    }
 }
 
 /// The YAML and JSON files, in the order of their names. It follows no link to a folder, and passes over what
 /// `.gitignore` names, in a repository or not, and hidden names: a mounted ConfigMap has each file again in `..data`.
-pub(super) fn walk(host: &dyn Host, folder: &Path) -> Result<Vec<PathBuf>, SetupError> {
+pub(super) fn walk(
+    host: &dyn Host,
+    folder: &Path,
+    is_excluded: &mut IsExcluded<'_>,
+) -> Result<Vec<PathBuf>, SetupError> {
     let mut walk = Walk { host, names: Vec::new(), ignores: Default::default(), found: Vec::new() };
     if let Some(real) = host.real_path(folder) {
         let folders: Vec<_> = folders_up(&real).collect();
@@ -28,7 +39,7 @@ pub(super) fn walk(host: &dyn Host, folder: &Path) -> Result<Vec<PathBuf>, Setup
             walk.names.push(pair[0].file_name().unwrap_or_default().to_string_lossy().into_owned());
         }
     }
-    walk.visit(folder)?;
+    walk.visit(folder, is_excluded)?;
     Ok(walk.found)
 }
 
@@ -42,7 +53,7 @@ struct Walk<'h> {
 }
 
 impl Walk<'_> {
-    fn visit(&mut self, folder: &Path) -> Result<(), SetupError> {
+    fn visit(&mut self, folder: &Path, is_excluded: &mut IsExcluded<'_>) -> Result<(), SetupError> {
         let mut entries = self.host.list(folder).map_err(|reason| SetupError::cannot_read(folder, &reason))?;
         entries.sort_by(|a, b| a.name.cmp(&b.name));
         self.read_ignore_files(folder, |name| entries.iter().any(|entry| entry.name == name));
@@ -53,10 +64,10 @@ impl Walk<'_> {
             }
             let is_hidden = entry.has_hidden_attribute || entry.name.as_encoded_bytes().starts_with(b".");
             self.names.push(entry.name.to_string_lossy().into_owned());
-            if !self.is_ignored(is_folder).unwrap_or(is_hidden) {
-                let path = folder.join(&entry.name);
+            let path = folder.join(&entry.name);
+            if !self.is_ignored(is_folder).unwrap_or(is_hidden) && !is_excluded(&path, is_folder) {
                 if is_folder {
-                    self.visit(&path)?;
+                    self.visit(&path, is_excluded)?;
                 } else if entry.kind == EntryKind::File || self.host.kind(&path) == Some(EntryKind::File) {
                     self.found.push(path);
                 }

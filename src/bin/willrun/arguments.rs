@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use clap::builder::NonEmptyStringValueParser;
 use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use willrun::kube::name::Shape;
@@ -43,8 +44,11 @@ pub enum Command {
 #[derive(Args)]
 pub struct Inputs {
     /// Files and folders, or - for standard input [default: the current folder]
-    #[arg(value_name = "PATH")]
+    #[arg(value_name = "PATH", default_value = ".", hide_default_value = true)]
     pub paths: Vec<PathBuf>,
+    /// Leave out these files and folders, by a pattern as in .gitignore. May be repeated
+    #[arg(long, value_name = "PATTERN", value_parser = NonEmptyStringValueParser::new())]
+    pub exclude: Vec<String>,
     /// A file or folder of cluster facts: Nodes, an eksctl ClusterConfig, quotas, CRDs. May be repeated
     #[arg(long, value_name = "PATH")]
     pub cluster: Vec<PathBuf>,

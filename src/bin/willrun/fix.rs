@@ -68,7 +68,7 @@ fn print_diff(file: &File, fixed: &Fixed, out: &mut dyn Write) -> io::Result<()>
 }
 
 /// Keeps the file's owner, mode and links.
-fn write(path: &Path, old: &[u8], new: &[u8]) -> Result<(), Failure> {
+pub fn write(path: &Path, old: &[u8], new: &[u8]) -> Result<(), Failure> {
     let attempt = || {
         let target = path.canonicalize()?;
         let metadata = target.metadata()?;

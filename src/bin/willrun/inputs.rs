@@ -1,6 +1,6 @@
 //! The projects that a command's arguments select, each with its engine.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use willrun::Engine;
 use willrun::project::{self, Project, STANDARD_INPUT, Selection};
@@ -9,21 +9,19 @@ use crate::arguments::Inputs;
 use crate::disk::Disk;
 use crate::failure::Failure;
 
+pub fn selection(inputs: &Inputs, skips_other_yaml: bool) -> Selection<'_> {
+    let Inputs { paths, cluster, exclude, .. } = inputs;
+    Selection { paths, cluster, config: inputs.config.as_deref(), exclude, skips_other_yaml }
+}
+
 pub fn load(inputs: &Inputs, skips_other_yaml: bool) -> Result<Vec<(Project, Engine)>, Failure> {
     let named = inputs.paths.iter().chain(&inputs.cluster).chain(&inputs.config);
     if named.filter(|path| *path == Path::new(STANDARD_INPUT)).count() > 1 {
         return Err(Failure::Input("standard input can be read only once, but `-` is given twice".to_owned()));
     }
-    let current_folder = [PathBuf::from(".")];
-    let selection = Selection {
-        paths: if inputs.paths.is_empty() { &current_folder } else { &inputs.paths },
-        cluster: &inputs.cluster,
-        config: inputs.config.as_deref(),
-        skips_other_yaml,
-    };
     let with_engine = |project| {
         let engine = Engine::for_project(&project, inputs.kubernetes_version.as_deref())?;
         Ok((project, engine.with_namespace(inputs.namespace.as_deref())))
     };
-    project::load(&Disk, &selection)?.into_iter().map(with_engine).collect()
+    project::load(&Disk, &selection(inputs, skips_other_yaml))?.into_iter().map(with_engine).collect()
 }

@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod disk;
 mod failure;
+mod filters;
 mod fix;
 mod inputs;
 mod lsp;

@@ -21,6 +21,7 @@ rule! {
     gate: Operator,
     follows: "Trainer 2.3",
     checks: [Kinds(TRAIN_JOB, check_train_job), Kinds(RUNTIMES, check_runtime)],
+    needs_cluster: true,
 }
 
 const EMPTY_QUEUE: &str = "The name of the Volcano queue is empty";

@@ -4,12 +4,15 @@ use std::io::Write;
 
 use clap::{Args, ValueEnum};
 use willrun::engine::Fixes;
-use willrun::project::{self, Project};
+use willrun::project::{self, Filtered, Filters, MustCheck, Project};
 use willrun::{CheckOptions, Engine, Report, Severity};
 
 use crate::arguments::Inputs;
+use crate::disk::Disk;
 use crate::failure::Failure;
-use crate::{Verdict, fix, inputs, output, parallel};
+use crate::filters::{FilterFlags, write_baseline};
+use crate::output::OutputFlags;
+use crate::{Verdict, fix, inputs, parallel};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -18,12 +21,12 @@ pub struct Arguments {
     /// Who submits the jobs, for namespaces that isolate users
     #[arg(long = "as", value_name = "USER")]
     user: Option<String>,
-    /// How to print the findings
-    #[arg(long, value_enum, default_value = "text")]
-    format: Format,
     /// The least severity that gives exit status 1
     #[arg(long, value_enum, value_name = "SEVERITY", default_value = "error")]
     fail_on: FailOn,
+    /// Give exit status 1 if anything could not be checked
+    #[arg(long, value_enum, value_name = "WHAT", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    fail_on_unchecked: Option<Unchecked>,
     /// Apply the fixes that keep the evident meaning, and report what is left
     #[arg(long)]
     fix: bool,
@@ -36,15 +39,18 @@ pub struct Arguments {
     /// Pass over named files that are not Kubernetes, as in a folder
     #[arg(long)]
     skip_other_yaml: bool,
+    #[command(flatten)]
+    filters: FilterFlags,
+    #[command(flatten)]
+    output: OutputFlags,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Sarif,
-    Github,
-    Junit,
+#[derive(Clone, Copy, ValueEnum)]
+enum Unchecked {
+    /// Whatever the summary calls not checked
+    All,
+    /// The same, less the checks that only lack facts about the cluster
+    Files,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -60,28 +66,50 @@ impl FailOn {
 }
 
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failure> {
+    arguments.output.validate()?;
     let mut projects = inputs::load(&arguments.inputs, arguments.skip_other_yaml)?;
+    let selection = inputs::selection(&arguments.inputs, arguments.skip_other_yaml);
+    let loaded = projects.iter_mut().map(|(project, _)| project).collect();
+    let filters = Filters::new(&Disk, &selection, &arguments.filters.wanted(), loaded)?;
     let options = CheckOptions { user: arguments.user.as_deref(), ..CheckOptions::default() };
     let is_fixing = arguments.fix || arguments.unsafe_fixes || arguments.diff;
     if is_fixing {
         let which = if arguments.unsafe_fixes { Fixes::All } else { Fixes::Safe };
         let diff: Option<&mut dyn Write> = if arguments.diff { Some(out) } else { None };
-        fix::fix_all(&mut projects, &options, which, &project::RuleFilter::default(), diff)?;
+        fix::fix_all(&mut projects, &options, which, &filters.rules, diff)?;
     }
-    let mut report = Report::default();
-    projects.iter().for_each(|(project, engine)| report.absorb(check(project, engine, &options)));
-    let piped = projects.iter().flat_map(|(project, _)| &project.files).find(|file| file.is_standard_input());
-    match piped {
+    let run =
+        filters.apply(projects.iter().map(|(project, engine)| (project, check(project, engine, &options))).collect());
+    run.baselines.iter().try_for_each(write_baseline)?;
+
+    let (projects, failing): (Vec<_>, _) =
+        (projects.iter().map(|(project, _)| project).collect(), arguments.fail_on.severity());
+    match projects.iter().flat_map(|project| &project.files).find(|file| file.is_standard_input()) {
         _ if arguments.diff => {}
         // As a filter it gives back the text, byte for byte, and so the findings go aside.
         Some(file) if is_fixing => {
             std::io::stdout().write_all(&file.bytes)?;
-            print(&report, &projects, arguments, &mut anstream::stderr())?;
+            arguments.output.print(&run, &projects, failing, &mut anstream::stderr())?;
         }
-        _ => print(&report, &projects, arguments, out)?,
+        _ => arguments.output.print(&run, &projects, failing, out)?,
     }
-    let has_failed = report.diagnostics.iter().any(|finding| finding.severity >= arguments.fail_on.severity());
-    Ok(if has_failed { Verdict::Failed } else { Verdict::Passed })
+    verdict(&run, arguments, out)
+}
+
+fn verdict(run: &Filtered, arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failure> {
+    if run.report.diagnostics.iter().any(|finding| finding.severity >= arguments.fail_on.severity()) {
+        return Ok(Verdict::Failed);
+    }
+    let reason = match arguments.fail_on_unchecked {
+        Some(_) if run.lacks(MustCheck::Files) => "something could not be checked",
+        Some(Unchecked::All) if run.lacks(MustCheck::All) => {
+            "some checks lack facts about the cluster. `--fail-on-unchecked=files` allows that"
+        }
+        _ => return Ok(Verdict::Passed),
+    };
+    out.flush()?;
+    writeln!(std::io::stderr(), "Failed, because {reason}.")?;
+    Ok(Verdict::Failed)
 }
 
 /// As `Engine::check`, on every core.
@@ -92,26 +120,4 @@ fn check(project: &Project, engine: &Engine, options: &CheckOptions<'_>) -> Repo
         report.absorb(of_file);
     }
     report
-}
-
-fn print(
-    report: &Report,
-    projects: &[(Project, Engine)],
-    arguments: &Arguments,
-    out: &mut dyn Write,
-) -> std::io::Result<()> {
-    let checked = projects.iter().flat_map(|(project, _)| &project.files);
-    match arguments.format {
-        Format::Text => output::findings::print(
-            report,
-            checked.chain(projects.iter().flat_map(|(project, _)| &project.cluster)),
-            out,
-        ),
-        Format::Json => output::json(report, out),
-        Format::Sarif => output::json(&output::sarif::log(report), out),
-        Format::Github => output::github::print(report, out),
-        Format::Junit => {
-            output::junit::print(report, checked.map(|file| &*file.name), arguments.fail_on.severity(), out)
-        }
-    }
 }

@@ -1,32 +1,26 @@
-//! Findings for a person: each with its lines of source, then a summary.
+//! Findings for a person, each with its lines of source.
 
-use std::collections::HashMap;
 use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use willrun::diagnostic::words::{count, printable};
-use willrun::diagnostic::{LineIndex, Range, Span, Summary};
-use willrun::project::File;
-use willrun::{Diagnostic, Report, Severity, document};
-
-use super::BOLD;
+use willrun::diagnostic::words::printable;
+use willrun::diagnostic::{LineIndex, Range, Span};
+use willrun::project::Texts;
+use willrun::{Diagnostic, Report, Severity};
 
 /// Longer source, such as minified JSON, is not shown: it would cost its length again for each finding.
 const LONGEST_FRAME: usize = 4096;
 
-pub fn print<'f>(report: &Report, files: impl Iterator<Item = &'f File>, out: &mut dyn Write) -> io::Result<()> {
-    let files: HashMap<&str, &File> = files.map(|file| (&*file.name, file)).collect();
+pub fn print(report: &Report, texts: &Texts<'_>, out: &mut dyn Write) -> io::Result<()> {
     let renderer = Renderer::styled();
     for same_file in report.diagnostics.chunk_by(|a, b| a.file == b.file) {
-        let decoded = files.get(&*same_file[0].file).and_then(|file| document::decode(&file.bytes).ok());
-        let text = decoded.as_ref().map_or("", |text| &text.content);
+        let text = &texts.get(&same_file[0].file);
         let frames = Frames { text, lines: LineIndex::new(text) };
         for diagnostic in same_file {
             writeln!(out, "{}\n", renderer.render(&[frames.describe(diagnostic)]))?;
         }
     }
-    print_summary(&report.summary, out)?;
-    print_offer(&report.diagnostics, out)
+    Ok(())
 }
 
 struct Frames<'t> {
@@ -60,7 +54,9 @@ impl<'t> Frames<'t> {
         if let Some(place) = super::whereabouts(diagnostic) {
             group = group.element(Level::NOTE.with_name("in").message(printable(&place).into_owned()));
         }
-        group.element(Level::HELP.message(&diagnostic.help))
+        group
+            .elements(super::beyond_the_file(diagnostic).map(|note| Level::NOTE.message(note)))
+            .element(Level::HELP.message(&diagnostic.help))
     }
 
     fn snippet(
@@ -83,28 +79,4 @@ impl<'t> Frames<'t> {
         let frame = self.lines.line(first).through(self.lines.line(last));
         (1..=LONGEST_FRAME).contains(&(frame.end() - frame.start())).then_some((first, frame))
     }
-}
-
-fn print_offer(findings: &[Diagnostic], out: &mut dyn Write) -> io::Result<()> {
-    let fixable = findings.iter().filter(|finding| !finding.fixes.is_empty());
-    let safe = fixable.clone().filter(|finding| finding.fixes.iter().any(|fix| fix.safe)).count();
-    match (safe, fixable.count() - safe) {
-        (0, 0) => Ok(()),
-        (safe, 0) => writeln!(out, "`--fix` fixes {safe} of them."),
-        (0, others) => writeln!(out, "`--unsafe-fixes` fixes {others} of them; `--diff` with it shows how."),
-        (safe, others) => writeln!(out, "`--fix` fixes {safe} of them, and `--unsafe-fixes` {others} more."),
-    }
-}
-
-pub fn print_summary(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
-    let found = [(summary.errors, "error"), (summary.warnings, "warning"), (summary.infos, "note")];
-    let found: Vec<_> = found.iter().filter(|(n, _)| *n > 0).map(|&(n, noun)| count(n as u64, noun)).collect();
-    let found = if found.is_empty() { "No findings".to_owned() } else { found.join(", ") };
-    let checked = count((summary.objects - summary.skipped) as u64, "object");
-    write!(out, "{BOLD}{found}{BOLD:#} in {checked} of {}", count(summary.files as u64, "file"))?;
-    if summary.skipped > 0 {
-        write!(out, "; {} of other kinds skipped", summary.skipped)?;
-    }
-    writeln!(out, ".")?;
-    summary.unchecked.iter().try_for_each(|note| writeln!(out, "Not checked: {note}."))
 }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use willrun::diagnostic::Range;
 use willrun::diagnostic::words::printable;
+use willrun::project::Filtered;
 use willrun::{Report, Severity};
 
 pub fn print(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -17,19 +18,32 @@ pub fn print(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             String::new()
         };
         let (file, title) = (property(&finding.file), property(&finding.rule));
-        let lines = [
-            Some(finding.message.clone()),
-            super::whereabouts(finding).map(|at| format!("In {at}")),
-            Some(finding.help.clone()),
-        ];
-        let body = lines.iter().flatten().map(|line| data(line)).collect::<Vec<_>>().join("%0A");
+        let notes =
+            super::whereabouts(finding).map(|at| format!("In {at}")).into_iter().chain(super::beyond_the_file(finding));
+        let lines = [finding.message.clone()].into_iter().chain(notes).chain([finding.help.clone()]);
+        let body = lines.map(|line| data(&line)).collect::<Vec<_>>().join("%0A");
         writeln!(
             out,
             "::{command} file={file},line={},endLine={}{columns},title={title}::{body}",
             start.line, end.line
         )?;
     }
-    super::findings::print_summary(&report.summary, out)
+    for thing in &report.not_checked {
+        let line = thing.line.map(|line| format!(",line={line}")).unwrap_or_default();
+        writeln!(out, "::notice file={}{line},title=Not checked::{}", property(&thing.file), data(&thing.reason))?;
+    }
+    Ok(())
+}
+
+/// The summary names files, and a name must not become a command, in either of the runner's two spellings.
+pub fn print_summary(run: &Filtered, lists_all: bool, out: &mut dyn Write) -> io::Result<()> {
+    let mut text = Vec::new();
+    super::summary::print(run, lists_all, &mut text)?;
+    for line in String::from_utf8_lossy(&text).lines() {
+        let guard = if line.trim_start().starts_with("::") { "./" } else { "" };
+        writeln!(out, "{guard}{}", line.replace("##[", "## ["))?;
+    }
+    Ok(())
 }
 
 /// With no line end in it, a user's text cannot start a command of its own.
