@@ -7,10 +7,11 @@
 use bumpalo::Bump;
 
 use super::node::{Content, Data, KeyLengths, Lookup, Node, Origin};
+use super::template::Trial;
 
 /// Where a document's nodes live.
 #[derive(Clone, Copy)]
-pub struct Arena<'a>(pub(super) &'a Bump);
+pub struct Arena<'a>(pub(super) &'a Bump, pub(super) Option<&'a Trial<'a>>);
 
 impl<'a> Arena<'a> {
     /// Gives a text the lifetime of the document.
@@ -83,7 +84,10 @@ impl<'a> Arena<'a> {
     }
 
     fn computed(self, origin: Node<'a>, content: Content<'a>) -> Node<'a> {
-        let kind = if origin.is_inherited() { Origin::Inherited } else { Origin::Computed };
+        let kind = match origin.0.origin {
+            kind @ (Origin::Inherited | Origin::Unknown) => kind,
+            _ => Origin::Computed,
+        };
         Node(self.0.alloc(self.stand_in(origin, kind).with_content(content)))
     }
 

@@ -15,6 +15,7 @@ mod released;
 mod scalar;
 mod stored;
 pub mod suspects;
+pub(crate) mod template;
 pub mod text;
 mod yaml;
 
@@ -25,6 +26,7 @@ pub use node::{Children, Lookup, Node, Type};
 pub use path::Path;
 #[doc(hidden)]
 pub use reader::read_file;
+pub(crate) use reader::read_template;
 pub use reader::{Document, read, read_json};
 pub use stored::Stored;
 

@@ -33,6 +33,8 @@ pub(super) enum Origin {
     Computed,
     /// Taken from another object, to which `place` refers.
     Inherited,
+    /// Known only when the job runs, or worked out from such a value, which is written at `place`.
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -218,7 +220,18 @@ impl<'a> Node<'a> {
 
     /// The user wrote this very value, though an adapter may have moved it.
     pub fn is_written(self) -> bool {
-        !matches!(self.0.origin, Origin::Computed | Origin::Inherited)
+        !matches!(self.0.origin, Origin::Computed | Origin::Inherited | Origin::Unknown)
+    }
+
+    /// An adapter has marked it with `Arena::mark_unknown`.
+    pub(crate) fn is_unknown(self) -> bool {
+        self.0.origin == Origin::Unknown
+    }
+
+    /// The nearest key above its own.
+    pub(crate) fn parent_key(self) -> &'a str {
+        let key = |step| if let Step::Key(key) = step { Some(key) } else { None };
+        self.0.place.steps_up().find_map(key).unwrap_or_default()
     }
 
     /// It comes from another object, such as a TrainJob's runtime.

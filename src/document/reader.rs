@@ -1,10 +1,13 @@
 //! Cuts a text into documents as kubectl does, so that a fault in one leaves the others readable.
 
+use std::cell::LazyCell;
+
 use bumpalo::Bump;
 use memchr::memmem;
 
 use super::builder::{Builder, Fatal};
 use super::path::Place;
+use super::template::{Layout, Masked};
 use super::{Arena, Fault, FaultKind, MAX_DOCUMENT_BYTES, Node, Syntax, json, yaml};
 use crate::diagnostic::Span;
 
@@ -29,6 +32,33 @@ pub fn read_file(name: &str, text: &str, mut visit: impl FnMut(Document<'_>)) {
     read_each(&Place::top(name), text, &mut visit);
 }
 
+/// As `read_file`, for a text that may be a template. A document that its placeholders or control lines break is read
+/// without them, and comes with what they do to it.
+pub(crate) fn read_template(name: &str, text: &str, visit: &mut dyn FnMut(Document<'_>, Layout<'_>)) {
+    let (top, masked) = (Place::top(name), LazyCell::new(|| Masked::new(text)));
+    read_each(&top, text, &mut |document| {
+        let is_misread = match document.faults.first().map(|fault| &fault.kind) {
+            None => false,
+            Some(FaultKind::Syntax(Syntax::BadSeparator)) => false,
+            Some(FaultKind::Syntax(_)) => masked.differs_in(document.span),
+            Some(_) => document.root.is_some() && masked.layout_of(document.span).has_control_lines,
+        };
+        if !is_misread {
+            return visit(document, Layout::default());
+        }
+        let (span, arena, layout) = (document.span, document.arena, masked.layout_of(document.span));
+        let separator = span.of(text).strip_prefix("---").and_then(|rest| rest.split_inclusive('\n').next());
+        let start = span.start() + separator.map_or(0, |tail| "---".len() + tail.len());
+        let mut builder = Builder::new(arena.0, &top, start);
+        let outcome = yaml::parse(&masked.text, Span::new(start, span.end()), &mut builder);
+        let (root, faults) = conclude(builder, outcome);
+        if root.is_some() || !faults.is_empty() {
+            let root = root.map(|root| masked.restore(root, arena));
+            visit(Document { root, faults, span, arena }, layout);
+        }
+    });
+}
+
 fn read_each(top: &Place<'_>, text: &str, visit: &mut dyn FnMut(Document<'_>)) {
     // A tree takes about five times the bytes of its text.
     let mut arena = Bump::with_capacity((text.len() * 6).min(1 << 16));
@@ -40,7 +70,7 @@ fn read_each(top: &Place<'_>, text: &str, visit: &mut dyn FnMut(Document<'_>)) {
         let (root, faults) = cursor.next_document(&arena);
         if root.is_some() || !faults.is_empty() {
             let span = Span::new(separator.unwrap_or(start), cursor.at);
-            visit(Document { root, faults, span, arena: Arena(&arena) });
+            visit(Document { root, faults, span, arena: Arena(&arena, None) });
         }
         separator = text[start..].starts_with("---").then_some(start);
     }
@@ -56,7 +86,7 @@ pub fn read_json<T>(text: &str, visit: impl FnOnce(Document<'_>) -> T) -> T {
         _ => Err(builder.syntax(Syntax::JsonExpected("the end of the text"), Span::new(end, end))),
     });
     let (root, faults) = conclude(builder, outcome);
-    visit(Document { root, faults, span: Span::new(0, text.len()), arena: Arena(&arena) })
+    visit(Document { root, faults, span: Span::new(0, text.len()), arena: Arena(&arena, None) })
 }
 
 type Contents<'a> = (Option<Node<'a>>, Vec<Fault<'a>>);

@@ -1,5 +1,6 @@
 //! Causes that hide behind a fault: a template that was never rendered, or a character that looks like another.
 
+use super::template::{Style, placeholders};
 use crate::diagnostic::Span;
 use crate::diagnostic::words::quote;
 
@@ -45,26 +46,21 @@ impl<'t> Suspect<'t> {
     }
 }
 
-/// The first `{{ x }}`, `${X}` or `$X`. Kubernetes' own `$(X)` is not one.
+/// The first `{{ x }}`, `${X}`, `$X`, `<X>` or their like. Kubernetes' own `$(X)` is not one.
 pub fn placeholder(text: &str) -> Option<&str> {
-    let between = |open: &str, close: &str| {
-        let rest = &text[text.find(open)?..];
-        Some(&rest[..rest.find(close)? + close.len()])
-    };
-    let shell_variable = || {
-        text.match_indices('$').find_map(|(at, _)| {
-            let name = &text[at + 1..];
-            let length = name.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(name.len());
-            name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_').then(|| &text[at..=at + length])
-        })
-    };
-    between("{{", "}}").or_else(|| between("${", "}")).or_else(shell_variable)
+    placeholders(text).find(|it| !matches!(it.style, Style::Reference | Style::Format)).map(|it| &text[it.range])
 }
 
 /// The first `{{` of a file that lies in a chart's `templates/`.
 pub fn chart_template(file: &str, text: &str) -> Option<Span> {
     let is_in_chart = file.rsplit(['/', '\\']).skip(1).any(|folder| folder == "templates");
     is_in_chart.then(|| text.find("{{"))?.map(|at| Span::new(at, at + 2))
+}
+
+/// It uses what only Helm has, so it is not the template of some other tool that likes `templates/` folders.
+pub(crate) fn uses_helm(text: &str) -> bool {
+    let words = [".Values", ".Release", ".Chart", ".Capabilities", ".Files", "include \"", "template \""];
+    words.iter().any(|word| text.contains(word))
 }
 
 /// The first line that is a Helm or Jinja control block. Block scalars are passed over: a template in one is data.

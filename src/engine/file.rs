@@ -3,16 +3,24 @@
 use std::cell::OnceCell;
 
 use super::duplicates::{Outcome, into_diagnostic};
+use super::fragment::Fragment;
 use super::inspect::Setting;
 use super::suppress::suppress;
-use super::{Batch, Engine, Source};
+use super::unknown::Unknowns;
+use super::variables::lead_back;
+use super::{Batch, Engine, Source, fragment};
+use crate::cluster::Facts;
 use crate::diagnostic::words::quote;
-use crate::diagnostic::{Diagnostic, LineIndex, MOST_FINDINGS, Passed, Report};
-use crate::document::{self, Arena, Document, Node, suspects};
+use crate::diagnostic::{Diagnostic, LineIndex, MOST_FINDINGS, Passed, Report, Span};
+use crate::document::template::{Filler, Guess, Layout, Trial, fill};
+use crate::document::{self, Arena, Document, FaultKind, Node, suspects};
 use crate::kube::Object;
 use crate::policy::{Request, ignores_in};
 use crate::project::resembles_object;
 use crate::rules::{self, FileFault};
+
+const NAMES_NO_KIND: &str = "it is a template that names no Kubernetes kind";
+const UNKNOWN_VALUES: &str = "values with placeholders, because the config has no `variables` for them";
 
 /// One file's report while it is being made.
 pub(super) struct FileCheck<'f> {
@@ -34,12 +42,16 @@ impl Engine {
     /// `index` is the file's position among those that `batch` was made from.
     pub fn check_file(&self, source: &Source<'_>, index: usize, batch: &Batch<'_>) -> Report {
         let decoded = document::decode(source.bytes);
-        let mut file = FileCheck::new(self, source, index, batch, decoded.as_ref().map_or("", |text| &text.content));
+        let written = decoded.as_ref().map_or("", |text| &text.content);
+        let filled = fill(written, &self.config.variables, Filler::Any);
+        let mut file = FileCheck::new(self, source, index, batch, filled.as_ref().map_or(written, |it| &it.text));
         match &decoded {
             Ok(_) => file.check_text(),
             Err(fault) => file.add_fault(&FileFault::Document(fault), None),
         }
-        file.finish()
+        let mut report = file.finish();
+        filled.inspect(|filled| lead_back(&mut report, filled, written));
+        report
     }
 
     /// Checks an object that the caller has found in `text`, such as that of an AdmissionReview. No comment counts.
@@ -93,14 +105,14 @@ impl<'f> FileCheck<'f> {
         if self.batch.patches.include(self.source) {
             return self.replace_all_with(&FileFault::Patch);
         }
-        if let Some(span) = suspects::chart_template(self.source.name, self.text) {
+        if let Some(span) = chart_template(self.source, self.text) {
             return self.replace_all_with(&FileFault::Template(span));
         }
         let (mut is_empty, mut is_broken) = (true, false);
-        document::read_file(self.source.name, self.text, |document| {
+        read(self.source, self.text, &mut |document, layout| {
             is_empty = false;
-            is_broken |= document.root.is_none();
-            self.check_document(&document);
+            is_broken |= document.root.is_none() && layout.is_none();
+            self.check_document(&document, layout);
             if !self.pending.is_empty()
                 && let Some(template) = helm_source(document.span.of(self.text))
             {
@@ -110,17 +122,27 @@ impl<'f> FileCheck<'f> {
         });
         if is_broken && let Some(span) = suspects::control_block(self.text) {
             self.replace_all_with(&FileFault::Template(span));
+        } else if is_empty && self.source.is_discovered {
+            self.report.pass_over(Passed::Empty, self.source.name, None, "it holds no document");
         } else if is_empty {
             self.replace_all_with(&FileFault::NoObject);
         }
     }
 
-    fn check_document(&mut self, document: &Document<'_>) {
+    fn check_document(&mut self, document: &Document<'_>, layout: Option<Layout<'_>>) {
+        if let Some(span) = layout.and_then(|layout| unreadable_template(document, layout, self.text)) {
+            return match self.is_meant_for_us() {
+                true => self.add_fault(&FileFault::Template(span), None),
+                false => self.pass_over(Passed::Template, span.start(), NAMES_NO_KIND),
+            };
+        }
+        let has_control_lines = layout.is_some_and(|layout| layout.has_control_lines);
         let contents = document.root.map(Object::all_in).unwrap_or_default();
         let objects: Vec<_> = contents.iter().flatten().copied().collect();
         let is_ours =
             !objects.is_empty() || !self.source.is_discovered || (document.root.is_none() && self.is_meant_for_us());
-        let faults = if is_ours { &document.faults[..] } else { &[] };
+        // Two `if`s that never both hold may each write the same key.
+        let faults = if is_ours && !has_control_lines { &document.faults[..] } else { &[] };
         for fault in faults.iter().take(MOST_FINDINGS) {
             let before = objects.partition_point(|object| object.root.span().start() <= fault.span.start());
             let holder = before.checked_sub(1).map(|last| objects[last]);
@@ -134,7 +156,13 @@ impl<'f> FileCheck<'f> {
         }
         for content in contents {
             match content {
-                Ok(object) => self.add_object(object, document.arena),
+                Ok(object) => self.add_object(object, document, layout),
+                Err(other) if self.source.is_discovered && fragment::is_json_patch(other.0) => {
+                    self.pass_over(Passed::Patch, other.0.span().start(), "it is a JSON patch");
+                }
+                Err(other) if has_control_lines => {
+                    self.pass_over(Passed::Template, other.0.span().start(), NAMES_NO_KIND);
+                }
                 Err(other) if self.source.is_discovered && !resembles_object(other) => {
                     self.pass_over(Passed::OtherYaml, other.0.span().start(), "it is not a Kubernetes object");
                 }
@@ -172,9 +200,8 @@ impl<'f> FileCheck<'f> {
             return;
         }
         let (what, reason) = match fault {
-            FileFault::NoObject => (Passed::Empty, "it holds no document"),
             FileFault::Patch => (Passed::Patch, "a kustomization lists it as a patch"),
-            _ => (Passed::Template, "it is a template that names no Kubernetes kind"),
+            _ => (Passed::Template, NAMES_NO_KIND),
         };
         self.report.pass_over(what, self.source.name, None, reason);
     }
@@ -199,24 +226,65 @@ impl<'f> FileCheck<'f> {
         );
     }
 
-    fn add_object(&mut self, object: Object<'_>, arena: Arena<'_>) {
-        let object = self.engine.as_applied(object, arena);
-        self.add_request(object, arena, Request { user: self.batch.user, ..Request::default() });
+    fn add_object(&mut self, object: Object<'_>, document: &Document<'_>, layout: Option<Layout<'_>>) {
+        let object = self.engine.as_applied(object, document.arena);
+        let request = Request { user: self.batch.user, ..Request::default() };
+        let (outcome, is_checked) = self.judge(object, document.arena, request, layout);
+        match self.as_fragment(&object, &outcome, document) {
+            Some((what, reason)) => self.pass_over(what, object.root.span().start(), reason),
+            None => self.add_judged(object, outcome, is_checked),
+        }
     }
 
     pub(super) fn add_request(&mut self, object: Object<'_>, arena: Arena<'_>, request: Request<'_>) {
-        self.report.summary.objects += 1;
-        let facts = self.engine.facts(&object, arena, self.index, self.batch);
+        let (outcome, is_checked) = self.judge(object, arena, request, None);
+        self.add_judged(object, outcome, is_checked);
+    }
+
+    /// What Helm has rendered is applied as it stands, however little of it there is.
+    fn as_fragment(&self, object: &Object<'_>, outcome: &Outcome, document: &Document<'_>) -> Option<Fragment> {
+        let text = document.span.of(self.text);
+        if !self.source.is_discovered || outcome.findings.is_empty() || helm_source(text).is_some() {
+            return None;
+        }
+        fragment::of(object, &outcome.findings, self.source.name, text)
+    }
+
+    /// Also says whether the object is of a kind that we check. With a `layout`, its placeholders are unknown values.
+    fn judge(
+        &self,
+        object: Object<'_>,
+        arena: Arena<'_>,
+        request: Request<'_>,
+        layout: Option<Layout<'_>>,
+    ) -> (Outcome, bool) {
+        let trial = Trial::new(Guess::AsWritten);
+        let facts = self.engine.facts(&object, arena.in_trial(&trial), self.index, self.batch);
         let setting = Setting::new(self.text, self.source.path_in_project(), Some(object));
-        match self.engine.inspect(object, facts, request, setting) {
-            Some(outcome) => self.add(outcome, Some(object)),
-            None => {
-                self.report.summary.skipped += 1;
-                let reason = format!("willrun does not check the kind {}", quote(object.kind_name));
-                self.pass_over(Passed::OtherKind, object.root.span().start(), &reason);
-                self.add(self.engine.apply_policies(object, facts, request, setting), Some(object));
+        let run = |object: Object<'_>, facts: Facts<'_>| match self.engine.inspect(object, facts, request, setting) {
+            Some(outcome) => (outcome, true),
+            None => (self.engine.apply_policies(object, facts, request, setting), false),
+        };
+        let (mut outcome, is_checked) = run(object, facts);
+        let has_derived = trial.has_derived_unknowns();
+        if !outcome.findings.is_empty() && (has_derived || layout.is_some()) {
+            let unknowns =
+                Unknowns { object, facts, layout, has_derived, rules: &|it, facts| run(it, facts).0.findings };
+            if unknowns.drop_dependent(&mut outcome.findings) {
+                outcome.unchecked.push(("yaml/template", UNKNOWN_VALUES));
             }
         }
+        (outcome, is_checked)
+    }
+
+    fn add_judged(&mut self, object: Object<'_>, outcome: Outcome, is_checked: bool) {
+        self.report.summary.objects += 1;
+        if !is_checked {
+            self.report.summary.skipped += 1;
+            let reason = format!("willrun does not check the kind {}", quote(object.kind_name));
+            self.pass_over(Passed::OtherKind, object.root.span().start(), &reason);
+        }
+        self.add(outcome, Some(object));
     }
 
     fn add(&mut self, outcome: Outcome, object: Option<Object<'_>>) {
@@ -226,6 +294,27 @@ impl<'f> FileCheck<'f> {
             self.pending.push(into_diagnostic(finding, self.source.name, object.map(|object| object.id()), lines));
         }
     }
+}
+
+/// A file that was found may be a template. One that was named is about to be applied, and has no layout.
+fn read(source: &Source<'_>, text: &str, visit: &mut dyn FnMut(Document<'_>, Option<Layout<'_>>)) {
+    match source.is_discovered {
+        true => document::read_template(source.name, text, &mut |document, layout| visit(document, Some(layout))),
+        false => document::read_file(source.name, text, |document| visit(document, None)),
+    }
+}
+
+/// Only Helm can tell what a chart's template becomes. Any other that was found is read as far as it can be.
+fn chart_template(source: &Source<'_>, text: &str) -> Option<Span> {
+    suspects::chart_template(source.name, text).filter(|_| !source.is_discovered || suspects::uses_helm(text))
+}
+
+/// Where a document fails to parse for a reason that rendering may remove.
+fn unreadable_template(document: &Document<'_>, layout: Layout<'_>, text: &str) -> Option<Span> {
+    let fault = document.faults.first().filter(|fault| matches!(fault.kind, FaultKind::Syntax(_)))?;
+    let line_start = text.get(..fault.span.start())?.rfind('\n').map_or(0, |newline| newline + 1);
+    let line = text[line_start..].lines().next().unwrap_or_default();
+    (layout.has_control_lines || line.contains("{{") || line.contains("{%")).then_some(fault.span)
 }
 
 fn helm_source(document: &str) -> Option<&str> {

@@ -3,6 +3,7 @@
 mod duplicates;
 mod file;
 mod fix;
+mod fragment;
 mod inspect;
 mod plan;
 pub mod recipe;
@@ -11,6 +12,8 @@ mod setup;
 pub mod snapshot;
 mod source;
 mod suppress;
+mod unknown;
+pub(crate) mod variables;
 
 pub use fix::{Fixed, Fixes};
 pub use plan::{GroupPlan, Plan, PlanOptions, PlanOrder, Totals, WorkloadPlan};

@@ -11,6 +11,7 @@ use super::reading::{boolean, entries, known_entries, list, one_of, string};
 use super::site_policy::SitePolicy;
 use crate::cluster::Assumptions;
 use crate::diagnostic::Span;
+use crate::document::template::Variables;
 use crate::document::{Lookup, Node, Unreadable};
 use crate::kube::{Kind, KubernetesVersion, Operator, Release, Releases};
 use crate::workload::Framework;
@@ -25,6 +26,7 @@ pub struct Config {
     /// The file of known findings, from the config's folder.
     pub(crate) baseline: Option<String>,
     pub(crate) helm: Vec<HelmRelease>,
+    pub(crate) variables: Variables,
     pub assumptions: Assumptions,
     pub options: Options,
     pub users: Users,
@@ -50,6 +52,7 @@ const KEYS: &[&str] = &[
     "exclude",
     "baseline",
     "helm",
+    "variables",
     "assume",
     "rules",
     "overrides",
@@ -73,6 +76,7 @@ impl Config {
                 "exclude" => config.exclude = list(entry, string)?,
                 "baseline" => config.baseline = Some(string(entry)?),
                 "helm" => config.helm = list(entry, HelmRelease::read)?,
+                "variables" => config.variables = read_variables(entry)?,
                 "assume" => config.assumptions = read_assumptions(entry)?,
                 "rules" => config.levels.everywhere = RuleSetting::read_all(entry)?,
                 "overrides" => config.levels.overrides = list(entry, Override::read)?,
@@ -118,6 +122,14 @@ impl Config {
 
 fn read_version(node: Node<'_>) -> Result<KubernetesVersion, Unreadable> {
     KubernetesVersion::parse(node.text()).ok_or_else(|| Unreadable::expected(node, "a version such as \"1.34\""))
+}
+
+fn read_variables(map: Node<'_>) -> Result<Variables, Unreadable> {
+    let read = |entry: Node<'_>| match entry.is_map() || entry.is_list() {
+        true => Err(Unreadable::expected(entry, "a string or a number")),
+        false => Ok((entry.key().to_owned(), entry.text().to_owned())),
+    };
+    entries(map)?.map(read).collect()
 }
 
 fn read_assumptions(map: Node<'_>) -> Result<Assumptions, Unreadable> {

@@ -23,6 +23,12 @@ pub struct Finding {
     /// Paths at which another rule's error is the same mistake, in better words.
     pub(crate) grounds: Vec<String>,
     pub(crate) supersedes_derived: bool,
+    /// It is about an entry's key, whatever the value.
+    pub(crate) is_about_key: bool,
+    /// It says that the field at its path is missing.
+    pub(crate) is_about_absence: bool,
+    /// It is about a value that an adapter has marked as unknown.
+    pub(crate) is_about_unknown: bool,
     /// No level in the config changes it.
     pub(crate) keeps_severity: bool,
     /// The cause and its help, which outrank the rule's own.

@@ -3,6 +3,8 @@
 use super::finding::Target;
 use super::{Finding, Rule};
 use crate::diagnostic::{FINDINGS_LEFT_OUT, GateId, MOST_FINDINGS, Span};
+use crate::document::suspects::Suspect;
+use crate::document::template::placeholder_in;
 use crate::document::{Lookup, Node, Path};
 
 pub struct Reporter<'t> {
@@ -31,22 +33,31 @@ impl<'t> Reporter<'t> {
     /// A finding about a value. The message gives the values that clash, and what will happen.
     pub fn at(&mut self, node: Node<'_>, message: impl Into<String>) -> &mut Finding {
         let target = if node.is_map() || node.is_list() { Target::Collection } else { Target::Written };
-        self.on_node(node, node.focus(), target, node.str().unwrap_or_default(), message.into())
+        let finding = self.on_node(node, node.focus(), target, node.str().unwrap_or_default(), message.into());
+        finding.is_about_unknown = node.is_unknown();
+        if finding.suspect.is_none() && finding.gate != GateId::Site {
+            finding.suspect = placeholder_in(node).map(Suspect::Placeholder).map(|it| (it.cause(), it.help()));
+        }
+        finding
     }
 
     /// A finding about an entry's key.
     pub fn at_key(&mut self, entry: Node<'_>, message: impl Into<String>) -> &mut Finding {
         let span = Some(entry.key_span()).filter(|span| !span.is_empty()).unwrap_or(entry.focus());
-        self.on_node(entry, span, Target::Written, entry.key(), message.into())
+        let finding = self.on_node(entry, span, Target::Written, entry.key(), message.into());
+        finding.is_about_key = true;
+        finding
     }
 
     /// A finding about `field` of `parent`: at its value if it has one, and else as missing.
     pub fn at_field(&mut self, parent: Node<'_>, field: &str, message: impl Into<String>) -> &mut Finding {
-        match parent.entry(field) {
-            Some(entry) => self.at(entry, message),
+        let finding = match parent.entry(field) {
+            Some(entry) => return self.at(entry, message),
             None if !parent.is_written() => self.at(parent, message),
             None => self.push(parent.focus(), parent.path().join(field), Target::Implied, message.into()),
-        }
+        };
+        finding.is_about_absence = true;
+        finding
     }
 
     pub fn at_span(&mut self, span: Span, path: Path<'_>, message: impl Into<String>) -> &mut Finding {
@@ -106,6 +117,9 @@ impl<'t> Reporter<'t> {
             explained_paths: Vec::new(),
             grounds: Vec::new(),
             supersedes_derived: false,
+            is_about_key: false,
+            is_about_absence: false,
+            is_about_unknown: false,
             keeps_severity: false,
             suspect: None,
         })

@@ -1,6 +1,9 @@
+use std::ops::Range;
+
 use crate::diagnostic::Span;
 use crate::diagnostic::words::quote;
-use crate::document::suspects::{Suspect, placeholder};
+use crate::document::suspects::Suspect;
+use crate::document::template::placeholders;
 use crate::document::{Fault, FaultKind, Syntax};
 use crate::rules::{FileFault, Reporter};
 
@@ -63,15 +66,17 @@ fn hidden_cause(syntax: &Syntax, span: Span, text: &str) -> Option<(Span, String
     })
 }
 
-/// Braces break YAML only where they begin a key or a value.
+/// A placeholder breaks YAML only where it begins a key or a value, or has braces between brackets.
 fn unquoted_placeholder(line: &str) -> Option<(usize, usize, Suspect<'_>)> {
-    let at = line.find("{{")?;
-    let before = line[..at].trim_end();
-    if !before.is_empty() && !before.ends_with([':', '-', '[', ',']) {
-        return None;
-    }
-    let found = placeholder(&line[at..])?;
-    Some((at, found.len(), Suspect::Placeholder(found)))
+    let breaks = |range: &Range<usize>| {
+        let before = line[..range.start].trim_end();
+        let begins_value = before.is_empty() || before.ends_with([':', '-', '[', ',']);
+        let is_in_brackets =
+            line[range.clone()].starts_with("${") && !before.ends_with(['"', '\'']) && before.contains(['[', '{']);
+        is_in_brackets || (begins_value && line[range.clone()].starts_with(['{', '%', '@']))
+    };
+    let range = placeholders(line).map(|found| found.range).find(breaks)?;
+    Some((range.start, range.len(), Suspect::Placeholder(&line[range])))
 }
 
 fn look_alike(line: &str, syntax: &Syntax) -> Option<(usize, usize, Suspect<'static>)> {

@@ -38,6 +38,8 @@ pub struct Adapter {
     pub may_be_mutated: bool,
     /// The fields that such a webhook fills when they are absent or empty, before the schema sees the object.
     pub filled_by_webhook: &'static [&'static str],
+    /// The operator itself fills this placeholder, such as `{{workflow.name}}`, so it is for the kind's rules to judge.
+    pub fills_placeholder: fn(placeholder: &str) -> bool,
     /// Controllers make such objects for other workloads, without the label that says whose they are.
     pub is_made_by_controllers: bool,
     /// The service account under which its own pods change the object.
@@ -115,6 +117,7 @@ impl Adapter {
         subresources: &[],
         may_be_mutated: true,
         filled_by_webhook: &[],
+        fills_placeholder: |_| false,
         is_made_by_controllers: false,
         own_account: |_| None,
         count_children: |_, _| None,

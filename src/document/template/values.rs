@@ -1,0 +1,214 @@
+//! Tells which values of an object hold a placeholder. What counts as one depends on where the value stands.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::syntax::{Placeholder, Style, placeholders};
+use super::words::{Word, asks_to_be_replaced, capital_words, is_letters};
+use crate::diagnostic::Span;
+use crate::document::path::Step;
+use crate::document::{Lookup, Node};
+
+/// Images, Kubernetes or an operator set these, so a command that names one means the container's own.
+const SET_AT_RUN_TIME: &str = "HOME HOSTNAME JOB_COMPLETION_INDEX LD_LIBRARY_PATH LD_PRELOAD LOCAL_RANK MASTER_ADDR \
+                               MASTER_PORT NODE_RANK PATH PWD PYTHONPATH RANK WORLD_SIZE";
+const PREFIXES_SET_AT_RUN_TIME: [&str; 5] = ["KUBERNETES_", "LWS_", "OMPI_", "PET_", "VC_"];
+
+/// The ends of the keys whose value is one of a few words. There `NEVER` and `ON_FAILURE` are typos.
+const CHOICES: [&str; 12] =
+    ["olicy", "protocol", "scheme", "ype", "ode", "odes", "operator", "effect", "medium", "action", "amily", "Format"];
+
+/// What a value is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Field,
+    /// A shell or Kubernetes may expand variables in it.
+    Command,
+    /// The `env` of a container, or an item of it.
+    Variables,
+    VariableValue,
+    /// It is in capitals by custom: a variable's name, a Secret's key, a capability.
+    Identifier,
+}
+
+impl Purpose {
+    pub fn of_child(self, key: &str) -> Self {
+        match (self, key) {
+            (Self::Command | Self::Identifier, _) | (_, "") => self,
+            (Self::Variables, "name") => Self::Identifier,
+            (Self::Variables, "valueFrom") => Self::Field,
+            (Self::Variables, _) => Self::VariableValue,
+            (_, "command" | "args" | "entrypoint" | "subPathExpr" | "data" | "stringData") => Self::Command,
+            (_, "env" | "envVars") => Self::Variables,
+            (_, "key" | "prefix" | "capabilities") => Self::Identifier,
+            _ => Self::Field,
+        }
+    }
+
+    fn is_expanded(self) -> bool {
+        matches!(self, Self::Command | Self::VariableValue)
+    }
+}
+
+/// A value, or a key, that holds a placeholder.
+#[derive(Clone, Copy)]
+pub(crate) struct UnknownValue<'a> {
+    pub node: Node<'a>,
+    pub is_key: bool,
+    /// It is one word. Of a script, all but the placeholders is still known.
+    pub is_whole: bool,
+}
+
+/// Knows the placeholders of one object.
+pub(crate) struct Placeholders<'a> {
+    /// The names in any `env`.
+    variables: BTreeSet<&'a str>,
+    /// The names of the `$NAME`s that nothing but a tool can fill.
+    filled_by_tool: BTreeSet<&'a str>,
+    /// The values that the API server or a program refuses as they stand, in order.
+    refused: Vec<Span>,
+    is_kinds_own: fn(&str) -> bool,
+}
+
+impl<'a> Placeholders<'a> {
+    /// `is_kinds_own` picks out the placeholders that the object's operator fills.
+    pub fn new(root: Node<'a>, mut refused: Vec<Span>, is_kinds_own: fn(&str) -> bool) -> Self {
+        refused.sort();
+        let (mut variables, mut filled_by_tool) = (BTreeSet::new(), BTreeSet::new());
+        each_node(root, Purpose::Field, &mut |node, purpose| {
+            let names = |text: &'a str| placeholders(text).filter(|it| it.style == Style::Dollar).map(|it| it.name());
+            if let (Purpose::Variables, Some(name)) = (purpose, node.get("name").str()) {
+                variables.insert(name);
+                let value =
+                    node.get("value").str().filter(|value| value.starts_with('$') && !value.contains([':', '/']));
+                filled_by_tool.extend(names(value.unwrap_or_default()).filter(|other| *other == name));
+            } else if purpose == Purpose::Field && !node.text().contains([' ', '\n']) {
+                filled_by_tool.extend(names(node.text()));
+            }
+        });
+        Self { variables, filled_by_tool, refused, is_kinds_own }
+    }
+
+    pub fn unknown_values(&self, root: Node<'a>) -> Vec<UnknownValue<'a>> {
+        let mut found = Vec::new();
+        each_node(root, Purpose::Field, &mut |node, purpose| {
+            let is_in_key = |it: Placeholder<'_>| !(self.is_kinds_own)(&node.key()[it.range]);
+            if placeholders(node.key()).any(is_in_key) {
+                found.push(UnknownValue { node, is_key: true, is_whole: true });
+            }
+            let holes = self.holes(node, purpose);
+            if !holes.is_empty() {
+                found.push(UnknownValue { node, is_key: false, is_whole: !is_script(node.text(), &holes) });
+            }
+        });
+        found
+    }
+
+    /// The parts of a value's text that are unknown, in order.
+    pub(super) fn holes(&self, node: Node<'_>, purpose: Purpose) -> Vec<Range<usize>> {
+        let is_refused = self.refused.binary_search(&node.focus()).is_ok();
+        let whole = || std::iter::once(0..node.text().len()).collect();
+        let Some(text) = node.str() else {
+            return if reads_as_collection(node, is_refused) { whole() } else { Vec::new() };
+        };
+        let marked: Vec<_> = placeholders(text).collect();
+        let is_script = is_script(text, &marked.iter().map(|it| it.range.clone()).collect::<Vec<_>>());
+        let has_branches = marked.iter().any(|it| it.style == Style::Control || it.name() == "end");
+        if (has_branches && !text.contains('\n')) || stands_for_whole(node, purpose, is_refused) {
+            return whole();
+        }
+        let counts = |it: &&Placeholder<'_>| self.counts(it, purpose, is_script);
+        let mut holes: Vec<_> = marked.iter().filter(counts).map(|it| it.range.clone()).collect();
+        holes.retain(|hole| !(self.is_kinds_own)(&text[hole.clone()]));
+        let is_outside = |word: &Word<'_>| {
+            let before = marked.partition_point(|it| it.range.start < word.range.end);
+            marked[..before].last().is_none_or(|it| it.range.end <= word.range.start)
+        };
+        let words = capital_words(text).filter(is_outside);
+        holes.extend(words.filter(|it| word_counts(it, node, purpose, is_refused && !is_script)).map(|it| it.range));
+        holes.sort_by_key(|hole| hole.start);
+        holes
+    }
+
+    fn counts(&self, placeholder: &Placeholder<'_>, purpose: Purpose, is_script: bool) -> bool {
+        let name = placeholder.name();
+        match placeholder.style {
+            Style::Reference => !purpose.is_expanded() && !is_script && !self.variables.contains(name),
+            // Whatever reads a script takes its variables as unknown already, and knows those that the script sets.
+            Style::Dollar if purpose == Purpose::Command && is_script => false,
+            Style::Dollar if purpose.is_expanded() => {
+                let is_set = self.variables.contains(name)
+                    || SET_AT_RUN_TIME.split(' ').any(|known| known == name)
+                    || PREFIXES_SET_AT_RUN_TIME.iter().any(|prefix| name.starts_with(prefix));
+                !is_set || self.filled_by_tool.contains(name)
+            }
+            Style::Format => !is_script,
+            _ => true,
+        }
+    }
+}
+
+/// The first placeholder in a value of one word that was refused.
+pub(crate) fn placeholder_in(node: Node<'_>) -> Option<&str> {
+    let step =
+        |purpose: Purpose, step: &Step<'_>| if let Step::Key(key) = step { purpose.of_child(key) } else { purpose };
+    let purpose = node.path().steps().iter().fold(Purpose::Field, step);
+    let text = node.str().filter(|_| !purpose.is_expanded())?;
+    let holes = Placeholders::new(node, vec![node.focus()], |_| false).holes(node, purpose);
+    let first = holes.first().filter(|_| !is_script(text, &holes) && !text.contains("$("))?;
+    text.get(first.clone())
+}
+
+pub(super) fn each_node<'a>(node: Node<'a>, purpose: Purpose, visit: &mut dyn FnMut(Node<'a>, Purpose)) {
+    visit(node, purpose);
+    for child in node.entries().chain(node.items()) {
+        each_node(child, purpose.of_child(child.key()), visit);
+    }
+}
+
+/// It has several words, its placeholders aside.
+pub(super) fn is_script(text: &str, holes: &[Range<usize>]) -> bool {
+    let ends = std::iter::once(0).chain(holes.iter().map(|hole| hole.end));
+    let starts = holes.iter().map(|hole| hole.start).chain([text.trim_end().len()]);
+    ends.zip(starts).any(|(end, start)| text.get(end..start).is_some_and(|between| between.contains([' ', '\n'])))
+}
+
+/// To YAML, `{name}` is a map and `[NAME]` a list.
+fn reads_as_collection(node: Node<'_>, is_refused: bool) -> bool {
+    let mut children = node.entries().chain(node.items());
+    let (Some(only), None) = (children.next(), children.next()) else { return false };
+    let fills_brackets = |inner: &str| node.span().end() - node.span().start() == inner.len() + 2;
+    if node.is_map() {
+        return only.is_null() && fills_brackets(only.key());
+    }
+    is_refused && fills_brackets(only.text()) && capital_words(only.text()).any(|word| word.text == only.text())
+}
+
+fn stands_for_whole(node: Node<'_>, purpose: Purpose, is_refused: bool) -> bool {
+    let text = node.text();
+    // ko builds the Go package, and writes the image's name in its place.
+    text.starts_with("ko://")
+        || matches!(text, "..." | "…" | "???")
+        || (is_refused && purpose == Purpose::Field && asks_to_be_replaced(text))
+}
+
+/// A word that does not say so itself is a placeholder only where it is refused, and is no likely typo.
+fn word_counts(word: &Word<'_>, node: Node<'_>, purpose: Purpose, is_refused: bool) -> bool {
+    if purpose == Purpose::Identifier {
+        return false;
+    }
+    if word.is_telling() {
+        return true;
+    }
+    let (key, text) = (node.key(), node.text());
+    let is_whole_part = || match key {
+        "image" => text.split(['/', ':']).any(|part| part == word.text),
+        // People do name a job `BERT`, and a port `HTTP`.
+        "name" | "" => false,
+        _ => word.text == text && !matches!(text, "ALL" | "AUTO" | "NONE" | "MAX"),
+    };
+    is_refused
+        && purpose != Purpose::VariableValue
+        && !CHOICES.iter().any(|end| key.ends_with(end))
+        && (word.has_several_parts() || (is_letters(word.text) && is_whole_part()))
+}

@@ -1,0 +1,60 @@
+//! Finds the placeholders that have no marks: the capital words of guides, which sed or the reader replaces.
+
+use std::ops::Range;
+
+use crate::document::text::ByteSet;
+
+static IN_WORD: ByteSet = ByteSet::DIGITS.and_range(b'A', b'Z').and(b"_");
+
+/// A word with one of these parts says what belongs in its place.
+const TELLING: &str = "ACCOUNT ADDRESS BUCKET CAPACITY CHANGE CLUSTER COUNT DOMAIN ENDPOINT ENV FIXME GPUS HERE ID \
+                       IMAGE INSERT INSTANCE LOCATION MY NAME NAMESPACE NODEPOOL NODES NUM NUMBER OWNER PLACEHOLDER \
+                       POLICY PORT PROJECT REGION REGISTRY REPLACE REPLICAS REPO REPOSITORY RESERVATION SIZE TAG TBD \
+                       TODO TOPOLOGY TYPE URI URL USER VERSION WORKERS XXX YOUR ZONE";
+
+/// The same, where the parts are run together or in lower case.
+const TELLING_STARTS: [&str; 7] = ["your", "changeme", "change-me", "change_me", "replace", "placeholder", "xxx"];
+
+pub(super) struct Word<'t> {
+    pub range: Range<usize>,
+    pub text: &'t str,
+}
+
+impl Word<'_> {
+    /// As `YOUR_BUCKET` is, and `FLASH_ATTN` is not.
+    pub fn is_telling(&self) -> bool {
+        let is_telling = |part: &str| {
+            TELLING.split(' ').any(|known| known == part) || part.ends_with("NAME") || asks_to_be_replaced(part)
+        };
+        self.text.split('_').any(is_telling)
+    }
+
+    /// As `V_KSA` has, and `Q4_K_M` has not.
+    pub fn has_several_parts(&self) -> bool {
+        self.text.trim_end_matches('_').contains('_') && self.text.split('_').any(is_letters)
+    }
+}
+
+pub(super) fn is_letters(part: &str) -> bool {
+    part.len() >= 3 && part.bytes().all(|byte| byte.is_ascii_uppercase())
+}
+
+/// As `your-bucket` and `changeme` do.
+pub(super) fn asks_to_be_replaced(text: &str) -> bool {
+    TELLING_STARTS.iter().any(|start| text.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start)))
+}
+
+/// The words in capitals, but for those that name a variable: `$NAME`, `${NAME}`, `$(NAME)`, `NAME=`.
+pub(super) fn capital_words(text: &str) -> impl Iterator<Item = Word<'_>> {
+    IN_WORD.runs(text).filter_map(move |run| {
+        let word = run.trim_start_matches('_');
+        let start = word.as_ptr().addr() - text.as_ptr().addr();
+        let (before, after) = (&text[..start], &text[start + word.len()..]);
+        let is_variable = after.starts_with('=') || before.trim_end_matches(['{', '(']).ends_with('$');
+        // `DISK_SIZEGi` has a unit.
+        let is_whole = !before.ends_with(|last: char| last.is_ascii_alphanumeric())
+            && (!after.starts_with(|next: char| next.is_ascii_lowercase()) || (after == "i" && word.len() > 4));
+        let is_word = word.len() > 1 && word.starts_with(|first: char| first.is_ascii_uppercase());
+        (is_word && is_whole && !is_variable).then(|| Word { range: start..start + word.len(), text: word })
+    })
+}
