@@ -6,19 +6,20 @@ use crate::rules::{Context, Reporter};
 rule! {
     /// A node group's `amiFamily` is unknown, or has no image for the cluster's Kubernetes.
     ///
-    /// `AmazonLinux2` ends with Kubernetes 1.32, and a cluster that states no version gets 1.34. Case does not matter.
+    /// `AmazonLinux2` ends with Kubernetes 1.32, and a new cluster that states no version gets 1.34. That is a warning,
+    /// since `eksctl create nodegroup` takes the version of the running cluster. Case does not matter.
     ///
     /// ```yaml fails
     /// apiVersion: eksctl.io/v1alpha5
     /// kind: ClusterConfig
-    /// metadata: {name: ml, region: us-west-2}
+    /// metadata: {name: ml, region: us-west-2, version: "1.34"}
     /// managedNodeGroups:
     /// - {name: gpu, amiFamily: AmazonLinux2}
     /// ```
     /// ```yaml passes
     /// apiVersion: eksctl.io/v1alpha5
     /// kind: ClusterConfig
-    /// metadata: {name: ml, region: us-west-2}
+    /// metadata: {name: ml, region: us-west-2, version: "1.34"}
     /// managedNodeGroups:
     /// - {name: gpu, amiFamily: AmazonLinux2023}
     /// ```
@@ -49,6 +50,9 @@ fn check(cx: &Context, report: &mut Reporter) {
                 );
                 let finding =
                     refuse(report, family, problem).help("Use `AmazonLinux2023`; its bootstrap commands differ");
+                if written.is_none() {
+                    finding.doubt("unless the group is added to a running cluster of an older release");
+                }
                 offer_word(finding, family, "AmazonLinux2023");
             }
             _ => {}

@@ -1,3 +1,4 @@
+use super::unlisted_type::is_plain_to_eksctl;
 use super::{CLUSTER_CONFIG, groups, refuse, stated};
 use crate::catalog::{Architecture, Vendor};
 use crate::cluster::eksctl::AmiFamily;
@@ -41,7 +42,9 @@ fn check(cx: &Context, report: &mut Reporter) {
         let has_own_image = stated(group, "ami").is_some_and(|ami| ami.text().starts_with("ami-"));
         let lacks_arm_build = family == AmiFamily::Windows || (family == AmiFamily::AmazonLinux2 && vendor.is_some());
         let finding = if vendor == Some(Vendor::Aws) && !family.has_drivers() {
-            refuse(report, node, format_args!("{family} has no driver for the Neuron devices of {name}")).help(HELP)
+            refuse(report, node, format_args!("{family} has no driver for the Neuron devices of {name}"))
+                .help(HELP)
+                .warning_if(is_plain_to_eksctl(&machine))
         } else if machine.architecture == Architecture::Arm64 && lacks_arm_build && !has_own_image {
             let outcome =
                 if group.is_managed { "its nodes may not start as meant" } else { "eksctl refuses the config" };

@@ -43,7 +43,7 @@ fn check(cx: &Context, report: &mut Reporter) {
             continue;
         }
         let unsupported = ["maxPodsPerNode", "releaseVersion"].into_iter().filter_map(|key| stated(group, key));
-        for field in unsupported {
+        for field in unsupported.chain(group.at(&["ssh", "enableSsm"]).filter(|switch| switch.is_true())) {
             refuse_key(report, field, "does not go with a custom `ami` in a managed group")
                 .help("Remove it; the image and its bootstrap decide this");
         }

@@ -1,5 +1,5 @@
 use super::{CLUSTER_CONFIG, REFUSED, check_choice, check_exclusive, check_range, groups, refuse, refuse_key, stated};
-use crate::cluster::eksctl::NodeGroup;
+use crate::cluster::eksctl::{AmiFamily, NodeGroup};
 use crate::document::Lookup;
 use crate::rules::{Context, Reporter};
 
@@ -8,7 +8,7 @@ rule! {
     ///
     /// `maxPodsPerNode` is not negative. In a self-managed group, `maxInstanceLifetime` is at least a day in seconds,
     /// `cpuCredits` needs a burstable type, and SSH takes one key. A managed group takes no instance profile, no Outpost
-    /// and no shared security groups.
+    /// and no shared security groups. `containerRuntime` does not go with `overrideBootstrapCommand`.
     ///
     /// ```yaml fails
     /// apiVersion: eksctl.io/v1alpha5
@@ -56,6 +56,12 @@ fn check_self_managed(group: NodeGroup, report: &mut Reporter) {
     let mut keys =
         ["publicKey", "publicKeyName", "publicKeyPath"].into_iter().filter_map(|key| stated(group.get("ssh"), key));
     check_exclusive(report, keys.next(), keys.next());
+
+    let runtime = group.get("containerRuntime");
+    if group.ami_family() == Some(AmiFamily::AmazonLinux2023) && group.has("amiFamily") {
+        check_choice(report, runtime, &["containerd"], REFUSED);
+    }
+    check_exclusive(report, runtime, group.get("overrideBootstrapCommand"));
 
     let Some(credits) = group.get("cpuCredits") else { return };
     let modes = ["standard", "unlimited"];

@@ -10,6 +10,7 @@ mod efa;
 mod group_name;
 mod group_option;
 mod group_size;
+mod iam;
 mod instance_types;
 mod launch_template;
 mod needs_oidc;
@@ -53,6 +54,7 @@ pub(super) static RULES: &[&super::Rule] = &[
     &capacity_reservation::RULE,
     &group_option::RULE,
     &needs_oidc::RULE,
+    &iam::RULE,
     &nodepool_requirement::RULE,
     &nodepool_setting::RULE,
     &nodepool_empty::RULE,

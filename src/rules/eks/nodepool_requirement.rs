@@ -3,8 +3,9 @@ use crate::cluster::karpenter::{
     CAPACITY_TYPE_LABEL, CAPACITY_TYPES, NodeTemplate, OPERATORS, POOL_LABEL, Requirement,
 };
 use crate::cluster::labels::HOSTNAME;
-use crate::diagnostic::words::{count, quote};
+use crate::diagnostic::words::{closest, count, quote};
 use crate::document::Lookup;
+use crate::kube::label::{check_key, check_value};
 use crate::rules::{Context, Reporter};
 
 rule! {
@@ -12,7 +13,7 @@ rule! {
     ///
     /// `In` has at least one value, and no fewer than `minValues`. A comparison has one whole number. The host name and
     /// the keys under `karpenter.sh` are Karpenter's own, but for `capacity-type`, which is `on-demand`, `spot` or
-    /// `reserved`.
+    /// `reserved`. Under `karpenter.k8s.aws` there are only the keys that the AWS provider defines.
     ///
     /// ```yaml fails
     /// apiVersion: karpenter.sh/v1
@@ -43,17 +44,29 @@ rule! {
     checks: [Kinds(NODE_POOL, check)],
 }
 
+const AWS_DOMAIN: &str = "karpenter.k8s.aws";
+const AWS_KEYS: &str = "capacity-reservation-id capacity-reservation-interruptible capacity-reservation-type \
+    ec2nodeclass instance-accelerator-count instance-accelerator-manufacturer instance-accelerator-name \
+    instance-capability-flex instance-category instance-cpu instance-cpu-manufacturer \
+    instance-cpu-sustained-clock-speed-mhz instance-ebs-bandwidth instance-encryption-in-transit-supported \
+    instance-family instance-generation instance-gpu-count instance-gpu-manufacturer instance-gpu-memory \
+    instance-gpu-name instance-hypervisor instance-local-nvme instance-memory instance-network-bandwidth instance-size \
+    instance-tenancy nitro-sandbox placement-group-id placement-group-partition";
+
 fn check(cx: &Context, report: &mut Reporter) {
     let template = NodeTemplate::new(&cx.object);
     for label in template.labels.entries() {
-        if let Some((message, help)) = key_fault(label.key()) {
-            report.at_key(label, message).help(help);
+        if let Some((message, help)) = key_fault(label.key(), &template) {
+            report.at_key(label, message).help(help).warning_if(may_be_newer(label.key(), cx));
         }
     }
     for node in template.spec.get("requirements").items().filter(|node| node.is_map()) {
         let requirement = Requirement::new(node);
-        if let Some((message, help)) = key_fault(requirement.key) {
-            report.at_field(node, "key", message).help(help);
+        if let Some((message, help)) = key_fault(requirement.key, &template) {
+            report.at_field(node, "key", message).help(help).warning_if(may_be_newer(requirement.key, cx));
+        } else if let Err(fault) = check_key(requirement.key) {
+            let message = format!("The key {} {fault}, {NO_NODES}", quote(requirement.key));
+            report.at_field(node, "key", message).help(fault.help());
         }
         if !node.has("operator") {
             report
@@ -61,11 +74,26 @@ fn check(cx: &Context, report: &mut Reporter) {
                 .help("Add `operator: In`, or another operator");
         }
         check_choice(report, node.get("operator"), &OPERATORS, NO_NODES);
-        check_values(&requirement, report);
+        check_values(&requirement, template.aws_domain().is_some(), report);
     }
 }
 
-fn key_fault(key: &str) -> Option<(String, &'static str)> {
+/// The webhook is asked only about what the cluster's own CRD has accepted.
+fn may_be_newer(key: &str, cx: &Context) -> bool {
+    cx.request.admission.is_some() && key.contains(AWS_DOMAIN)
+}
+
+fn key_fault(key: &str, template: &NodeTemplate) -> Option<(String, String)> {
+    if let Some((domain, name)) = key.split_once('/').filter(|(domain, _)| domain.ends_with(AWS_DOMAIN))
+        && template.aws_domain() == Some(AWS_DOMAIN)
+        && (domain != AWS_DOMAIN || AWS_KEYS.split_whitespace().all(|known| known != name))
+    {
+        let help = match closest(name, AWS_KEYS.split_whitespace()) {
+            Some(meant) => format!("Did you mean `{AWS_DOMAIN}/{meant}`?"),
+            None => format!("Use a key such as `{AWS_DOMAIN}/instance-gpu-name`, or a prefix of your own"),
+        };
+        return Some((format!("The key {} is not one that the AWS provider defines, {NO_NODES}", quote(key)), help));
+    }
     let is_of_karpenter = key.split_once('/').is_some_and(|(domain, _)| domain.ends_with("karpenter.sh"));
     let (problem, help) = match key {
         "" => ("is empty", "Set `key` to the label that the requirement is about"),
@@ -75,10 +103,10 @@ fn key_fault(key: &str) -> Option<(String, &'static str)> {
         }
         _ => return None,
     };
-    Some((format!("The key {} {problem}, {NO_NODES}", quote(key)), help))
+    Some((format!("The key {} {problem}, {NO_NODES}", quote(key)), help.to_owned()))
 }
 
-fn check_values(requirement: &Requirement, report: &mut Reporter) {
+fn check_values(requirement: &Requirement, is_on_aws: bool, report: &mut Reporter) {
     let Requirement { node, key, operator, ref values } = *requirement;
     let mut fault = |field: &str, problem: String, help: &str| {
         report.at_field(node, field, format!("{problem}, {NO_NODES}")).help(help);
@@ -91,7 +119,14 @@ fn check_values(requirement: &Requirement, report: &mut Reporter) {
     } else if operator == "In" && least > values.len() as i64 {
         let problem = format!("`minValues` is {least}, but `In` has {}", count(values.len() as u64, "value"));
         fault("minValues", problem, "Lower `minValues`, or list more values");
+    } else if let Some((value, Err(fault))) =
+        node.get("values").items().filter_map(|it| Some((it, check_value(it.str()?)))).find(|(_, it)| it.is_err())
+    {
+        let message = format!("The value {} {fault}, {NO_NODES}", value.describe());
+        report.at(value, message).help("Write each value as that of a label, and give each an item of its own");
     } else if key == CAPACITY_TYPE_LABEL
+        // Another cloud may have capacity types of its own.
+        && is_on_aws
         && operator == "In"
         && !values.iter().any(|value| CAPACITY_TYPES.contains(value))
     {

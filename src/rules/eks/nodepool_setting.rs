@@ -7,7 +7,8 @@ rule! {
     /// A Karpenter NodePool has settings that do not go together, or a duration that it cannot read.
     ///
     /// A pool with `replicas` is static: it has no `weight`, and no limit but `nodes`. A disruption budget has both a
-    /// `schedule` and a `duration`, or neither. Durations are in `h`, `m` and `s`: there are no days.
+    /// `schedule` and a `duration`, or neither. Durations are in `h`, `m` and `s`: there are no days. A budget's has
+    /// no seconds either, and its `nodes` is a count or a percentage. A `disruption` needs a `consolidateAfter`.
     ///
     /// ```yaml fails
     /// apiVersion: karpenter.sh/v1
@@ -56,6 +57,14 @@ fn check(cx: &Context, report: &mut Reporter) {
             .at_field(budget, lacks, format!("The budget has a `{has}` but no `{lacks}`, {NO_NODES}"))
             .help(format!("Add a `{lacks}`, or remove the `{has}`"));
     }
+    disruption.get("budgets").items().for_each(|budget| check_budget(budget, report));
+    if let Some(disruption) = disruption.filter(|it| it.is_map() && !it.has("consolidateAfter"))
+        && cx.object.version == "v1"
+    {
+        report
+            .at_field(disruption, "consolidateAfter", format!("`disruption` has no `consolidateAfter`, {NO_NODES}"))
+            .help("Add one, such as `consolidateAfter: 1m`");
+    }
     let may_be_never = [disruption.get("consolidateAfter"), node.get("expireAfter")].into_iter().flatten();
     let durations =
         may_be_never.filter(|duration| duration.text() != "Never").chain(node.get("terminationGracePeriod"));
@@ -66,6 +75,30 @@ fn check(cx: &Context, report: &mut Reporter) {
                 format!("{} is not a duration in hours, minutes and seconds, {NO_NODES}", duration.describe()),
             )
             .help("Write one such as `720h` or `1h30m`");
+    }
+}
+
+fn check_budget(budget: Node, report: &mut Reporter) {
+    let is_number = |digits: &str| !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit());
+    let is_share = |text: &str| match text.strip_suffix('%') {
+        Some(percent) => percent == "100" || (is_number(percent) && percent.len() <= 2),
+        None => is_number(text),
+    };
+    let is_in_minutes = |text: &str| {
+        let text = text.strip_suffix("0s").unwrap_or(text);
+        let (hours, rest) = text.split_once('h').unwrap_or(("0", text));
+        is_number(hours) && (rest.strip_suffix('m').is_some_and(is_number) || (rest.is_empty() && !text.is_empty()))
+    };
+    let is_schedule = |text: &str| text.starts_with('@') || text.split_whitespace().count() >= 5;
+    let fields: [(_, &dyn Fn(&str) -> bool, _); 3] = [
+        ("nodes", &is_share, "Write a count such as \"5\", or a share up to `100%`"),
+        ("duration", &is_in_minutes, "Write hours and minutes, such as `8h` or `1h30m`"),
+        ("schedule", &is_schedule, "Write five cron fields, or a word such as `@daily`"),
+    ];
+    for (key, is_valid, help) in fields {
+        if let Some(field) = budget.get(key).filter(|field| field.str().is_some_and(|text| !is_valid(text))) {
+            report.at(field, format!("A budget's `{key}` cannot be {}, {NO_NODES}", field.describe())).help(help);
+        }
     }
 }
 

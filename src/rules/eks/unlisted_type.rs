@@ -63,7 +63,7 @@ fn is_unknown(name: &str) -> bool {
     catalog::find(name).is_none_or(|machine| machine.provider != Provider::Aws)
 }
 
-fn is_plain_to_eksctl(machine: &Machine) -> bool {
+pub(super) fn is_plain_to_eksctl(machine: &Machine) -> bool {
     matches!(machine.family(), "p2" | "p3" | "g3" | "g3s" | "trn3")
         || matches!(machine.name, "g4dn.metal" | "g5g.metal" | "trn2.3xlarge")
 }

@@ -1,9 +1,10 @@
 use super::subject::{REFUSED, ROLE_JOBS, TRAIN_JOB, TrainJob, may_be_arenas};
 use crate::diagnostic::GateId;
 use crate::document::Lookup;
+use crate::kube::Kind;
 use crate::kube::name::{Shape, index_digits};
-use crate::kube::{Kind, KubernetesVersion};
 use crate::rules::names::DerivedName;
+use crate::rules::operator::service_name;
 use crate::rules::{Context, Reporter};
 use crate::workload::count;
 use crate::workload::kubeflow::{Dialect, Role};
@@ -33,9 +34,6 @@ rule! {
     checks: [Kinds(ROLE_JOBS, check_role_job), Kinds(TRAIN_JOB, check_train_job)],
 }
 
-/// From here on a Service may start with a digit. Training Operator's webhook still refuses such a job.
-const RELAXED_SERVICE_NAMES: KubernetesVersion = KubernetesVersion(36);
-
 fn check_role_job(cx: &Context, report: &mut Reporter) {
     let Some(dialect) = Dialect::of(&cx.object) else { return };
     let (roles, shape) = (dialect.active_roles(&cx.object), Shape::Dns1035Label);
@@ -58,7 +56,8 @@ fn check_role_job(cx: &Context, report: &mut Reporter) {
         let suffix =
             longest.map(|role| format!("-{}-{}", role.node.key().to_ascii_lowercase(), role.replicas().now - 1));
         let (suffix, outcome) = (&suffix.unwrap_or_default(), "the job never starts");
-        let shape = if may_be_arenas(cx) && cx.kubernetes() >= RELAXED_SERVICE_NAMES { Shape::DnsLabel } else { shape };
+        // Training Operator's webhook refuses a leading digit, even where the API server takes it.
+        let shape = if may_be_arenas(cx) { service_name(cx) } else { shape };
         DerivedName { what: "a Service", suffix, shape, outcome }.check(cx, report);
     }
 }

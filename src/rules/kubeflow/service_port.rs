@@ -28,7 +28,8 @@ fn check(cx: &Context, report: &mut Reporter) {
         return;
     }
     let Some((own_name, own_number)) = dialect.port else { return };
-    for role in dialect.roles(&cx.object) {
+    // A role with no pods gets no Service.
+    for role in dialect.roles(&cx.object).filter(|role| role.replicas().now > 0) {
         let mut containers = role.pod_spec().get("containers").items();
         let ports = containers.find(|container| container.get("name").str() == dialect.container).get("ports").items();
         let is_added = !ports.clone().any(|port| port.get("name").str() == Some(own_name));

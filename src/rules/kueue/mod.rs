@@ -22,6 +22,10 @@ mod uncovered;
 
 use super::Rule;
 use crate::document::{Children, Lookup, Node};
+use crate::kube::{Operator, Release};
+use crate::rules::operator::Since;
+
+pub(super) use config::is_surely_judged;
 
 pub(super) static RULES: &[&Rule] = &[
     &resource_group::RULE,
@@ -38,6 +42,11 @@ pub(super) static RULES: &[&Rule] = &[
 ];
 
 const NEVER_ADMITTED: &str = "Kueue never admits the job";
+
+/// Kueue 0.`minor`, as the first release that makes a check.
+const fn since(minor: u16) -> Since {
+    Since(Operator::Kueue, Release(0, minor))
+}
 
 /// Those of a ClusterQueue or a Cohort.
 fn resource_groups(root: Node<'_>) -> Children<'_> {

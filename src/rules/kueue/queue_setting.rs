@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use super::{flavors, name_of};
+use super::{flavors, name_of, since};
 use crate::diagnostic::GateId;
 use crate::document::{Lookup, Node};
 use crate::kube::{Kind, Quantity};
@@ -52,7 +52,7 @@ fn check(cx: &Context, report: &mut Reporter) {
             .forbidden("unless `whenCanBorrow` and `whenCanPreempt` are `TryNextFlavor`");
     }
     let own: BTreeSet<_> = flavors(cx.object.root).map(name_of).collect();
-    let checks = spec.at(&["admissionChecksStrategy", "admissionChecks"]).items();
+    let checks = spec.at(&["admissionChecksStrategy", "admissionChecks"]).filter(|_| since(18).holds(cx)).items();
     for flavor in checks.flat_map(|check| check.get("onFlavors").items()).filter(|it| !own.contains(it.text())) {
         server
             .refuse(flavor, format_args!("the queue has no flavor {}", flavor.describe()))

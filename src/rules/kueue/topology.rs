@@ -2,7 +2,7 @@ use super::config::{Feature, is_surely_judged};
 use super::topology_request::{
     GROUP_NAME, PREFERRED, REQUIRED, SLICE_LAYERS, SLICE_LEVEL, SLICE_SIZE, UNCONSTRAINED, layers,
 };
-use super::{job_setting, parse_bool, pod_set};
+use super::{job_setting, parse_bool, pod_set, since};
 use crate::diagnostic::GateId;
 use crate::document::{Lookup, Node};
 use crate::kube::label::{self, KUEUE_QUEUE};
@@ -57,7 +57,7 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
         let most = (counts_pods && !group.is_partial).then(|| set_size(group, workload));
         check_request(annotations, is_elastic_job, server);
         check_slices(annotations, most, server);
-        if let Some(name) = check_group_name(annotations, server).filter(|_| most.is_some()) {
+        if let Some(name) = check_group_name(annotations, server).filter(|_| most.is_some() && since(15).holds(cx)) {
             check_pair(name, group, workload, server);
         }
     }

@@ -39,6 +39,7 @@ fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
         let message = format!("The cluster's CRD for {kind} has no {key} here, so {}", outcome(fault));
         report
             .at_key(fault.node, message)
-            .help("Remove it, or install a release of the operator and its CRDs that has it");
+            .help("Remove it, or install a release of the operator and its CRDs that has it")
+            .warning_if(super::is_being_upgraded(cx));
     }
 }

@@ -46,5 +46,5 @@ fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
         }
         None => format!("Install a release of {operator} that serves {written}"),
     };
-    report.at(fault.node, message).help(help);
+    report.at(fault.node, message).help(help).warning_if(super::is_being_upgraded(cx));
 }

@@ -55,11 +55,7 @@ impl<'w, 'a> Admission<'w, 'a> {
         let admit = |group: &'w Group<'a>| Admitted {
             group,
             pod: defaults.admitted(&group.pod, cx.facts.arena),
-            is_in_doubt: group.replicas.now == 0
-                || group.is_conditional
-                || group.is_of_unknown_kind()
-                || !runs_here
-                || !runs_here,
+            is_in_doubt: group.replicas.now == 0 || group.is_conditional || group.is_of_unknown_kind() || !runs_here,
         };
         Some(Self { in_force, pods: workload.groups.iter().map(admit).collect(), defaults })
     }

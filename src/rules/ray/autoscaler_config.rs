@@ -1,4 +1,4 @@
-use super::wording::refuse_below;
+use super::wording::{refuse_below, since};
 use crate::diagnostic::words::quote;
 use crate::document::Lookup;
 use crate::rules::{Context, Reporter};
@@ -30,8 +30,10 @@ const EXITS: &str = "Ray's autoscaler exits and the cluster never becomes ready"
 
 fn check(cx: &Context, report: &mut Reporter) {
     let Some(cluster) = RayCluster::of(cx.object) else { return };
-    refuse_below(0, cluster.autoscaler_option("idleTimeoutSeconds"), cx, report);
-    cluster.workers().for_each(|group| refuse_below(0, group.get("idleTimeoutSeconds"), cx, report));
+    since(6).check(cx, report, |report| {
+        refuse_below(0, cluster.autoscaler_option("idleTimeoutSeconds"), cx, report);
+        cluster.workers().for_each(|group| refuse_below(0, group.get("idleTimeoutSeconds"), cx, report));
+    });
 
     let Some(switch) = RayCluster::started_by(cx.object).and_then(RayCluster::autoscaling) else { return };
     if !has_worker_list(cluster) {

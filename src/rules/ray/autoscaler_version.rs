@@ -1,4 +1,4 @@
-use super::wording::{has_readable_names, if_filled, is_off, refuse, rewrite};
+use super::wording::{has_readable_names, if_filled, is_off, refuse, rewrite, since};
 use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
 use crate::rules::{Context, Reporter};
@@ -35,8 +35,10 @@ fn check(cx: &Context, report: &mut Reporter) {
     if let Some(value) = by_variable
         && is_off(cluster.get("enableInTreeAutoscaling"))
     {
-        refuse(value, &format!("`{V2_VARIABLE}` is on, but the autoscaler is off"), cx, report)
-            .help("Set `enableInTreeAutoscaling: true`, or remove the variable");
+        since(5).check(cx, report, |report| {
+            refuse(value, &format!("`{V2_VARIABLE}` is on, but the autoscaler is off"), cx, report)
+                .help("Set `enableInTreeAutoscaling: true`, or remove the variable");
+        });
     } else if let Some((name, version)) = variable.get("name").zip(version)
         && cluster.autoscales()
     {
@@ -50,7 +52,9 @@ fn check(cx: &Context, report: &mut Reporter) {
         && container.is_some()
         && has_readable_names(container.get("env"), "name");
     if is_v1 && is_readable {
-        cluster.workers().for_each(|group| check_v2_fields(group, cx, report));
+        since(6).check(cx, report, |report| {
+            cluster.workers().for_each(|group| check_v2_fields(group, cx, report));
+        });
     }
     if let Some(version) = version
         && cluster.autoscales()

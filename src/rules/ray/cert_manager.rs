@@ -37,7 +37,10 @@ fn check(cx: &Context, report: &mut Reporter) {
     let secured = RayCluster::started_by(cx.object).filter(|cluster| cluster.uses_tls());
     let Some(switch) = secured.and_then(|cluster| cluster.get("tlsOptions").get("enabled")) else { return };
     let site = cx.facts.cluster;
-    if site.is_complete(Kind::CustomResourceDefinition) && !site.schemas.is_defined("cert-manager.io", "Certificate") {
+    // A CRD among the checked files is about to be applied.
+    let is_installed = site.schemas.is_defined("cert-manager.io", "Certificate")
+        || cx.facts.names(Kind::CustomResourceDefinition).any(|name| name == "certificates.cert-manager.io");
+    if site.is_complete(Kind::CustomResourceDefinition) && !is_installed {
         report
             .at(
                 switch,

@@ -1,5 +1,5 @@
-use super::wording::refuse;
-use crate::document::Lookup;
+use super::wording::{refuse, since};
+use crate::document::{Lookup, Node};
 use crate::rules::{Context, Reporter};
 use crate::workload::ray::{KINDS, RayJob, SubmissionMode};
 
@@ -24,15 +24,16 @@ rule! {
 
 fn check(cx: &Context, report: &mut Reporter) {
     let Some((job, selector)) = RayJob::of(cx.object).and_then(|job| Some((job, job.selector()?))) else { return };
-    let clashes = [
-        job.get("suspend").filter(|suspend| suspend.is_true()),
-        job.get("backoffLimit").filter(|retries| retries.int() > Some(0)),
-        if job.mode() == Some(SubmissionMode::Sidecar) { job.get("submissionMode") } else { None },
-    ];
-    for field in clashes.into_iter().flatten() {
+    let clash = |field: Option<Node>, report: &mut Reporter| {
+        let Some(field) = field else { return };
         refuse(field, &format!("`{}` is {} in a job on a selected cluster", field.key(), field.describe()), cx, report)
             .help(format!("Remove `{}`, or give the job a `rayClusterSpec` in place of the selector", field.key()))
             .related(selector, "the selector");
+    };
+    clash(job.get("suspend").filter(|suspend| suspend.is_true()), report);
+    since(6).check(cx, report, |report| clash(job.get("backoffLimit").filter(|it| it.int() > Some(0)), report));
+    if job.mode() == Some(SubmissionMode::Sidecar) {
+        clash(job.get("submissionMode"), report);
     }
     if let Some(unused) = job.get("rayClusterSpec")
         && selector.get("ray.io/cluster").filled().is_some()

@@ -30,6 +30,10 @@ fn check(cx: &Context, report: &mut Reporter) {
     let has_own_command = submitter.get("command").is_some_and(|words| !words.is_list() || !words.items().is_empty());
     let (outcome, is_sure) = match job.mode() {
         Some(SubmissionMode::K8sJob) if has_own_command => return,
+        // The submitter follows a job that the cluster has already under this id.
+        Some(SubmissionMode::K8sJob) if job.selector().is_some() && job.node.has("jobId") => {
+            ("`ray job submit` fails unless the cluster has that `jobId`", false)
+        }
         Some(SubmissionMode::K8sJob | SubmissionMode::Sidecar) => ("`ray job submit` fails", true),
         Some(SubmissionMode::Http) => ("it has nothing to run", false),
         Some(SubmissionMode::Interactive) | None => return,

@@ -1,4 +1,4 @@
-use super::wording::{if_filled, refuse};
+use super::wording::{if_filled, refuse, since};
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::rules::{Context, Reporter};
@@ -30,6 +30,10 @@ const OPTIONS: &str = "gcsFaultToleranceOptions";
 const ENABLED_ANNOTATION: &str = "ray.io/ft-enabled";
 
 fn check(cx: &Context, report: &mut Reporter) {
+    since(3).check(cx, report, |report| check_settings(cx, report));
+}
+
+fn check_settings(cx: &Context, report: &mut Reporter) {
     let Some(cluster) = RayCluster::of(cx.object) else { return };
     let Some(head) = cluster.head() else { return };
     for setting in [if_filled(head.param("redis-username")), variable(head, "REDIS_USERNAME")].into_iter().flatten() {

@@ -1,4 +1,4 @@
-use super::wording::refusal;
+use super::wording::{refusal, since};
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
 use crate::rules::{Context, Reporter};
@@ -26,7 +26,7 @@ rule! {
     checks: [Kinds(KINDS, check)],
 }
 
-/// The only gate here that is on by default.
+/// The only gate here that is on by default, from KubeRay 1.6.
 const DELETION_POLICY: &str = "RayJobDeletionPolicy";
 
 fn check(cx: &Context, report: &mut Reporter) {
@@ -60,7 +60,7 @@ fn check_gate(gate: &str, what: &str, node: Node, cx: &Context, report: &mut Rep
                 .at(node, format!("{what} needs the feature gate `{gate}`, which is off, so {outcome}"))
                 .help("Turn the gate on in the operator, or do without");
         }
-        None if gate != DELETION_POLICY => {
+        None if gate != DELETION_POLICY || !since(6).holds(cx) => {
             report
                 .at(
                     node,

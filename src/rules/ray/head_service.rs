@@ -1,8 +1,8 @@
-use super::wording::{if_filled, refuse};
+use super::wording::{if_filled, refuse, since};
 use crate::diagnostic::words::{or_list, quote};
 use crate::document::Lookup;
 use crate::kube::Kind;
-use crate::kube::name::Shape;
+use crate::rules::operator::service_name;
 use crate::rules::{Context, Reporter};
 use crate::workload::ray::{KINDS, RayCluster};
 
@@ -28,13 +28,15 @@ const TYPES: [&str; 4] = ["ClusterIP", "NodePort", "LoadBalancer", "ExternalName
 
 fn check(cx: &Context, report: &mut Reporter) {
     let Some(head) = RayCluster::started_by(cx.object).and_then(RayCluster::head) else { return };
+    let shape = service_name(cx);
     let service = head.get("headService");
     if let Some(name) = if_filled(service.at(&["metadata", "name"])) {
         if cx.object.is(Kind::RayService) {
-            refuse(name, "The head Service of a RayService has a name", cx, report).help("Remove the name");
-        } else if let Err(fault) = Shape::Dns1035Label.check(name.text()) {
-            refuse(name, &format!("The Service name {} {fault}", name.describe()), cx, report)
-                .help(Shape::Dns1035Label.help());
+            since(3).check(cx, report, |report| {
+                refuse(name, "The head Service of a RayService has a name", cx, report).help("Remove the name");
+            });
+        } else if let Err(fault) = shape.check(name.text()) {
+            refuse(name, &format!("The Service name {} {fault}", name.describe()), cx, report).help(shape.help());
         }
     }
     let kind = if_filled(service.at(&["spec", "type"])).or(if_filled(head.get("serviceType")));

@@ -1,4 +1,4 @@
-use super::wording::{if_filled, refuse};
+use super::wording::{if_filled, refuse, since};
 use crate::kube::Kind;
 use crate::rules::{Context, Reporter};
 
@@ -38,8 +38,10 @@ fn check(cx: &Context, report: &mut Reporter) {
     let is_seconds = timeout.text().parse().is_ok_and(|seconds: i64| seconds > 0);
     let is_duration = nanoseconds(timeout.text()).is_some_and(|total| (1.0..=i64::MAX as f64).contains(&total));
     if !is_seconds && !is_duration {
-        refuse(timeout, &format!("The timeout {} is not a positive duration", timeout.describe()), cx, report)
-            .help("Write seconds, as in \"600\", or use `h`, `m` and `s`, as in `1h30m`");
+        since(5).check(cx, report, |report| {
+            refuse(timeout, &format!("The timeout {} is not a positive duration", timeout.describe()), cx, report)
+                .help("Write seconds, as in \"600\", or use `h`, `m` and `s`, as in `1h30m`");
+        });
     }
 }
 

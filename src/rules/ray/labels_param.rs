@@ -1,4 +1,4 @@
-use super::wording::refuse;
+use super::wording::{refuse, since};
 use crate::rules::{Context, Reporter};
 use crate::workload::ray::{KINDS, RayCluster};
 
@@ -23,8 +23,10 @@ rule! {
 fn check(cx: &Context, report: &mut Reporter) {
     for group in RayCluster::of(cx.object).into_iter().flat_map(RayCluster::groups) {
         if let Some(param) = group.param("labels") {
-            refuse(param, &format!("{} has the start parameter `labels`", group.title()), cx, report)
-                .help("Move them to a `labels` map beside `rayStartParams`");
+            since(5).check(cx, report, |report| {
+                refuse(param, &format!("{} has the start parameter `labels`", group.title()), cx, report)
+                    .help("Move them to a `labels` map beside `rayStartParams`");
+            });
         }
     }
 }

@@ -24,12 +24,14 @@ mod job_lifetime;
 mod labels_param;
 mod managed_by;
 mod missing_cluster;
+mod missing_params;
 mod name;
 mod network_policy;
 mod object_store;
 mod old_version;
 pub(super) mod options;
 mod queued_autoscaling;
+mod queued_job;
 mod replicas;
 mod reserved_name;
 mod resource_mismatch;
@@ -52,6 +54,7 @@ mod wording;
 /// In the order in which they would show.
 pub(super) static RULES: &[&super::Rule] = &[
     &missing_cluster::RULE,
+    &missing_params::RULE,
     &name::RULE,
     &managed_by::RULE,
     &schedule::RULE,
@@ -80,6 +83,7 @@ pub(super) static RULES: &[&super::Rule] = &[
     &feature_gate::RULE,
     &status::RULE,
     &queued_autoscaling::RULE,
+    &queued_job::RULE,
     &container_order::RULE,
     &blocking_command::RULE,
     &unknown_param::RULE,

@@ -1,4 +1,4 @@
-use super::wording::refusal;
+use super::wording::{refusal, since};
 use crate::kube::name::Shape;
 use crate::rules::names::DerivedName;
 use crate::rules::{Context, Reporter};
@@ -29,7 +29,17 @@ rule! {
     checks: [Kinds(KINDS, check)],
 }
 
+/// What is left of 50 characters by `-raycluster-xxxxx-head-svc`.
+const LONGEST_UNCUT: usize = 24;
+
 fn check(cx: &Context, report: &mut Reporter) {
     let suffix = &[generated_suffix(cx.object), "-serve-svc"].concat();
-    DerivedName { what: "a Service", suffix, shape: Shape::Dns1035Label, outcome: refusal(cx) }.check(cx, report);
+    let service = DerivedName { what: "a Service", suffix, shape: Shape::Dns1035Label, outcome: refusal(cx) };
+    let name = cx.object.name();
+    // Older releases cut a long name at its front and replace a leading digit, but keep a dot.
+    if name.contains('.') && name.len() <= LONGEST_UNCUT {
+        service.check(cx, report);
+    } else {
+        since(4).check(cx, report, |report| _ = service.check(cx, report));
+    }
 }

@@ -1,6 +1,6 @@
 use crate::document::Lookup;
-use crate::kube::Kind;
 use crate::kube::label::KUEUE_QUEUE;
+use crate::rules::kueue::is_surely_judged;
 use crate::rules::{Context, Reporter};
 use crate::workload::ray::{KINDS, RayCluster};
 
@@ -39,7 +39,7 @@ fn check(cx: &Context, report: &mut Reporter) {
     let Some(queue) = cx.object.label(KUEUE_QUEUE).filter(|queue| queue.filled().is_some()) else { return };
     let Some(switch) = RayCluster::started_by(cx.object).and_then(RayCluster::autoscaling) else { return };
     // Kueue judges a cluster that another object made by that object, and does not know a RayCronJob.
-    let is_judged = !cx.object.metadata().has("ownerReferences") && !cx.object.is(Kind::RayCronJob);
+    let is_judged = !cx.object.metadata().has("ownerReferences") && is_surely_judged(cx).is_some();
     if is_judged && cx.object.annotation(ELASTIC_ANNOTATION).map(|mark| mark.text()) != Some("true") {
         report
             .at(

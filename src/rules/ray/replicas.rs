@@ -1,4 +1,4 @@
-use super::wording::{refuse, refuse_below};
+use super::wording::{refuse, refuse_below, since};
 use crate::document::Lookup;
 use crate::rules::{Context, Reporter};
 use crate::workload::ray::{KINDS, RayCluster, RayGroup};
@@ -51,13 +51,17 @@ fn check<'a>(cx: &Context<'a>, report: &mut Reporter) {
 fn check_bounds(group: RayGroup, cx: &Context, report: &mut Reporter) {
     let (min, max) = (group.min_replicas(), group.max_replicas());
     if min < 0 || max < 0 {
-        ["minReplicas", "maxReplicas"].into_iter().for_each(|bound| refuse_below(0, group.get(bound), cx, report));
+        since(6).check(cx, report, |report| {
+            ["minReplicas", "maxReplicas"].into_iter().for_each(|bound| refuse_below(0, group.get(bound), cx, report));
+        });
     } else if let Some((least, most)) = group.get("minReplicas").zip(group.get("maxReplicas"))
         && min > max
     {
-        refuse(least, &format!("{} has `minReplicas` {min} above `maxReplicas` {max}", group.title()), cx, report)
-            .help("Lower the minimum, or raise the maximum")
-            .related(most, "the maximum");
+        since(6).check(cx, report, |report| {
+            refuse(least, &format!("{} has `minReplicas` {min} above `maxReplicas` {max}", group.title()), cx, report)
+                .help("Lower the minimum, or raise the maximum")
+                .related(most, "the maximum");
+        });
     } else if let Some((node, replicas)) = group.get("replicas").and_then(|node| Some((node, node.int()?)))
         && !(min..=max).contains(&replicas)
     {

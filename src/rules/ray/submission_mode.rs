@@ -1,4 +1,4 @@
-use super::wording::{if_filled, refuse, rewrite};
+use super::wording::{if_filled, refuse, rewrite, since};
 use crate::diagnostic::words::{closest, or_list, quote};
 use crate::document::Lookup;
 use crate::document::edit::Value;
@@ -29,7 +29,7 @@ fn check(cx: &Context, report: &mut Reporter) {
     let Some(job) = RayJob::of(cx.object) else { return };
     let Some(mode) = job.get("submissionMode") else { return };
     let clashes = match job.mode() {
-        Some(SubmissionMode::Interactive) => {
+        Some(SubmissionMode::Interactive) if since(4).holds(cx) => {
             [job.get("backoffLimit").filter(|limit| limit.int() > Some(0)), None, None]
         }
         Some(SubmissionMode::Sidecar) => {
@@ -49,9 +49,13 @@ fn check(cx: &Context, report: &mut Reporter) {
             return;
         }
     };
+    let earlier = report.findings.len();
     for field in clashes.into_iter().flatten() {
         refuse(field, &format!("This `{}` does not go with {}", field.key(), mode.describe()), cx, report)
             .help(format!("Remove `{}`, or use `K8sJobMode`", field.key()))
             .related(mode, "the mode");
+    }
+    if job.mode() == Some(SubmissionMode::Interactive) {
+        since(4).name_release(earlier, cx, report);
     }
 }

@@ -42,7 +42,9 @@ fn check(cx: &Context, report: &mut Reporter) {
             let meant = if options::is_retired(name) { None } else { closest(name, options::names()) };
             let is_sure = match options::is_retired(name) {
                 true => release >= Some(DESCRIBED),
-                false => meant.is_some() || name.starts_with('-') || release.is_some_and(|known| known <= DESCRIBED),
+                // No release has an option with a capital or `_`, or with more dashes before it.
+                false if name.starts_with('-') || name.contains(|c: char| c == '_' || c.is_ascii_uppercase()) => true,
+                false => release.map_or(meant.is_some(), |known| known.0 >= 2 && known <= DESCRIBED),
             };
             let unless = if is_sure { "" } else { ", unless the image's release has it" };
             let message = format!("Ray 2.61 has no start option {}, so {}{unless}", quote(name), start_failure(group));

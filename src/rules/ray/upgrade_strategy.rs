@@ -1,4 +1,4 @@
-use super::wording::{is_off, refuse, refuse_below, refuse_field};
+use super::wording::{is_off, refuse, refuse_below, refuse_field, since};
 use crate::diagnostic::words::{or_list, quote};
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
@@ -50,7 +50,7 @@ fn check(cx: &Context, report: &mut Reporter) {
             .help(format!("Write {}", or_list(OF_SERVICE.map(quote))))
             .warning_if(cx.may_be_newer(kind.text(), &OF_SERVICE));
     } else if kind.text() == INCREMENTAL
-        && cx.config.feature_gate("kuberay", "RayServiceIncrementalUpgrade") != Some(false)
+        && cx.config.feature_gate("kuberay", "RayServiceIncrementalUpgrade").unwrap_or(since(7).holds(cx))
     {
         if is_off(cluster.get("enableInTreeAutoscaling")) {
             refuse(kind, "An incremental upgrade needs the autoscaler, which is off", cx, report)

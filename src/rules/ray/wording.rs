@@ -3,9 +3,15 @@
 use crate::diagnostic::Edit;
 use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
-use crate::kube::Kind;
+use crate::kube::{Kind, Operator, Release};
+use crate::rules::operator::Since;
 use crate::rules::{Context, Finding, Reporter};
 use crate::workload::ray::{RayCluster, RayGroup, Startup, named};
+
+/// KubeRay 1.`minor`, as the first release that makes a check.
+pub(super) const fn since(minor: u16) -> Since {
+    Since(Operator::KubeRay, Release(1, minor))
+}
 
 /// What KubeRay's controller does with an object that fails its validation. `kubectl apply` has succeeded by then.
 pub fn refusal(cx: &Context) -> &'static str {

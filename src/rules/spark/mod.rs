@@ -7,6 +7,7 @@ mod limit;
 mod memory;
 mod name;
 mod pod_options;
+mod queued;
 mod reserved_conf;
 mod schedule;
 
@@ -18,6 +19,7 @@ pub(super) static RULES: &[&super::Rule] = &[
     &reserved_conf::RULE,
     &pod_options::RULE,
     &ingress::RULE,
+    &queued::RULE,
     &image::RULE,
     &memory::RULE,
     &limit::RULE,

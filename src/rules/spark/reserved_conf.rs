@@ -1,6 +1,8 @@
 use super::{KINDS, REFUSED};
 use crate::diagnostic::words::quote;
 use crate::document::Lookup;
+use crate::kube::{Operator, Release};
+use crate::rules::operator::Since;
 use crate::rules::{Context, Reporter};
 use crate::workload::spark::Application;
 
@@ -22,7 +24,20 @@ rule! {
     checks: [Kinds(KINDS, check)],
 }
 
+const SINCE: Since = Since(Operator::Spark, Release(2, 5));
+
 fn check(cx: &Context, report: &mut Reporter) {
+    SINCE.check(cx, report, |report| {
+        let earlier = report.findings.len();
+        check_conf(cx, report);
+        // The check came with 2.5.2, and a stated release has no third number.
+        if cx.facts.cluster.release_of(Operator::Spark) == Some(SINCE.1) {
+            report.findings.iter_mut().skip(earlier).for_each(|finding| _ = finding.doubt("from release 2.5.2"));
+        }
+    });
+}
+
+fn check_conf(cx: &Context, report: &mut Reporter) {
     let Some(application) = Application::of(&cx.object) else { return };
     for entry in application.spec.get("sparkConf").entries() {
         if let Some(help) = instead_of(entry.key()) {

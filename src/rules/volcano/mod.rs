@@ -4,6 +4,7 @@ mod dependency;
 mod min_available;
 mod name;
 mod plugin;
+mod pod_template;
 mod policy;
 mod queue;
 mod queue_capability;
@@ -15,10 +16,13 @@ mod volume;
 
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
+use crate::kube::{Operator, Release};
+use crate::rules::operator::Since;
 
 pub(super) static RULES: &[&super::Rule] = &[
     &name::RULE,
     &task::RULE,
+    &pod_template::RULE,
     &min_available::RULE,
     &plugin::RULE,
     &policy::RULE,
@@ -34,6 +38,11 @@ pub(super) static RULES: &[&super::Rule] = &[
 const JOB: &[Kind] = &[Kind::VolcanoJob];
 const QUEUE: &[Kind] = &[Kind::VolcanoQueue];
 const REFUSED: &str = "Volcano's webhook refuses it";
+
+/// Volcano 1.`minor`, as the first release that makes a check.
+const fn since(minor: u16) -> Since {
+    Since(Operator::Volcano, Release(1, minor))
+}
 
 fn queue_name(queue: Node<'_>) -> &str {
     queue.at(&["metadata", "name"]).str().unwrap_or_default()

@@ -2,6 +2,7 @@ use super::{JOB, REFUSED};
 use crate::document::Lookup;
 use crate::kube::name::Shape;
 use crate::rules::names::DerivedName;
+use crate::rules::operator::service_name;
 use crate::rules::{Context, Reporter};
 use crate::workload::count;
 use crate::workload::volcano::tasks;
@@ -49,7 +50,7 @@ fn check(cx: &Context, report: &mut Reporter) {
         return;
     }
     let outcome = "its pods are never created";
-    let service = DerivedName { what: "its Service", suffix: "", shape: Shape::Dns1035Label, outcome };
+    let service = DerivedName { what: "its Service", suffix: "", shape: service_name(cx), outcome };
     let hosts = all_tasks()
         .filter(|(_, task)| task.at(&["template", "spec", "hostname"]).filled().is_none())
         .filter_map(|(name, task)| Some(format!("-{name}-{}", count(task.get("replicas"))?.checked_sub(1)?)));

@@ -1,4 +1,4 @@
-use super::{JOB, REFUSED, parent_name, queue_name};
+use super::{JOB, REFUSED, parent_name, queue_name, since};
 use crate::cluster::Found;
 use crate::diagnostic::words::{closest, or_list, quote};
 use crate::document::{Lookup, Node};
@@ -38,7 +38,7 @@ fn check(cx: &Context, report: &mut Reporter) {
     let queue = quote(name);
     let children = || cx.facts.all(Kind::VolcanoQueue, reference).filter(|other| parent_name(other.root) == Some(name));
     match cx.facts.find(Kind::VolcanoQueue, name, reference) {
-        _ if name == "root" => {
+        _ if name == "root" && since(11).holds(cx) => {
             report.at(reference, format!("The `root` queue takes no jobs, so {REFUSED}")).help("Name a queue below it");
         }
         Found::Listed(listed) => {
@@ -47,7 +47,7 @@ fn check(cx: &Context, report: &mut Reporter) {
                     .at(reference, format!("Queue {queue} is {state:.20}, so {REFUSED}"))
                     .help("Open the queue, or name another")
                     .warning_if(listed.is_in_other_file);
-            } else if children().next().is_some() {
+            } else if children().next().is_some() && since(11).holds(cx) {
                 report
                     .at(reference, format!("Queue {queue} has queues below it, so {REFUSED}"))
                     .help(format!(

@@ -46,6 +46,8 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
     let Some((name, reference)) = named_by(cx) else { return };
     let Found::Listed(queue) = cx.facts.find(Kind::VolcanoQueue, name, reference) else { return };
     let Some(gang) = workload.gangs.first() else { return };
+    // Only a scheduler of Volcano's reads the queue, and one of another name may be none.
+    let has_other_scheduler = cx.object.spec().get("schedulerName").filled().is_some_and(|it| !it.contains("volcano"));
     let requests: Vec<_> = workload.groups.iter().map(|group| group.pod.requests()).collect();
     let is_in_list_order = workload.groups.len() <= STABLE_SORT_LENGTH
         && workload.groups.iter().all(|group| group.node.at(&["template", "spec", "priorityClassName"]).is_none())
@@ -72,7 +74,7 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
                     format!("{asked}, but {held}, so it never starts"),
                 )
                 .help("Lower `minAvailable` or the requests, or use a queue with more `capability`")
-                .warning_if(queue.is_in_other_file);
+                .warning_if(queue.is_in_other_file || has_other_scheduler);
             return;
         }
     }

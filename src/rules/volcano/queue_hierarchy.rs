@@ -1,5 +1,5 @@
 use super::queue::report_missing;
-use super::{QUEUE, REFUSED, parent_name, queue_name};
+use super::{QUEUE, REFUSED, parent_name, queue_name, since};
 use crate::cluster::{Found, Listed};
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
@@ -74,9 +74,9 @@ fn check_parent(cx: &Context, report: &mut Reporter) {
             .warning_if(!is_cycle);
         return;
     }
-    check_capability(&ancestors, cx, report);
+    since(15).check(cx, report, |report| check_capability(&ancestors, cx, report));
     for keys in [&["spec", "guarantee", "resource"][..], &["spec", "deserved"]] {
-        check_sum_of_children(keys, parent, reference, cx, report);
+        since(14).check(cx, report, |report| check_sum_of_children(keys, parent, reference, cx, report));
     }
 }
 

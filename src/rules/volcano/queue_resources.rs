@@ -1,4 +1,4 @@
-use super::{QUEUE, REFUSED};
+use super::{QUEUE, REFUSED, since};
 use crate::document::Lookup;
 use crate::kube::resource::{PODS, is_extended, show};
 use crate::kube::{Amount, Amounts};
@@ -46,7 +46,11 @@ fn check(cx: &Context, report: &mut Reporter) {
     if report.findings.len() > earlier {
         return;
     }
-    let mut clash = |Amount { name, quantity, node }: Amount, lower: &str, upper: &str, bound: Option<Amount>| {
+    let clash = |Amount { name, quantity, node }: Amount,
+                 lower: &str,
+                 upper: &str,
+                 bound: Option<Amount>,
+                 report: &mut Reporter| {
         let bound = bound.map_or("is not set".to_owned(), |bound| format!("is {}", show(name, bound.quantity)));
         report
             .at(
@@ -56,9 +60,10 @@ fn check(cx: &Context, report: &mut Reporter) {
             .help(format!("Set `{upper}` to at least as much as `{lower}`"));
     };
     for amount in guarantee.iter().filter(|g| deserved.get(g.name).is_none_or(|d| d.quantity < g.quantity)) {
-        clash(amount, "guarantee", "deserved", deserved.get(amount.name));
+        since(15).check(cx, report, |report| clash(amount, "guarantee", "deserved", deserved.get(amount.name), report));
     }
     for amount in deserved.iter().filter(|d| capability.get(d.name).is_some_and(|c| c.quantity < d.quantity)) {
-        clash(amount, "deserved", "capability", capability.get(amount.name));
+        since(13)
+            .check(cx, report, |report| clash(amount, "deserved", "capability", capability.get(amount.name), report));
     }
 }
