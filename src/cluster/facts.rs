@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::store::{Entry, scope};
+use super::store::{Distance, Entry, scope};
 use super::{Cluster, Store};
 use crate::document::{Arena, Node};
 use crate::kube::Kind;
@@ -89,16 +89,20 @@ impl<'a> Facts<'a> {
         names.into_iter().filter(move |name| self.choose(kind, name).is_some())
     }
 
-    /// The same file comes first. Other files count only if they agree, as overlays for several sites may not.
+    /// The nearest wins. Copies in other files count only if they agree, as overlays for several sites may not.
     fn choose(self, kind: Kind, name: &str) -> Option<(&'a Entry, bool)> {
-        let in_scope = |store: &'a Store| store.named(kind, name).iter().filter(move |e| self.is_in_scope(kind, e));
-        if let Some(entry) = in_scope(self.siblings).rfind(|entry| entry.file == self.file) {
-            return Some((entry, false));
-        }
-        let in_cluster = in_scope(&self.cluster.objects).next_back();
-        match in_scope(self.siblings).next() {
-            Some(first) if in_scope(self.siblings).all(|other| other.tree == first.tree) => {
-                Some((first, in_cluster.is_none_or(|entry| entry.tree != first.tree)))
+        let in_cluster = self.cluster.objects.named(kind, name).iter().rfind(|entry| self.is_in_scope(kind, entry));
+        let (namesakes, distance) = (self.siblings.named(kind, name), |entry| self.siblings.distance(entry, self.file));
+        // A job that names no namespace is applied in that of the objects beside it, so it means none that is further.
+        let may_be_meant = |entry: &&Entry| self.namespace.is_none() || self.is_in_scope(kind, entry);
+        let nearest = namesakes.iter().filter(may_be_meant).map(distance).min();
+        let mut copies = namesakes.iter().filter(|it| Some(distance(it)) == nearest && self.is_in_scope(kind, it));
+        match (copies.next_back(), nearest) {
+            (Some(entry), Some(Distance::SameFile)) => Some((entry, false)),
+            (Some(entry), _) if copies.all(|other| other.tree == entry.tree) => {
+                let is_sure =
+                    nearest == Some(Distance::NamedTogether) || in_cluster.is_some_and(|it| it.tree == entry.tree);
+                Some((entry, !is_sure))
             }
             _ => in_cluster.map(|entry| (entry, false)),
         }

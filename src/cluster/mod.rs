@@ -26,6 +26,7 @@ pub use kubelet::Kubelet;
 pub use labels::{Label, Labels};
 pub use nodes::CORDON;
 pub use pool::{Coverage, Effect, Origin, OwnKey, Pool, Provider, Roster, Shape, Supply, Taint};
+pub(crate) use store::Home;
 pub use store::Store;
 
 use crate::document::{Lookup, Unreadable};

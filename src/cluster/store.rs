@@ -14,7 +14,30 @@ pub(super) struct Entry {
 }
 
 #[derive(Default)]
-pub struct Store(BTreeMap<Kind, BTreeMap<Box<str>, Vec<Entry>>>);
+pub struct Store {
+    entries: BTreeMap<Kind, BTreeMap<Box<str>, Vec<Entry>>>,
+    /// For each of the checked files, by its position.
+    pub(crate) homes: Vec<Home>,
+}
+
+/// Where a checked file lies among the others.
+#[derive(Clone, Copy)]
+pub(crate) struct Home {
+    /// The same for the files of one folder.
+    pub folder: usize,
+    /// The user named it, and so will apply it together with the others that are named.
+    pub is_named: bool,
+}
+
+/// How surely an object is applied with the one being checked, the surest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Distance {
+    /// Or in the same render.
+    SameFile,
+    NamedTogether,
+    SameFolder,
+    Elsewhere,
+}
 
 impl Store {
     /// The one ConfigMap that is of use: it names Arena's admins.
@@ -35,20 +58,29 @@ impl Store {
             _ => object.root,
         };
         let entry = Entry { namespace: scope(kind, object.namespace()).into(), file, tree: Stored::new(kept) };
-        self.0.entry(kind).or_default().entry(object.name().into()).or_default().push(entry);
+        self.entries.entry(kind).or_default().entry(object.name().into()).or_default().push(entry);
+    }
+
+    pub(super) fn distance(&self, entry: &Entry, file: usize) -> Distance {
+        match self.homes.get(entry.file).zip(self.homes.get(file)) {
+            _ if entry.file == file => Distance::SameFile,
+            Some((a, b)) if a.is_named && b.is_named => Distance::NamedTogether,
+            Some((a, b)) if a.folder == b.folder => Distance::SameFolder,
+            _ => Distance::Elsewhere,
+        }
     }
 
     pub(super) fn has_any(&self, kind: Kind) -> bool {
-        self.0.contains_key(&kind)
+        self.entries.contains_key(&kind)
     }
 
     /// In any namespace.
     pub(super) fn named(&self, kind: Kind, name: &str) -> &[Entry] {
-        self.0.get(&kind).and_then(|by_name| by_name.get(name)).map_or(&[], Vec::as_slice)
+        self.entries.get(&kind).and_then(|by_name| by_name.get(name)).map_or(&[], Vec::as_slice)
     }
 
     pub(super) fn names(&self, kind: Kind) -> impl Iterator<Item = &str> {
-        self.0.get(&kind).into_iter().flat_map(BTreeMap::keys).map(|name| &**name)
+        self.entries.get(&kind).into_iter().flat_map(BTreeMap::keys).map(|name| &**name)
     }
 }
 

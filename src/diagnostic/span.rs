@@ -10,6 +10,8 @@ pub struct Span {
 }
 
 impl Span {
+    pub(crate) const NONE: Self = Self { start: 0, end: 0 };
+
     #[inline(always)]
     pub fn new(start: usize, end: usize) -> Self {
         let narrow = |offset| u32::try_from(offset).unwrap_or(u32::MAX);

@@ -60,6 +60,15 @@ impl Engine {
     }
 }
 
+/// One round of fixes, for findings that come from elsewhere than a check of these bytes.
+pub(super) fn fix_once(bytes: &[u8], findings: &[Diagnostic], which: Fixes) -> Option<Fixed> {
+    let text = document::decode(bytes).ok()?;
+    let offered = choose(findings, &text, which);
+    let kept = harmless(&offered, &text.content, &mut { MOST_TRIES });
+    let edited = text.rewrite(bytes, &merged(kept)).filter(|edited| edited != bytes)?;
+    Some(Fixed { bytes: edited, applied: kept.len() })
+}
+
 /// Drops each fix that would lose something, so that no host ever offers it. `root` is the findings' object.
 pub(super) fn confirm_fixes(findings: &mut [Finding], text: &str, root: Node<'_>) {
     let editor = Editor::new(text, root);

@@ -1,5 +1,6 @@
 //! Checks and plans files against one cluster and config. Every host comes in here.
 
+mod applied;
 mod duplicates;
 mod file;
 mod fix;

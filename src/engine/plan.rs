@@ -47,6 +47,14 @@ pub struct Plan {
 #[serde(rename_all = "camelCase")]
 pub struct WorkloadPlan {
     pub file: String,
+    /// The files that it is made from: a chart's templates and values, bases and patches, its runtime.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(target_arch = "wasm32", tsify(optional))]
+    pub sources: Vec<String>,
+    /// The releases or overlays that give it, such as "charts/train with values-prod.yaml".
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(target_arch = "wasm32", tsify(optional))]
+    pub renders: Vec<String>,
     pub kind: String,
     pub name: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -117,6 +125,16 @@ impl Engine {
         options: &PlanOptions<'_>,
         visit: &mut dyn FnMut(Object<'_>, WorkloadPlan),
     ) {
+        self.each_workload(sources, options, &mut |_, workload, plan| visit(workload.object, plan));
+    }
+
+    /// As `each_plan`, with the position of the job's file and all of its model.
+    pub(super) fn each_workload(
+        &self,
+        sources: &[Source<'_>],
+        options: &PlanOptions<'_>,
+        visit: &mut dyn FnMut(usize, &Workload<'_>, WorkloadPlan),
+    ) {
         let batch = self.batch(sources, &CheckOptions { siblings: options.siblings, user: options.user });
         let live_pods = live_pods(sources.iter().chain(options.siblings));
         for (index, source) in sources.iter().enumerate() {
@@ -130,7 +148,7 @@ impl Engine {
                     && is_theirs()
                     && let (_, Some(workload)) = Self::model(object, facts)
                 {
-                    visit(object, describe(&workload, facts, source.name, &live_pods));
+                    visit(index, &workload, describe(&workload, facts, source.name, &live_pods));
                 }
             });
         }
@@ -190,8 +208,11 @@ fn describe(workload: &Workload<'_>, facts: Facts<'_>, file: &str, live_pods: &L
     let gpus: Quantity = requests.iter().filter(|(name, _)| is_gpu(name)).map(|(_, &amount)| amount).sum();
     let (id, status) = (workload.object.id(), workload.object.root.get("status"));
     let start_time = ["startTime", "lastSubmissionAttemptTime"].iter().find_map(|key| status.get(key).filled());
+    let base_file = workload.base.map(|base| base.listed.root.written_at().file);
     WorkloadPlan {
         file: file.to_owned(),
+        sources: Vec::from_iter(base_file.filter(|name| !name.is_empty()).map(str::to_owned)),
+        renders: Vec::new(),
         kind: id.kind,
         name: id.name,
         namespace: id.namespace,

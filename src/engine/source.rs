@@ -22,7 +22,7 @@ impl<'s> Batch<'s> {
     fn in_namespace(sources: &[Source<'_>], options: &CheckOptions<'s>, namespace: Option<&str>) -> Self {
         let all = sources.iter().chain(options.siblings);
         let patches = Patches::named_in(all.clone());
-        Self { siblings: project::siblings_in(all, &patches, namespace), patches, user: options.user }
+        Self { siblings: project::siblings_in(all, sources.len(), &patches, namespace), patches, user: options.user }
     }
 }
 

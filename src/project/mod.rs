@@ -2,6 +2,7 @@
 //!
 //! Nothing here touches a disk. It asks a [`Host`] for each file and folder.
 
+pub(crate) mod applied;
 mod baseline;
 mod config;
 mod error;
@@ -21,6 +22,7 @@ mod strict;
 mod texts;
 mod walk;
 
+pub use applied::{Applied, Failed, Job, LARGEST_RENDER, LONGEST_RENDER, Program, Rendering, Tools};
 pub use baseline::{BaselineUpdate, BaselineUse, KnownFinding};
 pub(crate) use config::{read_config, supported_version};
 pub use error::SetupError;
@@ -34,7 +36,7 @@ pub use load::{Project, Selection, load};
 pub use locate::{Location, locate};
 pub use open::{Opened, open};
 pub use rule_filter::RuleFilter;
-pub(crate) use siblings::siblings_in;
+pub(crate) use siblings::{folder_in, siblings_in};
 pub(crate) use strict::{Unusable, read_strictly};
 pub use texts::Texts;
 pub use walk::files_at;

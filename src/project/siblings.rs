@@ -1,23 +1,31 @@
 //! The objects among a run's files that others may refer to.
 
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 
 use memchr::memmem;
 
 use super::{Patches, Source, each_object};
-use crate::cluster::Store;
+use crate::cluster::{Home, Store};
 use crate::document;
 use crate::kube::Kind;
 
-/// Each is stored with its file's position among `sources`. A patch is no whole object.
+/// Each is stored with its file's position among `sources`. The first `checked` are checked, and the rest
+/// only give context. A patch is no whole object.
 pub(crate) fn siblings_in<'s>(
     sources: impl Iterator<Item = &'s Source<'s>>,
+    checked: usize,
     patches: &Patches,
     namespace: Option<&str>,
 ) -> Store {
-    let mut siblings = Store::default();
-    for (index, source) in sources.enumerate().filter(|(_, source)| !patches.include(source)) {
-        if let Some(text) = document::decode(source.bytes).ok().filter(|text| may_hold_context(&text.content)) {
+    let (mut siblings, mut folders) = (Store::default(), BTreeMap::new());
+    for (index, source) in sources.enumerate() {
+        let next_folder = folders.len();
+        let folder = *folders.entry(folder_in(source.name)).or_insert(next_folder);
+        siblings.homes.push(Home { folder, is_named: index < checked && !source.is_discovered });
+        if !patches.include(source)
+            && let Some(text) = document::decode(source.bytes).ok().filter(|text| may_hold_context(&text.content))
+        {
             each_object(source.name, &text.content, |object, arena| {
                 let namespace = namespace.filter(|_| object.kind.is_some_and(Kind::is_namespaced));
                 siblings.add(&namespace.map_or(object, |name| object.or_in(name, arena)), index);
@@ -25,6 +33,11 @@ pub(crate) fn siblings_in<'s>(
         }
     }
     siblings
+}
+
+/// A file's name up to its last separator, and with it.
+pub(crate) fn folder_in(name: &str) -> &str {
+    name.trim_end_matches(|c| c != '/' && c != '\\')
 }
 
 /// Spares most files a second parse.

@@ -28,6 +28,9 @@ pub struct Rule {
     pub(crate) needs_whole_pod: bool,
     /// It holds the pods against the room that there is, so an update that changes their size is judged afresh.
     pub(crate) depends_on_size: bool,
+    /// A finding on a key or a scalar holds whatever else the object has, so also where a patch is unknown. Every rule
+    /// that supersedes its consequences is one.
+    pub(super) judges_single_words: bool,
     pub(crate) in_recipe: InRecipe,
     /// The resource that it finds missing. The form shows the finding at that field.
     pub(crate) missing_resource: Option<&'static str>,
@@ -80,6 +83,7 @@ impl Rule {
         needs_cluster: false,
         needs_whole_pod: false,
         depends_on_size: false,
+        judges_single_words: false,
         in_recipe: InRecipe::Note,
         missing_resource: None,
     };
@@ -96,6 +100,10 @@ impl Rule {
     /// It is about the text, short of any object in it.
     pub(crate) fn checks_files(&self) -> bool {
         self.checks.iter().any(|check| matches!(check, Check::File(_)))
+    }
+
+    pub(crate) fn judges_single_words(&self) -> bool {
+        self.judges_single_words || self.supersedes == Supersedes::Consequences
     }
 
     /// It enforces a choice of the site's, so no other finding may stand in for it.

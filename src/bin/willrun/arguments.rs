@@ -61,6 +61,12 @@ pub struct Inputs {
     /// The namespace of the objects that name none, as with `kubectl apply -n`
     #[arg(short, long, value_name = "NAMESPACE", value_parser = namespace_name)]
     pub namespace: Option<String>,
+    /// Render each chart with this file of values, as with `helm -f`. May be repeated
+    #[arg(long, value_name = "FILE")]
+    pub values: Vec<PathBuf>,
+    /// Render each chart with this value, as with `helm --set`. May be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
 }
 
 pub fn namespace_name(name: &str) -> Result<String, String> {

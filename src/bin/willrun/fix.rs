@@ -7,23 +7,18 @@ use std::path::{Path, PathBuf};
 
 use similar::TextDiff;
 use willrun::diagnostic::words::{count, printable};
-use willrun::engine::{Fixed, Fixes};
-use willrun::project::{self, File, Project, RuleFilter};
-use willrun::{CheckOptions, Engine, document};
+use willrun::engine::Fixed;
+use willrun::project::{File, Project};
+use willrun::{Engine, document};
 
 use crate::failure::Failure;
-use crate::parallel;
 
-/// Fixes the projects' files, on disk and in memory. With `diff`, only prints there what would change.
-pub fn fix_all(
+/// Gives each of the projects' files its outcome, on disk and in memory. With `diff`, only prints there what would change.
+pub fn apply(
     projects: &mut [(Project, Engine)],
-    options: &CheckOptions<'_>,
-    which: Fixes,
-    rules: &RuleFilter,
+    outcomes: Vec<Option<Fixed>>,
     mut diff: Option<&mut dyn Write>,
 ) -> Result<(), Failure> {
-    let outcomes: Vec<_> =
-        projects.iter().flat_map(|(project, engine)| fix_files(project, engine, options, which, rules)).collect();
     let files: Vec<&mut File> = projects.iter_mut().flat_map(|(project, _)| &mut project.files).collect();
     // All are taken first, since a file that is replaced gets a new one.
     let identities: Vec<_> = files.iter().map(|file| Identity::of(file)).collect();
@@ -45,19 +40,6 @@ pub fn fix_all(
     let verb = if diff.is_some() { "Would fix" } else { "Fixed" };
     let findings = count(done.values().map(|fixed| fixed.applied as u64).sum(), "finding");
     Ok(writeln!(io::stderr(), "{verb} {findings} in {}.", count(done.len() as u64, "file"))?)
-}
-
-/// For each of the project's files, what it becomes if there is anything to fix.
-fn fix_files(
-    project: &Project,
-    engine: &Engine,
-    options: &CheckOptions<'_>,
-    which: Fixes,
-    rules: &RuleFilter,
-) -> Vec<Option<Fixed>> {
-    let sources = project::sources(&project.files);
-    let batch = engine.batch(&sources, options);
-    parallel::map(sources.len(), |index| engine.fix_selected(&sources[index], index, &batch, which, rules))
 }
 
 /// A unified diff that `patch -p1` takes, for a file in UTF-8.

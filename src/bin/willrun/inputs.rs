@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use willrun::Engine;
-use willrun::project::{self, Project, STANDARD_INPUT, Selection};
+use willrun::project::{self, Applied, Project, Rendering, STANDARD_INPUT, Selection};
 
 use crate::arguments::Inputs;
 use crate::disk::Disk;
@@ -24,4 +24,20 @@ pub fn load(inputs: &Inputs, skips_other_yaml: bool) -> Result<Vec<(Project, Eng
         Ok((project, engine.with_namespace(inputs.namespace.as_deref())))
     };
     project::load(&Disk, &selection(inputs, skips_other_yaml))?.into_iter().map(with_engine).collect()
+}
+
+/// Renders each project's charts and overlays.
+pub fn render<'p>(
+    projects: &'p [(Project, Engine)],
+    inputs: &Inputs,
+) -> Result<Vec<(Applied<'p>, &'p Engine)>, Failure> {
+    let Inputs { paths, values, set, .. } = inputs;
+    let render = |(project, engine): &'p (Project, Engine)| {
+        Ok((engine.render(&Disk, project, &Rendering { paths, values, set })?, engine))
+    };
+    let rendered = projects.iter().map(render).collect::<Result<Vec<_>, Failure>>()?;
+    if (!values.is_empty() || !set.is_empty()) && !rendered.iter().any(|(applied, _)| applied.has_charts()) {
+        return Err(Failure::Input("--values and --set need a chart, and no folder here has a Chart.yaml".to_owned()));
+    }
+    Ok(rendered)
 }

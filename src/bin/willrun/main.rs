@@ -10,6 +10,7 @@ mod inputs;
 mod lsp;
 mod output;
 mod parallel;
+mod programs;
 
 use std::io::{BufWriter, ErrorKind, Write};
 use std::process::ExitCode;

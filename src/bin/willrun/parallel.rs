@@ -1,4 +1,4 @@
-//! Spreads files over the cores, keeps their order, and shows progress on a terminal when that takes a while.
+//! Spreads work over the cores, and shows progress on a terminal when that takes a while.
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -11,40 +11,37 @@ const FILES_PER_THREAD: usize = 16;
 const PATIENCE: Duration = Duration::from_secs(1);
 const REFRESH: Duration = Duration::from_millis(100);
 
-/// `work(index)` for each index below `count`, in order.
-pub fn map<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+/// `work(index)` for each index below `count`. One call takes as long as checking `weight` files.
+pub fn for_each(count: usize, weight: usize, work: &(dyn Fn(usize) + Sync)) {
     let taken = AtomicUsize::new(0);
-    let take_turns = || -> Vec<(usize, T)> {
-        let indices =
-            std::iter::repeat_with(|| taken.fetch_add(1, Ordering::Relaxed)).take_while(|&index| index < count);
-        indices.map(|index| (index, work(index))).collect()
+    let take_turns = || {
+        let indices = std::iter::repeat_with(|| taken.fetch_add(1, Ordering::Relaxed));
+        indices.take_while(|&index| index < count).for_each(work);
     };
     let cores = || thread::available_parallelism().map_or(1, usize::from);
-    let helpers = if count < FILES_PER_THREAD { 0 } else { (count / FILES_PER_THREAD).min(cores() - 1) };
+    let worthwhile = (count * weight / FILES_PER_THREAD).min(count.saturating_sub(1));
+    let helpers = if worthwhile == 0 { 0 } else { worthwhile.min(cores() - 1) };
 
-    let mut results = thread::scope(|scope| {
+    thread::scope(|scope| {
         let (_is_working, has_ended) = mpsc::channel();
         let taken = &taken;
-        if io::stderr().is_terminal() {
+        if count > 1 && io::stderr().is_terminal() {
             let _ = thread::Builder::new().spawn_scoped(scope, move || show_progress(&has_ended, taken, count));
         }
         // Where no thread can be had, this one does it all.
         let helpers: Vec<_> =
             (0..helpers).filter_map(|_| thread::Builder::new().spawn_scoped(scope, take_turns).ok()).collect();
-        let mut results = take_turns();
+        take_turns();
         for helper in helpers {
-            results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         }
-        results
     });
-    results.sort_unstable_by_key(|&(index, _)| index);
-    results.into_iter().map(|(_, result)| result).collect()
 }
 
 fn show_progress(has_ended: &mpsc::Receiver<()>, taken: &AtomicUsize, count: usize) {
     let (mut wait, mut width) = (PATIENCE, 0);
     while has_ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
-        let line = format!("Checking file {} of {count}", taken.load(Ordering::Relaxed).min(count));
+        let line = format!("Working on {} of {count}", taken.load(Ordering::Relaxed).min(count));
         let _ = write!(io::stderr(), "\r{line}");
         (wait, width) = (REFRESH, line.len());
     }

@@ -38,6 +38,7 @@ rule! {
         Kinds(&[Kind::Deployment, Kind::ReplicaSet, Kind::StatefulSet, Kind::DaemonSet, Kind::Job], check_pod_selector),
         Object(check_object), Workload(check_workload), Pod(check_pod)],
     is_headline: true,
+    judges_single_words: true,
 }
 
 fn check_object(cx: &Context, report: &mut Reporter) {

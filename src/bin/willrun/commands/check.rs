@@ -4,15 +4,15 @@ use std::io::Write;
 
 use clap::{Args, ValueEnum};
 use willrun::engine::Fixes;
-use willrun::project::{self, Filtered, Filters, MustCheck, Project};
-use willrun::{CheckOptions, Engine, Report, Severity};
+use willrun::project::{Filtered, Filters, MustCheck};
+use willrun::{CheckOptions, Severity};
 
 use crate::arguments::Inputs;
 use crate::disk::Disk;
 use crate::failure::Failure;
 use crate::filters::{FilterFlags, write_baseline};
 use crate::output::OutputFlags;
-use crate::{Verdict, fix, inputs, parallel};
+use crate::{Verdict, fix, inputs};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -76,10 +76,17 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failur
     if is_fixing {
         let which = if arguments.unsafe_fixes { Fixes::All } else { Fixes::Safe };
         let diff: Option<&mut dyn Write> = if arguments.diff { Some(out) } else { None };
-        fix::fix_all(&mut projects, &options, which, &filters.rules, diff)?;
+        let rendered = inputs::render(&projects, &arguments.inputs)?;
+        let outcomes =
+            rendered.iter().flat_map(|(applied, engine)| engine.fix_applied(applied, &options, which, &filters.rules));
+        let outcomes = outcomes.collect();
+        drop(rendered);
+        fix::apply(&mut projects, outcomes, diff)?;
     }
-    let run =
-        filters.apply(projects.iter().map(|(project, engine)| (project, check(project, engine, &options))).collect());
+    let reports = inputs::render(&projects, &arguments.inputs)?
+        .into_iter()
+        .map(|(applied, engine)| engine.check_applied(&applied, &options));
+    let run = filters.apply(projects.iter().map(|(project, _)| project).zip(reports).collect());
     run.baselines.iter().try_for_each(write_baseline)?;
 
     let (projects, failing): (Vec<_>, _) =
@@ -110,14 +117,4 @@ fn verdict(run: &Filtered, arguments: &Arguments, out: &mut dyn Write) -> Result
     out.flush()?;
     writeln!(std::io::stderr(), "Failed, because {reason}.")?;
     Ok(Verdict::Failed)
-}
-
-/// As `Engine::check`, on every core.
-fn check(project: &Project, engine: &Engine, options: &CheckOptions<'_>) -> Report {
-    let sources = project::sources(&project.files);
-    let (batch, mut report) = (engine.batch(&sources, options), engine.cluster_report(&sources));
-    for of_file in parallel::map(sources.len(), |index| engine.check_file(&sources[index], index, &batch)) {
-        report.absorb(of_file);
-    }
-    report
 }

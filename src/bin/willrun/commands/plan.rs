@@ -4,7 +4,7 @@ use std::io::Write;
 
 use clap::{Args, ValueEnum};
 use willrun::engine::PlanOrder;
-use willrun::{Plan, PlanOptions, project};
+use willrun::{Plan, PlanOptions};
 
 use crate::arguments::{Format, Inputs};
 use crate::failure::Failure;
@@ -36,8 +36,9 @@ enum Sort {
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failure> {
     let options = PlanOptions { user: arguments.user.as_deref(), ..PlanOptions::default() };
     let mut plan = Plan::default();
-    for (project, engine) in inputs::load(&arguments.inputs, false)? {
-        plan.workloads.extend(engine.plan(&project::sources(&project.files), &options).workloads);
+    let projects = inputs::load(&arguments.inputs, false)?;
+    for (applied, engine) in inputs::render(&projects, &arguments.inputs)? {
+        plan.workloads.extend(engine.plan_applied(&applied, &options).workloads);
     }
     plan.sort(arguments.sort.map(|sort| match sort {
         Sort::Gpu => PlanOrder::Gpu,

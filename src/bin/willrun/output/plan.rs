@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde_json::Value;
 use willrun::Plan;
-use willrun::diagnostic::words::{count, printable};
+use willrun::diagnostic::words::{and_list, count, printable};
 use willrun::engine::{GroupPlan, WorkloadPlan};
 use willrun::kube::Quantity;
 use willrun::kube::resource::{self, CPU, MEMORY};
@@ -46,6 +46,7 @@ fn print_heading(workload: &WorkloadPlan, out: &mut dyn Write) -> io::Result<()>
         workload.start_time.as_ref().map(|time| format!("started {time}")),
         workload.chief_pod.as_ref().map(|pod| format!("chief pod {pod}")),
         Some(workload.file.clone()),
+        (!workload.renders.is_empty()).then(|| format!("from {}", and_list(&workload.renders))),
     ];
     let name = format!("{} {namespace}{}", workload.kind, workload.name);
     let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");

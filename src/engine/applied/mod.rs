@@ -1,0 +1,159 @@
+//! Checks, plans and fixes a project as it will be applied: its renders, and the files that go into none.
+
+mod fixes;
+mod plan;
+mod relocate;
+mod unrendered;
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Batch, CheckOptions, Engine, SetupError, Source};
+use crate::diagnostic::{Diagnostic, Passed, Range, Report};
+use crate::project::applied::{RENDER_WEIGHT, Render, Standing, Target, map};
+use crate::project::{Applied, Project, Rendering, Tools, folder_in};
+
+/// A text that is checked.
+#[derive(Clone, Copy)]
+enum Unit<'u> {
+    /// Its position among the project's files, and what a kustomization that was not rendered makes of it.
+    File(usize, Option<Standing>),
+    Render(&'u Render),
+}
+
+/// The units of a project, which are each other's context.
+struct Units<'u> {
+    units: Vec<Unit<'u>>,
+    /// In the same order.
+    names: Vec<String>,
+}
+
+impl<'u> Units<'u> {
+    fn of(applied: &'u Applied<'u>) -> Self {
+        let files = applied.tree.given.iter().enumerate().filter_map(|(index, (path, file))| {
+            let standing = applied.standing(path);
+            standing.is_none_or(Standing::is_checked_alone).then(|| (Unit::File(index, standing), file.name.clone()))
+        });
+        // The name gives it a folder, and nothing else that a file's name could mean.
+        let name = |render: &Render, number| format!("{}rendered-{number}", folder_in(&render.output.name));
+        let renders =
+            applied.renders.iter().enumerate().map(|(number, render)| (Unit::Render(render), name(render, number)));
+        let (units, names) = files.chain(renders).unzip();
+        Self { units, names }
+    }
+
+    fn sources(&'u self, applied: &'u Applied<'u>) -> Vec<Source<'u>> {
+        let source = |(unit, name): (&Unit<'u>, &'u String)| match *unit {
+            Unit::File(index, _) => applied.tree.given[index].1.source(),
+            Unit::Render(Render { output, .. }) => {
+                let project_path = Some(applied.tree.project_path(output));
+                Source { name, bytes: &output.bytes, is_discovered: true, project_path }
+            }
+        };
+        self.units.iter().zip(&self.names).map(source).collect()
+    }
+}
+
+impl Engine {
+    /// Renders the charts and overlays that the project's files belong to.
+    #[doc(hidden)]
+    pub fn render<'a>(
+        &self,
+        tools: &'a dyn Tools,
+        project: &'a Project,
+        asked: &Rendering<'_>,
+    ) -> Result<Applied<'a>, SetupError> {
+        let target =
+            Target { config: &self.config, version: self.cluster.schemas.version, namespace: self.namespace() };
+        Applied::of(tools, project, asked, &target)
+    }
+
+    /// As `check`, on the host's threads.
+    #[doc(hidden)]
+    pub fn check_applied(&self, applied: &Applied<'_>, options: &CheckOptions<'_>) -> Report {
+        let units = Units::of(applied);
+        let sources = units.sources(applied);
+        let batch = self.batch(&sources, options);
+        let mut report = self.cluster_report(&sources);
+        report.absorb(self.check_units(applied, &units, &sources, &batch));
+        report
+    }
+
+    fn check_units(
+        &self,
+        applied: &Applied<'_>,
+        units: &Units<'_>,
+        sources: &[Source<'_>],
+        batch: &Batch<'_>,
+    ) -> Report {
+        let weight = if applied.renders.is_empty() { 1 } else { RENDER_WEIGHT };
+        let reports = map(applied.tree.tools, &units.units, weight, |index, unit| {
+            let mut report = self.check_file(&sources[index], index, batch);
+            match *unit {
+                Unit::File(_, None) => {}
+                Unit::File(_, Some(standing)) => unrendered::keep_what_holds(&mut report, &sources[index], standing),
+                Unit::Render(render) => return self.relocate(&applied.tree, render, report),
+            }
+            (report, Vec::new())
+        });
+        let mut all = Report::default();
+        let mut merged = Merged::default();
+        for (report, located) in reports {
+            all.absorb(report);
+            located.into_iter().for_each(|(finding, written)| merged.add(finding, written));
+        }
+        if applied.is_plain() {
+            return all;
+        }
+        merged.findings.into_iter().for_each(|finding| all.add(finding));
+        account_for_the_rest(applied, &mut all);
+        let position: HashMap<_, _> =
+            applied.tree.given.iter().enumerate().map(|(at, (_, file))| (&file.name, at)).collect();
+        all.diagnostics.sort_by_cached_key(|it| {
+            (position.get(&it.file).copied().unwrap_or(usize::MAX), it.file.clone(), it.range.start)
+        });
+        all
+    }
+}
+
+/// The files that were not checked by themselves, and what the renders lack.
+fn account_for_the_rest(applied: &Applied<'_>, report: &mut Report) {
+    for (path, file) in &applied.tree.given {
+        match applied.standing(path) {
+            Some(Standing::UnusedTemplate) => {
+                report.pass_over(Passed::Template, &file.name, None, "no render of its chart prints it")
+            }
+            Some(Standing::UnusedPatch) => {
+                report.pass_over(Passed::Patch, &file.name, None, "it is part of a kustomization that was not rendered")
+            }
+            _ => {}
+        }
+    }
+    report.summary.files = applied.tree.given.len();
+    applied.gaps.iter().for_each(|gap| report.could_not_check(&gap.file, gap.line, &gap.reason));
+    // Several renders pass over the same object.
+    let mut seen = HashSet::new();
+    report.passed_over.retain(|it| seen.insert((it.file.clone(), it.line, it.reason.clone())));
+}
+
+/// A fault that several renders share, or that one value causes in several places, is reported once.
+#[derive(Default)]
+struct Merged {
+    findings: Vec<Diagnostic>,
+    /// By rule, file, place and the rendered text that is at fault.
+    positions: std::collections::BTreeMap<(String, String, Range, String), usize>,
+}
+
+impl Merged {
+    fn add(&mut self, mut finding: Diagnostic, written: String) {
+        let key = (finding.rule.clone(), finding.file.clone(), finding.range, written);
+        let position = *self.positions.entry(key).or_insert(self.findings.len());
+        let Some(known) = self.findings.get_mut(position) else { return self.findings.push(finding) };
+        if finding.severity > known.severity {
+            // It names only the renders in which it is that severe.
+            *known = finding;
+        } else if finding.severity == known.severity {
+            finding.renders.retain(|label| !known.renders.contains(label));
+            known.renders.append(&mut finding.renders);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! The objects by which Argo CD and Flux apply a folder of this repository.
+
+mod argo;
+mod flux;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::helm::Release;
+use super::kustomize::{Kustomization, Overlay, Target};
+use super::survey::Charts;
+use super::{Input, Outline, Tree};
+use crate::project::host::folders_up;
+use crate::project::walk::walk;
+
+/// Spares other files a parse.
+pub(super) fn may_be_in(bytes: &[u8]) -> bool {
+    let has = |word: &str| memchr::memmem::find(bytes, word.as_bytes()).is_some();
+    has(".toolkit.fluxcd.io/") || (has("argoproj.io/") && has("repoURL"))
+}
+
+/// What the objects are read against.
+pub(super) struct Repository<'r> {
+    pub tree: &'r Tree<'r>,
+    pub charts: &'r Charts,
+    /// The last part of the address of each of git's remotes. A fork keeps it.
+    names: Vec<String>,
+    /// The Flux sources that are known to be other repositories.
+    foreign_sources: Vec<String>,
+}
+
+/// An object, and the file or the render that it stands in.
+#[derive(Clone, Copy)]
+struct Subject<'s> {
+    input: &'s Arc<Input>,
+    root: &'s Outline,
+}
+
+impl<'r> Repository<'r> {
+    pub fn new(tree: &'r Tree<'r>, charts: &'r Charts, files: &[Arc<Input>]) -> Self {
+        let config = tree.tools.read(&tree.root.join(".git/config")).unwrap_or_default();
+        let config = String::from_utf8_lossy(&config);
+        let names = config.lines().filter_map(|line| line.trim().strip_prefix("url")).map(repository_name).collect();
+        let mut repository = Self { tree, charts, names, foreign_sources: Vec::new() };
+        repository.foreign_sources = flux::foreign_sources(&repository, subjects(files));
+        repository
+    }
+
+    /// The kustomizations that the objects in `files` apply, and the folders that these stand for.
+    pub fn overlays(&self, files: &[Arc<Input>]) -> Vec<Overlay> {
+        subjects(files).flat_map(|it| argo::overlays(self, it).into_iter().chain(flux::overlay(self, it))).collect()
+    }
+
+    pub fn releases(&self, input: &Arc<Input>) -> Vec<Release> {
+        let subjects = subjects(std::slice::from_ref(input));
+        subjects.flat_map(|it| argo::releases(self, it).into_iter().chain(flux::release(self, it))).collect()
+    }
+
+    /// With no remote to compare, any address may be this repository's.
+    fn may_be_at(&self, address: &str) -> bool {
+        self.names.is_empty() || address.contains(['$', '{', '<']) || self.names.contains(&repository_name(address))
+    }
+
+    /// A path from the repository's top. Without git, that is any folder above the object for which it exists.
+    fn find(&self, subject: Subject<'_>, path: &str) -> Option<PathBuf> {
+        let (root, path) = (&self.tree.root, path.trim_start_matches('/'));
+        let tops =
+            folders_up(subject.input.folder()).filter(|folder| self.names.is_empty() && folder.starts_with(root));
+        let found = std::iter::once(&**root).chain(tops).find_map(|top| self.tree.tools.real_path(&top.join(path)));
+        found.filter(|found| found.starts_with(root))
+    }
+
+    fn file(&self, subject: Subject<'_>, path: &str) -> Option<Arc<Input>> {
+        self.tree.named_file(&self.find(subject, path)?)
+    }
+
+    /// `fields` are laid over what `folder` holds: its kustomization, or else its manifests.
+    fn overlay(&self, subject: Subject<'_>, folder: &Path, fields: Vec<Outline>) -> Option<Overlay> {
+        let resources = match Kustomization::in_folder(self.tree, folder) {
+            Some(own) if fields.is_empty() => return Some(Overlay::new(self.tree, own, self.tree.name(folder))),
+            Some(own) => vec![Target::Kustomization(own)],
+            None if fields.is_empty() => return None,
+            None => self.manifests_in(folder),
+        };
+        let (file, spec) = (Arc::clone(subject.input), subject.root.map_of(fields));
+        let label = format!("{} as {} applies it", self.tree.name(folder), subject.title());
+        Some(Overlay::new(self.tree, Kustomization::around(resources, folder.to_owned(), file, spec), label))
+    }
+
+    /// As Flux lists them: a folder with a kustomization counts as one.
+    fn manifests_in(&self, folder: &Path) -> Vec<Target> {
+        let (mut targets, mut listed) = (Vec::new(), Vec::new());
+        for path in walk(self.tree.tools, folder, &mut |_, _| false).unwrap_or_default() {
+            let between = path.ancestors().skip(1).take_while(|above| *above != folder);
+            match between.filter_map(|above| Kustomization::in_folder(self.tree, above)).last() {
+                Some(inner) if listed.contains(&inner.folder) => {}
+                Some(inner) => {
+                    listed.push(inner.folder.clone());
+                    targets.push(Target::Kustomization(inner));
+                }
+                None => {
+                    let file = self.tree.file(folder, &path).filter(|file| file.root().get("kind").filled().is_some());
+                    targets.extend(file.map(Target::File));
+                }
+            }
+        }
+        targets
+    }
+}
+
+impl Subject<'_> {
+    /// "Application train"
+    fn title(&self) -> String {
+        format!("{} {}", self.root.get("kind").text, self.root.name())
+    }
+}
+
+fn subjects(files: &[Arc<Input>]) -> impl Iterator<Item = Subject<'_>> {
+    files.iter().flat_map(|input| input.documents().iter().map(move |root| Subject { input, root }))
+}
+
+fn repository_name(address: &str) -> String {
+    let address = address.trim().trim_end_matches('/').trim_end_matches(".git");
+    address.rsplit(['/', ':']).next().unwrap_or_default().to_ascii_lowercase()
+}

@@ -1,0 +1,83 @@
+//! Finds the charts, the kustomizations and the GitOps objects that bear on a run's files.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::helm::{CHART_FILE, Chart};
+use super::kustomize::{FILE_NAMES, Kustomization};
+use super::{Input, Tree, gitops};
+use crate::project::host::folder_of;
+use crate::project::walk::walk;
+
+#[derive(Default)]
+pub(super) struct Survey {
+    /// The folders of those that are no subchart.
+    pub charts: Vec<PathBuf>,
+    pub kustomizations: Vec<Kustomization>,
+    /// The files that may hold an object of Argo CD or Flux.
+    pub gitops: Vec<Arc<Input>>,
+}
+
+impl Survey {
+    /// `paths` are those that the user named. Where they are only a part of the repository, an overlay or a release of
+    /// theirs may lie in the rest.
+    pub fn of(tree: &Tree<'_>, paths: &[PathBuf]) -> Self {
+        let selected = || tree.given.iter().filter(|(_, file)| file.is_discovered);
+        let mut files: Vec<_> = selected().map(|(path, _)| path.clone()).collect();
+        let has_gitops = |path: &PathBuf| tree.bytes_of(path).is_some_and(|bytes| gitops::may_be_in(&bytes));
+        let is_whole = paths.iter().any(|path| tree.folder(path).as_ref() == Some(&tree.root));
+        let has_single_files = || paths.iter().any(|path| tree.folder(path).is_none());
+        if !files.is_empty()
+            && !is_whole
+            && (has_single_files() || is_inside_any(tree, &files) || files.iter().any(has_gitops))
+        {
+            files.extend(walk(tree.tools, &tree.root, &mut |_, _| false).unwrap_or_default());
+            files.sort();
+            files.dedup();
+        }
+        let folders_with = |names: &[&str]| -> BTreeSet<&Path> {
+            let has_name = |path: &&PathBuf| names.iter().any(|name| path.ends_with(name));
+            files.iter().filter(has_name).map(|path| folder_of(path)).collect()
+        };
+        let charts = folders_with(&[CHART_FILE]);
+        let is_in_chart = |path: &Path, part: &str| {
+            path.ancestors().any(|above| above.ends_with(part) && above.parent().is_some_and(|it| charts.contains(it)))
+        };
+        let is_free = |path: &Path| !is_in_chart(path, "templates");
+        let kustomizations = folders_with(&FILE_NAMES).into_iter().filter(|folder| is_free(folder));
+        Self {
+            charts: charts
+                .iter()
+                .filter(|it| is_free(it) && !is_in_chart(it, "charts"))
+                .map(|&it| it.to_owned())
+                .collect(),
+            kustomizations: kustomizations.filter_map(|folder| Kustomization::in_folder(tree, folder)).collect(),
+            gitops: files
+                .iter()
+                .filter(|path| has_gitops(path) && is_free(path))
+                .filter_map(|it| tree.named_file(it))
+                .collect(),
+        }
+    }
+}
+
+/// Whether any of the files lies in or below the folder of a chart or a kustomization.
+fn is_inside_any(tree: &Tree<'_>, files: &[PathBuf]) -> bool {
+    let mut seen = HashSet::new();
+    let folders = files.iter().flat_map(|file| file.ancestors().skip(1).take_while(|it| it.starts_with(&tree.root)));
+    let holds_one =
+        |folder: &Path| FILE_NAMES.iter().chain(&[CHART_FILE]).any(|it| tree.tools.kind(&folder.join(it)).is_some());
+    folders.filter(|folder| seen.insert(*folder)).any(holds_one)
+}
+
+/// Reads each chart once.
+#[derive(Default)]
+pub(super) struct Charts(Mutex<HashMap<PathBuf, Option<Arc<Chart>>>>);
+
+impl Charts {
+    pub fn at(&self, tree: &Tree<'_>, folder: &Path) -> Option<Arc<Chart>> {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry(folder.to_owned()).or_insert_with(|| Chart::read(tree, folder).map(Arc::new)).clone()
+    }
+}

@@ -1,0 +1,93 @@
+//! The programs that render, as this layer asks its host to run them.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use crate::project::Host;
+
+pub const LONGEST_RENDER: Duration = Duration::from_secs(30);
+pub const LARGEST_RENDER: usize = 64 << 20;
+
+/// A host that can run programs.
+pub trait Tools: Host + Sync {
+    /// Writes the job's files to a new, empty folder, runs the program there with no shell, and gives what it prints.
+    fn run(&self, job: &Job) -> Result<Vec<u8>, Failed>;
+
+    /// Calls `work` with each index below `count`, on as many threads as it likes. `weight` is how many ordinary files
+    /// could be checked in the time of one call.
+    fn for_each(&self, count: usize, weight: usize, work: &(dyn Fn(usize) + Sync));
+}
+
+/// One run of a program. It is given copies, so it sees only what this layer has let through.
+pub struct Job {
+    pub program: Program,
+    /// Each path is relative, and stays inside the folder.
+    pub files: Vec<(PathBuf, Arc<[u8]>)>,
+    pub arguments: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Program {
+    /// `helm template`
+    Helm,
+    /// `kustomize build`, or else `kubectl kustomize`
+    Kustomize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Failed {
+    NotInstalled,
+    /// What the program said, or why it could not be started.
+    Refused(String),
+    /// It ran past `LONGEST_RENDER`.
+    TooSlow,
+    /// It printed more than `LARGEST_RENDER`.
+    TooLarge,
+}
+
+const LONGEST_COMPLAINT: usize = 300;
+
+impl Failed {
+    /// A clause for the user.
+    pub(super) fn reason(&self, program: Program) -> String {
+        let (name, page) = match program {
+            Program::Helm => ("helm", "https://helm.sh/docs/intro/install"),
+            Program::Kustomize => ("kustomize", "https://kubectl.docs.kubernetes.io/installation/kustomize"),
+        };
+        match self {
+            Self::NotInstalled => format!("it was not rendered, since {name} is not installed; get it from {page}"),
+            Self::TooSlow => format!("{name} did not render it in {} s", LONGEST_RENDER.as_secs()),
+            Self::TooLarge => format!("{name} renders more than {} MiB from it", LARGEST_RENDER >> 20),
+            Self::Refused(complaint) => format!("{name} cannot render it: {}", in_short(complaint)),
+        }
+    }
+}
+
+/// The error alone, on one line. Both programs wrap causes, so the end says most.
+pub(super) fn in_short(complaint: &str) -> String {
+    let error = complaint.find("Error: ").or_else(|| complaint.find("error: ")).map_or(0, |at| at + "Error: ".len());
+    let error = complaint[error..].split("Use --debug flag").next().unwrap_or_default();
+    let line = error.split_whitespace().collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth_back(LONGEST_COMPLAINT) {
+        Some((cut, _)) => format!("…{}", &line[cut..]),
+        None => line,
+    }
+}
+
+/// A render takes about as long as checking this many files.
+pub(crate) const RENDER_WEIGHT: usize = 500;
+
+/// `work` for each of `items`, in order, on the host's threads.
+pub(crate) fn map<I: Sync, T: Send + Sync>(
+    tools: &dyn Tools,
+    items: &[I],
+    weight: usize,
+    work: impl Fn(usize, &I) -> T + Sync,
+) -> Vec<T> {
+    let results: Vec<OnceLock<T>> = items.iter().map(|_| OnceLock::new()).collect();
+    tools.for_each(items.len(), weight, &|index| {
+        results[index].get_or_init(|| work(index, &items[index]));
+    });
+    results.into_iter().filter_map(OnceLock::into_inner).collect()
+}
