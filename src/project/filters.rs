@@ -112,13 +112,14 @@ impl<'f> Filters<'f> {
             baseline_of.resize(baseline_of.len() + own.diagnostics.len(), baseline);
             report.absorb(own);
         }
-        let mut is_shown: Vec<_> = report.diagnostics.iter().map(|finding| self.rules.selects(&finding.rule)).collect();
+        let mut is_shown = vec![true; report.diagnostics.len()];
         let mut baselines = Vec::new();
         if !self.baselines.is_empty() {
             let mut reach = Reach::new(self.places, &self.folders, &self.rules, &self.given, &report);
             for (index, baseline) in self.baselines.into_iter().enumerate() {
-                let its: Vec<_> =
-                    (0..is_shown.len()).filter(|&at| is_shown[at] && baseline_of[at] == Some(index)).collect();
+                let its: Vec<_> = (0..is_shown.len())
+                    .filter(|&at| baseline_of[at] == Some(index) && self.rules.selects(&report.diagnostics[at].rule))
+                    .collect();
                 let findings: Vec<_> = its.iter().map(|&at| &report.diagnostics[at]).collect();
                 let (is_hidden, used) = baseline.compare(&findings, &texts, &mut reach, self.updates_baseline);
                 its.into_iter().zip(is_hidden).for_each(|(at, is_hidden)| is_shown[at] = !is_hidden);

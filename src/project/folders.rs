@@ -42,7 +42,7 @@ impl<'f> Folders<'f> {
         Self {
             host,
             given_config: selection.config.map(Path::to_owned),
-            excluded_by_flag: Exclude::new(selection.exclude),
+            excluded_by_flag: Exclude::new(&selection.exclude.iter().flat_map(|it| split(it)).collect::<Vec<_>>()),
             skips_other_yaml: selection.skips_other_yaml,
             named: selection.paths.iter().map(|path| plain(path)).collect(),
             current: host.real_path(Path::new(".")).unwrap_or_default(),
@@ -121,6 +121,16 @@ impl<'f> Folders<'f> {
     fn below_named<'p>(&self, path: &'p Path) -> Option<&'p Path> {
         path.strip_prefix(path.ancestors().find(|above| self.named.contains(*above))?).ok()
     }
+}
+
+/// `--exclude a,b` is two patterns, and `--exclude '*.{a,b}'` is one.
+fn split(patterns: &str) -> impl Iterator<Item = String> {
+    let mut depth = 0_usize;
+    let is_separator = move |c| {
+        depth = if c == '}' { depth.saturating_sub(1) } else { depth + usize::from(c == '{') };
+        c == ',' && depth == 0
+    };
+    patterns.split(is_separator).map(str::to_owned)
 }
 
 fn plain(path: &Path) -> PathBuf {

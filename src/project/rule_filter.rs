@@ -2,7 +2,7 @@
 
 use super::config::check_rule_name;
 use super::{Project, SetupError, read_config};
-use crate::diagnostic::Report;
+use crate::diagnostic::{Diagnostic, Report, Severity};
 use crate::policy::RuleSetting;
 use crate::rules;
 
@@ -50,10 +50,19 @@ impl RuleFilter {
         if self.select.is_empty() && self.ignore.is_empty() {
             return;
         }
-        report.diagnostics.retain(|finding| self.selects(&finding.rule));
+        let others: Vec<_> = report.diagnostics.extract_if(.., |finding| !self.selects(&finding.rule)).collect();
+        for finding in others.iter().filter(|finding| stops_reading(finding)) {
+            let reason = format!("it cannot be read, as `{}` would report", finding.rule);
+            report.could_not_check(&finding.file, Some(finding.range.start.line), &reason);
+        }
         report.unchecked_by_rule.retain(|(rule, _)| self.selects(rule));
         report.recount();
     }
+}
+
+/// The finding says that a document could not be read, so no other rule has seen it.
+pub(super) fn stops_reading(finding: &Diagnostic) -> bool {
+    finding.severity == Severity::Error && finding.object.is_none() && rules::of(finding).checks_files()
 }
 
 /// These spellings need no quotes in a shell.

@@ -17,6 +17,9 @@ fn sarif_has_rules_places_and_fixes() {
     for result in log["results"].as_array().unwrap() {
         let rule = &log["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize];
         assert!(rule["id"] == result["ruleId"] && rule["help"]["markdown"].is_string());
+        let [short, full] = ["shortDescription", "fullDescription"].map(|it| rule[it]["text"].as_str().unwrap());
+        assert!(full.starts_with(short) && full.len() > short.len() && full.ends_with('.'), "{full}");
+        assert!(rule["help"]["text"].as_str().unwrap().contains("```yaml"));
     }
     let [label, quantity] = [&log["results"][0], &log["results"][1]];
     assert_eq!(label["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "a%2Cb%3A%3C%26%25%C3%A9.yaml");
@@ -24,6 +27,52 @@ fn sarif_has_rules_places_and_fixes() {
     let replacement = &quantity["fixes"][0]["artifactChanges"][0]["replacements"][0];
     assert_eq!(replacement["deletedRegion"], quantity["locations"][0]["physicalLocation"]["region"]);
     assert_eq!((&replacement["insertedContent"], run.status), (&json!({"text": "\"4Gi\""}), 1));
+}
+
+#[test]
+fn sarif_describes_a_sites_policy_and_is_whole_without_findings() {
+    let folder = Folder::with(&[("a.yaml", POD)]);
+    assert_eq!(folder.run("check --format sarif").json()["runs"][0]["results"], json!([]));
+    folder.write(".willrun.yaml", "policies: [{name: never, expression: 'false'}]");
+    let rule = &folder.run("check --format sarif").json()["runs"][0]["tool"]["driver"]["rules"][0];
+    assert!(rule["id"] == "policy/never" && rule["fullDescription"]["text"].is_string() && rule["help"].is_object());
+}
+
+#[test]
+fn concise_has_one_line_for_a_finding() {
+    let output = Folder::with(&[("a\n.yaml", HOSTILE)]).run("check --format concise").stdout;
+    let lines: Vec<_> = output.lines().collect();
+    assert!(
+        lines[0].starts_with(r"a\n.yaml:1:71: error[label/syntax]: ") && lines[1].starts_with("1 error in"),
+        "{output}"
+    );
+}
+
+#[test]
+fn gitlab_has_fingerprints_that_differ_and_survive_moved_lines() {
+    let twice = format!("{HOSTILE}\n---\n{HOSTILE}\n");
+    let folder = Folder::with(&[("jobs/a.yaml", &twice)]);
+    let issues = |inside| {
+        let mut command = folder.command("check --format gitlab");
+        let output = command.current_dir(folder.path(inside)).env("CI_PROJECT_DIR", folder.path("")).output().unwrap();
+        serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()
+    };
+    let before = issues("");
+    assert_eq!(before[1]["location"], json!({"path": "jobs/a.yaml", "lines": {"begin": 3, "end": 3}}));
+    assert_eq!([&before[1]["check_name"], &before[1]["severity"]], ["label/syntax", "major"]);
+    assert!(before[0]["fingerprint"] != before[1]["fingerprint"] && before[0]["description"].is_string());
+    assert_eq!(issues("jobs"), before);
+    folder.write("jobs/a.yaml", format!("# moved\n{twice}"));
+    assert_eq!(issues("")[1]["fingerprint"], before[1]["fingerprint"]);
+    folder.write("jobs/a.yaml", POD);
+    assert_eq!(issues(""), json!([]));
+}
+
+#[test]
+fn a_files_name_in_the_summary_is_no_github_command() {
+    let output =
+        Folder::with(&[("::error::a.yaml", "on: push")]).run("check --format github --show-passed-over").stdout;
+    assert!(output.starts_with("./::error::a.yaml:1: passed over"), "{output}");
 }
 
 #[test]
@@ -53,7 +102,7 @@ fn helms_source_template_is_named_for_its_document_only() {
         [&report["diagnostics"][0]["source"], &report["diagnostics"][1]["source"]],
         [&json!("chart/templates/team.yaml"), &json!(null)]
     );
-    for format in ["text", "sarif", "github", "junit"] {
+    for format in ["text", "concise", "sarif", "github", "junit"] {
         assert!(
             folder
                 .pipe(&format!("check - --format {format}"), &rendered)
@@ -102,7 +151,7 @@ fn no_color_outranks_a_request_for_colour() {
 fn a_closed_pipe_ends_the_run_quietly_in_every_format() {
     // More output than a pipe holds, so that the write fails whenever the reader leaves.
     let folder = Folder::with(&[("bad.yaml", &format!("---\n{HOSTILE}\n").repeat(1000))]);
-    for format in ["text", "json", "sarif", "github", "junit"] {
+    for format in ["text", "concise", "json", "sarif", "github", "gitlab", "junit"] {
         let mut child = folder.command(&format!("check --format {format}")).spawn().unwrap();
         drop(child.stdout.take());
         let output = child.wait_with_output().unwrap();

@@ -20,7 +20,7 @@ pub struct KnownFinding {
     pub severity: Severity,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub path: String,
-    /// The number or quantity that the finding points at. A policy's message may not say it.
+    /// The number that the finding points at, or what decided a policy. A message need not say it.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub value: String,
     /// It holds the values that clash, so one that got worse makes another finding.
@@ -43,7 +43,7 @@ impl KnownFinding {
             rule: finding.rule.clone(),
             severity: finding.severity,
             path: finding.path.clone(),
-            value: amount_in(marked).unwrap_or_default().to_owned(),
+            value: deciding_value(&finding.help).or(amount_in(marked)).unwrap_or_default().to_owned(),
             message: without_folders(&finding.message),
             render: String::new(),
         }
@@ -52,7 +52,14 @@ impl KnownFinding {
     /// What stays the same when a list gains an item above the finding. The severity is left to be compared.
     pub fn identity(&self) -> [String; 6] {
         let Self { file, object, rule, value, path, message, .. } = self;
-        [file.clone(), object.clone(), rule.clone(), value.clone(), without_places(path), without_places(message)]
+        [
+            file.clone(),
+            object.clone(),
+            rule.clone(),
+            without_places(value),
+            without_places(path),
+            without_places(message),
+        ]
     }
 }
 
@@ -61,6 +68,11 @@ impl fmt::Display for KnownFinding {
         let place = if self.object.is_empty() { String::new() } else { format!(" in {}", self.object) };
         out.write_str(&printable(&format!("{}: {}{place}: {}", self.file, self.rule, self.message)))
     }
+}
+
+/// The message of an expression in CEL is its author's, so the help opens with the value: "Here `workload.gpus` is 16."
+fn deciding_value(help: &str) -> Option<&str> {
+    Some(help.strip_prefix("Here ")?.split_once(". ")?.0)
 }
 
 fn amount_in(marked: &str) -> Option<&str> {

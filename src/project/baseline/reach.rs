@@ -8,6 +8,7 @@ use super::places::{Places, follow};
 use crate::diagnostic::Report;
 use crate::project::file::STANDARD_INPUT_NAME;
 use crate::project::folders::Folders;
+use crate::project::rule_filter::stops_reading;
 use crate::project::{EntryKind, RuleFilter, STANDARD_INPUT};
 
 pub(in crate::project) struct Reach<'r> {
@@ -18,6 +19,8 @@ pub(in crate::project) struct Reach<'r> {
     /// The files and folders that the run was given. All these paths are real.
     given: HashSet<PathBuf>,
     not_checked: HashSet<PathBuf>,
+    /// The files that do not parse, so that the objects in them were not seen.
+    unreadable: HashSet<PathBuf>,
     /// The charts and overlays that gave a finding, and so did render.
     rendered: HashSet<PathBuf>,
 }
@@ -37,9 +40,11 @@ impl<'r> Reach<'r> {
         let has_standard_input = given.iter().any(|path| path == Path::new(STANDARD_INPUT));
         let given = given.iter().map(|path| real(path)).collect();
         let not_checked = report.not_checked.iter().map(|thing| real(thing.file.as_ref())).collect();
+        let unreadable =
+            report.diagnostics.iter().filter(|it| stops_reading(it)).map(|it| real(it.file.as_ref())).collect();
         let renders: HashSet<_> = report.diagnostics.iter().flat_map(|finding| &finding.renders).collect();
         let rendered = renders.into_iter().filter_map(|render| render_folder(render, &mut places)).collect();
-        Self { places, folders, rules, has_standard_input, given, not_checked, rendered }
+        Self { places, folders, rules, has_standard_input, given, not_checked, unreadable, rendered }
     }
 
     /// `folder` is the baseline's.
@@ -51,7 +56,8 @@ impl<'r> Reach<'r> {
             return self.has_standard_input;
         }
         let file = follow(folder, &entry.file);
-        let is_failed = self.not_checked.contains(&file) && entry.render.is_empty();
+        let is_failed = (self.not_checked.contains(&file) && entry.render.is_empty())
+            || (self.unreadable.contains(&file) && !entry.object.is_empty());
         self.was_read(&file, false) && !is_failed && self.was_rendered(folder, &entry.render)
     }
 

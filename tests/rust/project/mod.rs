@@ -1,5 +1,8 @@
 //! Which config, cluster facts and siblings belong to a file, on a file system in memory.
 
+mod baseline;
+mod choosing;
+mod excluding;
 mod gitignore;
 
 use std::path::{Path, PathBuf};

@@ -27,12 +27,12 @@ pub struct OutputFlags {
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {
     Text,
-    Concise,
     Json,
     Sarif,
     Github,
-    Gitlab,
     Junit,
+    Concise,
+    Gitlab,
 }
 
 impl OutputFlags {
