@@ -8,9 +8,10 @@ use crate::policy::Config;
 pub(super) fn is_child_of_judged(object: &Object<'_>, user: &str, config: &Config) -> bool {
     let is_judged_controller = |owner: Node<'_>| {
         let group = owner.get("apiVersion").str().and_then(|it| it.split_once('/')).map_or("", |(group, _)| group);
-        let kind = owner.get("kind").str().and_then(|name| Kind::find(group, name));
+        let name = owner.get("kind").str().unwrap_or_default();
+        let is_declared = || config.kinds.iter().any(|kind| kind.group == group && kind.name == name);
         // A Pod has no template, so what it owns was never seen.
-        let is_judged = kind.is_some_and(Kind::makes_pods);
+        let is_judged = Kind::find(group, name).map_or_else(is_declared, Kind::makes_pods);
         is_judged && owner.get("controller").is_true()
     };
     object.metadata().get("ownerReferences").items().any(is_judged_controller) && config.users.is_controller(user)

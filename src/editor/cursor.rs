@@ -43,7 +43,9 @@ impl<'p> Place<'p> {
             shape = shape.and_then(|outer| outer.child(step.text()));
         }
         let kind = Kind::find(group, name);
-        let is_known = kind.is_some() || cluster.schemas.is_defined(group, name);
+        let is_known = kind.is_some()
+            || cluster.schemas.shape_by_name(group, version, name).is_some()
+            || cluster.schemas.is_defined(group, name);
         Self { cluster, holder, object, kind, version, shape, field, is_known }
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::duplicates::{Outcome, drop_duplicates};
 use super::fix::confirm_fixes;
+use super::parts::{doubt_guessed, sees_nested_pods};
 use super::schedule::{self, Schedule};
 use super::{Batch, CheckOptions, Engine, Source};
 use crate::cluster::Facts;
@@ -92,34 +93,53 @@ impl Engine {
         setting: Setting<'_>,
     ) -> Option<Outcome> {
         let (inspection, workload) = Self::model(object, facts);
-        if inspection.is_none() && object.kind.is_none_or(|kind| kind.role() == Role::Context) {
+        if inspection.is_none() && workload.is_none() && object.kind.is_none_or(|kind| kind.role() == Role::Context) {
             return None;
         }
-        let (faults, is_served) = inspection.as_ref().map_or((&[][..], true), |found| (&found.faults, found.is_served));
-        let groups = workload.as_ref().map_or(&[][..], |workload| &workload.groups);
-        let processes = workload.as_ref().map(Process::all).unwrap_or_default();
-        let mut cx = Context::new(object, workload.as_ref(), facts, &self.config, request, setting.text);
-        cx.processes = &processes;
+        let is_guessed = workload.as_ref().is_some_and(Workload::is_guessed);
+        let (mut faults, is_served) = inspection.map_or((None, true), |found| (Some(found.faults), found.is_served));
+        let is_defined = faults.is_some();
+        let own_part = workload.as_ref().and_then(Workload::own_part);
+        let own = own_part.as_ref().or(workload.as_ref());
+        if is_guessed && !is_defined {
+            let templates = own.iter().flat_map(|workload| &workload.groups).map(|group| group.pod.template);
+            faults = Some(templates.flat_map(|template| facts.cluster.schemas.plain_mistakes_in(template)).collect());
+        }
+        let processes = own.map(Process::all).unwrap_or_default();
+        let context = |workload| Context::new(object, workload, facts, &self.config, request, setting.text);
+        let mut own_cx = context(own);
+        own_cx.processes = &processes;
+        // A site's policy is not held against a guess.
+        let other_cx = (own_part.is_some() || is_guessed).then(|| context(workload.as_ref().filter(|_| !is_guessed)));
 
-        let mut outcome = self.run(schedule::for_object(object.kind), setting, &|check, report| match *check {
-            _ if matches!(request.operation, Operation::Delete) && report.rule.enforces != Enforces::Ownership => {}
-            Check::Schema(check) => {
-                for fault in faults {
-                    report.gate = fault.reader.gate();
-                    check(fault, &cx, report);
+        let mut outcome = self.run(schedule::for_object(object.kind), setting, &|check, report| {
+            let rule = report.rule;
+            let is_other = || if is_guessed { rule.is_the_sites() } else { sees_nested_pods(rule) };
+            let cx = other_cx.as_ref().filter(|_| is_other()).unwrap_or(&own_cx);
+            let groups = cx.workload.map_or(&[][..], |workload| &workload.groups);
+            match *check {
+                _ if matches!(request.operation, Operation::Delete) && rule.enforces != Enforces::Ownership => {}
+                Check::Schema(check) => {
+                    for fault in faults.iter().flatten() {
+                        report.gate = fault.reader.gate();
+                        check(fault, cx, report);
+                    }
                 }
+                // A version that is newer than our tables is no way round ownership.
+                _ if !is_served && (request.admission.is_none() || rule.enforces != Enforces::Ownership) => {}
+                Check::Object(check) | Check::Kinds(_, check) => check(cx, report),
+                Check::Given(kind, _) if !facts.has_any(kind) => {}
+                Check::Workload(check) | Check::Given(_, check) => {
+                    cx.workload.iter().for_each(|workload| check(workload, cx, report))
+                }
+                Check::Pod(check) => groups.iter().for_each(|group| check(group, cx, report)),
+                Check::Process(check) => processes.iter().for_each(|process| check(process, cx, report)),
+                Check::File(_) => {}
             }
-            // A version that is newer than our tables is no way round ownership.
-            _ if !is_served && (request.admission.is_none() || report.rule.enforces != Enforces::Ownership) => {}
-            Check::Object(check) | Check::Kinds(_, check) => check(&cx, report),
-            Check::Given(kind, _) if !facts.has_any(kind) => {}
-            Check::Workload(check) | Check::Given(_, check) => {
-                workload.iter().for_each(|workload| check(workload, &cx, report))
-            }
-            Check::Pod(check) => groups.iter().for_each(|group| check(group, &cx, report)),
-            Check::Process(check) => processes.iter().for_each(|process| check(process, &cx, report)),
-            Check::File(_) => {}
         });
+        if is_guessed {
+            doubt_guessed(&mut outcome, is_defined);
+        }
         if let Some(workload) = &workload
             && !outcome.findings.is_empty()
         {
@@ -129,6 +149,9 @@ impl Engine {
             // A bare Pod is refused at once, for what would stop a job's pods later.
             let at_pods = outcome.findings.iter_mut().filter(|finding| finding.gate == GateId::Pods);
             at_pods.for_each(|finding| finding.gate = GateId::ApiServer);
+        }
+        if let Some(workload) = workload.as_ref().filter(|workload| !workload.nested.is_empty()) {
+            self.inspect_nested(workload, facts, request, setting, &mut outcome);
         }
         confirm_fixes(&mut outcome.findings, setting.text, object.root);
         Some(outcome)

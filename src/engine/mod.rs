@@ -6,6 +6,7 @@ mod file;
 mod fix;
 mod fragment;
 mod inspect;
+mod parts;
 mod plan;
 pub mod recipe;
 mod schedule;

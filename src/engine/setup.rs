@@ -42,7 +42,8 @@ impl Draft {
             Some(text) => Some(supported_version(text).map_err(SetupError::new)?),
             None => config.kubernetes_version.map(|(version, _)| version),
         };
-        let cluster = Cluster::new(NEWEST_KUBERNETES, config.assumptions.clone());
+        let mut cluster = Cluster::new(NEWEST_KUBERNETES, config.assumptions.clone());
+        config.kinds.iter().for_each(|kind| cluster.schemas.declare(kind.clone()));
         let exclude = Exclude::new(&config.exclude);
         let engine = Engine {
             cluster,

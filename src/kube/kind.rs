@@ -40,6 +40,16 @@ macro_rules! with_kinds {
             JobSet: "jobset.x-k8s.io" "JobSet" "jobsets", Workload Namespaced => jobset::JOB_SET;
             LeaderWorkerSet: "leaderworkerset.x-k8s.io" "LeaderWorkerSet" "leaderworkersets",
                 Workload Namespaced => lws::LEADER_WORKER_SET;
+            HyperPodPyTorchJob: "sagemaker.amazonaws.com" "HyperPodPyTorchJob" "hyperpodpytorchjobs",
+                Workload Namespaced => hyperpod::PYTORCH_JOB;
+            Experiment: "kubeflow.org" "Experiment" "experiments", Workload Namespaced => katib::EXPERIMENT;
+            AppWrapper: "workload.codeflare.dev" "AppWrapper" "appwrappers",
+                Workload Namespaced => appwrapper::APP_WRAPPER;
+            DynamoGraphDeployment: "nvidia.com" "DynamoGraphDeployment" "dynamographdeployments",
+                Workload Namespaced => dynamo::GRAPH_DEPLOYMENT;
+            RoleBasedGroup: "workloads.x-k8s.io" "RoleBasedGroup" "rolebasedgroups",
+                Workload Namespaced => rbg::ROLE_BASED_GROUP;
+            PodCliqueSet: "grove.io" "PodCliqueSet" "podcliquesets", Workload Namespaced => grove::POD_CLIQUE_SET;
             TorchxApp: "torchx" "AppDef" "", Workload Namespaced => torchx::APP;
 
             Node: "" "Node" "nodes", Machines Global + snapshot, source nodes::read;

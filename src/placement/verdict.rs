@@ -10,7 +10,6 @@ use super::problem::{PodCount, Problem, total};
 use super::reason::Reasons;
 use crate::cluster::Coverage;
 use crate::document::Lookup;
-use crate::kube::label::KUEUE_QUEUE;
 use crate::workload::{Gang, Group, Member, Owner, Workload};
 
 /// What people write for "no ceiling".
@@ -55,15 +54,11 @@ pub enum Standing {
 
 impl Standing {
     pub fn of(group: &Group<'_>, workload: &Workload<'_>) -> Self {
-        let (object, spec) = (workload.object, workload.object.spec());
-        // Kueue holds every job suspended until it admits it.
-        let is_suspended = (spec.get("suspend").is_true() || spec.at(&["runPolicy", "suspend"]).is_true())
-            && object.label(KUEUE_QUEUE).is_none();
         match group.owner {
             _ if group.is_of_unknown_kind() => Self::OfUnknownKind,
             _ if group.is_conditional => Self::Conditional,
             Owner::DaemonSet => Self::Daemon,
-            _ if is_suspended => Self::Suspended,
+            _ if workload.is_suspended() => Self::Suspended,
             _ if group.replicas.now == 0 => Self::AtZero,
             _ => Self::Due,
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::admission::Modes;
 use super::helm::HelmRelease;
+use super::kinds::read_kinds;
 use super::levels::{Level, Levels, Override, RuleSetting, Scope};
 use super::ownership::Users;
 use super::pattern::Pattern;
@@ -14,6 +15,7 @@ use crate::diagnostic::Span;
 use crate::document::template::Variables;
 use crate::document::{Lookup, Node, Unreadable};
 use crate::kube::{Kind, KubernetesVersion, Operator, Release, Releases};
+use crate::schema::SiteKind;
 use crate::workload::Framework;
 
 #[derive(Clone, Debug, Default)]
@@ -33,6 +35,7 @@ pub struct Config {
     pub modes: Modes,
     pub policies: Vec<SitePolicy>,
     pub(crate) operators: Releases,
+    pub(crate) kinds: Vec<SiteKind>,
     levels: Levels,
     feature_gates: BTreeMap<String, BTreeMap<String, bool>>,
 }
@@ -57,6 +60,7 @@ const KEYS: &[&str] = &[
     "rules",
     "overrides",
     "policies",
+    "kinds",
     "options",
     "operators",
     "featureGates",
@@ -81,6 +85,7 @@ impl Config {
                 "rules" => config.levels.everywhere = RuleSetting::read_all(entry)?,
                 "overrides" => config.levels.overrides = list(entry, Override::read)?,
                 "policies" => config.policies = SitePolicy::read_all(entry)?,
+                "kinds" => config.kinds = read_kinds(entry)?,
                 "options" => config.options = read_options(entry)?,
                 "operators" => config.operators = read_operators(entry)?,
                 "featureGates" => config.feature_gates = read_feature_gates(entry)?,

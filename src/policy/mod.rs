@@ -6,6 +6,7 @@ mod config;
 mod draft;
 mod helm;
 mod ignore;
+mod kinds;
 mod levels;
 pub mod ownership;
 mod pattern;

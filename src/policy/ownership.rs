@@ -80,7 +80,8 @@ impl Users {
 
 /// A job in a namespace with isolation on.
 pub fn is_isolated<'a>(object: &Object<'a>, facts: Facts<'a>) -> bool {
-    let is_job = object.kind.is_some_and(|kind| kind.role() == Role::Workload && !kind.is_file_only());
+    let is_job = object.kind.is_some_and(|kind| kind.role() == Role::Workload && !kind.is_file_only())
+        || facts.cluster.schemas.site_kind(object).is_some();
     let has_label = || {
         let namespace = facts.find(Kind::Namespace, object.namespace()?, object.root).root();
         Some(namespace.at(&["metadata", "labels", ISOLATION_LABEL]).str() == Some("true"))

@@ -11,6 +11,7 @@ mod operators;
 mod pattern;
 mod released;
 mod shape;
+mod site_kind;
 mod table;
 mod typing;
 mod validation;
@@ -26,6 +27,7 @@ pub(crate) use newer::project_in_doubt;
 pub(crate) use operators::has_arena_table;
 pub use operators::is_sent_by_arena;
 pub use shape::{Field, Form, Record, Shape};
+pub(crate) use site_kind::{FieldPath, PathStep, SiteGroup, SiteKind};
 pub use typing::POD_TEMPLATE;
 pub use validation::Broken;
 
@@ -50,11 +52,13 @@ pub struct Schemas {
     pub version: KubernetesVersion,
     /// By group, then by kind.
     given: BTreeMap<Box<str>, BTreeMap<Box<str>, Option<Record>>>,
+    /// The site's own kinds, each with the shape that its declaration implies.
+    declared: Vec<(SiteKind, Shape)>,
 }
 
 impl Schemas {
     pub fn new(version: KubernetesVersion) -> Self {
-        Self { version, given: BTreeMap::new() }
+        Self { version, given: BTreeMap::new(), declared: Vec::new() }
     }
 
     /// The shape that `check` holds the object against.
@@ -63,7 +67,10 @@ impl Schemas {
     }
 
     pub fn shape_by_name(&self, group: &str, version: &str, kind: &str) -> Option<&Shape> {
-        self.given_versions(group, kind).or_else(|| table::versions(Kind::find(group, kind)?))?.child(version)
+        match self.given_versions(group, kind).or_else(|| table::versions(Kind::find(group, kind)?)) {
+            Some(versions) => versions.child(version),
+            None => self.declared_as(group, version, kind).map(|(_, shape)| shape),
+        }
     }
 
     /// A later CRD for the same kind replaces an earlier one, as it would in a cluster.
@@ -83,7 +90,7 @@ impl Schemas {
         let alone_in_group =
             [Kind::ClusterFacts, Kind::EksctlCluster].into_iter().find(|it| it.group() == object.group);
         match naming::misnamed(object) {
-            _ if self.is_defined(object.group, object.kind_name) => None,
+            _ if self.is_defined(object.group, object.kind_name) || self.site_kind(object).is_some() => None,
             Some((field, Problem::ApiVersion { meant, doubt: Doubt::None }))
             | Some((field, Problem::KindName { meant, doubt: Doubt::None })) => Some((field, meant)),
             _ => alone_in_group.map(|meant| ("kind", meant)),
@@ -96,6 +103,7 @@ impl Schemas {
         let mut inspection = match (self.given_versions(object.group, object.kind_name), object.kind) {
             (Some(versions), _) => Some(self.by_definition(object, versions)),
             (None, Some(kind)) => self.by_table(object, kind),
+            (None, None) if self.site_kind(object).is_some() => self.by_declaration(object),
             (None, None) if self.is_defined(object.group, object.kind_name) => None,
             (None, None) => naming::misnamed(object).map(|(field, problem)| not_served(object, field, problem)),
         }?;

@@ -62,7 +62,7 @@ pub(super) fn has_retired_stand_in(fault: &Fault<'_>, kind: Kind) -> bool {
 }
 
 /// Stricter than a hint: a new field is often named much like an old one, as `storageUris` is like `storageUri`.
-fn is_misspelling(entry: Node<'_>, field: &Field) -> bool {
+pub(super) fn is_misspelling(entry: Node<'_>, field: &Field) -> bool {
     let bare = |text: &str| text.replace(['_', '-'], "").to_ascii_lowercase();
     let (written, known) = (bare(entry.key()), bare(&field.name));
     let most_edits = if known.len() < 10 { 1 } else { 2 };

@@ -3,18 +3,28 @@
 #[doc(hidden)]
 pub mod adapter;
 mod amend;
+pub(crate) mod appwrapper;
 mod builtin;
+pub(crate) mod dynamo;
 mod framework;
+pub(crate) mod grove;
+mod guess;
+mod hyperpod;
 pub mod jobset;
+pub(crate) mod katib;
 pub mod kubeflow;
 pub mod limit_range;
 mod live_pods;
 pub mod lws;
 mod model;
+mod nested;
 pub(crate) mod queue;
 pub mod ray;
+pub(crate) mod rbg;
+mod site_kind;
 pub mod spark;
 mod stages;
+mod strategic;
 pub mod torchx;
 pub mod trainer;
 pub mod volcano;
@@ -35,7 +45,10 @@ use adapter::Adapter;
 pub fn adapt<'a>(object: Object<'a>, facts: Facts<'a>, revealed_templates: &[Node<'a>]) -> Option<Workload<'a>> {
     let workload = match object.kind {
         Some(_) => (object.adapter().adapt)(object, facts),
-        None => builtin::adapt_templates(object, revealed_templates),
+        None => match facts.cluster.schemas.site_kind(&object) {
+            Some(kind) => Some(site_kind::adapt(object, kind, facts.arena)),
+            None => builtin::adapt_templates(object, revealed_templates).or_else(|| guess::adapt(object, facts.arena)),
+        },
     };
     Some(limit_range::apply(workload?, facts))
 }

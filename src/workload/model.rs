@@ -52,6 +52,8 @@ pub struct Group<'a> {
     /// Absent where all the workload's pods are of one team, or its gangs are the teams.
     pub(crate) team: Option<TeamPart>,
     pub(crate) known_by: KnownBy,
+    /// It belongs to an object that the workload holds.
+    pub(crate) is_nested: bool,
     /// Its pods may never be made: a step under a condition, say.
     pub(crate) is_conditional: bool,
     /// Another object, which is not in view, may give its pods tolerations.
@@ -73,8 +75,6 @@ pub(crate) struct TeamPart {
 pub(crate) enum KnownBy {
     /// Its kind's adapter, or `kinds` in the config.
     Kind,
-    /// The adapter of an object that it holds.
-    NestedKind,
     /// Its CRD shows a pod template, but not what the operator does with it.
     Schema,
     /// A part of it looks like a pod or a container.
@@ -164,6 +164,7 @@ impl<'a> Group<'a> {
             stages: Stages::ALL,
             team: None,
             known_by: KnownBy::Kind,
+            is_nested: false,
             is_conditional: false,
             may_gain_tolerations: false,
             main,
@@ -231,6 +232,11 @@ impl<'a> Workload<'a> {
     pub fn new(object: Object<'a>, groups: Vec<Group<'a>>) -> Self {
         let (gangs, child_metadata, label_maps, nested) = Default::default();
         Self { object, groups, gangs, child_metadata, label_maps, base: None, nested }
+    }
+
+    /// Nothing but its look says that it makes pods.
+    pub(crate) fn is_guessed(&self) -> bool {
+        self.groups.first().is_some_and(|group| group.known_by == KnownBy::Guess && !group.is_nested)
     }
 
     /// Of all its stages together.

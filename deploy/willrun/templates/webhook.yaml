@@ -23,6 +23,12 @@ webhooks:
         resources: {{ toJson $names }}
         operations: [CREATE, UPDATE, DELETE]
       {{- end }}
+      {{- range (.Values.config | default dict).kinds }}
+      - apiGroups: [{{ splitList "/" .apiVersion | initial | join "" | quote }}]
+        apiVersions: [{{ splitList "/" .apiVersion | last | quote }}]
+        resources: [{{ .plural | default (printf "%ss" (lower .kind)) | quote }}]
+        operations: [CREATE, UPDATE, DELETE]
+      {{- end }}
       {{- range .Values.extraRules }}
       - {{ toJson . }}
       {{- end }}

@@ -4,6 +4,7 @@ mod field_not_installed;
 mod not_installed;
 mod release;
 mod run_policy;
+mod site_kind;
 mod unreadable_value;
 mod version_not_installed;
 
@@ -21,6 +22,7 @@ pub(super) static RULES: &[&super::Rule] = &[
     &run_policy::RULE,
     &field_not_installed::RULE,
     &unreadable_value::RULE,
+    &site_kind::RULE,
 ];
 
 /// A CRD for the object's kind lies among the checked files, and is about to replace the cluster's.

@@ -1,0 +1,28 @@
+# A front end, and two model servers behind it.
+apiVersion: nvidia.com/v1beta1
+kind: DynamoGraphDeployment
+metadata:
+  name: chat
+  namespace: ml
+spec:
+  components:
+    - name: front
+      type: frontend
+      podTemplate:
+        spec:
+          containers:
+            - name: main
+              image: registry.example/chat-runtime:1.4.0
+              resources:
+                limits: {cpu: 2, memory: 4Gi}
+    - name: decode
+      type: worker
+      replicas: 2
+      podTemplate:
+        spec:
+          containers:
+            - name: main
+              image: registry.example/chat-runtime:1.4.0
+              command: [python3, -m, dynamo.vllm, --model, /models/chat]
+              resources:
+                limits: {cpu: 6, memory: 48Gi, nvidia.com/gpu: 1}

@@ -1,0 +1,70 @@
+//! Objects that are not checked as one known whole: those that hold others, and those whose pods are only guessed.
+
+use std::collections::BTreeSet;
+
+use super::Engine;
+use super::duplicates::Outcome;
+use super::inspect::Setting;
+use crate::cluster::Facts;
+use crate::diagnostic::{GateId, Severity};
+use crate::policy::Request;
+use crate::rules::{Check, Rule};
+use crate::workload::Workload;
+
+/// Such a rule counts a nested object's pods as the outer one's. Any other is run on the nested object itself.
+pub(super) fn sees_nested_pods(rule: &Rule) -> bool {
+    rule.needs_whole_pod || rule.depends_on_size || rule.is_the_sites()
+}
+
+impl Engine {
+    /// Adds what the rules of their own kinds find in the objects that a workload holds.
+    pub(super) fn inspect_nested<'a>(
+        &self,
+        workload: &Workload<'a>,
+        facts: Facts<'a>,
+        request: Request<'_>,
+        setting: Setting<'_>,
+        outcome: &mut Outcome,
+    ) {
+        let mut said: BTreeSet<_> = outcome.findings.iter().map(|it| (it.rule.id, it.span)).collect();
+        for &object in &workload.nested {
+            let facts = Facts { namespace: object.namespace(), ..facts };
+            let Some(mut inner) = self.inspect(object, facts, request, setting) else { continue };
+            // Only the outer object knows how many copies run, and through which queue.
+            inner.findings.retain(|it| !it.rule.needs_whole_pod && !it.rule.is_the_sites());
+            inner.findings.retain(|it| !said.contains(&(it.rule.id, it.span)));
+            for finding in &mut inner.findings {
+                said.insert((finding.rule.id, finding.span));
+                // The outer object is stored, and its operator meets the refusal.
+                if finding.gate == GateId::ApiServer {
+                    finding.gate = GateId::Operator;
+                }
+                // An edit is made from a root that was read from the text, and a nested object's is derived.
+                finding.fixes.clear();
+            }
+            outcome.findings.append(&mut inner.findings);
+            outcome.unchecked.append(&mut inner.unchecked);
+        }
+    }
+}
+
+/// Of a guessed pod, keeps what would be an error if the guess were right, as a warning. `is_defined` says that
+/// the object's CRD was given, so that its own fields are no guess.
+pub(super) fn doubt_guessed(outcome: &mut Outcome, is_defined: bool) {
+    outcome.findings.retain_mut(|finding| {
+        let rule = finding.rule;
+        let is_of_schema = rule.checks.iter().any(|check| matches!(check, Check::Schema(_)));
+        if rule.is_the_sites() || is_defined && (is_of_schema || finding.path.starts_with("metadata")) {
+            return true;
+        }
+        let is_plain = finding.severity == Severity::Error
+            || rule.depends_on_size && rule.severity == Severity::Error
+            || is_of_schema;
+        if !finding.help.ends_with('?') {
+            finding.help.push('.');
+        }
+        finding.help += " willrun does not know this kind: declare it under `kinds` in the config to check it fully";
+        finding.warning();
+        is_plain
+    });
+}
