@@ -27,7 +27,7 @@ pub use crate::project::{SetupError, Source};
 use crate::cluster::Cluster;
 use crate::diagnostic::{Diagnostic, Passed, Report};
 use crate::policy::Config;
-use crate::project::Exclude;
+use crate::project::{Exclude, RuleFilter};
 
 /// The cluster facts and the config, prepared once. It never changes, and threads may share it.
 pub struct Engine {
@@ -61,6 +61,12 @@ impl Engine {
     #[must_use]
     pub fn with_namespace(self, namespace: Option<&str>) -> Self {
         Self { namespace: namespace.map(str::to_owned), ..self }
+    }
+
+    /// Runs the rules that `--select` names, even where the config's `rules` switch them off.
+    #[doc(hidden)]
+    pub fn switch_on(&mut self, rules: &RuleFilter) {
+        self.config.switch_on(rules.selected());
     }
 
     #[doc(hidden)]

@@ -110,7 +110,24 @@ impl<'a> Object<'a> {
     pub(crate) fn or_in(self, namespace: &str, arena: Arena<'a>) -> Self {
         let is_lacking = |metadata: &Node<'_>| metadata.get("namespace").is_none_or(|it| it.str() == Some(""));
         let Some(metadata) = self.metadata().filter(|it| it.is_map()).filter(is_lacking) else { return self };
-        Self { root: arena.set(self.root, &["metadata", "namespace"], arena.string(metadata, namespace)), ..self }
+        Self {
+            root: self.with_metadata(arena.set(metadata, &["namespace"], arena.string(metadata, namespace)), arena),
+            ..self
+        }
+    }
+
+    /// The tree without the namespace that `or_in` gave it. An edit is checked against the text's own.
+    pub(crate) fn root_as_written(&self, arena: Arena<'a>) -> Node<'a> {
+        match self.metadata().filter(|it| it.get("namespace").is_some_and(|name| !name.is_written())) {
+            Some(metadata) => self.with_metadata(arena.without(metadata, "namespace"), arena),
+            None => self.root,
+        }
+    }
+
+    /// Keeps the order of the keys.
+    fn with_metadata(&self, metadata: Node<'a>, arena: Arena<'a>) -> Node<'a> {
+        let entries = self.root.entries().map(|it| (it.key(), if it.key() == "metadata" { metadata } else { it }));
+        arena.with_entries(self.root, entries)
     }
 
     pub fn label(&self, key: &str) -> Option<Node<'a>> {

@@ -110,6 +110,11 @@ impl Config {
         self.levels.of(rule, scope, name)
     }
 
+    /// Undoes `off` under `rules` for these patterns. Overrides still hold.
+    pub(crate) fn switch_on(&mut self, patterns: &[String]) {
+        self.levels.selected = patterns.to_vec();
+    }
+
     /// Whether a change of replicas alone may break a policy.
     pub fn has_ceilings(&self) -> bool {
         self.policies.iter().any(SitePolicy::may_count_replicas)

@@ -34,6 +34,8 @@ pub struct Scope<'s> {
 pub(super) struct Levels {
     pub everywhere: Vec<RuleSetting>,
     pub overrides: Vec<Override>,
+    /// Patterns of the rules that this run asks for. `everywhere` does not switch them off.
+    pub selected: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -94,7 +96,8 @@ impl Levels {
             .rev()
             .filter(|it| it.applies_to.matches_named(scope, name))
             .find_map(|it| within(&it.rules));
-        overridden.or_else(|| within(&self.everywhere))
+        let is_selected = || self.selected.iter().any(|pattern| RuleSetting::covers(pattern, id));
+        overridden.or_else(|| within(&self.everywhere).filter(|&level| level != Level::Off || !is_selected()))
     }
 
     pub fn settings(&self) -> impl Iterator<Item = &RuleSetting> {

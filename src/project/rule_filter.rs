@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, Report, Severity};
 use crate::policy::RuleSetting;
 use crate::rules;
 
-/// By default it selects every rule. It only narrows: a rule that the config switches off stays off.
+/// By default it selects every rule.
 #[derive(Clone, Debug, Default)]
 pub struct RuleFilter {
     /// All rules, if empty.
@@ -35,6 +35,10 @@ impl RuleFilter {
             checked.collect()
         };
         Ok(Self { select: read("--select", select)?, ignore: read("--ignore", ignore)? })
+    }
+
+    pub(crate) fn selected(&self) -> &[String] {
+        &self.select
     }
 
     /// The more exact pattern wins, and of two alike, the one that ignores.

@@ -37,7 +37,7 @@ impl<'a> Context<'a> {
         request: Request<'a>,
         text: &'a str,
     ) -> Self {
-        let (editor, edits_left) = (Editor::new(text, object.root), Cell::new(MOST_EDITS));
+        let (editor, edits_left) = (Editor::new(text, object.root_as_written(facts.arena)), Cell::new(MOST_EDITS));
         Self {
             object,
             workload,

@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 pub struct KnownFinding {
     /// From the baseline's folder.
     pub file: String,
-    /// As in `Job ml/embed`.
+    /// As in `Job ml/embed`, or the kind alone for what is rendered.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub object: String,
     pub rule: String,
@@ -34,6 +34,8 @@ impl KnownFinding {
     /// `marked` is the text in the finding's range.
     pub fn new(finding: &Diagnostic, file: String, marked: &str) -> Self {
         let object = finding.object.as_ref().map(|object| match &object.namespace {
+            // One line of a chart serves many releases, and a template may make up a new name each time.
+            _ if !finding.renders.is_empty() => object.kind.clone(),
             Some(namespace) => format!("{} {namespace}/{}", object.kind, object.name),
             None => format!("{} {}", object.kind, object.name),
         });

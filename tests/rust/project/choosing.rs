@@ -49,6 +49,13 @@ fn the_more_exact_of_select_and_ignore_wins() {
 }
 
 #[test]
+fn select_outranks_the_configs_rules_and_not_its_overrides() {
+    let config = "{rules: {'*': off}, overrides: [{match: {names: [train]}, rules: {schema/quantity: off}}]}";
+    let folder = Folder::with(&[("a.yaml", FAULTY), (".willrun.yaml", config)]);
+    assert_eq!((&*rules(&folder, "--ignore label"), &*rules(&folder, "--select schema")), ("", "schema/wrong-type"));
+}
+
+#[test]
 fn a_file_that_cannot_be_read_is_not_checked_by_the_selected_rules_either() {
     let run = Folder::with(&[("a.yaml", &format!("{FAULTY}\t- ["))]).run("check --select label");
     assert!(run.status == 0 && run.stdout.contains("Not checked: a.yaml:11: it cannot be read"), "{}", run.stdout);

@@ -71,6 +71,7 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failur
     let selection = inputs::selection(&arguments.inputs, arguments.skip_other_yaml);
     let loaded = projects.iter_mut().map(|(project, _)| project).collect();
     let filters = Filters::new(&Disk, &selection, &arguments.filters.wanted(), loaded)?;
+    projects.iter_mut().for_each(|(_, engine)| engine.switch_on(&filters.rules));
     let options = CheckOptions { user: arguments.user.as_deref(), ..CheckOptions::default() };
     let is_fixing = arguments.fix || arguments.unsafe_fixes || arguments.diff;
     if is_fixing {
