@@ -6,6 +6,7 @@ mod derive;
 mod dialect;
 pub mod edit;
 mod fault;
+mod glance;
 mod json;
 mod node;
 mod path;
@@ -22,6 +23,7 @@ mod yaml;
 pub use decode::{Encoding, Text, decode};
 pub use derive::Arena;
 pub use fault::{Fault, FaultKind, Syntax, Unreadable};
+pub(crate) use glance::{GLANCE_BYTES, OtherFile, glance};
 pub use node::{Children, Lookup, Node, Type};
 pub use path::Path;
 #[doc(hidden)]

@@ -54,7 +54,8 @@ pub(crate) fn read_template(name: &str, text: &str, visit: &mut dyn FnMut(Docume
         let (root, faults) = conclude(builder, outcome);
         if root.is_some() || !faults.is_empty() {
             let root = root.map(|root| masked.restore(root, arena));
-            visit(Document { root, faults, span, arena }, layout);
+            let fault_as_written = document.faults.first().filter(|_| document.root.is_none());
+            visit(Document { root, faults, span, arena }, Layout { fault_as_written, ..layout });
         }
     });
 }

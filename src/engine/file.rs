@@ -12,13 +12,14 @@ use super::{Batch, Engine, Source, fragment};
 use crate::cluster::Facts;
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Diagnostic, LineIndex, MOST_FINDINGS, Passed, Report, Span};
-use crate::document::template::{Filler, Guess, Layout, Trial, fill};
-use crate::document::{self, Arena, Document, FaultKind, Node, suspects};
+use crate::document::template::{Filler, Guess, Layout, Trial, fill, placeholders};
+use crate::document::{self, Arena, Document, FaultKind, Node, OtherFile, suspects};
 use crate::kube::Object;
 use crate::policy::{Request, ignores_in};
 use crate::project::resembles_object;
 use crate::rules::{self, FileFault};
 
+const HOLDS_NOTHING: &str = "it holds no document";
 const NAMES_NO_KIND: &str = "it is a template that names no Kubernetes kind";
 const UNKNOWN_VALUES: &str = "values with placeholders, because the config has no `variables` for them";
 
@@ -41,6 +42,9 @@ pub(super) struct FileCheck<'f> {
 impl Engine {
     /// `index` is the file's position among those that `batch` was made from.
     pub fn check_file(&self, source: &Source<'_>, index: usize, batch: &Batch<'_>) -> Report {
+        if let Some(report) = pass_over_other_file(source, batch) {
+            return report;
+        }
         let decoded = document::decode(source.bytes);
         let written = decoded.as_ref().map_or("", |text| &text.content);
         let filled = fill(written, &self.config.variables, Filler::Any);
@@ -123,7 +127,7 @@ impl<'f> FileCheck<'f> {
         if is_broken && let Some(span) = suspects::control_block(self.text) {
             self.replace_all_with(&FileFault::Template(span));
         } else if is_empty && self.source.is_discovered {
-            self.report.pass_over(Passed::Empty, self.source.name, None, "it holds no document");
+            self.report.pass_over(Passed::Empty, self.source.name, None, HOLDS_NOTHING);
         } else if is_empty {
             self.replace_all_with(&FileFault::NoObject);
         }
@@ -147,6 +151,11 @@ impl<'f> FileCheck<'f> {
             let before = objects.partition_point(|object| object.root.span().start() <= fault.span.start());
             let holder = before.checked_sub(1).map(|last| objects[last]);
             self.add_fault(&FileFault::Document(fault), holder.filter(|it| fault.span.start() < it.root.span().end()));
+        }
+        if let Some(fault) = layout.and_then(|layout| layout.fault_as_written)
+            && objects.iter().any(|object| needs_quotes(object, line_at(self.text, fault.span.start())))
+        {
+            self.add_fault(&FileFault::Document(fault), None);
         }
         if faults.len() > MOST_FINDINGS {
             self.add_fault(&FileFault::TooManyFaults, None);
@@ -258,7 +267,7 @@ impl<'f> FileCheck<'f> {
         request: Request<'_>,
         layout: Option<Layout<'_>>,
     ) -> (Outcome, bool) {
-        let trial = Trial::new(Guess::AsWritten);
+        let trial = Trial::new(Guess::AsWritten, layout.is_some());
         let facts = self.engine.facts(&object, arena.in_trial(&trial), self.index, self.batch);
         let setting = Setting::new(self.text, self.source.path_in_project(), Some(object));
         let run = |object: Object<'_>, facts: Facts<'_>| match self.engine.inspect(object, facts, request, setting) {
@@ -266,10 +275,9 @@ impl<'f> FileCheck<'f> {
             None => (self.engine.apply_policies(object, facts, request, setting), false),
         };
         let (mut outcome, is_checked) = run(object, facts);
-        let has_derived = trial.has_derived_unknowns();
-        if !outcome.findings.is_empty() && (has_derived || layout.is_some()) {
+        if !outcome.findings.is_empty() && (trial.has_derived_unknowns() || layout.is_some()) {
             let unknowns =
-                Unknowns { object, facts, layout, has_derived, rules: &|it, facts| run(it, facts).0.findings };
+                Unknowns { object, facts, layout, first: &trial, rules: &|it, facts| run(it, facts).0.findings };
             if unknowns.drop_dependent(&mut outcome.findings) {
                 outcome.unchecked.push(("yaml/template", UNKNOWN_VALUES));
             }
@@ -296,6 +304,22 @@ impl<'f> FileCheck<'f> {
     }
 }
 
+/// A file that was found and cannot be a manifest is not parsed.
+fn pass_over_other_file(source: &Source<'_>, batch: &Batch<'_>) -> Option<Report> {
+    if !source.is_discovered {
+        return None;
+    }
+    let (what, reason) = match document::glance(source.bytes).filter(|_| !batch.patches.include(source))? {
+        OtherFile::Empty => (Passed::Empty, HOLDS_NOTHING),
+        OtherFile::Data => (Passed::DataSet, "it is data, with no Kubernetes object"),
+        OtherFile::Yaml => (Passed::OtherYaml, "it is not a Kubernetes object"),
+    };
+    let mut report = Report::default();
+    report.summary.files = 1;
+    report.pass_over(what, source.name, None, reason);
+    Some(report)
+}
+
 /// A file that was found may be a template. One that was named is about to be applied, and has no layout.
 fn read(source: &Source<'_>, text: &str, visit: &mut dyn FnMut(Document<'_>, Option<Layout<'_>>)) {
     match source.is_discovered {
@@ -312,9 +336,19 @@ fn chart_template(source: &Source<'_>, text: &str) -> Option<Span> {
 /// Where a document fails to parse for a reason that rendering may remove.
 fn unreadable_template(document: &Document<'_>, layout: Layout<'_>, text: &str) -> Option<Span> {
     let fault = document.faults.first().filter(|fault| matches!(fault.kind, FaultKind::Syntax(_)))?;
-    let line_start = text.get(..fault.span.start())?.rfind('\n').map_or(0, |newline| newline + 1);
-    let line = text[line_start..].lines().next().unwrap_or_default();
+    let line = line_at(text, fault.span.start());
     (layout.has_control_lines || line.contains("{{") || line.contains("{%")).then_some(fault.span)
+}
+
+/// The placeholders of a line that broke the YAML are all the operator's own, so nothing fills them before kubectl reads it.
+fn needs_quotes(object: &Object<'_>, line: &str) -> bool {
+    let mut found = placeholders(line).map(|it| &line[it.range]).peekable();
+    found.peek().is_some() && found.all(object.adapter().fills_placeholder)
+}
+
+fn line_at(text: &str, offset: usize) -> &str {
+    let start = text.get(..offset).and_then(|before| before.rfind('\n')).map_or(0, |newline| newline + 1);
+    text[start..].lines().next().unwrap_or_default()
 }
 
 fn helm_source(document: &str) -> Option<&str> {

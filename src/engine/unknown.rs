@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::cluster::Facts;
-use crate::diagnostic::{GateId, Span};
+use crate::diagnostic::{Edit, GateId, Span};
 use crate::document::template::{Guess, Layout, Placeholders, Trial, UnknownValue};
 use crate::document::{Arena, Node};
 use crate::kube::Object;
@@ -23,13 +23,15 @@ const MOST_SOUGHT: usize = 100;
 
 pub(super) type Rules<'r> = dyn for<'a> Fn(Object<'a>, Facts<'a>) -> Vec<Finding> + 'r;
 
+type Change<'c> = dyn for<'a> Fn(Arena<'a>, Node<'a>) -> Node<'a> + 'c;
+
 /// An object that the rules have run on as it is written.
 pub(super) struct Unknowns<'u, 'a> {
     pub object: Object<'a>,
     pub facts: Facts<'a>,
     /// Absent where the object is about to be applied, so that its placeholders are mistakes.
     pub layout: Option<Layout<'u>>,
-    pub has_derived: bool,
+    pub first: &'u Trial<'u>,
     pub rules: &'u Rules<'u>,
 }
 
@@ -48,11 +50,22 @@ impl<'a> Unknowns<'_, 'a> {
         if let Some(layout) = &self.layout {
             drop_those_near_gaps(layout, &values, &faults, findings);
             self.try_without_optional(layout, findings);
+            if layout.has_control_lines {
+                findings.iter_mut().for_each(keep_fixes_of_one_word);
+            }
         }
-        if self.has_derived || !values.is_empty() {
+        if !values.is_empty() || self.first.has_derived_unknowns() || self.has_unknown_sibling(findings) {
             self.try_guesses(placeholders.as_ref(), &faults, findings);
         }
         findings.len() < before && (!values.is_empty() || self.layout.is_some_and(|layout| layout.has_control_lines))
+    }
+
+    fn has_unknown_sibling(&self, findings: &[Finding]) -> bool {
+        let trial = Trial::new(Guess::Absent, true);
+        self.first.has_read_sibling() && !findings.is_empty() && {
+            self.run_in(&trial, &|_, root| root);
+            trial.has_derived_unknowns()
+        }
     }
 
     fn placeholders(&self, findings: &[Finding]) -> Placeholders<'a> {
@@ -114,9 +127,13 @@ impl<'a> Unknowns<'_, 'a> {
         }
     }
 
-    fn run(&self, guess: Guess<'_>, change: &dyn for<'b> Fn(Arena<'b>, Node<'b>) -> Node<'b>) -> Vec<Finding> {
+    fn run(&self, guess: Guess<'_>, change: &Change<'_>) -> Vec<Finding> {
+        self.run_in(&Trial::new(guess, self.layout.is_some()), change)
+    }
+
+    fn run_in(&self, trial: &Trial<'_>, change: &Change<'_>) -> Vec<Finding> {
         let mut findings = Vec::new();
-        Trial::new(guess).with_arena(&mut |arena| {
+        trial.with_arena(&mut |arena| {
             let object = Object { root: change(arena, self.object.root), ..self.object };
             findings = (self.rules)(object, Facts { arena, namespace: object.namespace(), ..self.facts });
         });
@@ -139,6 +156,10 @@ fn drop_those_near_gaps(
     };
     let mut holders: BTreeSet<_> = gaps.iter().map(|gap| Holder::of(gap.key)).collect();
     holders.extend(faults.iter().filter(is_collection).map(|fault| Holder::of(fault.key)));
+    // `{name}` passes for a map where one belongs.
+    let faulted: BTreeSet<_> = faults.iter().map(|fault| fault.node.span()).collect();
+    let is_map = |it: &&UnknownValue<'_>| !it.is_key && it.node.is_map() && !faulted.contains(&it.node.span());
+    holders.extend(values.iter().filter(is_map).map(|value| Holder::of(value.node.key())));
     holders.extend(values.iter().filter(|value| value.is_key).map(|value| Holder::of(value.node.parent_key())));
     let emptied: BTreeSet<_> = gaps.iter().map(|gap| gap.key_span).collect();
     findings.retain(|it| !emptied.contains(&it.span) && holders.iter().all(|holder| holder.leaves_true(it)));
@@ -149,6 +170,8 @@ fn drop_those_near_gaps(
 enum Holder {
     Metadata,
     Program,
+    /// What it holds decides where the pods go, and nothing that the API server checks elsewhere.
+    Placement,
     Other,
 }
 
@@ -157,21 +180,32 @@ impl Holder {
         match key {
             "labels" | "annotations" => Self::Metadata,
             "env" | "envFrom" | "args" | "command" | "data" | "stringData" => Self::Program,
+            "resources" | "limits" | "requests" | "nodeSelector" | "tolerations" | "affinity" => Self::Placement,
             _ => Self::Other,
         }
     }
 
     /// Nothing that it may hold would cure the finding.
     fn leaves_true(self, finding: &Finding) -> bool {
-        let is_about_itself =
-            is_of_schema(finding) || finding.rule.is_headline || finding.path.starts_with("metadata.name");
-        let is_elsewhere = match self {
-            Self::Metadata => finding.rule.follows_api_server() && !finding.path.contains("elector"),
-            Self::Program => matches!(finding.gate, GateId::ApiServer | GateId::Pods | GateId::Placement),
-            Self::Other => false,
+        let is_written = finding.target == Target::Written;
+        let is_about_itself = is_of_schema(finding) || finding.rule.is_headline || finding.path.starts_with("metadata.name");
+        let is_refused_outside = |parts: &[&str]| {
+            finding.rule.follows_api_server() && !parts.iter().any(|part| finding.path.contains(part))
         };
-        finding.target == Target::Written && (is_about_itself || is_elsewhere)
+        (is_written && is_about_itself) || match self {
+            Self::Metadata => is_refused_outside(&["elector", "metadata", "abels"]),
+            Self::Program => is_refused_outside(&["env"]) || finding.gate == GateId::Placement,
+            Self::Placement => is_refused_outside(&["resources", "ffinity"]),
+            Self::Other => false,
+        }
     }
+}
+
+/// An edit that adds or moves lines could put them into the wrong branch.
+fn keep_fixes_of_one_word(finding: &mut Finding) {
+    let span = finding.span;
+    let is_inside = |edit: &Edit| span.start() <= edit.span.start() && edit.span.end() <= span.end() && !edit.text.contains('\n');
+    finding.fixes.retain(|fix| fix.edits.iter().all(is_inside));
 }
 
 fn holds_values(form: &Form) -> bool {
@@ -196,8 +230,10 @@ fn drop_those_on(values: &[UnknownValue<'_>], findings: &mut Vec<Finding>) {
     // A message names the container or the group that it is about, whatever is wrong with it.
     let is_subject = |value: &&UnknownValue<'_>| !value.is_key && matches!(value.node.key(), "name" | "groupName");
     let texts = whole().filter(|it| !is_subject(it)).map(|it| if it.is_key { it.node.key() } else { it.node.text() });
-    let quoted: Vec<_> =
+    let mut quoted: Vec<_> =
         texts.filter(|text| !text.is_empty()).take(MOST_SOUGHT).map(|text| format!("`{text}`")).collect();
+    // What a namespace lacks, no guess at its name can supply.
+    quoted.extend(whole().any(|value| value.node.key() == "namespace").then(|| " namespace".to_owned()));
     let keys: BTreeSet<_> = whole().filter(|value| value.is_key).map(|value| value.node.key_span()).collect();
     findings.retain(|finding| match is_misspelt_key(finding) {
         true => !keys.contains(&finding.span),

@@ -5,12 +5,17 @@ use std::path::{Path, PathBuf};
 
 use super::walk::{IsExcluded, walk};
 use super::{EntryKind, Host, SetupError};
-use crate::document::{self, Arena, Lookup};
+use crate::document::{self, Arena, GLANCE_BYTES, Lookup, OtherFile, glance};
 use crate::kube::{Kind, NotAnObject, Object};
 
 /// The path of standard input. It counts as a file in the current folder.
 pub const STANDARD_INPUT: &str = "-";
 pub(super) const STANDARD_INPUT_NAME: &str = "<stdin>";
+
+/// How many bytes are kept, in all, of the small files that are no manifests.
+const ROOM_FOR_OTHER_FILES: usize = 16 << 20;
+/// What is kept of a data set: one with no rows.
+const NO_DATA: &[u8] = b"[]";
 
 #[derive(Clone, Copy, Debug)]
 pub struct Source<'s> {
@@ -46,7 +51,25 @@ pub struct File {
 
 impl File {
     pub(super) fn read(host: &dyn Host, path: &Path) -> Result<Self, SetupError> {
-        let bytes = host.read(path).map_err(|reason| SetupError::cannot_read(path, &reason))?;
+        Self::with_bytes(host, path, host.read(path))
+    }
+
+    /// A file that cannot be a manifest is kept only if it may be a chart's values, while `room` for such files lasts.
+    fn read_discovered(host: &dyn Host, path: &Path, room: &mut usize) -> Result<Self, SetupError> {
+        let bytes = host.read_start(path, GLANCE_BYTES + 1).and_then(|start| match (glance(&start), start.len()) {
+            (None, length) if length == GLANCE_BYTES + 1 => host.read(path),
+            (None | Some(OtherFile::Empty), _) => Ok(start),
+            (Some(_), length) if length <= GLANCE_BYTES && (length <= *room || is_read_by_name(path)) => {
+                *room = room.saturating_sub(length);
+                Ok(start)
+            }
+            (Some(_), _) => Ok(NO_DATA.to_vec()),
+        });
+        Ok(Self { is_discovered: true, ..Self::with_bytes(host, path, bytes)? })
+    }
+
+    fn with_bytes(host: &dyn Host, path: &Path, bytes: Result<Vec<u8>, String>) -> Result<Self, SetupError> {
+        let bytes = bytes.map_err(|reason| SetupError::cannot_read(path, &reason))?;
         let name = if path == Path::new(STANDARD_INPUT) { STANDARD_INPUT_NAME.to_owned() } else { host.name(path) };
         Ok(Self { path: path.to_owned(), name, bytes, is_discovered: false, project_path: None })
     }
@@ -91,7 +114,7 @@ fn read_each_once(
     is_excluded: &mut IsExcluded<'_>,
     on_empty_folder: fn(&Path) -> Result<(), SetupError>,
 ) -> Result<Vec<File>, SetupError> {
-    let (mut files, mut seen) = (Vec::new(), HashSet::new());
+    let (mut files, mut seen, mut room) = (Vec::new(), HashSet::new(), ROOM_FOR_OTHER_FILES);
     for named in paths {
         let is_discovered = host.kind(named) == Some(EntryKind::Folder);
         if !is_discovered && is_excluded(named, false) {
@@ -103,11 +126,17 @@ fn read_each_once(
         }
         for path in found {
             if seen.insert(path.strip_prefix(".").unwrap_or(&path).to_owned()) {
-                files.push(File { is_discovered, ..File::read(host, &path)? });
+                files.push(if is_discovered { File::read_discovered(host, &path, &mut room)? } else { File::read(host, &path)? });
             }
         }
     }
     Ok(files)
+}
+
+/// Helm, Kustomize and willrun itself look for these.
+fn is_read_by_name(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    ["values", "chart.", "kustomization.", "willrun."].iter().any(|word| name.contains(word))
 }
 
 /// Passes over whatever is not a readable object.

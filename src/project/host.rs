@@ -12,6 +12,11 @@ pub trait Host {
 
     fn read(&self, path: &Path) -> Result<Vec<u8>, String>;
 
+    /// A file's first `length` bytes, or all of a shorter one. A host that cannot stop early may give more.
+    fn read_start(&self, path: &Path, _length: usize) -> Result<Vec<u8>, String> {
+        self.read(path)
+    }
+
     /// In any order.
     fn list(&self, folder: &Path) -> Result<Vec<Entry>, String>;
 

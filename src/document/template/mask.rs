@@ -4,7 +4,7 @@
 use super::syntax::{Placeholder, Style, placeholders};
 use crate::diagnostic::Span;
 use crate::document::node::{Content, Data};
-use crate::document::{Arena, Node};
+use crate::document::{Arena, Fault, Node};
 
 /// How far the end of a comment or a statement of several lines is looked for.
 const LONGEST_STATEMENT: usize = 4096;
@@ -18,6 +18,8 @@ pub(crate) struct Layout<'t> {
     pub optional: &'t [Span],
     pub gaps: &'t [Gap<'t>],
     pub has_control_lines: bool,
+    /// Why it cannot be read as it is written.
+    pub fault_as_written: Option<&'t Fault<'t>>,
 }
 
 /// A line that stands for any number of entries or items.
@@ -95,6 +97,7 @@ impl<'t> Masked<'t> {
             optional: within(&self.marks.optional, document, |block| block.end()),
             gaps: within(&self.marks.gaps, document, |gap| gap.at),
             has_control_lines: !within(&self.marks.blanked, document, |&at| at).is_empty(),
+            fault_as_written: None,
         }
     }
 

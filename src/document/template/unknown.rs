@@ -22,7 +22,10 @@ pub(crate) enum Guess<'g> {
 /// One run of the rules on an object, and the guess that it is made under.
 pub(crate) struct Trial<'t> {
     guess: Guess<'t>,
+    /// The object's file was found in a folder, so those beside it may be templates too.
+    is_among_templates: bool,
     has_derived_unknowns: Cell<bool>,
+    has_read_sibling: Cell<bool>,
 }
 
 enum Change<'a> {
@@ -32,11 +35,16 @@ enum Change<'a> {
 }
 
 impl<'t> Trial<'t> {
-    pub fn new(guess: Guess<'t>) -> Self {
-        Self { guess, has_derived_unknowns: Cell::new(false) }
+    pub fn new(guess: Guess<'t>, is_among_templates: bool) -> Self {
+        Self { guess, is_among_templates, has_derived_unknowns: Cell::new(false), has_read_sibling: Cell::new(false) }
     }
 
-    /// An adapter has called `Arena::mark_unknown`, and it marked something.
+    /// An object from another of the checked files was read. Only a run with a guess looks for placeholders in it.
+    pub fn has_read_sibling(&self) -> bool {
+        self.has_read_sibling.get()
+    }
+
+    /// A value was unknown that is not written in the object: one that an adapter marked, or a sibling's.
     pub fn has_derived_unknowns(&self) -> bool {
         self.has_derived_unknowns.get()
     }
@@ -71,8 +79,7 @@ impl<'a> Arena<'a> {
             if holes.is_empty() {
                 holes.push(0..text.len());
             }
-            let is_typed = purpose == Purpose::Field && !matches!(node.key(), "name" | "image");
-            let guessed = match self.guessed(node, &holes, purpose, is_typed) {
+            let guessed = match self.guessed(node, &holes, purpose, may_be_typed(node, purpose)) {
                 Change::None => *node.0,
                 Change::To(guessed) => guessed,
                 Change::Removed => return Change::Removed,
@@ -81,6 +88,23 @@ impl<'a> Arena<'a> {
                 return Change::To(guessed);
             }
             Change::To(Data { place: self.0.alloc(guessed.own_place()), origin: Origin::Unknown, ..guessed })
+        })
+    }
+
+    /// An object from another of the checked files, under this arena's guess.
+    pub(crate) fn as_sibling(self, root: Node<'a>) -> Node<'a> {
+        let Some(trial) = self.1.filter(|trial| trial.is_among_templates) else { return root };
+        trial.has_read_sibling.set(true);
+        if trial.guess == Guess::AsWritten {
+            return root;
+        }
+        let placeholders = Placeholders::new(root, Vec::new(), |_| false);
+        self.changed(root, &|node, purpose| match placeholders.holes(node, purpose) {
+            holes if holes.is_empty() => Change::None,
+            holes => {
+                trial.has_derived_unknowns.set(true);
+                self.guessed(node, &holes, purpose, may_be_typed(node, purpose))
+            }
         })
     }
 
@@ -168,4 +192,9 @@ impl<'a> Arena<'a> {
             Some(items) => Change::To(node.0.with_content(Content::List(items))),
         }
     }
+}
+
+/// For a value whose field no schema has looked at: it may be a number or a boolean.
+fn may_be_typed(node: Node<'_>, purpose: Purpose) -> bool {
+    purpose == Purpose::Field && !matches!(node.key(), "name" | "image")
 }

@@ -27,6 +27,8 @@ pub(super) enum Purpose {
     /// The `env` of a container, or an item of it.
     Variables,
     VariableValue,
+    /// It names an entry of a Secret or a ConfigMap.
+    KeyReference,
     /// It is in capitals by custom: a variable's name, a Secret's key, a capability.
     Identifier,
 }
@@ -40,7 +42,8 @@ impl Purpose {
             (Self::Variables, _) => Self::VariableValue,
             (_, "command" | "args" | "entrypoint" | "subPathExpr" | "data" | "stringData") => Self::Command,
             (_, "env" | "envVars") => Self::Variables,
-            (_, "key" | "prefix" | "capabilities") => Self::Identifier,
+            (_, "secretKeyRef" | "configMapKeyRef" | "items") => Self::KeyReference,
+            (Self::KeyReference, "key") | (_, "prefix" | "capabilities") => Self::Identifier,
             _ => Self::Field,
         }
     }
