@@ -58,8 +58,9 @@ impl<'a> Facts<'a> {
     pub fn find(self, kind: Kind, name: &str, reference: Node<'a>) -> Found<'a> {
         if let Some((entry, is_in_other_file)) = self.choose(kind, name) {
             let is_sibling = self.siblings.named(kind, name).iter().any(|sibling| std::ptr::eq(sibling, entry));
+            let root = entry.tree.load(self.arena, reference);
             return Found::Listed(Listed {
-                root: entry.tree.load(self.arena, reference),
+                root: if is_sibling { self.arena.as_sibling(root) } else { root },
                 is_in_other_file,
                 is_sibling,
             });

@@ -2,6 +2,7 @@
 
 use super::{CheckOptions, Engine, Source};
 use crate::cluster::Store;
+use crate::document::template::Variables;
 use crate::project::{self, Patches};
 
 /// What the files of one run have in common.
@@ -16,20 +17,29 @@ pub struct Batch<'s> {
 impl<'s> Batch<'s> {
     /// A file's position among `sources` is the index by which it is checked later.
     pub fn new(sources: &[Source<'_>], options: &CheckOptions<'s>) -> Self {
-        Self::in_namespace(sources, options, None)
+        Self::as_applied(sources, options, None, &Variables::new())
     }
 
-    fn in_namespace(sources: &[Source<'_>], options: &CheckOptions<'s>, namespace: Option<&str>) -> Self {
+    fn as_applied(
+        sources: &[Source<'_>],
+        options: &CheckOptions<'s>,
+        namespace: Option<&str>,
+        variables: &Variables,
+    ) -> Self {
         let all = sources.iter().chain(options.siblings);
         let patches = Patches::named_in(all.clone());
-        Self { siblings: project::siblings_in(all, sources.len(), &patches, namespace), patches, user: options.user }
+        Self {
+            siblings: project::siblings_in(all, sources.len(), &patches, namespace, variables),
+            patches,
+            user: options.user,
+        }
     }
 }
 
 impl Engine {
-    /// As `Batch::new`, with the objects that name no namespace in the engine's.
+    /// As `Batch::new`, with the objects that name no namespace in the engine's, and the config's `variables` filled in.
     #[doc(hidden)]
     pub fn batch<'s>(&self, sources: &[Source<'_>], options: &CheckOptions<'s>) -> Batch<'s> {
-        Batch::in_namespace(sources, options, self.namespace())
+        Batch::as_applied(sources, options, self.namespace(), &self.config.variables)
     }
 }

@@ -188,23 +188,25 @@ impl Holder {
     /// Nothing that it may hold would cure the finding.
     fn leaves_true(self, finding: &Finding) -> bool {
         let is_written = finding.target == Target::Written;
-        let is_about_itself = is_of_schema(finding) || finding.rule.is_headline || finding.path.starts_with("metadata.name");
-        let is_refused_outside = |parts: &[&str]| {
-            finding.rule.follows_api_server() && !parts.iter().any(|part| finding.path.contains(part))
-        };
-        (is_written && is_about_itself) || match self {
-            Self::Metadata => is_refused_outside(&["elector", "metadata", "abels"]),
-            Self::Program => is_refused_outside(&["env"]) || finding.gate == GateId::Placement,
-            Self::Placement => is_refused_outside(&["resources", "ffinity"]),
-            Self::Other => false,
-        }
+        let is_about_itself =
+            is_of_schema(finding) || finding.rule.is_headline || finding.path.starts_with("metadata.name");
+        let is_refused_outside =
+            |parts: &[&str]| finding.rule.follows_api_server() && !parts.iter().any(|part| finding.path.contains(part));
+        (is_written && is_about_itself)
+            || match self {
+                Self::Metadata => is_refused_outside(&["elector", "metadata", "abels"]),
+                Self::Program => is_refused_outside(&["env"]) || finding.gate == GateId::Placement,
+                Self::Placement => is_refused_outside(&["resources", "ffinity"]),
+                Self::Other => false,
+            }
     }
 }
 
 /// An edit that adds or moves lines could put them into the wrong branch.
 fn keep_fixes_of_one_word(finding: &mut Finding) {
     let span = finding.span;
-    let is_inside = |edit: &Edit| span.start() <= edit.span.start() && edit.span.end() <= span.end() && !edit.text.contains('\n');
+    let is_inside =
+        |edit: &Edit| span.start() <= edit.span.start() && edit.span.end() <= span.end() && !edit.text.contains('\n');
     finding.fixes.retain(|fix| fix.edits.iter().all(is_inside));
 }
 

@@ -126,7 +126,11 @@ fn read_each_once(
         }
         for path in found {
             if seen.insert(path.strip_prefix(".").unwrap_or(&path).to_owned()) {
-                files.push(if is_discovered { File::read_discovered(host, &path, &mut room)? } else { File::read(host, &path)? });
+                files.push(if is_discovered {
+                    File::read_discovered(host, &path, &mut room)?
+                } else {
+                    File::read(host, &path)?
+                });
             }
         }
     }

@@ -8,6 +8,7 @@ use memchr::memmem;
 use super::{Patches, Source, each_object};
 use crate::cluster::{Home, Store};
 use crate::document;
+use crate::document::template::{Filler, Variables, fill};
 use crate::kube::Kind;
 
 /// Each is stored with its file's position among `sources`. The first `checked` are checked, and the rest
@@ -17,6 +18,7 @@ pub(crate) fn siblings_in<'s>(
     checked: usize,
     patches: &Patches,
     namespace: Option<&str>,
+    variables: &Variables,
 ) -> Store {
     let (mut siblings, mut folders) = (Store::default(), BTreeMap::new());
     for (index, source) in sources.enumerate() {
@@ -26,7 +28,8 @@ pub(crate) fn siblings_in<'s>(
         if !patches.include(source)
             && let Some(text) = document::decode(source.bytes).ok().filter(|text| may_hold_context(&text.content))
         {
-            each_object(source.name, &text.content, |object, arena| {
+            let filled = fill(&text.content, variables, Filler::Any);
+            each_object(source.name, filled.as_ref().map_or(&text.content, |it| &it.text), |object, arena| {
                 let namespace = namespace.filter(|_| object.kind.is_some_and(Kind::is_namespaced));
                 siblings.add(&namespace.map_or(object, |name| object.or_in(name, arena)), index);
             });

@@ -45,5 +45,6 @@ mod schema;
 mod snapshot;
 mod spark;
 mod support;
+mod templates;
 mod unknown_operator;
 mod volcano;

@@ -25,6 +25,12 @@ impl Host for Disk {
         bytes.map_err(|error| reason(&error))
     }
 
+    fn read_start(&self, path: &Path, length: usize) -> Result<Vec<u8>, String> {
+        let read =
+            |file: fs::File| read_bounded((&file).take(length as u64), file.metadata()?.len().min(length as u64));
+        fs::File::open(path).and_then(read).map_err(|error| reason(&error))
+    }
+
     fn list(&self, folder: &Path) -> Result<Vec<Entry>, String> {
         let describe = |entry: io::Result<DirEntry>| {
             let entry = entry?;
