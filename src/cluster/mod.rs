@@ -160,6 +160,9 @@ impl Cluster {
             Kind::TrainingRuntime | Kind::ClusterTrainingRuntime => {
                 is_any_listed(&[Kind::TrainingRuntime, Kind::ClusterTrainingRuntime])
             }
+            Kind::ServingRuntime | Kind::ClusterServingRuntime => {
+                is_any_listed(&[Kind::ServingRuntime, Kind::ClusterServingRuntime])
+            }
             Kind::ClusterQueue | Kind::LocalQueue | Kind::ResourceFlavor | Kind::Cohort => {
                 is_any_listed(&[Kind::ClusterQueue, Kind::LocalQueue])
             }

@@ -173,7 +173,7 @@ impl Engine {
         })
     }
 
-    /// A TrainJob and its runtime each hold half of a pod.
+    /// A job or a service, and its runtime, each hold half of a pod.
     fn allow_for_other_half(
         &self,
         workload: &Workload<'_>,
@@ -190,9 +190,14 @@ impl Engine {
             outcome.findings.retain(|f| !said.contains(&(f.id(), f.span, f.severity)));
         }
         // What is unknown may hold the toleration, the smaller request or the limit that these miss.
-        if workload.groups.iter().any(|group| group.is_partial) {
+        if workload.groups.iter().any(|group| group.is_partial && !group.is_lower_bound) {
             for finding in &mut outcome.findings {
                 finding.warning_if(finding.rule.needs_whole_pod);
+            }
+        }
+        if workload.object.adapter().is_base_of_services {
+            for finding in &mut outcome.findings {
+                finding.warning_if(matches!(finding.gate, GateId::Placement | GateId::Start));
             }
         }
     }

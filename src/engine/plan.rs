@@ -1,14 +1,14 @@
 //! What each job becomes. These types are the JSON contract of `plan`.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::{CheckOptions, Engine, Source};
 use crate::catalog::is_gpu;
 use crate::cluster::Facts;
-use crate::document::{self, Lookup};
+use crate::document::{self, Lookup, Node};
 use crate::kube::{Kind, Object, QosClass, Quantity, Role, resource};
 use crate::placement::pinning::{self, ContainerCpus};
 use crate::placement::{self, PlacementPlan};
@@ -137,22 +137,43 @@ impl Engine {
     ) {
         let batch = self.batch(sources, &CheckOptions { siblings: options.siblings, user: options.user });
         let live_pods = live_pods(sources.iter().chain(options.siblings));
-        for (index, source) in sources.iter().enumerate() {
-            let Ok(text) = document::decode(source.bytes) else { continue };
-            each_object(source.name, &text.content, |object, arena| {
-                let object = self.as_applied(object, arena);
-                let facts = self.facts(&object, arena, index, &batch);
-                let is_theirs = || options.user.is_none_or(|user| self.config.users.may_operate(user, &object, facts));
-                if object.kind.is_none_or(|kind| kind.role() == Role::Workload)
-                    && !is_part_of_job(&object)
-                    && is_theirs()
-                    && let (_, Some(workload)) = Self::model(object, facts)
-                {
-                    visit(index, &workload, describe(&workload, facts, source.name, &live_pods));
+        let (mut used_bases, mut with_bases) = (BTreeSet::new(), BTreeSet::new());
+        // A runtime that no service is laid over is listed too, after the jobs.
+        for wants_bases in [false, true] {
+            for (index, source) in sources.iter().enumerate() {
+                if wants_bases && !with_bases.contains(&index) {
+                    continue;
                 }
-            });
+                let Ok(text) = document::decode(source.bytes) else { continue };
+                each_object(source.name, &text.content, |object, arena| {
+                    let object = self.as_applied(object, arena);
+                    let facts = self.facts(&object, arena, index, &batch);
+                    let is_listed = match object.adapter().is_base_of_services {
+                        true if wants_bases => !used_bases.contains(&place_of(object.root)),
+                        true => {
+                            with_bases.insert(index);
+                            false
+                        }
+                        false => !wants_bases && object.kind.is_none_or(|kind| kind.role() == Role::Workload),
+                    };
+                    if is_listed
+                        && !is_part_of_job(&object)
+                        && options.user.is_none_or(|user| self.config.users.may_operate(user, &object, facts))
+                        && let (_, Some(workload)) = Self::model(object, facts)
+                    {
+                        used_bases.extend(workload.base.map(|base| place_of(base.listed.root)));
+                        visit(index, &workload, describe(&workload, facts, source.name, &live_pods));
+                    }
+                });
+            }
         }
     }
+}
+
+/// Tells an object from all others, whether it is read from its file or looked up from another.
+fn place_of(root: Node<'_>) -> (String, usize) {
+    let place = root.get("kind").unwrap_or(root).written_at();
+    (place.file.to_owned(), place.span.start())
 }
 
 impl WorkloadPlan {
@@ -225,7 +246,7 @@ fn describe(workload: &Workload<'_>, facts: Facts<'_>, file: &str, live_pods: &L
         },
         start_time: start_time.map(str::to_owned),
         chief_pod: live_pods.chief_of(workload).map(str::to_owned),
-        placement: placement::plan(workload, facts),
+        placement: if workload.object.adapter().is_base_of_services { None } else { placement::plan(workload, facts) },
         ray_autoscaler: ray::autoscaler_config(workload),
     }
 }

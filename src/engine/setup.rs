@@ -97,10 +97,7 @@ impl Engine {
     /// Jobs that happen to lie among the facts are not ours to judge, and neither is a runtime until it is used.
     fn check_cluster_file(&self, source: &Source<'_>) -> Vec<Diagnostic> {
         let Ok(text) = document::decode(source.bytes) else { return Vec::new() };
-        let is_ours = |kind: Kind| {
-            matches!(kind.role(), Role::Machines | Role::Fact)
-                && !matches!(kind, Kind::TrainingRuntime | Kind::ClusterTrainingRuntime)
-        };
+        let is_ours = |kind: Kind| matches!(kind.role(), Role::Machines | Role::Fact) && kind.adapter().is_none();
         let batch = Batch::default();
         let mut file = FileCheck::new(self, source, 0, &batch, &text.content);
         document::read_file(source.name, &text.content, |document| {

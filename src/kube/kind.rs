@@ -50,6 +50,19 @@ macro_rules! with_kinds {
             RoleBasedGroup: "workloads.x-k8s.io" "RoleBasedGroup" "rolebasedgroups",
                 Workload Namespaced => rbg::ROLE_BASED_GROUP;
             PodCliqueSet: "grove.io" "PodCliqueSet" "podcliquesets", Workload Namespaced => grove::POD_CLIQUE_SET;
+            InferenceService: "serving.kserve.io" "InferenceService" "inferenceservices",
+                Workload Namespaced => serving::kserve::SERVICE;
+            LlmInferenceService: "serving.kserve.io" "LLMInferenceService" "llminferenceservices",
+                Workload Namespaced => serving::kserve::LLM_SERVICE;
+            KaitoWorkspace: "kaito.sh" "Workspace" "workspaces", Workload Namespaced => serving::kaito::WORKSPACE;
+            KubeAiModel: "kubeai.org" "Model" "models", Workload Namespaced => serving::kubeai::MODEL;
+            NimService: "apps.nvidia.com" "NIMService" "nimservices", Workload Namespaced => serving::nim::SERVICE;
+            Notebook: "kubeflow.org" "Notebook" "notebooks", Workload Namespaced => serving::notebook::NOTEBOOK;
+            KnativeService: "serving.knative.dev" "Service" "services", Workload Namespaced => serving::knative::SERVICE;
+            StormService: "orchestration.aibrix.ai" "StormService" "stormservices",
+                Workload Namespaced => serving::aibrix::STORM_SERVICE;
+            RayClusterFleet: "orchestration.aibrix.ai" "RayClusterFleet" "rayclusterfleets",
+                Workload Namespaced => serving::aibrix::RAY_CLUSTER_FLEET;
             TorchxApp: "torchx" "AppDef" "", Workload Namespaced => torchx::APP;
 
             Node: "" "Node" "nodes", Machines Global + snapshot, source nodes::read;
@@ -67,6 +80,10 @@ macro_rules! with_kinds {
                 Fact Namespaced + snapshot => trainer::RUNTIME;
             ClusterTrainingRuntime: "trainer.kubeflow.org" "ClusterTrainingRuntime" "clustertrainingruntimes",
                 Fact Global + snapshot => trainer::RUNTIME;
+            ServingRuntime: "serving.kserve.io" "ServingRuntime" "servingruntimes",
+                Fact Namespaced + snapshot => serving::kserve::RUNTIME;
+            ClusterServingRuntime: "serving.kserve.io" "ClusterServingRuntime" "clusterservingruntimes",
+                Fact Global + snapshot => serving::kserve::RUNTIME;
             VolcanoQueue: "scheduling.volcano.sh" "Queue" "queues", Fact Global + snapshot;
             VolcanoPodGroup: "scheduling.volcano.sh" "PodGroup" "podgroups", Fact Namespaced;
             ClusterQueue: "kueue.x-k8s.io" "ClusterQueue" "clusterqueues", Fact Global + snapshot;
@@ -74,6 +91,8 @@ macro_rules! with_kinds {
             ResourceFlavor: "kueue.x-k8s.io" "ResourceFlavor" "resourceflavors", Fact Global + snapshot;
             Cohort: "kueue.x-k8s.io" "Cohort" "cohorts", Fact Global + snapshot;
 
+            LlmInferenceServiceConfig: "serving.kserve.io" "LLMInferenceServiceConfig" "llminferenceserviceconfigs",
+                Context Namespaced + snapshot;
             AdmissionCheck: "kueue.x-k8s.io" "AdmissionCheck" "admissionchecks", Context Global + snapshot;
             PriorityClass: "scheduling.k8s.io" "PriorityClass" "priorityclasses", Context Global + snapshot;
             RuntimeClass: "node.k8s.io" "RuntimeClass" "runtimeclasses", Context Global + snapshot;

@@ -13,15 +13,25 @@ const SERVICE_ACCOUNT: &str = "system:serviceaccount:";
 /// Where each operator's own manifests or chart put it. No namespace is a wildcard, since whoever may create a
 /// service account could then pass for an operator.
 const OPERATOR_ACCOUNTS: &[(&str, &[&str])] = &[
+    ("aibrix-system", &["aibrix-controller-manager"]),
     ("arena-system", &["et-operator", "mpi-operator", "pytorch-operator", "tf-job-operator"]),
     ("jobset-system", &["jobset-controller-manager"]),
-    ("kubeflow", &["mpi-operator", "spark-operator-controller", "training-operator"]),
+    ("k8s-nim-operator-system", &["k8s-nim-operator"]),
+    ("kaito-workspace", &["kaito-workspace-sa"]),
+    ("knative-serving", &["controller"]),
+    ("kserve", &["kserve-controller-manager", "llmisvc-controller-manager"]),
+    ("kubeai", &["kubeai"]),
+    (
+        "kubeflow",
+        &["mpi-operator", "notebook-controller-service-account", "spark-operator-controller", "training-operator"],
+    ),
     ("kubeflow-system", &["jobset-controller", "jobset-controller-manager", "kubeflow-trainer-controller-manager"]),
     ("kuberay-operator", &["kuberay-operator"]),
     ("kuberay-system", &["kuberay-operator"]),
     ("kueue-system", &["kueue-controller-manager"]),
     ("lws-system", &["lws-controller-manager"]),
     ("mpi-operator", &["mpi-operator"]),
+    ("nim-operator", &["k8s-nim-operator"]),
     ("ray-system", &["kuberay-operator"]),
     ("spark-operator", &["spark-operator-controller"]),
     ("volcano-system", &["volcano-controllers", "volcano-scheduler"]),

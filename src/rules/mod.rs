@@ -2,6 +2,7 @@
 
 mod breach;
 mod context;
+mod demands;
 mod finding;
 pub mod names;
 mod page;
@@ -50,6 +51,7 @@ macro_rules! rule {
 }
 
 mod accelerator;
+mod aibrix;
 mod arena;
 mod capacity;
 mod cpu;
@@ -57,10 +59,16 @@ mod eks;
 mod framework;
 mod jobset;
 mod k8s;
+mod kaito;
+mod knative;
+mod kserve;
+mod kubeai;
 mod kubeflow;
 mod kueue;
 mod label;
 mod lws;
+mod nim;
+mod notebook;
 mod operator;
 mod owner;
 mod policy;
@@ -87,6 +95,13 @@ static FAMILIES: &[&[&Rule]] = &[
     spark::RULES,
     jobset::RULES,
     lws::RULES,
+    kserve::RULES,
+    knative::RULES,
+    kaito::RULES,
+    kubeai::RULES,
+    nim::RULES,
+    notebook::RULES,
+    aibrix::RULES,
     torchx::RULES,
     eks::RULES,
     accelerator::RULES,

@@ -21,7 +21,7 @@ pub struct Workload<'a> {
     pub(crate) nested: Vec<Object<'a>>,
 }
 
-/// The object that a job is built on: a TrainJob's runtime.
+/// The object that a job is built on: the runtime of a TrainJob or an InferenceService.
 #[derive(Clone, Copy, Debug)]
 pub struct Base<'a> {
     pub listed: Listed<'a>,
@@ -58,6 +58,8 @@ pub struct Group<'a> {
     pub(crate) is_conditional: bool,
     /// Another object, which is not in view, may give its pods tolerations.
     pub(crate) may_gain_tolerations: bool,
+    /// Though it is partial, the unknown half cannot lower what it asks for, or widen its choice of nodes.
+    pub(crate) is_lower_bound: bool,
     main: Option<usize>,
 }
 
@@ -167,6 +169,7 @@ impl<'a> Group<'a> {
             is_nested: false,
             is_conditional: false,
             may_gain_tolerations: false,
+            is_lower_bound: false,
             main,
         }
     }

@@ -8,8 +8,15 @@ use crate::kube::Kind;
 
 const IDENTITY: [&str; 5] = ["/apiVersion", "/kind", "/metadata/name", "/metadata/namespace", "/metadata/labels"];
 /// Annotations of these domains are settings that rules read. Any other may hold anything.
-const SETTING_DOMAINS: [&str; 5] =
-    ["volcano.sh", "kueue.x-k8s.io", "jobset.sigs.k8s.io", "kubeflow.org", "sidecar.istio.io"];
+const SETTING_DOMAINS: [&str; 7] = [
+    "volcano.sh",
+    "serving.kserve.io",
+    "multinode",
+    "kueue.x-k8s.io",
+    "jobset.sigs.k8s.io",
+    "kubeflow.org",
+    "sidecar.istio.io",
+];
 
 pub(super) fn group_of(typed: &Value) -> &str {
     text(&typed["apiVersion"]).rsplit_once('/').map_or("", |(group, _)| group)

@@ -31,6 +31,11 @@ impl<'s, 't> Server<'s, 't> {
         Self { cx, report, outcome: Outcome::ObjectRefused }
     }
 
+    /// For what an operator's webhook or controller demands. `outcome` says what happens otherwise.
+    pub fn of_operator(outcome: &'static str, cx: &'s Context<'s>, report: &'s mut Reporter<'t>) -> Self {
+        Self { cx, report, outcome: Outcome::Other(GateId::Operator, outcome) }
+    }
+
     /// For a part that the server checks at once in a built-in kind, and else only in the `made` things.
     pub fn of_template(made: &'static str, cx: &'s Context<'s>, report: &'s mut Reporter<'t>) -> Self {
         let is_checked_at_once = match cx.object.kind {

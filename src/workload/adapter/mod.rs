@@ -48,6 +48,8 @@ pub struct Adapter {
     pub count_children: fn(&Workload<'_>, resource: &str) -> Option<u64>,
     /// The templates of the claims that it makes once, for all its pods.
     pub shared_claims: for<'a> fn(&Workload<'a>) -> Vec<Node<'a>>,
+    /// It starts no pods itself: services are laid over it, and may change how its pods run and where.
+    pub is_base_of_services: bool,
 
     // What the operator adds to the pods, beyond what `adapt` gives.
     /// An image, a volume, `/dev/shm` or the like. Requests and limits are for `adapt` to give.
@@ -67,6 +69,8 @@ pub struct Adapter {
     pub processes_per_node: for<'a> fn(&Object<'a>, &Group<'a>) -> Option<Node<'a>>,
     pub hostfile: for<'w, 'a> fn(&'w Workload<'a>) -> Option<Hostfile<'w, 'a>>,
     pub entrypoint: for<'a> fn(&Object<'a>) -> Option<Entrypoint<'a>>,
+    /// The operator has nodes made for the pods, so today's nodes prove nothing.
+    pub starts_own_nodes: fn(&Object<'_>) -> bool,
 
     // How the pods are reached.
     /// They look each other up in the cluster's DNS.
@@ -122,6 +126,7 @@ impl Adapter {
         own_account: |_| None,
         count_children: |_, _| None,
         shared_claims: |_| Vec::new(),
+        is_base_of_services: false,
         may_complete_pods: true,
         may_add_ports: true,
         overrides_variable: |_| false,
@@ -133,6 +138,7 @@ impl Adapter {
         processes_per_node: |_, _| None,
         hostfile: |_| None,
         entrypoint: |_| None,
+        starts_own_nodes: |_| false,
         finds_peers_by_name: false,
         pod_names: |_, _| PodNames::Unknown,
         has_users_services: false,

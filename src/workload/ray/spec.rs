@@ -1,11 +1,11 @@
-//! Typed views of a Ray object as it was written, whichever of the four kinds it is.
+//! Typed views of a Ray object as it was written, whichever kind it is.
 
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::{Kind, Object};
 use crate::workload::Group;
 
-pub const KINDS: &[Kind] = &[Kind::RayCluster, Kind::RayJob, Kind::RayService, Kind::RayCronJob];
+pub const KINDS: &[Kind] = &[Kind::RayCluster, Kind::RayJob, Kind::RayService, Kind::RayCronJob, Kind::RayClusterFleet];
 
 /// What the head is called in labels and in the autoscaler's config.
 pub const HEAD_GROUP: &str = "headgroup";
@@ -80,6 +80,7 @@ impl<'a> RayCluster<'a> {
         let node = match object.kind? {
             Kind::RayCluster => object.spec(),
             Kind::RayService => object.spec().get("rayClusterConfig"),
+            Kind::RayClusterFleet => object.spec().at(&["template", "spec"]),
             _ => RayJob::of(object)?.get("rayClusterSpec"),
         };
         node.filter(|node| node.is_map()).map(|node| Self { object, node })
@@ -99,9 +100,13 @@ impl<'a> RayCluster<'a> {
         self.object.stored_name().into_owned() + generated_suffix(self.object)
     }
 
-    /// A RayCronJob's annotations do not reach its clusters.
+    /// A RayCronJob's annotations do not reach its clusters, and a fleet's have those of its template.
     pub fn annotation(self, key: &str) -> Option<Node<'a>> {
-        if self.object.is(Kind::RayCronJob) { None } else { self.object.annotation(key) }
+        match self.object.kind? {
+            Kind::RayCronJob => None,
+            Kind::RayClusterFleet => self.object.spec().at(&["template", "metadata", "annotations", key]),
+            _ => self.object.annotation(key),
+        }
     }
 
     pub fn head(self) -> Option<RayGroup<'a>> {

@@ -1,0 +1,56 @@
+use super::{NO_PODS, REFUSED, SERVICE};
+use crate::diagnostic::words::quote;
+use crate::document::Lookup;
+use crate::rules::k8s::server::Server;
+use crate::rules::{Context, Reporter};
+use crate::workload::serving::kserve::{Model, components};
+
+rule! {
+    /// KServe cannot fetch a model from where an InferenceService says.
+    ///
+    /// A component has `storageUri` or `storageUris`, not both. A scheme that KServe lacks is a warning, as a
+    /// ClusterStorageContainer can add it.
+    ///
+    /// ```yaml fails InferenceService
+    /// predictor: {model: {storageUri: "huggingface://acme/chat"}}
+    /// ```
+    /// ```yaml passes InferenceService
+    /// predictor: {model: {storageUri: "hf://acme/chat"}}
+    /// ```
+    id: "kserve/storage",
+    severity: Error,
+    gate: Operator,
+    follows: "KServe 0.20",
+    checks: [Kinds(SERVICE, check)],
+}
+
+const SCHEMES: [&str; 12] =
+    ["gs", "s3", "pvc", "file", "http", "https", "hdfs", "webhdfs", "oci", "oci+native", "oci+fetch", "hf"];
+
+fn check(cx: &Context, report: &mut Reporter) {
+    let server = &mut Server::of_operator(REFUSED, cx, report);
+    for component in components(&cx.object) {
+        let uri = Model::of(component).and_then(|model| model.node.get("storageUri"));
+        if uri.is_some() {
+            server.field(component, "storageUris").forbidden("beside `storageUri`");
+        }
+        for source in component.get("storageUris").items() {
+            let fault = |path: &str| match path {
+                "/" => Some("is the root"),
+                _ => path.contains("..").then_some("holds `..`"),
+            };
+            server.field(source, "mountPath").passes(fault, "Use a folder such as `/mnt/models`");
+        }
+        if let Some(uri) = uri
+            && let Some((scheme, _)) = uri.text().split_once("://").filter(|(scheme, _)| !SCHEMES.contains(scheme))
+        {
+            let message =
+                format!("KServe cannot fetch from {}, so {NO_PODS} unless the site has added that", quote(scheme));
+            server
+                .report
+                .at(uri, message)
+                .help("Use a scheme such as `hf://`, `s3://`, `gs://`, `oci://` or `pvc://`")
+                .warning();
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! KServe: an InferenceService is laid over a runtime, and an LLMInferenceService over a preset and its configs.
+
+mod llm;
+mod model;
+mod multi_node;
+mod placeholders;
+mod runtime;
+mod service;
+
+pub(crate) use llm::base_config;
+pub(crate) use model::{FRAMEWORKS, Model};
+pub(crate) use multi_node::{GPU_TYPES, gpu_types, parallel_size};
+pub(crate) use placeholders::{METADATA_FIELDS, actions};
+pub(crate) use runtime::{Choice, RUNTIME_KINDS, Runtime};
+pub(crate) use service::{DEFAULT_AMOUNTS, Mode, components, has_default_amounts};
+
+use super::SERVER;
+use crate::workload::adapter::{Adapter, Chief, Docs, Form, Teamwork};
+
+pub(crate) const MAIN_CONTAINER: &str = "kserve-container";
+pub(crate) const TRANSFORMER_CONTAINER: &str = "transformer-container";
+pub(crate) const WORKER_CONTAINER: &str = "worker-container";
+
+const KSERVE: Adapter = Adapter {
+    operator: Some("KServe"),
+    docs: Docs { follows: "[KServe 0.20](serving.md)", ..Docs::NONE },
+    fills_placeholder: placeholders::is_kserves,
+    teamwork: Teamwork::Gangs,
+    ..SERVER
+};
+
+pub(crate) const SERVICE: Adapter = Adapter {
+    adapt: service::adapt,
+    docs: Docs {
+        chief: "predictor",
+        together: "with `workerSpec`, head and workers",
+        longest_name: "53",
+        ..KSERVE.docs
+    },
+    is_made_by_controllers: true,
+    job_labels: &[service::NAME_LABEL],
+    is_chief_pod: |pod, _| pod.has("component", "predictor"),
+    form: Form { chief: Chief::Required, replicas_key: Some("minReplicas"), ..SERVER.form },
+    ..KSERVE
+};
+
+pub(crate) const LLM_SERVICE: Adapter = Adapter {
+    adapt: llm::adapt,
+    docs: Docs { chief: "`template`", together: "with `worker`, one replica", ..KSERVE.docs },
+    form: Form { chief: Chief::Required, replicas_key: Some("replicas"), ..SERVER.form },
+    ..KSERVE
+};
+
+pub(crate) const RUNTIME: Adapter = Adapter {
+    adapt: runtime::adapt,
+    may_be_mutated: false,
+    is_base_of_services: true,
+    teamwork: Teamwork::Unknown,
+    ..KSERVE
+};
