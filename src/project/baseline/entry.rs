@@ -53,10 +53,18 @@ impl KnownFinding {
 
     /// What stays the same when a list gains an item above the finding. The severity is left to be compared.
     pub fn identity(&self) -> [String; 6] {
-        let Self { file, object, rule, value, path, message, .. } = self;
+        self.identity_in(&self.object)
+    }
+
+    pub(super) fn kind(&self) -> &str {
+        self.object.split_once(' ').map_or(&self.object, |(kind, _)| kind)
+    }
+
+    pub(super) fn identity_in(&self, object: &str) -> [String; 6] {
+        let Self { file, rule, value, path, message, .. } = self;
         [
             file.clone(),
-            object.clone(),
+            object.to_owned(),
             rule.clone(),
             without_places(value),
             without_places(path),

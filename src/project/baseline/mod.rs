@@ -115,6 +115,9 @@ fn describe(findings: &[&Diagnostic], folder: &Path, texts: &Texts<'_>, places: 
     entries
 }
 
+type ObjectOf = fn(&KnownFinding) -> &str;
+type Test = fn(&KnownFinding) -> bool;
+
 /// Whether each finding has an entry of its own, and the entries that are left over.
 fn pair(found: &[KnownFinding], entries: &[KnownFinding]) -> (Vec<bool>, Vec<KnownFinding>) {
     // Those that have not moved in their lists go first, so that of two alike the new one is reported.
@@ -123,16 +126,24 @@ fn pair(found: &[KnownFinding], entries: &[KnownFinding]) -> (Vec<bool>, Vec<Kno
     let take_exact = |finding| unused.get_mut(finding).filter(|left| **left > 0).map(|left| *left -= 1).is_some();
     let mut is_known: Vec<_> = found.iter().map(take_exact).collect();
 
-    let mut alike: HashMap<_, Vec<&KnownFinding>> = HashMap::new();
-    for (entry, left) in unused.into_iter().filter(|&(_, left)| left > 0) {
-        alike.entry(entry.identity()).or_default().extend(std::iter::repeat_n(entry, left));
+    let mut left: Vec<_> = unused.into_iter().flat_map(|(entry, left)| std::iter::repeat_n(entry, left)).collect();
+    // An object has no name in what is rendered, and a file may be rendered in one run and not in another.
+    let (any, nameless): (Test, Test) = (|_| true, |it| it.object == it.kind());
+    let passes: [(ObjectOf, Test, Test); 3] =
+        [(|it| &it.object, any, any), (KnownFinding::kind, nameless, any), (KnownFinding::kind, any, nameless)];
+    for (object, takes_entry, takes_finding) in passes {
+        let mut alike: HashMap<_, Vec<&KnownFinding>> = HashMap::new();
+        for entry in left.extract_if(.., |entry| takes_entry(entry)) {
+            alike.entry(entry.identity_in(object(entry))).or_default().push(entry);
+        }
+        alike.values_mut().for_each(|entries| entries.sort_by_key(|entry| entry.severity));
+        for (finding, is_known) in found.iter().zip(&mut is_known).filter(|(it, known)| !**known && takes_finding(it)) {
+            // A warning that has become an error is a new finding.
+            let entries = alike.get_mut(&finding.identity_in(object(finding)));
+            *is_known = entries.and_then(|it| it.pop_if(|entry| entry.severity >= finding.severity)).is_some();
+        }
+        left.extend(alike.into_values().flatten());
+        left.sort();
     }
-    for (finding, is_known) in found.iter().zip(&mut is_known).filter(|(_, is_known)| !**is_known) {
-        // The most severe entry is the last. A warning that has become an error is a new finding.
-        let entries = alike.get_mut(&finding.identity());
-        *is_known = entries.and_then(|it| it.pop_if(|entry| entry.severity >= finding.severity)).is_some();
-    }
-    let mut left_over: Vec<_> = alike.into_values().flatten().cloned().collect();
-    left_over.sort();
-    (is_known, left_over)
+    (is_known, left.into_iter().cloned().collect())
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use willrun::project::{self, Filtered, Filters, Selection, Wanted};
-use willrun::{Diagnostic, Report};
+use willrun::{Diagnostic, ObjectId, Report};
 
 use crate::support::cli::{Folder, Run};
 use crate::support::memory::Memory;
@@ -230,4 +230,30 @@ fn the_entries_of_a_chart_that_was_not_rendered_are_not_stale() {
     without_helm.could_not_check("chart/Chart.yaml", None, "helm is not installed");
     assert_eq!(filtered(&host, without_helm, false).baselines[0].stale, []);
     assert_eq!(filtered(&host, Report::default(), false).baselines[0].stale.len(), 1);
+}
+
+#[test]
+fn a_finding_is_known_whether_its_file_is_rendered_or_not() {
+    let (text, kustomization) = (pod_with(&["4GiB"]), ("prod/kustomization.yaml", ""));
+    let files = [("base/a.yaml", &*text), kustomization];
+    let plain = Diagnostic { file: files[0].0.to_owned(), ..check(&text).first().clone() };
+    let rendered_as = |name: &str| Diagnostic {
+        object: plain.object.clone().map(|object| ObjectId { name: name.to_owned(), ..object }),
+        renders: vec!["prod".to_owned()],
+        ..plain.clone()
+    };
+    let report = |findings: &[&Diagnostic]| Report {
+        diagnostics: findings.iter().copied().cloned().collect(),
+        ..Report::default()
+    };
+    let all = [rendered_as("train-x7f2k"), rendered_as("train-p9d4q"), plain.clone()];
+    for first in &all {
+        let known =
+            filtered(&Memory::with(&files), report(&[first]), true).baselines.remove(0).update.unwrap().new.unwrap();
+        let host = Memory::with(&[files[0], files[1], ("known.json", &known)]);
+        for later in &all {
+            assert_eq!(filtered(&host, report(&[later]), false).report.diagnostics, []);
+            assert_eq!(filtered(&host, report(&[first, later]), false).report.diagnostics.len(), 1);
+        }
+    }
 }
