@@ -47,7 +47,13 @@ impl Destination {
         if spec.get("managedBy").or(spec.at(&["runPolicy", "managedBy"])).str() == Some(MULTIKUEUE) {
             return Self::OtherCluster;
         }
-        let Some(queue) = cluster_queue(object, facts) else { return Self::KnownNodes };
+        let Some(queue) = cluster_queue(object, facts) else {
+            // A queue that could not be read may have any check.
+            let is_unread = |kind| facts.cluster.assumptions.partial.contains(kind);
+            let may_be_unread = [Kind::LocalQueue, Kind::ClusterQueue].iter().any(is_unread)
+                && managed_metadata(object).get("labels").has(KUEUE_QUEUE);
+            return if may_be_unread { Self::NewNodes } else { Self::KnownNodes };
+        };
         let of_check = |(check, _)| match controller_of(check, queue, facts) {
             Some(MULTIKUEUE) => Self::OtherCluster,
             Some(PROVISIONING) | None => Self::NewNodes,

@@ -1,6 +1,6 @@
 //! What a snapshot keeps of live objects, and what `check` makes of it.
 
-use crate::support::{POD, Site, example, patch, yaml};
+use crate::support::{POD, Site, example, patch, pod, yaml};
 use serde_json::json;
 use willrun::engine::snapshot::{RESOURCES, Reach, Snapshot, trim};
 use willrun::kube::Kind;
@@ -71,4 +71,39 @@ fn a_policy_never_brings_in_a_secret() {
     add(&mut snapshot, Kind::AdmissionPolicyBinding, &[&binding], Reach::Everything);
     assert!(snapshot.wanted_parameters().is_empty());
     assert_eq!(snapshot.gaps(), ["left out the Secret parameters of policy p: they may hold secrets"]);
+}
+
+#[test]
+fn operators_are_known_by_their_images() {
+    let deployment = |image: &str, replicas: u8| json!({"spec": {"replicas": replicas, "template": {"spec": {"containers": [{"image": image}]}}}});
+    let mut snapshot = Snapshot::new("v1.34.3");
+    snapshot.add_operators(&[
+        deployment("quay.io/kuberay/operator:v1.4.2", 1),
+        deployment("mirror.example/ml/kuberay-operator:v1.3.0@sha256:0a", 1),
+        deployment("kuberay/operator:v1.0.0", 0),
+        deployment("registry.k8s.io/kueue/kueue:v0.18.1", 2),
+        deployment("volcanosh/vc-controller-manager:latest", 1),
+        deployment("example.com/hyperpod-training-operator:1.0.0", 1),
+    ]);
+    assert_eq!(snapshot.header()["operators"], json!({"kuberay": "1.3", "kueue": "0.18"}));
+    Site::cluster(&snapshot.to_string()).check(POD).is_clean();
+}
+
+#[test]
+fn other_nodes_may_lie_beside_the_node_pools() {
+    let mut snapshot = snapshot_of(Kind::KarpenterNodePool, &[&example("clusters/karpenter.yaml")], Reach::Everything);
+    add(&mut snapshot, Kind::Node, &[], Reach::Everything);
+    let summary = Site::cluster(&snapshot.to_string()).check(pod("nodeSelector: {team: vision}")).report.summary;
+    assert_eq!((summary.errors, summary.warnings), (0, 1));
+}
+
+#[test]
+fn a_list_of_complete_kinds_takes_any_kind_but_a_typo() {
+    let is_read = |kind| {
+        Site::cluster(&format!("{{apiVersion: willrun/v1, kind: ClusterFacts, lists: {{complete: [{kind}]}}}}"))
+            .engine()
+            .is_ok()
+    };
+    assert!(["Secret", "Pod", "StorageClass", "Role", "Certificate"].into_iter().all(is_read));
+    assert!(!["Nodes", "nodes", "ResourceQuta", "a.b", "7"].into_iter().any(is_read));
 }

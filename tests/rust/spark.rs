@@ -1,4 +1,4 @@
-use crate::support::{check, example, patch, plan, with_spec};
+use crate::support::{Site, check, example, patch, plan, with_spec};
 use serde_json::{Value, json};
 
 fn with(spec: &str) -> String {
@@ -124,4 +124,15 @@ fn a_scheduled_application_is_checked_like_one_that_runs_now() {
     scheduled(&format!("metadata: {{name: {}}}", "a".repeat(44))).gives(&["error spark/name metadata.name"]);
     scheduled("spec: {schedule: 0 25 * * *}").gives(&["error spark/schedule spec.schedule"]);
     scheduled("spec: {schedule: '@every 5m', timeZone: Europe/Oslo}").is_clean();
+}
+
+#[test]
+fn an_older_operator_takes_any_spark_setting() {
+    let application = with("sparkConf: {spark.kubernetes.container.image: 'spark:4'}");
+    let counts = |release| {
+        let summary =
+            Site::config(&format!("operators: {{spark-operator: '{release}'}}")).check(&application).report.summary;
+        (summary.errors, summary.warnings)
+    };
+    assert_eq!([counts("2.4"), counts("2.5"), counts("2.6")], [(0, 0), (0, 1), (1, 0)]);
 }

@@ -64,3 +64,12 @@ fn what_no_operator_changes_is_found() {
         assert_eq!(checked.first().rule, "runtime/ranks-above-gpus");
     }
 }
+
+#[test]
+fn the_summary_says_how_little_a_crd_shows() {
+    let says = |checked: &Checked, words| checked.report.summary.unchecked.iter().any(|note| note.contains(words));
+    let [job, trainer] = in_both("command: [train]");
+    assert!(!says(&job, "only from its CRD") && says(&trainer, "only its schema and its pod templates"));
+    let empty = Site::cluster(CRD).check("{apiVersion: example.com/v1, kind: Trainer, metadata: {name: a}}");
+    assert!(says(&empty, "only its schema was checked"));
+}

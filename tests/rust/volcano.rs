@@ -154,3 +154,32 @@ fn a_queue_fits_under_its_parent() {
     };
     assert_eq!([annotated("1/2"), annotated("1"), annotated("1/0")], [0, 1, 1]);
 }
+
+#[test]
+fn its_service_may_start_with_a_digit_from_kubernetes_1_36() {
+    Site::version("1.36").check(patch(&with("{}"), "metadata: {name: 3d}")).is_clean();
+}
+
+#[test]
+fn an_older_release_takes_a_guarantee_without_deserved() {
+    let manifest = queue("a", "spec: {guarantee: {resource: {cpu: 4}}}");
+    check(&manifest).says("by Volcano 1.15");
+    Site::config("operators: {volcano: '1.14'}").check(&manifest).is_clean();
+}
+
+#[test]
+fn another_scheduler_may_not_read_the_queue() {
+    let cluster = queue("small", "spec: {capability: {cpu: 1m}}");
+    let errors = |name| {
+        Site::cluster(&cluster).check(with(&format!("{{queue: small, schedulerName: {name}}}"))).report.summary.errors
+    };
+    assert_eq!([errors("volcano"), errors("default-scheduler")], [1, 0]);
+}
+
+#[test]
+fn a_pod_template_is_held_to_the_strict_rules() {
+    for fields in ["env: [{name: 'a b', value: c}]", "envFrom: [{prefix: 1_, configMapRef: {name: a}}]"] {
+        let job = with(&format!("tasks: {{0: {{template: {{spec: {{containers: {{0: {{{fields}}}}}}}}}}}}}"));
+        assert_eq!(check(job).first().rule, "volcano/pod-template", "{fields}");
+    }
+}

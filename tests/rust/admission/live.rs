@@ -33,8 +33,9 @@ fn an_object_that_would_stop_an_engine_is_refused_alone() {
 }
 
 #[test]
-fn only_arenas_config_map_is_watched_and_no_admission_policy() {
+fn only_two_config_maps_are_watched_and_no_admission_policy() {
     let watched = resources();
-    assert_eq!(watched.iter().find(|it| it.plural == "configmaps").unwrap().name, "arena-config");
+    let names: Vec<_> = watched.iter().filter(|it| it.plural == "configmaps").map(|it| it.name).collect();
+    assert_eq!(names, ["arena-config", "kueue-manager-config"]);
     assert!(watched.iter().all(|it| it.group != "admissionregistration.k8s.io"));
 }

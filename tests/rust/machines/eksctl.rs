@@ -336,3 +336,34 @@ fn other_faults_of_a_cluster_file_are_findings_in_it() {
     let checked = Site::cluster(&managed("maxSize: 1")).check(crate::support::POD);
     assert_eq!(checked.gives(&["error eks/group-size managedNodeGroups[0].maxSize"]).first().file, "cluster.yaml");
 }
+
+#[test]
+fn a_running_cluster_may_be_older_than_the_default() {
+    assert_rows_in_both("amiFamily: AmazonLinux2 => warning eks/ami-family amiFamily");
+}
+
+#[test]
+fn a_role_that_exists_takes_no_policies() {
+    assert_rows_in_both(
+        "iam: {instanceRoleARN: a, withAddonPolicies: {fsx: false}} =>
+         iam: {instanceRoleARN: a, withAddonPolicies: {fsx: true}} => error eks/iam iam.withAddonPolicies.fsx
+         iam: {instanceRoleARN: a, instanceRoleName: b} => error eks/iam iam.instanceRoleName",
+    );
+    let account = |fields| check(config(&format!("iam: {{withOIDC: true, serviceAccounts: [{{{fields}}}]}}")));
+    account("metadata: {name: a}, wellKnownPolicies: {autoScaler: true}").is_clean();
+    account("metadata: {name: a}").gives(&["error eks/iam iam.serviceAccounts[0]"]);
+    account("attachRoleARN: a").gives(&["error eks/iam iam.serviceAccounts[0].metadata"]);
+}
+
+#[test]
+fn runtimes_and_images_that_eksctl_refuses_or_does_not_know() {
+    assert_rows(
+        managed,
+        "amiFamily: AmazonLinux2023, ami: ami-1, ssh: {enableSsm: true} => error eks/custom-ami ssh.enableSsm",
+    );
+    assert_rows(
+        self_managed,
+        "containerRuntime: containerd, overrideBootstrapCommand: a => error eks/group-option overrideBootstrapCommand
+         amiFamily: Ubuntu2404, instanceType: trn2.3xlarge => warning eks/ami-for-type amiFamily",
+    );
+}

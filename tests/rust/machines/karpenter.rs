@@ -1,4 +1,4 @@
-use crate::support::{Site, check, example, with_spec};
+use crate::support::{Site, check, container, example, pod, with_spec};
 
 const REQUIREMENTS: &str = "spec.template.spec.requirements";
 
@@ -32,6 +32,9 @@ fn malformed_requirements() {
         ("{key: size, operator: Gte, values: ['1', '2']}", "values"),
         ("{key: size, operator: Lt, values: [big]}", "values"),
         ("{operator: Exists}", "key"),
+        ("{key: a b, operator: Exists}", "key"),
+        ("{key: karpenter.k8s.aws/instance-gpu-type, operator: Exists}", "key"),
+        ("{key: team, operator: In, values: ['a, b']}", "values[0]"),
         ("{key: kubernetes.io/hostname, operator: Exists}", "key"),
         ("{key: karpenter.sh/team, operator: Exists}", "key"),
         ("{key: karpenter.sh/capacity-type, operator: In, values: [ondemand]}", "values[0]"),
@@ -44,10 +47,15 @@ fn malformed_requirements() {
 
 #[test]
 fn settings_that_clash() {
+    let budget = |fields| format!("disruption: {{consolidateAfter: 1m, budgets: [{{{fields}}}]}}");
     for (spec, path) in [
         ("{replicas: 2, limits: {nodes: 4, cpu: 8}}", "limits.cpu"),
         ("{replicas: 2, weight: 5}", "weight"),
-        ("disruption: {budgets: [{nodes: '0', schedule: '@daily'}]}", "disruption.budgets[0].duration"),
+        (&budget("nodes: '0', schedule: '@daily'"), "disruption.budgets[0].duration"),
+        (&budget("nodes: '0', schedule: '@daily', duration: 90s"), "disruption.budgets[0].duration"),
+        (&budget("nodes: '0', schedule: daily, duration: 1h30m"), "disruption.budgets[0].schedule"),
+        (&budget("nodes: 200%"), "disruption.budgets[0].nodes"),
+        ("disruption: {consolidationPolicy: WhenEmpty}", "disruption.consolidateAfter"),
         ("template: {spec: {expireAfter: 30d}}", "template.spec.expireAfter"),
         ("template: {spec: {terminationGracePeriod: Never}}", "template.spec.terminationGracePeriod"),
     ] {
@@ -88,5 +96,30 @@ fn a_machine_that_we_do_not_know_is_a_note() {
 fn a_value_that_cannot_be_read_stops_the_run() {
     for spec in ["limits: {cpu: lots}", "replicas: two", "template: {spec: {requirements: {key: a}}}", "template: []"] {
         assert!(Site::cluster(&node_pool("", spec)).engine().is_err(), "{spec}");
+    }
+}
+
+#[test]
+fn another_cloud_has_capacity_types_of_its_own() {
+    let class = "template: {spec: {nodeClassRef: {group: example.com, kind: NodeClass}}}";
+    check(node_pool("{key: karpenter.sh/capacity-type, operator: In, values: [preemptible]}", class)).is_clean();
+}
+
+#[test]
+fn an_open_pool_may_launch_a_type_that_the_catalog_lacks() {
+    let (arm, g5) = ("{key: kubernetes.io/arch, operator: In, values: [arm64]}", &instance("family", "In", "g5"));
+    let selecting = |key: &str, value: &str| pod(&format!("nodeSelector: {{{key}: {value}}}"));
+    let of_type = |name| selecting("node.kubernetes.io/instance-type", name);
+    let huge = container("resources: {requests: {cpu: 5000}}");
+    for (requirement, pod, is_proved) in [
+        (arm, of_type("a1.xlarge"), false),
+        (arm, selecting("karpenter.k8s.aws/instance-family", "a1"), false),
+        (arm, of_type("m5.xlarge"), true),
+        (g5, of_type("a1.xlarge"), true),
+        (arm, huge.clone(), false),
+        (g5, huge, true),
+    ] {
+        let summary = Site::cluster(&node_pool(requirement, "{}")).check(&pod).report.summary;
+        assert_eq!((summary.errors, summary.warnings), if is_proved { (1, 0) } else { (0, 1) }, "{requirement} {pod}");
     }
 }

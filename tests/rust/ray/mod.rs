@@ -5,6 +5,7 @@ mod bad_input;
 mod cluster;
 mod job;
 mod pods;
+mod releases;
 mod service;
 mod start;
 mod tpu;

@@ -1,5 +1,10 @@
 //! Kueue's objects, and the admission of jobs.
 
+mod config;
+mod nodes;
+mod topology;
+mod webhooks;
+
 use crate::support::{Checked, Site, check, example, patch, with_spec};
 
 const LABEL: &str = "metadata.labels[kueue.x-k8s.io/queue-name]";
@@ -90,14 +95,11 @@ fn a_default_request_needs_a_quota_too() {
 
 #[test]
 fn only_a_proof_that_no_flavors_serve_is_an_error() {
-    let object = |kind, name, spec| {
-        format!("---\n{{apiVersion: kueue.x-k8s.io/v1beta2, kind: {kind}, metadata: {{name: {name}}}, spec: {spec}}}\n")
-    };
     let queue =
         with_spec(QUEUE, "resourceGroups: {0: {flavors: {1: {name: b, resources: [{name: cpu, nominalQuota: 4}]}}}}");
-    let cluster = object("LocalQueue", "default", "{clusterQueue: all}")
-        + &object("ResourceFlavor", "a", "{}")
-        + &object("ResourceFlavor", "b", "{}")
+    let cluster = object("LocalQueue", "default", "clusterQueue: all")
+        + &object("ResourceFlavor", "a", "")
+        + &object("ResourceFlavor", "b", "")
         + "---\n"
         + &queue;
     let role = |name, cpus| {
@@ -105,7 +107,7 @@ fn only_a_proof_that_no_flavors_serve_is_an_error() {
             "{{name: {name}, template: {{spec: {{template: {{spec: {{containers: [{{name: main, image: 'train:1', resources: {{requests: {{cpu: {cpus}}}}}}}]}}}}}}}}}}"
         )
     };
-    let verdict = |first: u32, second: u32| {
+    let counts = |first: u32, second: u32| {
         let roles = [role("one", first), role("two", second)].join(", ");
         let job = format!(
             "{{apiVersion: jobset.x-k8s.io/v1alpha2, kind: JobSet, metadata: {{name: train}}, spec: {{replicatedJobs: [{roles}]}}}}"
@@ -113,7 +115,7 @@ fn only_a_proof_that_no_flavors_serve_is_an_error() {
         let summary = Site::cluster(&cluster).check(job).report.summary;
         (summary.errors, summary.warnings)
     };
-    assert_eq!([verdict(8, 4), verdict(4, 8), verdict(5, 5)], [(0, 0), (0, 1), (1, 0)]);
+    assert_eq!([counts(8, 4), counts(4, 8), counts(5, 5)], [(0, 0), (0, 1), (1, 0)]);
 }
 
 #[test]
@@ -146,4 +148,48 @@ fn a_jobs_settings_are_checked() {
         check(patch(&pods(4), &format!("metadata: {{{map}: {{kueue.x-k8s.io/{key}: '{value}'}}}}")))
             .gives(&[&format!("error kueue/job-setting metadata.{map}[kueue.x-k8s.io/{key}]")]);
     }
+}
+
+fn object(kind: &str, name: &str, spec: &str) -> String {
+    format!("---\n{{apiVersion: kueue.x-k8s.io/v1beta2, kind: {kind}, metadata: {{name: {name}}}, spec: {{{spec}}}}}\n")
+}
+
+/// A resource group with a quota of 8 for each resource of each flavor.
+fn group(resources: &[&str], flavors: &[&str]) -> String {
+    let quotas: Vec<_> = resources.iter().map(|name| format!("{{name: {name}, nominalQuota: 8}}")).collect();
+    let flavor = |name| format!("{{name: {name}, resources: [{}]}}", quotas.join(", "));
+    let flavors: Vec<_> = flavors.iter().map(flavor).collect();
+    format!("{{coveredResources: [{}], flavors: [{}]}}", resources.join(", "), flavors.join(", "))
+}
+
+/// The way from `JOB` to a ClusterQueue with these groups and further fields, and the plain flavor `a`.
+fn queues(groups: &[String], fields: &str) -> String {
+    let spec = format!("namespaceSelector: {{}}, resourceGroups: [{}], {fields}", groups.join(", "));
+    object("LocalQueue", "training, namespace: ml", "clusterQueue: all")
+        + &object("ClusterQueue", "all", &spec)
+        + &object("ResourceFlavor", "a", "")
+}
+
+fn gpu_queue(fields: &str) -> String {
+    queues(&[group(&["cpu", "nvidia.com/gpu"], &["a"])], fields)
+}
+
+fn configuration(fields: &str) -> String {
+    format!("---\n{{apiVersion: config.kueue.x-k8s.io/v1beta2, kind: Configuration, {fields}}}\n")
+}
+
+/// Each finding as `severity rule`, between semicolons.
+fn verdict(checked: &Checked) -> String {
+    let lines = checked.report.diagnostics.iter().map(|it| format!("{} {}", it.severity.name(), it.rule));
+    lines.collect::<Vec<_>>().join("; ")
+}
+
+fn against(cluster: &str, job: &str) -> String {
+    verdict(&Site::cluster(cluster).check(job))
+}
+
+/// An example job, in the queue of `JOB`.
+fn queued(kind: &str) -> String {
+    let metadata = "metadata: {namespace: ml, labels: {kueue.x-k8s.io/queue-name: training}}";
+    patch(&example(&format!("jobs/{kind}.yaml")), metadata)
 }
