@@ -178,7 +178,7 @@ fn another_scheduler_may_not_read_the_queue() {
 
 #[test]
 fn a_pod_template_is_held_to_the_strict_rules() {
-    for fields in ["env: [{name: 'a b', value: c}]", "envFrom: [{prefix: 1_, configMapRef: {name: a}}]"] {
+    for fields in ["env: [{name: 'a b', value: c}]", "envFrom: [{prefix: 3D_, configMapRef: {name: a}}]"] {
         let job = with(&format!("tasks: {{0: {{template: {{spec: {{containers: {{0: {{{fields}}}}}}}}}}}}}"));
         assert_eq!(check(job).first().rule, "volcano/pod-template", "{fields}");
     }

@@ -42,9 +42,11 @@ fn check(cx: &Context, report: &mut Reporter) {
         let has_own_image = stated(group, "ami").is_some_and(|ami| ami.text().starts_with("ami-"));
         let lacks_arm_build = family == AmiFamily::Windows || (family == AmiFamily::AmazonLinux2 && vendor.is_some());
         let finding = if vendor == Some(Vendor::Aws) && !family.has_drivers() {
-            refuse(report, node, format_args!("{family} has no driver for the Neuron devices of {name}"))
-                .help(HELP)
-                .warning_if(is_plain_to_eksctl(&machine))
+            let problem = format!("{family} has no driver for the Neuron devices of {name}");
+            match is_plain_to_eksctl(&machine) {
+                true => report.at(node, format!("{problem}, so its nodes offer none")).help(HELP).warning(),
+                false => refuse(report, node, problem).help(HELP),
+            }
         } else if machine.architecture == Architecture::Arm64 && lacks_arm_build && !has_own_image {
             let outcome =
                 if group.is_managed { "its nodes may not start as meant" } else { "eksctl refuses the config" };

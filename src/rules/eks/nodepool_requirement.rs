@@ -5,7 +5,7 @@ use crate::cluster::karpenter::{
 use crate::cluster::labels::HOSTNAME;
 use crate::diagnostic::words::{closest, count, quote};
 use crate::document::Lookup;
-use crate::kube::label::{check_key, check_value};
+use crate::kube::label::check_value;
 use crate::rules::{Context, Reporter};
 
 rule! {
@@ -64,9 +64,6 @@ fn check(cx: &Context, report: &mut Reporter) {
         let requirement = Requirement::new(node);
         if let Some((message, help)) = key_fault(requirement.key, &template) {
             report.at_field(node, "key", message).help(help).warning_if(may_be_newer(requirement.key, cx));
-        } else if let Err(fault) = check_key(requirement.key) {
-            let message = format!("The key {} {fault}, {NO_NODES}", quote(requirement.key));
-            report.at_field(node, "key", message).help(fault.help());
         }
         if !node.has("operator") {
             report

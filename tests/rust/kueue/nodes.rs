@@ -90,6 +90,6 @@ fn a_managed_service_may_add_the_toleration_for_a_device() {
               spec: {{taints: [{{key: nvidia.com/gpu, effect: NoSchedule}}]}},
               status: {{allocatable: {{cpu: 8, pods: 9, nvidia.com/gpu: 1}}}}}}"
         );
-        assert_eq!(against(&node, JOB), expected, "{label}");
+        assert_eq!(against(&node, &patch(JOB, "metadata: {labels: null}")), expected, "{label}");
     }
 }

@@ -51,7 +51,7 @@ fn ray_workers_count_as_they_are_written() {
         let job = with_spec(&queued("rayjob"), &format!("rayClusterSpec: {{workerGroupSpecs: {{0: {{{counts}}}}}}}"));
         against(&cluster, &job).contains("error kueue/quota")
     };
-    assert!(!has_no_room("replicas: 1, minReplicas: 20, maxReplicas: 20"));
+    assert!(!has_no_room("replicas: null, minReplicas: 20, maxReplicas: 20"));
     assert!(has_no_room("replicas: 20, minReplicas: 1, maxReplicas: 1"));
 }
 

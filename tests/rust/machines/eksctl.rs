@@ -192,7 +192,7 @@ fn ami_families() {
     assert_rows_in_both(
         "amiFamily: ubuntupro2404 =>
         amiFamily: Debian => error eks/ami-family amiFamily
-        amiFamily: amazonlinux2 => error eks/ami-family amiFamily
+        amiFamily: amazonlinux2 => warning eks/ami-family amiFamily
         amiFamily: Ubuntu2204, instanceType: g5.xlarge => warning eks/ami-for-type amiFamily
         amiFamily: Ubuntu2204, instanceType: trn1.2xlarge => error eks/ami-for-type amiFamily",
     );
@@ -338,8 +338,11 @@ fn other_faults_of_a_cluster_file_are_findings_in_it() {
 }
 
 #[test]
-fn a_running_cluster_may_be_older_than_the_default() {
-    assert_rows_in_both("amiFamily: AmazonLinux2 => warning eks/ami-family amiFamily");
+fn only_a_stated_version_rules_amazon_linux_2_out() {
+    let group = "nodeGroups: [{name: a, amiFamily: AmazonLinux2}]";
+    check(config(group)).gives(&["warning eks/ami-family nodeGroups[0].amiFamily"]);
+    check(with_metadata("{name: ml, region: us-west-2, version: '1.33'}", group))
+        .gives(&["error eks/ami-family nodeGroups[0].amiFamily"]);
 }
 
 #[test]
@@ -363,7 +366,8 @@ fn runtimes_and_images_that_eksctl_refuses_or_does_not_know() {
     );
     assert_rows(
         self_managed,
-        "containerRuntime: containerd, overrideBootstrapCommand: a => error eks/group-option overrideBootstrapCommand
-         amiFamily: Ubuntu2404, instanceType: trn2.3xlarge => warning eks/ami-for-type amiFamily",
+        "containerRuntime: containerd, overrideBootstrapCommand: a => error eks/group-option overrideBootstrapCommand",
     );
+    let unknown_to_eksctl = check(self_managed("amiFamily: Ubuntu2404, instanceType: trn2.3xlarge"));
+    assert_eq!(unknown_to_eksctl.says("offer none").report.summary.errors, 0);
 }

@@ -32,7 +32,6 @@ fn malformed_requirements() {
         ("{key: size, operator: Gte, values: ['1', '2']}", "values"),
         ("{key: size, operator: Lt, values: [big]}", "values"),
         ("{operator: Exists}", "key"),
-        ("{key: a b, operator: Exists}", "key"),
         ("{key: karpenter.k8s.aws/instance-gpu-type, operator: Exists}", "key"),
         ("{key: team, operator: In, values: ['a, b']}", "values[0]"),
         ("{key: kubernetes.io/hostname, operator: Exists}", "key"),
