@@ -149,7 +149,7 @@ impl<'f> FileCheck<'f> {
         let faults = if is_ours && !has_control_lines { &document.faults[..] } else { &[] };
         for fault in faults.iter().take(MOST_FINDINGS) {
             let before = objects.partition_point(|object| object.root.span().start() <= fault.span.start());
-            let holder = before.checked_sub(1).map(|last| objects[last]);
+            let holder = before.checked_sub(1).map(|last| self.engine.as_applied(objects[last], document.arena));
             self.add_fault(&FileFault::Document(fault), holder.filter(|it| fault.span.start() < it.root.span().end()));
         }
         if let Some(fault) = layout.and_then(|layout| layout.fault_as_written)

@@ -153,7 +153,7 @@ impl Engine {
         if let Some(workload) = workload.as_ref().filter(|workload| !workload.nested.is_empty()) {
             self.inspect_nested(workload, facts, request, setting, &mut outcome);
         }
-        confirm_fixes(&mut outcome.findings, setting.text, object.root);
+        confirm_fixes(&mut outcome.findings, setting.text, object.root_as_written(facts.arena));
         Some(outcome)
     }
 

@@ -56,6 +56,15 @@ fn select_outranks_the_configs_rules_and_not_its_overrides() {
 }
 
 #[test]
+fn the_namespace_flag_changes_no_fix() {
+    let mislaid = FAULTY.replace("spec:\n", "spec:\n  annotations: {a: b}\n");
+    let folder = Folder::with(&[("a.yaml", &mislaid), ("b.json", &crate::support::yaml(FAULTY).to_string())]);
+    let [plain, with_flag] =
+        ["", "-n ml"].map(|flag| folder.run(&format!("check --diff --unsafe-fixes {flag}")).stdout);
+    assert!(plain.contains("memory: 4Gi,") && plain == with_flag, "{plain}{with_flag}");
+}
+
+#[test]
 fn a_file_that_cannot_be_read_is_not_checked_by_the_selected_rules_either() {
     let run = Folder::with(&[("a.yaml", &format!("{FAULTY}\t- ["))]).run("check --select label");
     assert!(run.status == 0 && run.stdout.contains("Not checked: a.yaml:11: it cannot be read"), "{}", run.stdout);
@@ -108,8 +117,8 @@ fn the_namespace_flag_is_for_objects_that_name_none() {
 #[test]
 fn the_namespace_flag_reaches_overrides_and_changes_nothing_else() {
     let config = "overrides: [{match: {namespaces: [sandbox]}, rules: {'*': off}}]";
-    let folder = Folder::with(&[("a.yaml", FAULTY), (".willrun.yaml", config)]);
-    assert_eq!((&*rules(&folder, "-n sandbox"), &*rules(&folder, "-n ml")), ("", ALL));
+    let folder = Folder::with(&[("a.yaml", &format!("{FAULTY}    image: app:2\n")), (".willrun.yaml", config)]);
+    assert_eq!((&*rules(&folder, "-n sandbox"), rules(&folder, "-n ml")), ("", format!("{ALL} yaml/duplicate-key")));
     let class = "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 9}";
     assert_eq!(folder.pipe("check - -n ml", &format!("{class}\n---\n{}", example("jobs/pytorchjob.yaml"))).status, 0);
 }
