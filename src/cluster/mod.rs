@@ -34,6 +34,9 @@ use crate::kube::{Kind, KubernetesVersion, Object, Operator, Release, Releases, 
 use crate::schema::Schemas;
 use policies::AdmissionPolicies;
 
+/// A Namespace's annotation, with tolerations for all its pods.
+pub(crate) const DEFAULT_TOLERATIONS: &str = "scheduler.alpha.kubernetes.io/defaultTolerations";
+
 /// What the site says of its cluster that the facts cannot show.
 #[derive(Clone, Debug, Default)]
 pub struct Assumptions {

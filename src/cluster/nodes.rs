@@ -146,8 +146,10 @@ fn provider(labels: &BTreeMap<String, String>, kubelet_version: &str) -> Option<
     }
 }
 
-/// Fargate and GKE Autopilot make a node to suit each pod.
+/// Fargate, and GKE's Autopilot and node auto-provisioning, make a node to suit each pod.
 fn is_made_on_demand(name: &str, labels: &BTreeMap<String, String>) -> bool {
     labels.get("eks.amazonaws.com/compute-type").is_some_and(|compute| compute == "fargate")
-        || (name.starts_with("gk3-") && labels.contains_key("cloud.google.com/gke-nodepool"))
+        || labels
+            .get("cloud.google.com/gke-nodepool")
+            .is_some_and(|pool| name.starts_with("gk3-") || pool.starts_with("nap-"))
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::host::{Estimate, Host, as_scheduled};
 use super::selection::Selection;
-use crate::cluster::{CORDON, Effect, Facts, Origin, Provider, Taint};
+use crate::cluster::{CORDON, DEFAULT_TOLERATIONS, Effect, Facts, Origin, Provider, Taint};
 use crate::document::{Lookup, Node};
 use crate::kube::label::KUEUE_QUEUE;
 use crate::kube::resource::{self, PODS};
 use crate::kube::{Kind, Object, Phase, Pod, Quantity};
-use crate::workload::queue::Destination;
+use crate::workload::queue::{Destination, may_be_queued};
 use crate::workload::{Group, Owner};
 
 const ANY_ADDRESS: &str = "0.0.0.0";
@@ -47,7 +47,7 @@ pub(super) struct PodRequirements<'a> {
     /// Its queue has it run on nodes that are not in the cluster facts.
     pub leaves_known_nodes: bool,
     tolerations: Vec<Node<'a>>,
-    /// Kueue, or a RuntimeClass that we were not given, may add any toleration.
+    /// Kueue, its Namespace, or a RuntimeClass that we were not given, may add any toleration.
     may_gain_tolerations: bool,
     is_daemon: bool,
 }
@@ -66,7 +66,8 @@ impl<'a> PodRequirements<'a> {
         let class = facts.runtime_class(pod).filter(|class| !class.is_in_other_file).map(|class| class.root);
         let mut tolerations: Vec<_> = pod.get("tolerations").items().collect();
         tolerations.extend(class.at(&["scheduling", "tolerations"]).items());
-        let queue = object.label(KUEUE_QUEUE).or(pod.label(KUEUE_QUEUE));
+        let label = object.label(KUEUE_QUEUE).or(pod.label(KUEUE_QUEUE));
+        let queue = label.or_else(|| may_be_queued(object, facts).then_some(object.root));
         for flavor in queue.into_iter().flat_map(|queue| facts.all(Kind::ResourceFlavor, queue)) {
             tolerations.extend(flavor.root.at(&["spec", "tolerations"]).items());
         }
@@ -82,6 +83,7 @@ impl<'a> PodRequirements<'a> {
             is_bound: pod.get("nodeName").filled().is_some(),
             tolerations,
             may_gain_tolerations: queue.is_some()
+                || has_default_tolerations(object, facts)
                 || group.may_gain_tolerations
                 || (pod.get("runtimeClassName").filled().is_some() && class.is_none()),
             is_daemon: matches!(group.owner, Owner::DaemonSet),
@@ -158,6 +160,12 @@ impl Port<'_> {
         let shares_address = self.address == other.address || [self.address, other.address].contains(&ANY_ADDRESS);
         self.protocol == other.protocol && shares_address
     }
+}
+
+/// The PodTolerationRestriction plugin adds them, where it is on.
+fn has_default_tolerations<'a>(object: &Object<'a>, facts: Facts<'a>) -> bool {
+    let namespace = || facts.find(Kind::Namespace, facts.namespace.unwrap_or("default"), object.root).root();
+    facts.has_any(Kind::Namespace) && namespace().at(&["metadata", "annotations", DEFAULT_TOLERATIONS]).is_some()
 }
 
 pub(super) fn amount_of(requests: &[(&str, Quantity)], name: &str) -> Quantity {

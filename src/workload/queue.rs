@@ -63,6 +63,11 @@ impl Destination {
     }
 }
 
+/// Whether Kueue may manage the object, by a label or through the LocalQueue `default`.
+pub(crate) fn may_be_queued<'a>(object: &Object<'a>, facts: Facts<'a>) -> bool {
+    managed_metadata(object).get("labels").has(KUEUE_QUEUE) || cluster_queue(object, facts).is_some()
+}
+
 fn cluster_queue<'a>(object: &Object<'a>, facts: Facts<'a>) -> Option<Node<'a>> {
     if !facts.has_any(Kind::LocalQueue) {
         return None;

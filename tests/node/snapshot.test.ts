@@ -21,6 +21,27 @@ const CLUSTER = `
 ---
 {apiVersion: v1, kind: ConfigMap, metadata: {name: arena-config, namespace: arena-system}, data: {adminUsers: root, token: ${SECRET}}}
 ---
+{apiVersion: v1, kind: Namespace, metadata: {name: kueue-system}}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: kueue-manager-config, namespace: kueue-system}
+data:
+  controller_manager_config.yaml: |
+    apiVersion: config.kueue.x-k8s.io/v1beta2
+    kind: Configuration
+    metrics: {bindAddress: ${SECRET}}
+    resources: {excludeResourcePrefixes: [example.com/]}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: kuberay, namespace: kueue-system}
+spec:
+  selector: {matchLabels: {app: kuberay}}
+  template:
+    metadata: {labels: {app: kuberay}}
+    spec: {containers: [{name: main, image: "quay.io/kuberay/operator:v1.3.2", args: [${SECRET}]}]}
+---
 {apiVersion: v1, kind: LimitRange, metadata: {name: sizes, namespace: ml}, spec: {limits: [{type: Container, max: {cpu: 8}}]}}
 ---
 {apiVersion: v1, kind: ResourceQuota, metadata: {name: team, namespace: ml}, spec: {hard: {requests.cpu: 4}}}
@@ -119,6 +140,8 @@ describe("snapshot", { skip: await skipWithoutControlPlane() }, () => {
     for (const kept of [/"adminUsers":"root"/, /"kubernetesVersion":"1\.\d+"/, /"name":"gpu-1"/, /"pods":64/]) {
       assert.match(stdout, kept);
     }
+    assert.match(stdout, /"operators":\{"kuberay":"1\.3"\}/);
+    assert.match(stdout, /excludeResourcePrefixes/);
     const verdicts = { 3: [], 4: ["capacity/quota-used-up"], 5: ["capacity/quota"], 9: ["capacity/limit-range"] };
     for (const [cpu, rules] of Object.entries(verdicts)) {
       assert.deepEqual(rulesFor(pod(Number(cpu)), stdout), rules);

@@ -24,7 +24,8 @@ fn each_group_is_a_leader_and_the_rest_workers() {
 #[test]
 fn the_name_leaves_room_for_the_revision_label() {
     named(50, "replicas: 10").is_clean();
-    named(50, "replicas: 11").gives(&["error lws/name metadata.name"]).says("49");
+    named(50, "replicas: 11").gives(&["warning lws/name metadata.name"]).says("49");
+    named(51, "replicas: 11").gives(&["error lws/name metadata.name"]).says("49");
     named(52, "leaderWorkerTemplate: {size: 1}").is_clean();
     named(53, "leaderWorkerTemplate: {size: 1}").gives(&["error lws/name metadata.name"]);
 }

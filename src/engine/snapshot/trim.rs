@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::text;
-use crate::cluster::{Store, kueue};
+use crate::cluster::{DEFAULT_TOLERATIONS, Store, kueue};
 use crate::kube::Kind;
 
 const IDENTITY: [&str; 5] = ["/apiVersion", "/kind", "/metadata/name", "/metadata/namespace", "/metadata/labels"];
@@ -41,7 +41,8 @@ pub fn trim(object: &Value) -> Option<Value> {
             "/status/capacity",
             "/status/nodeInfo/kubeletVersion",
         ],
-        Kind::Namespace | Kind::WorkloadPriorityClass => &[],
+        Kind::Namespace => return Some(namespace(object)),
+        Kind::WorkloadPriorityClass => &[],
         Kind::AdmissionCheck => &["/spec/controllerName"],
         Kind::DeviceClass => &["/spec/extendedResourceName", "/spec/selectors"],
         Kind::ResourceQuota => &["/spec", "/status/used"],
@@ -53,6 +54,14 @@ pub fn trim(object: &Value) -> Option<Value> {
     let mut kept = pick(object, IDENTITY.iter().chain(fields));
     withhold_secrets(&mut kept);
     Some(kept)
+}
+
+fn namespace(object: &Value) -> Value {
+    let mut kept = pick(object, &IDENTITY);
+    if let Some(tolerations) = object["metadata"]["annotations"].get(DEFAULT_TOLERATIONS) {
+        kept["metadata"]["annotations"][DEFAULT_TOLERATIONS] = tolerations.clone();
+    }
+    kept
 }
 
 fn kueue_config(config_map: &Value) -> Option<Value> {

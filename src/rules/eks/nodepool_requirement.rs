@@ -5,7 +5,6 @@ use crate::cluster::karpenter::{
 use crate::cluster::labels::HOSTNAME;
 use crate::diagnostic::words::{closest, count, quote};
 use crate::document::Lookup;
-use crate::kube::label::check_value;
 use crate::rules::{Context, Reporter};
 
 rule! {
@@ -116,11 +115,6 @@ fn check_values(requirement: &Requirement, is_on_aws: bool, report: &mut Reporte
     } else if operator == "In" && least > values.len() as i64 {
         let problem = format!("`minValues` is {least}, but `In` has {}", count(values.len() as u64, "value"));
         fault("minValues", problem, "Lower `minValues`, or list more values");
-    } else if let Some((value, Err(fault))) =
-        node.get("values").items().filter_map(|it| Some((it, check_value(it.str()?)))).find(|(_, it)| it.is_err())
-    {
-        let message = format!("The value {} {fault}, {NO_NODES}", value.describe());
-        report.at(value, message).help("Write each value as that of a label, and give each an item of its own");
     } else if key == CAPACITY_TYPE_LABEL
         // Another cloud may have capacity types of its own.
         && is_on_aws

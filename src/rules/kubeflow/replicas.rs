@@ -1,4 +1,4 @@
-use super::subject::{REFUSED, ROLE_JOBS, RUNTIMES, TRAIN_JOB, TrainJob, may_be_arenas};
+use super::subject::{REFUSED, ROLE_JOBS, RUNTIMES, TRAIN_JOB, TrainJob, may_be_arenas, since};
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
@@ -31,7 +31,12 @@ const AT_LEAST_ONE: (&str, &str) = ("must have 1 or more", "Set `replicas` to 1 
 fn check_roles(cx: &Context, report: &mut Reporter) {
     let Some(dialect) = Dialect::of(&cx.object) else { return };
     for role in dialect.active_roles(&cx.object) {
-        check_role(role, dialect, cx, report);
+        let check = |report: &mut Reporter| check_role(role, dialect, cx, report);
+        match (dialect.kind, role.name, role.node.get("replicas").int()) {
+            (Kind::PyTorchJob, "Master", None) => since(8).check(cx, report, check),
+            (Kind::PyTorchJob, "Worker", Some(0)) => since(9).check(cx, report, check),
+            _ => check(report),
+        }
     }
 }
 

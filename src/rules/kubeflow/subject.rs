@@ -3,6 +3,8 @@
 use crate::diagnostic::words::{closest, or_list, quote};
 use crate::document::{Lookup, Node};
 use crate::kube::Kind;
+use crate::kube::{Operator, Release};
+use crate::rules::operator::Since;
 use crate::rules::{Context, Finding, Reporter};
 use crate::workload::Base;
 use crate::workload::kubeflow::arena;
@@ -14,6 +16,11 @@ pub const TRAIN_JOB: &[Kind] = &[Kind::TrainJob];
 pub const RUNTIMES: &[Kind] = &[Kind::TrainingRuntime, Kind::ClusterTrainingRuntime];
 
 pub const REFUSED: &str = "the operator refuses the job";
+
+/// Training Operator 1.`minor`, as the first release that makes a check.
+pub(super) const fn since(minor: u16) -> Since {
+    Since(Operator::Training, Release(1, minor))
+}
 
 /// A TrainJob whose runtime is known.
 pub struct TrainJob<'a> {

@@ -43,6 +43,11 @@ fn check(cx: &Context, report: &mut Reporter) {
     let has_workers = count(cx.object.spec().at(&["leaderWorkerTemplate", "size"])) > Some(1);
     let suffix = if has_workers { format!("-{}-0123456789", groups - 1) } else { "-0123456789".to_owned() };
     let outcome = "its pods can never be created";
-    DerivedName { what: "the revision label of its pods", suffix: &suffix, shape: Shape::LabelWord, outcome }
-        .check(cx, report);
+    let label =
+        DerivedName { what: "the revision label of its pods", suffix: &suffix, shape: Shape::LabelWord, outcome };
+    if let Some(finding) = label.check(cx, report)
+        && cx.object.stored_name().len() + suffix.len() == Shape::LabelWord.longest() + 1
+    {
+        finding.doubt("unless the revision's hash has fewer than 10 characters, as about one in four has");
+    }
 }

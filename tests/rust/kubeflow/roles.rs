@@ -204,3 +204,13 @@ fn the_largest_counts_add_up() {
     check(&huge).is_clean();
     assert_eq!(plan(&huge)["totals"]["pods"], 4_294_967_294_u64);
 }
+
+#[test]
+fn an_older_operator_takes_a_pytorch_job_with_no_workers() {
+    let job = with_worker("pytorchjob", "pytorchReplicaSpecs", "{replicas: 0}");
+    let errors = |release| {
+        let config = format!("operators: {{training-operator: '{release}'}}");
+        crate::support::Site::config(&config).check(&job).report.summary.errors
+    };
+    assert_eq!([errors("1.8"), errors("1.9")], [0, 1]);
+}

@@ -93,3 +93,30 @@ fn a_managed_service_may_add_the_toleration_for_a_device() {
         assert_eq!(against(&node, &patch(JOB, "metadata: {labels: null}")), expected, "{label}");
     }
 }
+
+const TAINTED_NODE: &str = "---\n{apiVersion: v1, kind: Node, metadata: {name: a},
+    spec: {taints: [{key: team, effect: NoSchedule}]}, status: {allocatable: {cpu: 8, pods: 9, nvidia.com/gpu: 1}}}\n";
+
+#[test]
+fn the_default_queue_or_the_namespace_may_add_a_toleration() {
+    let job = patch(JOB, "metadata: {labels: null}");
+    assert_eq!(against(TAINTED_NODE, &job), "error capacity/untolerated-taint");
+    let by_flavor = gpu_queue("")
+        .replace("name: training", "name: default")
+        .replace("spec: {}", "spec: {tolerations: [{operator: Exists}]}");
+    assert_eq!(against(&(by_flavor + TAINTED_NODE), &job), "");
+    let namespace = r#"{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "ml",
+        "annotations": {"scheduler.alpha.kubernetes.io/defaultTolerations": "[{\"operator\": \"Exists\"}]"}}}"#;
+    let kept = willrun::admission::live::fact(namespace).unwrap().unwrap();
+    assert_eq!(against(&format!("{kept}\n{TAINTED_NODE}"), &job), "warning capacity/untolerated-taint");
+}
+
+#[test]
+fn gke_may_create_a_node_pool_for_the_pod() {
+    let in_pool =
+        |pool| CPU_NODE.replace("name: a", &format!("name: a, labels: {{cloud.google.com/gke-nodepool: {pool}}}"));
+    let of_class = with_spec(JOB, "template: {spec: {nodeSelector: {cloud.google.com/compute-class: gpu}}}");
+    assert_eq!(against(&in_pool("general"), JOB), NO_GPU);
+    assert_eq!(against(&in_pool("nap-1a2b"), JOB), "warning accelerator/exceeds-node");
+    assert_eq!(against(&in_pool("general"), &of_class), "warning capacity/no-matching-node");
+}

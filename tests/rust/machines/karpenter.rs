@@ -33,7 +33,6 @@ fn malformed_requirements() {
         ("{key: size, operator: Lt, values: [big]}", "values"),
         ("{operator: Exists}", "key"),
         ("{key: karpenter.k8s.aws/instance-gpu-type, operator: Exists}", "key"),
-        ("{key: team, operator: In, values: ['a, b']}", "values[0]"),
         ("{key: kubernetes.io/hostname, operator: Exists}", "key"),
         ("{key: karpenter.sh/team, operator: Exists}", "key"),
         ("{key: karpenter.sh/capacity-type, operator: In, values: [ondemand]}", "values[0]"),
