@@ -128,6 +128,11 @@ impl<'a> Command<'a> {
         self.option(meaning).is_some()
     }
 
+    /// A parallel size or a number of nodes, which is 1 unless it is given. Absent where it is not known.
+    pub(super) fn size(&self, meaning: Meaning) -> Option<u64> {
+        self.option(meaning).map_or(Some(1), Value::count)
+    }
+
     /// No unknown word and no config file can bring further options.
     pub(crate) fn shows_all_options(&self) -> bool {
         self.options().are_all_known() && !self.has(Meaning::ConfigFile)

@@ -51,13 +51,13 @@ impl Command<'_> {
 
     /// An option of its script names the CPU, or turns the GPU off.
     pub(crate) fn script_may_use_cpu(&self) -> bool {
-        self.script_options().all().any(|option| option.text() == Some("cpu") || ANY_PROGRAM.means(option, NoGpu))
+        self.script_options().all().any(|option| option.text() == Some("cpu") || ANY_PROGRAM.means(option.name, NoGpu))
     }
 }
 
 fn gpu_option(options: Options<'_>) -> Option<Value<'_>> {
     options.all().find(|&option| {
-        let means = |meaning| options.program.means(option, meaning);
+        let means = |meaning| options.program.means(option.name, meaning);
         match option.text().unwrap_or("0") {
             _ if means(GpuCount) => option.count() > Some(0),
             "nccl" => option.name.ends_with("backend"),

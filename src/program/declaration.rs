@@ -2,6 +2,7 @@
 
 use super::meaning::{Meaning, Opt};
 use super::{Command, Process, Value, conventions, parallel};
+use crate::diagnostic::words::quote;
 
 /// Major and minor.
 pub(crate) type Version = (u32, u32);
@@ -11,14 +12,28 @@ pub(crate) struct Program {
     /// What messages call it. Without a title they use the name that started it.
     pub(super) title: Option<&'static str>,
     pub(super) entries: &'static [Entry],
-    /// Several tables, so that a program can add to another's. An option in none of them is taken to have one value.
+    /// Several tables, so that a program can add to another's. Of two rows with one name the first counts. An option in
+    /// none of them is taken to have one value, and takes away the proof of an error.
     pub(super) options: &'static [&'static [Opt]],
+    /// It takes any unique prefix of a long option, and `--no-` before a switch.
+    pub(super) uses_argparse: bool,
+    /// What else may change how it runs, as a remark that starts with "unless".
+    pub(super) doubt: fn(&Process, &Command) -> Option<&'static str>,
+    pub(super) refusal: for<'l> fn(&'l Process<'l>, &'l Command<'l>) -> Option<Refusal<'l>>,
     pub(super) role: Role,
     pub image: Option<OfficialImage>,
     pub entrypoint: Option<Entrypoint>,
     /// Before this version, the names of its options have underscores only.
     pub dashes_since: Option<Change>,
     pub port_variable: Option<PortVariable>,
+}
+
+/// Options on which a program exits before it does any work.
+pub(crate) struct Refusal<'l> {
+    pub option: Value<'l>,
+    /// Follows the option's name in a sentence.
+    pub problem: String,
+    pub help: &'static str,
 }
 
 /// One way to start a program.
@@ -94,6 +109,8 @@ pub(crate) struct Server {
     pub may_form_several_groups: bool,
     /// It exits unless the number of nodes divides the number of shards.
     pub needs_equal_nodes: bool,
+    /// Its data-parallel copies are shared out over its nodes, like its other shards.
+    pub(super) spreads_copies: bool,
     pub writes_to_home: bool,
     /// The word by which the names of images that hold it are known.
     pub(super) image_word: Option<&'static str>,
@@ -112,6 +129,8 @@ pub(crate) struct OfficialImage {
     pub(super) path: &'static str,
     /// What the version is of.
     pub product: &'static str,
+    /// The last version whose source was read. It stands for `latest`.
+    pub(super) newest: Version,
     /// It runs as root, and its `sh` is Debian's dash.
     pub(super) is_debian_as_root: bool,
 }
@@ -131,6 +150,8 @@ pub(crate) struct PortVariable {
     pub service: &'static str,
     pub name: &'static str,
     pub reads: Reads,
+    /// The first version that is known to read it.
+    pub since: Version,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -146,6 +167,9 @@ impl Program {
         title: None,
         entries: &[],
         options: &[conventions::OPTIONS],
+        uses_argparse: false,
+        doubt: |_, _| None,
+        refusal: |_, _| None,
         role: Role::Other,
         image: None,
         entrypoint: None,
@@ -157,24 +181,28 @@ impl Program {
     pub(super) const SERVER_BY_NAME: Self =
         Self { options: &[conventions::SERVER_OPTIONS], role: Role::Server(Server::DEFAULT), ..Self::DEFAULT };
 
-    pub fn options(&self) -> impl Iterator<Item = &'static Opt> + use<> {
-        self.options.iter().copied().flatten()
-    }
-
-    pub(super) fn options_for(&self, meaning: Meaning) -> impl Iterator<Item = &'static Opt> + use<> {
-        self.options().filter(move |option| option.has(meaning))
-    }
-
-    pub fn declares(&self, meaning: Meaning) -> bool {
-        self.options_for(meaning).next().is_some()
-    }
-
-    pub(super) fn means(&self, given: Value, meaning: Meaning) -> bool {
-        self.options_for(meaning).any(|option| given.is_named(option.names))
-    }
-
     pub(super) fn is_launcher_or_server(&self) -> bool {
         matches!(self.role, Role::Launcher(_) | Role::Server(_))
+    }
+}
+
+impl<'l> Refusal<'l> {
+    pub(super) fn new(option: Value<'l>, problem: String, help: &'static str) -> Self {
+        Self { option, problem, help }
+    }
+
+    /// Two options that exclude each other.
+    pub(super) fn beside(option: Value<'l>, other: Value<'l>, help: &'static str) -> Self {
+        Self::new(option, format!("does not go with {}", quote(other.name)), help)
+    }
+
+    /// A size by which the tensor-parallel size must be divisible, if it is not.
+    pub(super) fn unless_divisor(part: Value<'l>, command: &Command) -> Option<Self> {
+        let (parts, whole) = (part.count()?, command.size(Meaning::TensorParallel)?);
+        (parts > 0 && !whole.is_multiple_of(parts)).then(|| {
+            let problem = format!("is {parts}, which does not divide the tensor-parallel size of {whole}");
+            Self::new(part, problem, "Make the tensor-parallel size a multiple of it")
+        })
     }
 }
 
@@ -211,6 +239,7 @@ impl Server {
         joins_peers: false,
         may_form_several_groups: false,
         needs_equal_nodes: false,
+        spreads_copies: false,
         writes_to_home: false,
         image_word: None,
     };

@@ -1,11 +1,15 @@
 //! What a container's image tells about the program in it.
 
 use super::declaration::{Role, Version};
-use super::{Command, Meaning, Process, known};
+use super::{Command, Meaning, Process, base_name, known, parts};
+use crate::document::Lookup;
 
 /// Official images that belong to no one program.
 const BASE_IMAGES: [&str; 7] =
     ["tensorflow/tensorflow", "nvidia/pytorch", "nvidia/tensorflow", "nvidia/cuda", "python", "ubuntu", "debian"];
+
+/// A tag such as `25.09` is a date.
+const YEARS: std::ops::Range<u32> = 20..40;
 
 impl Process<'_> {
     /// Its image is a well-known one that runs as root, and whose `sh` is Debian's dash.
@@ -23,15 +27,37 @@ impl Process<'_> {
         command.declared.image.is_some_and(|official| self.container.image().is_some_and(|it| it.path == official.path))
     }
 
-    /// The program's version, if the image is the publisher's own and the container installs nothing over it.
+    /// The program's version, if the image is the publisher's own and the container runs the copy that came with it.
+    /// No tag, or `latest`, is our newest, unless the node may keep an older one under that name.
     pub(crate) fn version(&self, command: &Command) -> Option<Version> {
         if !self.has_official_image(command) {
             return None;
         }
         let image = self.container.image().filter(|image| image.digest.is_none())?;
-        let mut numbers = image.tag?.trim_start_matches('v').split(['.', '-']).map(|number| number.parse().ok());
-        let version = (numbers.next()??, numbers.next()??);
-        (!self.signs().installs_packages).then_some(version)
+        let version = match image.tag {
+            None | Some("latest") if self.container.get("imagePullPolicy").str().is_none_or(|it| it == "Always") => {
+                command.declared.image?.newest
+            }
+            tag => version_in(tag?)?,
+        };
+        let is_in_image = !command.path.contains('/')
+            || ["/usr/", "/opt/conda/bin/"].iter().any(|folder| command.path.starts_with(folder))
+                && self.mount_of(&command.path).is_none();
+        (is_in_image && !self.signs().changes_packages).then_some(version)
+    }
+
+    /// The tag names a later version than the table was read from. A server's mirror or rebuild keeps its name.
+    pub(super) fn is_newer_than_table(&self, command: &Command) -> bool {
+        let Some((official, image)) = command.declared.image.zip(self.container.image()) else { return false };
+        let is_copy = command
+            .server()
+            .is_some_and(|server| image.name() == base_name(official.path) || Some(image.name()) == server.image_word);
+        let tag = image.tag.unwrap_or_default();
+        (image.path == official.path || is_copy)
+            && match version_in(tag) {
+                Some(version) => version > official.newest && !YEARS.contains(&version.0),
+                None => parts(tag).any(|word| matches!(word, "nightly" | "dev")),
+            }
     }
 
     /// The image is named like that of a model server.
@@ -51,4 +77,9 @@ impl Process<'_> {
             && command.script_options().find(Meaning::Device).is_none()
             && !command.has(Meaning::NoGpu)
     }
+}
+
+fn version_in(tag: &str) -> Option<Version> {
+    let mut numbers = tag.trim_start_matches('v').split(['.', '-']).map(|number| number.parse().ok());
+    Some((numbers.next()??, numbers.next()??))
 }

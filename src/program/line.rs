@@ -95,6 +95,12 @@ impl<'a> CommandLine<'a> {
         own.or_else(|| self.variables.exported(name, command.position))
     }
 
+    /// The command line may have replaced the value that the container started with.
+    pub(super) fn may_set(&self, command: &Command, name: &str) -> bool {
+        command.assignments.iter().any(|word| word.text.split('=').next() == Some(name))
+            || self.variables.may_be_set_by_script(name)
+    }
+
     /// A variable as the first command would see it, without assignments of its own.
     pub fn variable_at_start<'l>(&'l self, name: &'l str) -> Option<Value<'l>> {
         self.variables.exported(name, 0)

@@ -32,17 +32,41 @@ pub(crate) enum Meaning {
     NoSsh,
     /// A launcher that declares this refuses to run as root without it.
     AllowRoot,
+    /// Only another program of the same name has it, as MPICH's `mpirun` has `-ppn`.
+    OfNamesake,
+    /// The pod joins a server that is running already, on terms of its own.
+    JoinsLater,
+    /// One of several ways to run, of which only one may be chosen.
+    Mode,
+    /// It starts several processes even where it finds one GPU.
+    Distributes,
 
     TensorParallel,
     PipelineParallel,
     DataParallel,
     /// The data-parallel ranks of this pod alone.
     LocalDataParallel,
-    /// The data-parallel ranks take no further GPUs here: other pods hold them, or they share the other shards' GPUs.
+    /// The data-parallel ranks share the other shards' GPUs.
     DataParallelAddsNoGpus,
+    /// Other pods may hold some of the data-parallel ranks.
+    DataParallelElsewhere,
+    /// `ray` puts the data-parallel ranks on the nodes of a Ray cluster.
+    DataParallelBackend,
+    /// Multiplies the shards, as the tensor and pipeline sizes do.
+    ContextParallel,
+    /// Groups the tensor-parallel shards, and adds none.
+    TensorSubgroups,
     /// `mp` keeps all shards in the pod.
     ExecutorBackend,
+    /// The shards go to the nodes of a Ray cluster.
+    UseRay,
 
+    /// The indices of the GPUs to use, as in `0,1`.
+    VisibleDevices,
+    /// The launcher then writes `CUDA_VISIBLE_DEVICES` anew.
+    ReplacesVisibleDevices,
+    /// The index of the first GPU to use.
+    FirstGpu,
     GpuCount,
     /// A count of devices that need not be GPUs.
     DeviceCount,
@@ -53,6 +77,8 @@ pub(crate) enum Meaning {
     NoGpu,
     /// The share of a GPU's memory that it may take, at most 1.
     GpuMemoryFraction,
+    /// A ceiling on the cache, below what that share would give.
+    CacheTokens,
     /// GiB of host memory for each GPU.
     CpuOffload,
     Precision,
@@ -69,6 +95,7 @@ pub(crate) enum Meaning {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Opt {
     /// Its long and short names, without dashes in front and with blanks between. `-` also stands for `_`.
+    /// A row without a meaning may list many options.
     pub names: &'static str,
     /// How many of the following words it takes.
     pub(super) values: u8,
@@ -105,6 +132,14 @@ impl Opt {
     /// `version` is the first that is known to lack it.
     pub(super) const fn removed_in(self, version: (u32, u32), help: &'static str) -> Self {
         Self { removed: Some(Change { version, help }), ..self }
+    }
+
+    pub(super) fn each_name(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.names.split_ascii_whitespace()
+    }
+
+    pub(super) fn is_one_option(&self) -> bool {
+        self.meanings != 0
     }
 
     pub(super) fn has(&self, meaning: Meaning) -> bool {

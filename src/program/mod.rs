@@ -3,11 +3,13 @@
 //! [`Process::all`] reads each container's `command`, `args` and `env` once. A value that depends on anything else is
 //! unknown, and no rule may guess at it. Each program is declared in one file of `known/`. Rules ask for an option by
 //! its `Meaning` and for a behaviour by its property, never for a program's name or for a piece of text.
+//! Before one gives an error, it asks for a `Doubt`.
 
 mod command;
 mod conventions;
 mod daemon;
 mod declaration;
+mod doubt;
 mod image;
 mod known;
 mod line;
@@ -21,12 +23,14 @@ pub(crate) mod released;
 mod script;
 mod shell;
 mod signs;
+mod table;
 mod uses;
 mod variables;
 
 pub use command::Command;
 pub(crate) use daemon::runs_for_ever;
 pub(crate) use declaration::{PortVariable, Reads, Spread};
+pub(crate) use doubt::Doubt;
 pub(crate) use known::port_variables;
 pub use line::{CommandLine, ScriptMistake, items};
 pub(crate) use meaning::Meaning;

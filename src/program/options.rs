@@ -1,6 +1,8 @@
 //! A program's options, in any of the usual spellings: `-n 8`, `--num-gpus 8`, `--num_gpus=8`.
 
 use super::declaration::Program;
+use super::meaning::Opt;
+use super::table::is_among;
 use super::{Meaning, UNKNOWN, Word, is_python};
 use crate::document::Node;
 
@@ -90,12 +92,21 @@ impl<'l> Options<'l> {
 
     /// The option that has this meaning. Of several with one name, the last.
     pub(crate) fn find(self, meaning: Meaning) -> Option<Value<'l>> {
-        self.program.options_for(meaning).find_map(|option| self.get(option.names))
+        self.program.options_for(meaning).find_map(|row| self.of_row(row))
+    }
+
+    /// The last option of this row, which may be written as a prefix.
+    pub(super) fn of_row(self, row: &Opt) -> Option<Value<'l>> {
+        self.all().rfind(|option| self.program.is(option.name, row))
     }
 
     /// How many options have this meaning.
     pub(crate) fn count(self, meaning: Meaning) -> usize {
-        self.all().filter(|&option| self.program.means(option, meaning)).count()
+        self.each(meaning).count()
+    }
+
+    pub(super) fn each(self, meaning: Meaning) -> impl Iterator<Item = Value<'l>> {
+        self.all().filter(move |option| self.program.means(option.name, meaning))
     }
 
     /// The last option with one of these names, which are given without dashes in front and with blanks between.
@@ -118,48 +129,77 @@ impl<'l> Options<'l> {
 
     /// No unknown word stands where it could bring further options.
     pub fn are_all_known(self) -> bool {
-        let mut unknown = self.words.iter().enumerate().filter(|(_, word)| word.text.starts_with(UNKNOWN));
-        unknown.all(|(index, _)| index > 0 && self.values_after(&self.words[index - 1].text) > 0)
+        self.words.iter().enumerate().all(|(index, word)| match index.checked_sub(1) {
+            // A placeholder in the first place stands for the model or the script.
+            None => !word.text.starts_with(UNKNOWN),
+            Some(before) => !may_be_options(&word.text) || self.takes_value(&self.words[before].text),
+        })
+    }
+
+    /// The first option that the table lacks.
+    pub(super) fn first_undeclared(self) -> Option<&'l str> {
+        let mut names = self.roles().filter(|(_, role)| *role == WordRole::Option).map(|(text, _)| name_in(text));
+        names.find(|name| self.program.row(name).is_none())
     }
 
     /// How many of a launcher's arguments are its own, and come before the program that it starts.
     pub(super) fn before_script(self) -> usize {
-        let (mut option, mut values_left, mut is_pair) = ("", 0, false);
-        for (index, word) in self.words.iter().enumerate() {
-            let text = &*word.text;
-            if text.starts_with('-') && !(values_left > 0 && is_pair) {
-                (option, values_left) = (text, self.values_after(text));
-                is_pair = values_left == 2;
-            } else if !text.starts_with(UNKNOWN) && (values_left == 0 || !is_pair && looks_like_program(text, option)) {
-                return index;
-            } else {
-                values_left = values_left.saturating_sub(1);
-            }
-        }
-        self.words.len()
+        let is_script = |(text, role): (&str, WordRole)| role == WordRole::Operand && !text.starts_with(UNKNOWN);
+        self.roles().position(is_script).unwrap_or(self.words.len())
     }
 
-    /// How many of the following words belong to this one.
-    fn values_after(self, word: &str) -> u8 {
-        if !word.starts_with('-') || word.contains('=') {
-            return 0;
-        }
-        let mut exceptions = self.program.options().filter(|option| option.values != 1);
-        exceptions.find(|option| is_among(word, option.names)).map_or(1, |option| option.values)
+    fn roles(self) -> impl Iterator<Item = (&'l str, WordRole)> {
+        let (mut option, mut row, mut values_left) = ("", None::<&Opt>, 0);
+        self.words.iter().map(move |word| {
+            let text = &*word.text;
+            let is_value = values_left > 0
+                && match row {
+                    Some(row) => row.values > 1 || !is_option(text) || name_in(text).contains(' '),
+                    None => !is_option(text) && !looks_like_program(text, option),
+                };
+            if is_value || text == "--" {
+                values_left -= u8::from(is_value);
+                return (text, WordRole::Value);
+            } else if !is_option(text) {
+                values_left = 0;
+                return (text, WordRole::Operand);
+            }
+            (option, row) = (text, if text.contains('=') { None } else { self.program.row(text) });
+            values_left = if text.contains('=') { 0 } else { row.map_or(1, |row| row.values) };
+            (text, WordRole::Option)
+        })
     }
+
+    /// The word is an option that takes the next one as its value.
+    fn takes_value(self, word: &str) -> bool {
+        is_option(word) && !word.contains('=') && self.program.row(word).is_none_or(|row| row.values > 0)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum WordRole {
+    Option,
+    Value,
+    /// A model, a script or the like.
+    Operand,
+}
+
+/// It starts with an unknown part, or with a placeholder such as `${EXTRA_ARGS}`, `{{ flags }}` or `<FLAGS>`.
+fn may_be_options(word: &str) -> bool {
+    word.starts_with([UNKNOWN, '$', '<']) || word.starts_with("{{")
+}
+
+/// A negative number is none.
+fn is_option(word: &str) -> bool {
+    word.strip_prefix('-').is_some_and(|rest| rest != "-" && rest.starts_with(|c: char| !c.is_ascii_digit()))
+}
+
+fn name_in(option: &str) -> &str {
+    option.split_once('=').map_or(option, |(name, _)| name)
 }
 
 /// The option before it may be a switch that is not declared.
 fn looks_like_program(word: &str, option: &str) -> bool {
     let takes_path = ["file", "dir", "prefix", "path", "script"].iter().any(|end| option.ends_with(end));
     is_python(word) || word.ends_with(".py") || word.starts_with(['/', '.']) && !takes_path
-}
-
-fn is_among(option: &str, names: &str) -> bool {
-    let dashed = option.trim_start_matches('-').bytes().map(|byte| if byte == b'_' { b'-' } else { byte });
-    let length = option.trim_start_matches('-').len();
-    names
-        .as_bytes()
-        .split(|&byte| byte == b' ')
-        .any(|name| name.len() == length && dashed.clone().eq(name.iter().copied()))
 }

@@ -1,6 +1,6 @@
 //! How a program spreads its work over GPUs and pods.
 
-use super::{Command, Meaning, Process, Value, parts};
+use super::{Command, Meaning, Process, Value};
 
 impl<'l> Process<'l> {
     /// The least number of processes that a launcher starts in its own pod, and what says so.
@@ -10,12 +10,11 @@ impl<'l> Process<'l> {
 
     /// The program may place its shards on the nodes of a Ray cluster.
     pub(crate) fn may_shard_over_ray(&self, command: &Command) -> bool {
-        if command.server().is_some_and(|server| !server.can_use_ray) {
-            return false;
-        }
-        match command.script_options().find(Meaning::ExecutorBackend) {
-            Some(backend) => backend.text() != Some("mp"),
-            None => self.signs().runs_ray,
+        let backend = command.option(Meaning::ExecutorBackend);
+        match backend.or_else(|| command.script_options().find(Meaning::ExecutorBackend)) {
+            _ if command.has(Meaning::UseRay) || command.may_copy_over_ray() => true,
+            Some(backend) if command.may_choose_ray() => backend.text() != Some("mp"),
+            _ => command.may_choose_ray() && self.signs().runs_ray,
         }
     }
 
@@ -36,13 +35,18 @@ pub(super) fn ranks_if_alone<'l>(process: &'l Process<'l>, command: &'l Command<
 }
 
 impl Command<'_> {
-    /// It is given a context-parallel option, or a data-parallel one in its long form, which may put more GPUs to work
-    /// than [`Sharding`] counts.
-    pub(crate) fn may_use_uncounted_gpus(&self) -> bool {
-        self.options().all().any(|option| {
-            let mut pairs = parts(option.name).zip(parts(option.name).skip(1));
-            pairs.any(|pair| matches!(pair, ("context" | "data", "parallel")))
-        })
+    fn may_copy_over_ray(&self) -> bool {
+        self.option(Meaning::DataParallelBackend).is_some_and(|backend| backend.text() != Some("mp"))
+    }
+
+    fn may_choose_ray(&self) -> bool {
+        self.server().is_none_or(|server| server.can_use_ray)
+    }
+
+    /// Unless it is given a number of nodes, it uses only the GPUs of its own container.
+    pub(crate) fn stays_in_pod(&self) -> bool {
+        let has_own_executor = self.option(Meaning::ExecutorBackend).and_then(Value::text) == Some("mp");
+        (has_own_executor || !self.may_choose_ray()) && !self.has(Meaning::UseRay) && !self.may_copy_over_ray()
     }
 }
 
@@ -50,7 +54,12 @@ impl Command<'_> {
 pub(crate) struct Sharding<'l> {
     /// The options that are above 1. Their product is `gpus`.
     pub factors: Vec<Value<'l>>,
+    /// The least that it needs.
     pub gpus: u64,
+    /// It may use more than that, for data-parallel ranks that need not be in this pod.
+    pub may_use_more: bool,
+    /// The shards that all its nodes share out, if that is known.
+    pub on_all_nodes: Option<u64>,
 }
 
 impl<'l> Sharding<'l> {
@@ -60,14 +69,22 @@ impl<'l> Sharding<'l> {
             Some(_) => command.script_options().find(meaning),
             None => process.setting(command, meaning),
         };
-        let data = size(Meaning::LocalDataParallel).or_else(|| {
-            let data = size(Meaning::DataParallel)?;
-            (!command.has(Meaning::DataParallelAddsNoGpus)).then_some(data)
-        });
-        let sizes = [size(Meaning::TensorParallel), size(Meaning::PipelineParallel), data];
-        let mut factors: Vec<_> = sizes.into_iter().flatten().collect();
-        let gpus = factors.iter().try_fold(1_u64, |product, factor| Some(product.saturating_mul(factor.count()?)))?;
-        factors.retain(|factor| factor.count() > Some(1));
-        Some(Self { factors, gpus })
+        let of_copy = [Meaning::TensorParallel, Meaning::PipelineParallel, Meaning::ContextParallel].map(size);
+        let all_copies = size(Meaning::DataParallel).filter(|_| !command.has(Meaning::DataParallelAddsNoGpus));
+        let local_copies = size(Meaning::LocalDataParallel);
+        let may_use_more = all_copies.is_some()
+            && (command.may_copy_over_ray() || local_copies.is_none() && command.has(Meaning::DataParallelElsewhere));
+        let copies = local_copies.or(if may_use_more { None } else { all_copies });
+        let product = |copies| {
+            let mut factors = of_copy.into_iter().chain([copies]).flatten();
+            factors.try_fold(1_u64, |product, factor: Value| Some(product.saturating_mul(factor.count()?)))
+        };
+        let spreads_copies = command.server().is_some_and(|server| server.spreads_copies);
+        Some(Self {
+            factors: of_copy.into_iter().chain([copies]).flatten().filter(|it| it.count() > Some(1)).collect(),
+            gpus: product(copies)?,
+            may_use_more,
+            on_all_nodes: product(if spreads_copies { all_copies } else { None }),
+        })
     }
 }

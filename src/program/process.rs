@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::declaration::Refusal;
 use super::{Command, CommandLine, Meaning, Value, items};
 use crate::catalog::{Counts, DeviceResource, is_accelerator, is_whole_gpu};
 use crate::document::{Lookup, Node};
@@ -113,7 +114,7 @@ impl<'a> Process<'a> {
     /// What a command is told: by its option, or else by the variable that stands in for that.
     pub(crate) fn setting<'l>(&'l self, command: &'l Command<'a>, meaning: Meaning) -> Option<Value<'l>> {
         command.declared.options_for(meaning).find_map(|option| {
-            command.options().get(option.names).or_else(|| self.line.variable(command, option.variable?))
+            command.options().of_row(option).or_else(|| self.line.variable(command, option.variable?))
         })
     }
 
@@ -129,6 +130,28 @@ impl<'a> Process<'a> {
             Some(command) => self.line.variable(command, name),
             None => self.line.variable_at_start(name),
         }
+    }
+
+    /// The options on which the command's program exits.
+    pub(crate) fn refusal(&'a self, command: &'a Command<'a>) -> Option<Refusal<'a>> {
+        (command.declared.refusal)(self, command)
+    }
+
+    /// Windows takes a command as one line, and has neither user ids nor file modes.
+    pub(crate) fn is_on_windows(&self) -> bool {
+        let pod = &self.group.pod;
+        let selectors = pod.get("nodeSelector").entries().filter(|label| label.key().ends_with("kubernetes.io/os"));
+        let terms = pod.get("affinity").at(&["nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"]);
+        let demands = terms.get("nodeSelectorTerms").items().flat_map(|term| term.get("matchExpressions").items());
+        let allowed =
+            demands.filter(|it| it.get("operator").str() == Some("In")).flat_map(|it| it.get("values").items());
+        pod.get("os").get("name").into_iter().chain(selectors).chain(allowed).any(|os| os.text() == "windows")
+    }
+
+    /// A volume is mounted on a path that has a folder or file of this name.
+    pub(super) fn mounts_on(&self, name: &str) -> bool {
+        let mut paths = self.container.get("volumeMounts").items().filter_map(|mount| mount.get("mountPath"));
+        paths.any(|path| path.text().split('/').any(|part| part.trim_start_matches('.') == name))
     }
 
     /// A field of the container's security context, or else of the pod's.
@@ -161,7 +184,11 @@ impl<'a> Process<'a> {
     /// The GPUs that a command can use, if it surely has some.
     pub fn visible_gpus(&self, command: &Command<'a>) -> Option<u64> {
         let given = self.gpus.filter(|&gpus| gpus > 0)?;
-        let listed = self.line.variable(command, "CUDA_VISIBLE_DEVICES").and_then(Value::indices);
+        let of_variable = || match command.has(Meaning::ReplacesVisibleDevices) {
+            true => None,
+            false => self.line.variable(command, "CUDA_VISIBLE_DEVICES"),
+        };
+        let listed = command.option(Meaning::VisibleDevices).or_else(of_variable).and_then(Value::indices);
         Some(listed.map_or(given, |indices| given.min(indices.len() as u64)))
     }
 

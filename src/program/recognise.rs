@@ -88,3 +88,13 @@ pub(super) fn wrapper_length(words: &[Word<'_>]) -> Option<usize> {
     };
     Some(1 + own)
 }
+
+/// For a wrapper with its own words.
+pub(super) fn may_change_variables(wrapper: &[Word<'_>]) -> bool {
+    let mut words = wrapper.iter().map(|word| &*word.text);
+    match words.next().map(base_name) {
+        Some("env") => words.any(|option| option != "--"),
+        Some("uv") => words.any(|option| option.starts_with("--env-file")),
+        name => name.is_some_and(|name| name.ends_with(".sh") && !name.contains('=')),
+    }
+}

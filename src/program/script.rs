@@ -16,6 +16,9 @@ impl<'a> CommandLine<'a> {
             let Some(length) = assignment(&first.text).map(|_| 1).or_else(|| recognise::wrapper_length(rest)) else {
                 break;
             };
+            if recognise::may_change_variables(&rest[..length]) {
+                self.variables.forget(first.node);
+            }
             start += length;
         }
         if self.commands.len() >= MOST_COMMANDS {
@@ -104,6 +107,8 @@ struct Flow {
     subshells: usize,
     /// A test or a `||` stands earlier in this list of commands.
     is_guarded: bool,
+    /// The script may have ended well, or have handed over to another program.
+    may_have_left: bool,
     last_end: Option<End>,
 }
 
@@ -126,6 +131,12 @@ impl Flow {
         }
         let is_test = words.get(keywords).is_some_and(|word| matches!(&**word, "[" | "[[" | "test" | "grep"));
         let is_certain = self.blocks + self.subshells == 0 && !self.is_guarded && end != End::Or;
+        let is_certain = is_certain && !self.may_have_left;
+        self.may_have_left |= match words.get(keywords..).unwrap_or_default() {
+            [exit] => exit == "exit",
+            [word, next, ..] => word == "exec" || word == "exit" && next == "0",
+            [] => false,
+        };
         match end {
             End::Open => self.subshells += 1,
             End::Close => self.subshells = self.subshells.saturating_sub(1),

@@ -25,6 +25,8 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 pub(crate) struct Signs {
     /// Package managers are many and take options anywhere, but share the word `install`.
     pub installs_packages: bool,
+    /// It may install packages, or use another Python environment than its image's.
+    pub changes_packages: bool,
     /// It may start, join or call a Ray cluster.
     pub runs_ray: bool,
     pub starts_sshd: bool,
@@ -40,13 +42,16 @@ impl Signs {
         let mut previous = "";
         for part in parts(name) {
             match part {
-                "install" | "reinstall" => self.installs_packages = true,
+                "install" | "reinstall" => (self.installs_packages, self.changes_packages) = (true, true),
+                "activate" | "uv" | "uvx" | "poetry" | "conda" | "mamba" | "micromamba" => self.changes_packages = true,
                 "ssh" | "sshd" => self.starts_sshd = true,
                 "gloo" => self.uses_gloo = true,
                 "nccl" | "NCCL" => self.uses_nccl = true,
                 // As in `all_reduce_perf`, and NCCL's other benchmarks.
                 "perf" => self.uses_nccl |= matches!(previous, "reduce" | "gather" | "scatter" | "alltoall"),
-                "oversubscribe" | "OVERSUBSCRIBE" => self.oversubscribes = true,
+                _ if part.get(..7).is_some_and(|start| start.eq_ignore_ascii_case("oversub")) => {
+                    self.oversubscribes = true
+                }
                 "ray" => self.runs_ray |= is_script(word),
                 "node" => self.runs_ray |= is_script(word) && previous == "multi",
                 _ => {}
@@ -56,7 +61,9 @@ impl Signs {
         // A program may stand after `NAME=`, or as the default in `${NAME:-ray}`.
         let program = name.rsplit(['=', ':']).next().unwrap_or(name).trim_start_matches('-');
         self.runs_ray |= known::named(program).any(|(known, _)| matches!(known.role, Role::RayClient));
-        self.runs_ray |= word.split('=').next() == Some("RAY_ADDRESS");
+        let variable = word.split('=').next().unwrap_or(word);
+        self.runs_ray |= variable == "RAY_ADDRESS";
+        self.changes_packages |= matches!(variable, "PATH" | "PYTHONPATH" | "VIRTUAL_ENV");
     }
 }
 
@@ -78,6 +85,11 @@ impl<'a> Process<'a> {
             self.command_words().chain(env_words).for_each(|word| signs.read(word));
             signs
         })
+    }
+
+    /// A word of its command is this one, or a path that ends with it.
+    pub(super) fn names_file(&self, name: &str) -> bool {
+        self.command_words().any(|word| base_name(word) == name)
     }
 
     /// It sets, unsets or reads the variable, or holds code in another variable that may.

@@ -21,6 +21,7 @@ struct Variable<'a> {
     node: Node<'a>,
     /// The first command that sees this value, if any does.
     exported_from: Option<usize>,
+    is_from_script: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -30,6 +31,7 @@ pub(super) struct Variables<'a> {
     name_lengths: u64,
     /// `envFrom`, or a script that is not shown, may set any variable.
     hidden_source: Option<Node<'a>>,
+    has_run_hidden_script: bool,
     is_overridden: fn(&str) -> bool,
     /// Filled from `env` at the first expansion or assignment.
     known: Option<Vec<Variable<'a>>>,
@@ -54,7 +56,7 @@ impl<'a> Variables<'a> {
         let (env, hidden_source) = (container.get("env"), container.get("envFrom"));
         let names = env.items().filter_map(|item| item.get("name").str());
         let name_lengths = names.fold(0, |lengths, name| lengths | length_bit(name));
-        Self { env, name_lengths, hidden_source, is_overridden, known: None, expanded: 0 }
+        Self { env, name_lengths, hidden_source, has_run_hidden_script: false, is_overridden, known: None, expanded: 0 }
     }
 
     fn load(&mut self) -> &mut Vec<Variable<'a>> {
@@ -64,7 +66,7 @@ impl<'a> Variables<'a> {
                 let Some(name) = item.get("name").str() else { continue };
                 let (text, node) = self.stated(name, item);
                 let text = self.expand_references(text);
-                self.add(Variable { name: name.into(), text, node, exported_from: Some(0) });
+                self.add(Variable { name: name.into(), text, node, exported_from: Some(0), is_from_script: false });
             }
         }
         self.known.get_or_insert_default()
@@ -125,13 +127,23 @@ impl<'a> Variables<'a> {
     pub fn assign(&mut self, name: &str, text: Option<&str>, node: Node<'a>, exports: bool, position: usize) {
         let is_exported = exports || self.latest(name).is_some_and(|old| old.exported_from.is_some());
         let text = text.map_or(UNKNOWN.into(), str::to_owned).into();
-        self.add(Variable { name: name.to_owned().into(), text, node, exported_from: is_exported.then_some(position) });
+        self.add(Variable {
+            name: name.to_owned().into(),
+            text,
+            node,
+            exported_from: is_exported.then_some(position),
+            is_from_script: true,
+        });
     }
 
     /// A script that is not shown has run, and may have changed anything.
     pub fn forget(&mut self, cause: Node<'a>) {
         self.known = Some(Vec::new());
-        self.hidden_source = Some(cause);
+        (self.hidden_source, self.has_run_hidden_script) = (Some(cause), true);
+    }
+
+    pub fn may_be_set_by_script(&self, name: &str) -> bool {
+        self.has_run_hidden_script || self.known.iter().flatten().any(|it| it.is_from_script && it.name == name)
     }
 
     /// The variable as the command at `position` sees it.

@@ -41,7 +41,7 @@ impl Framework {
         Self::ALL.into_iter().find(|framework| framework.id() == id)
     }
 
-    /// Only a whole word counts, with any digits after it: `tf2`, but not `platform`.
+    /// Only a whole word counts, with any digits after it: `tf2`, but not `platform`. TF32 is a number format.
     fn of_token(token: &str) -> Option<Self> {
         if !matches!(token.as_bytes(), [b'j' | b'm' | b'p' | b't' | b'J' | b'M' | b'P' | b'T', ..]) {
             return None;
@@ -51,7 +51,7 @@ impl Framework {
         Self::ALL.into_iter().find(|&framework| {
             is(framework.id())
                 || (framework == Self::PyTorch && is("torch"))
-                || (framework == Self::TensorFlow && is("tf"))
+                || (framework == Self::TensorFlow && is("tf") && !token.eq_ignore_ascii_case("tf32"))
         })
     }
 }

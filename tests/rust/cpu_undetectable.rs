@@ -118,6 +118,11 @@ fn an_mpi_launcher_and_a_server_that_fills_its_node_need_none() {
         check(with_spec(&example("jobs/deployment.yaml"), &spec)).report.diagnostics.len()
     };
     assert_eq!([server(1), server(8)], [1, 0]);
+    let on_gke = "nodeSelector: {cloud.google.com/gke-accelerator: nvidia-l4}";
+    check(pod(&format!(
+        "{{{on_gke}, containers: {{0: {{resources: {{requests: null, limits: {{nvidia.com/gpu: 1}}}}}}}}}}"
+    )))
+    .is_clean();
 }
 
 #[test]

@@ -1,16 +1,25 @@
-//! The SGLang server.
+//! The SGLang server, 0.3 to 1.0.
 
-use crate::program::declaration::{Entry, Listens, OfficialImage, PortVariable, Program, Reads, Role, Server};
+use crate::program::declaration::{Entry, Listens, OfficialImage, PortVariable, Program, Reads, Refusal, Role, Server};
 use crate::program::meaning::Meaning::*;
 use crate::program::meaning::Opt;
+use crate::program::{Command, Process, Value};
 
 pub(in crate::program) static PROGRAM: Program = Program {
     title: Some("SGLang"),
     entries: &[Entry::new("sglang").then("serve"), Entry::new("sglang.launch_server")],
     options: &[OPTIONS],
+    uses_argparse: true,
+    doubt,
+    refusal,
     role: Role::Server(SERVER),
-    image: Some(OfficialImage { path: "lmsysorg/sglang", product: "SGLang", is_debian_as_root: true }),
-    port_variable: Some(PortVariable { service: "sglang", name: "SGLANG_PORT", reads: Reads::Sometimes }),
+    image: Some(OfficialImage { path: "lmsysorg/sglang", product: "SGLang", newest: (1, 0), is_debian_as_root: true }),
+    port_variable: Some(PortVariable {
+        service: "sglang",
+        name: "SGLANG_PORT",
+        reads: Reads::Sometimes,
+        since: (0, 0),
+    }),
     ..Program::DEFAULT
 };
 
@@ -28,15 +37,54 @@ pub(super) const SERVER: Server = Server {
 
 const OPTIONS: &[Opt] = &[
     Opt::value("config").means(ConfigFile),
-    Opt::value("tensor-parallel-size tp tp-size tensor-parallel").means(TensorParallel),
-    Opt::value("pipeline-parallel-size pp pp-size").means(PipelineParallel),
-    Opt::value("data-parallel-size dp dp-size").means(DataParallel),
-    // Data-parallel attention shares the GPUs of the tensor-parallel group.
-    Opt::switch("enable-dp-attention").means(DataParallelAddsNoGpus),
-    Opt::value("nnodes nnode").means(Nodes),
+    Opt::value("tensor-parallel-size tp-size").means(TensorParallel),
+    Opt::value("pipeline-parallel-size pp-size pp").means(PipelineParallel),
+    Opt::value("data-parallel-size dp-size").means(DataParallel),
+    Opt::value("attention-data-parallel-size attn-dp-size").means(TensorSubgroups),
+    // Each of these turns the data-parallel size into attention ranks, on the GPUs of the tensor-parallel group.
+    Opt::switch(DP_ATTENTION).means(DataParallelAddsNoGpus).removed_in((1, 0), "Pass `--attn-dp-size` for `--dp-size`"),
+    Opt::switch("enable-nsa-prefill-context-parallel").means(DataParallelAddsNoGpus),
+    Opt::switch("enable-dsa-prefill-context-parallel").means(DataParallelAddsNoGpus),
+    Opt::switch("enable-prefill-context-parallel").means(DataParallelAddsNoGpus),
+    Opt::switch("enable-prefill-cp").means(DataParallelAddsNoGpus),
+    Opt::value("dwdp-size").means(DataParallelAddsNoGpus),
+    Opt::switch("use-ray").means(UseRay),
+    Opt::value("elastic-ep-join-mode ep-join-mode").means(JoinsLater),
+    Opt::value("nnodes").means(Nodes),
     Opt::value("node-rank").means(NodeRank),
     Opt::value("dist-init-addr nccl-init-addr").means(MasterAddress),
+    Opt::value("base-gpu-id").means(FirstGpu),
     Opt::value("mem-fraction-static").means(GpuMemoryFraction),
+    Opt::value("max-total-tokens").means(CacheTokens),
     Opt::value("host").means(ListenAddress),
     Opt::value("port").means(Port),
+    Opt::switch("disable-cuda-graph")
+        .removed_in((1, 0), "Pass `--disable-decode-cuda-graph` and `--disable-prefill-cuda-graph`"),
+    Opt::switch("disable-outlines-disk-cache show-time-cost triton-attention-reduce-in-fp32")
+        .removed_in((1, 0), "Remove it: it did nothing"),
+    Opt::switch(include_str!("../../../data/options/sglang-switches.txt")),
+    Opt::value(include_str!("../../../data/options/sglang-values.txt")),
 ];
+
+const DP_ATTENTION: &str = "enable-dp-attention";
+
+fn doubt(_: &Process, command: &Command) -> Option<&'static str> {
+    command.has(JoinsLater).then_some("unless the server that it joins makes up for that")
+}
+
+fn refusal<'l>(_: &'l Process<'l>, command: &'l Command<'l>) -> Option<Refusal<'l>> {
+    let attention = command.option(TensorSubgroups).filter(|size| size.count() > Some(1));
+    match command.option(DataParallel).and_then(Value::with_count) {
+        Some((copies, 2..)) if command.options().get(DP_ATTENTION).is_some() => {
+            Refusal::unless_divisor(copies, command)
+        }
+        Some((copies, count @ 2..)) if !command.has(DataParallelAddsNoGpus) => match attention {
+            Some(attention) => Some(Refusal::beside(copies, attention, "Remove one of the two")),
+            None => command.size(Nodes).filter(|&nodes| nodes > 1).map(|nodes| {
+                let problem = format!("is {count}, but whole copies of the model cannot be spread over {nodes} nodes");
+                Refusal::new(copies, problem, "Use data-parallel attention, or run each copy as a server of its own")
+            }),
+        },
+        _ => Refusal::unless_divisor(attention?, command),
+    }
+}

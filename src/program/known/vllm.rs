@@ -1,10 +1,12 @@
-//! The vLLM server.
+//! The vLLM server, 0.5 to 0.36.
 
+use crate::diagnostic::words::quote;
 use crate::program::declaration::{
-    Entry, Entrypoint, Listens, OfficialImage, PortVariable, Program, Reads, Role, Server,
+    Entry, Entrypoint, Listens, OfficialImage, PortVariable, Program, Reads, Refusal, Role, Server,
 };
 use crate::program::meaning::Meaning::*;
 use crate::program::meaning::Opt;
+use crate::program::{Command, Process, Value};
 
 pub(in crate::program) static PROGRAM: Program = Program {
     title: Some("vLLM"),
@@ -14,13 +16,15 @@ pub(in crate::program) static PROGRAM: Program = Program {
         Entry::new("vllm.entrypoints.api_server"),
     ],
     options: &[OPTIONS],
+    uses_argparse: true,
+    refusal,
     role: Role::Server(SERVER),
-    image: Some(OfficialImage { path: "vllm/vllm-openai", product: "vLLM", is_debian_as_root: true }),
+    image: Some(OfficialImage { path: "vllm/vllm-openai", product: "vLLM", newest: (0, 36), is_debian_as_root: true }),
     entrypoint: Some(Entrypoint {
         is_in: |image| image.starts_with("vllm-openai"),
         refuses: &["vllm", "serve", "python", "python3", "sh", "bash"],
     }),
-    port_variable: Some(PortVariable { service: "vllm", name: "VLLM_PORT", reads: Reads::Always }),
+    port_variable: Some(PortVariable { service: "vllm", name: "VLLM_PORT", reads: Reads::Always, since: (0, 5) }),
     ..Program::DEFAULT
 };
 
@@ -30,6 +34,8 @@ pub(super) const SERVER: Server = Server {
     defaults_to_one_gpu: true,
     joins_peers: true,
     may_form_several_groups: true,
+    needs_equal_nodes: true,
+    spreads_copies: true,
     writes_to_home: true,
     image_word: Some("vllm"),
     ..Server::DEFAULT
@@ -37,24 +43,49 @@ pub(super) const SERVER: Server = Server {
 
 const OPTIONS: &[Opt] = &[
     Opt::value("config").means(ConfigFile),
-    Opt::value("tensor-parallel-size tp tp-size tensor-parallel").means(TensorParallel),
-    Opt::value("pipeline-parallel-size pp pp-size").means(PipelineParallel),
-    Opt::value("data-parallel-size dp dp-size").means(DataParallel),
+    Opt::value("tensor-parallel-size tp").means(TensorParallel),
+    Opt::value("pipeline-parallel-size pp").means(PipelineParallel),
+    Opt::value("prefill-context-parallel-size pcp").means(ContextParallel),
+    Opt::value("decode-context-parallel-size dcp").means(TensorSubgroups),
+    Opt::value("data-parallel-size dp").means(DataParallel),
     Opt::value("data-parallel-size-local dpl").means(LocalDataParallel),
-    Opt::value("data-parallel-address dpa").means(DataParallelAddsNoGpus),
-    Opt::value("data-parallel-rank dpn").means(DataParallelAddsNoGpus),
-    Opt::value("data-parallel-start-rank dpr").means(DataParallelAddsNoGpus),
-    Opt::value("data-parallel-backend dpb").means(DataParallelAddsNoGpus),
-    Opt::switch("data-parallel-hybrid-lb").means(DataParallelAddsNoGpus),
-    Opt::switch("data-parallel-external-lb").means(DataParallelAddsNoGpus),
-    Opt::value("nnodes").means(Nodes).means(DataParallelAddsNoGpus),
-    Opt::value("node-rank").means(NodeRank),
+    Opt::value("data-parallel-address dpa").means(DataParallelElsewhere),
+    Opt::value("data-parallel-rank dpn").means(DataParallelElsewhere),
+    Opt::value("data-parallel-start-rank dpr").means(DataParallelElsewhere),
+    Opt::switch("data-parallel-hybrid-lb dph").means(DataParallelElsewhere),
+    Opt::switch("data-parallel-external-lb dpe").means(DataParallelElsewhere),
+    Opt::switch("data-parallel-multi-port-external-lb dpm").means(DataParallelElsewhere),
+    Opt::value("data-parallel-backend dpb").means(DataParallelBackend),
+    Opt::value("distributed-executor-backend").means(ExecutorBackend),
+    Opt::switch("worker-use-ray").means(UseRay),
+    Opt::value("nnodes n").means(Nodes),
+    Opt::value("node-rank r").means(NodeRank),
     Opt::value("master-addr").means(MasterAddress),
-    Opt::value("gpu-memory-utilization").means(GpuMemoryFraction),
+    Opt::value("device-ids").means(VisibleDevices),
+    Opt::value("gpu-memory-utilization device-memory-utilization").means(GpuMemoryFraction),
     Opt::value("cpu-offload-gb").means(CpuOffload),
     Opt::value("host").means(ListenAddress),
     Opt::value("port").means(Port),
     Opt::switch("headless").means(Headless),
     Opt::switch("enable-reasoning").removed_in((0, 10), "Remove it: `--reasoning-parser` is enough"),
     Opt::switch("disable-log-requests").removed_in((0, 17), "Remove it: requests are no longer logged by default"),
+    Opt::switch("O0 O1 O2 O3"),
+    Opt::switch(include_str!("../../../data/options/vllm-switches.txt")),
+    Opt::value(include_str!("../../../data/options/vllm-values.txt")),
 ];
+
+fn refusal<'l>(_: &'l Process<'l>, command: &'l Command<'l>) -> Option<Refusal<'l>> {
+    if let Some((nodes, count @ 2..)) = command.option(Nodes).and_then(Value::with_count) {
+        let mut backends = [ExecutorBackend, DataParallelBackend].into_iter().filter_map(|it| command.option(it));
+        if let Some(backend) = backends.find(|backend| backend.text() == Some("ray")) {
+            let problem = format!("is `ray`, which does not go with {}", quote(nodes.name));
+            return Some(Refusal::new(backend, problem, "Remove one: Ray finds the nodes by itself"));
+        }
+        if let Some((option, rank)) = command.option(NodeRank).and_then(Value::with_count).filter(|it| it.1 >= count) {
+            let problem = format!("is {rank}, but the {count} nodes are numbered from 0");
+            return Some(Refusal::new(option, problem, "Give the first node the rank 0"));
+        }
+    }
+    let groups = command.option(TensorSubgroups).filter(|_| command.size(ContextParallel) == Some(1))?;
+    Refusal::unless_divisor(groups, command)
+}

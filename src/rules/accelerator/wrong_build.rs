@@ -10,7 +10,7 @@ rule! {
     ///
     /// A Neuron build cannot use a GPU, and a CUDA build cannot use Inferentia or Trainium. The build is read from
     /// whole words of the image's name and tag, such as `neuronx`, `gpu`, `cu121` and `rocm`. Other pairs, such as
-    /// ROCm on NVIDIA, give a warning.
+    /// ROCm on NVIDIA, give a warning, as does a container that installs packages.
     ///
     /// ```yaml fails container
     /// image: pytorch-training-neuronx:2.1.2
@@ -28,20 +28,23 @@ rule! {
     in_recipe: InRecipe::ChecksResult,
 }
 
-fn check(group: &Group, _: &Context, report: &mut Reporter) {
-    for Pairing { image, build, is_plain, resource, vendor, request } in
-        group.pod.containers.iter().filter_map(Pairing::of)
-    {
+fn check(group: &Group, cx: &Context, report: &mut Reporter) {
+    for container in &group.pod.containers {
+        let Some(Pairing { image, build, is_plain, resource, vendor, request }) = Pairing::of(container) else {
+            continue;
+        };
         let Build::For(own_vendor) = build else { continue };
         let Some(title) = own_vendor.facts().software.as_ref().map(|software| software.title) else { continue };
         if vendor == own_vendor {
             continue;
         }
+        let process = cx.processes.iter().find(|process| std::ptr::eq(process.container, container));
+        let may_install_support = process.is_some_and(|process| process.signs().installs_packages);
         let (name, resource) = (quote(image.text()), plain(resource));
         report
             .at(request, format!("{name} is a {title} build, but asks for {resource}, so it cannot use the device"))
             .help(format!("Use an image built for {resource}, or ask for {}", own_vendor.resource()))
             .related(image, format!("a {title} build"))
-            .warning_if(!is_plain || ![vendor, own_vendor].contains(&Vendor::Aws));
+            .warning_if(!is_plain || may_install_support || ![vendor, own_vendor].contains(&Vendor::Aws));
     }
 }

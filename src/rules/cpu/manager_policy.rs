@@ -3,6 +3,7 @@ use crate::cluster::kubelet::{FULL_PCPUS_ONLY, option_value};
 use crate::diagnostic::words::{closest, or_list, quote};
 use crate::document::edit::Value;
 use crate::document::{Lookup, Node};
+use crate::kube::KubernetesVersion;
 use crate::rules::{Context, Reporter};
 
 rule! {
@@ -44,6 +45,7 @@ const ACROSS_NUMA: &str = "distribute-cpus-across-numa";
 const BY_CACHE: &str = "prefer-align-cpus-by-uncorecache";
 const BY_SOCKET: &str = "align-by-socket";
 const OPTIONS: [&str; 6] = [FULL_PCPUS_ONLY, ACROSS_CORES, ACROSS_NUMA, BY_CACHE, BY_SOCKET, "strict-cpu-reservation"];
+const OPTIONS_READ_IN: KubernetesVersion = KubernetesVersion(34);
 const RIVALS: [(&str, &str); 4] =
     [(FULL_PCPUS_ONLY, ACROSS_CORES), (ACROSS_NUMA, ACROSS_CORES), (BY_CACHE, ACROSS_CORES), (BY_CACHE, ACROSS_NUMA)];
 const ALPHA_GATE: &str = "CPUManagerPolicyAlphaOptions";
@@ -71,7 +73,7 @@ fn check(cx: &Context, report: &mut Reporter) {
                     .at(options, format!("`cpuManagerPolicyOptions` is {}, not a map, {NO_START}", options.describe()))
                     .help("Write a map such as `{full-pcpus-only: \"true\"}`");
             }
-            "static" => check_options(options, fields, report),
+            "static" => check_options(options, fields, cx, report),
             "" | "none" if !options.entries().is_empty() && !is_misspelt => {
                 report
                     .at(options, format!("The CPU manager has options but its policy is `none`, {NO_START}"))
@@ -96,15 +98,20 @@ fn check_spelling(fields: Node, report: &mut Reporter) -> bool {
     is_any_misspelt
 }
 
-fn check_options(options: Node, fields: Node, report: &mut Reporter) {
+fn check_options(options: Node, fields: Node, cx: &Context, report: &mut Reporter) {
     for option in options.entries() {
         let name = quote(option.key());
         if !OPTIONS.contains(&option.key()) {
-            let help = match closest(option.key(), OPTIONS) {
+            let meant = closest(option.key(), OPTIONS);
+            let may_be_newer = meant.is_none() && cx.kubernetes() > OPTIONS_READ_IN;
+            let help = match meant {
                 Some(meant) => format!("Did you mean `{meant}`?"),
                 None => format!("Use {}", or_list(OPTIONS.map(quote))),
             };
-            report.at_key(option, format!("The CPU manager has no option {name}, {NO_START}")).help(help);
+            report
+                .at_key(option, format!("The CPU manager has no option {name}, {NO_START}"))
+                .help(help)
+                .warning_if(may_be_newer);
         } else if option.str().is_none() || option_value(option).is_none() {
             report
                 .at(option, format!("{name} is {}, not `true` or `false` in quotes, {NO_START}", option.describe()))

@@ -15,8 +15,8 @@ rule! {
     /// LimitRange's default count as stated, except for Ray, which reads neither.
     ///
     /// ML work is known by the kind, a launcher or model server, the image's name, or an accelerator. Left out are
-    /// other services, an MPI launcher, a pod that only sleeps or lists its devices, and one that has its node to
-    /// itself: any with TPUs, and a server with 8 GPUs.
+    /// other services, an MPI launcher, a pod that only sleeps or lists its devices, and one with few neighbours:
+    /// any with TPUs or on GKE's GPU nodes, and a server with 8 GPUs.
     ///
     /// With Ray's autoscaler on it is an error. The autoscaler takes a group's CPUs from its `resources.CPU`, else
     /// from `num-cpus` in `rayStartParams`, else from the first container's limit, else from its request. With none
@@ -99,7 +99,7 @@ fn check_other(cx: &Context, report: &mut Reporter) {
             && !states_cpu(Some(process.container.node))
             && !states_cpu(process.group.pod.spec)
             && process.does_ml_work()
-            && !has_node_to_itself(process)
+            && !has_few_neighbours(process)
             && !has_default_cpu(process.container, cx)
     });
     let Some(Process { container, group, .. }) = lacking.next() else { return };
@@ -118,11 +118,13 @@ fn name_others<'a>(finding: &mut Finding, containers: impl Iterator<Item = Node<
     }
 }
 
-/// A pod takes all the TPU chips of its host. In training, one slow rank holds up all, so a daemon beside it matters.
-fn has_node_to_itself(process: &Process) -> bool {
+/// A pod takes all the TPU chips of its host, and GKE keeps other pods off its GPU nodes.
+/// In training, one slow rank holds up all, so a daemon beside it matters.
+fn has_few_neighbours(process: &Process) -> bool {
     let serves = !process.adapter().ending.is_expected();
     let mut requests = process.container.effective_requests();
-    requests.any(|it| it.name == TPU || serves && is_whole_gpu(it.name) && it.quantity >= WHOLE_NODE)
+    process.group.pod.get("nodeSelector").has("cloud.google.com/gke-accelerator")
+        || requests.any(|it| it.name == TPU || serves && is_whole_gpu(it.name) && it.quantity >= WHOLE_NODE)
 }
 
 /// The API server fills a LimitRange's missing defaults from its `max` and `min`.

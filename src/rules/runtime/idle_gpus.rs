@@ -19,7 +19,7 @@ rule! {
     id: "runtime/idle-gpus",
     severity: Warning,
     gate: Start,
-    follows: "vLLM 0.12 and SGLang 0.5",
+    follows: "vLLM 0.36 and SGLang 1.0",
     checks: [Process(check)],
 }
 
@@ -29,10 +29,9 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let (Some(server), None) = (servers.next(), servers.next()) else { return };
     if let Some((sharding, gpus)) = Sharding::of(process, server).zip(process.visible_gpus(server))
         && (1..gpus).contains(&sharding.gpus)
-        && server.is_certain
-        && server.shows_all_options()
-        && !server.may_use_uncounted_gpus()
-        && !server.has(Meaning::Nodes)
+        && !sharding.may_use_more
+        && ![Meaning::Nodes, Meaning::FirstGpu, Meaning::UseRay].iter().any(|&meaning| server.has(meaning))
+        && process.doubt(server).is_none()
     {
         let (node, word) = sharding.factors.first().map_or((server.node, ""), |factor| (factor.node, factor.name));
         let message =

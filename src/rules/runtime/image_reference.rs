@@ -41,8 +41,9 @@ fn check(group: &Group, _: &Context, report: &mut Reporter) {
         let is_marker = |part: &str| {
             part.contains(|c: char| c.is_ascii_uppercase()) && !part.contains(|c: char| c.is_ascii_lowercase())
         };
-        let is_placeholder =
-            text.contains(['$', '<', '{', '[', '%']) || Image::split(text).path.split('/').any(is_marker);
+        let is_placeholder = text.contains(['$', '<', '{', '[', '(', '%'])
+            || text.contains("@@")
+            || Image::split(text).path.split('/').any(is_marker);
         let problem = if is_placeholder { "looks like a placeholder" } else { problem };
         let help = Suspect::in_text(text).map_or("Write it as `host/path:tag`".to_owned(), |suspect| suspect.help());
         report

@@ -47,10 +47,10 @@ mod volcano_plugin;
 
 use super::{Context, Finding, Reporter, Rule};
 use crate::diagnostic::words::quote;
-use crate::diagnostic::{Edit, Span};
+use crate::diagnostic::{Edit, Severity, Span};
 use crate::document::edit::{Editor, Edits};
 use crate::document::{Lookup, Node};
-use crate::program::Value;
+use crate::program::{Doubt, Value};
 use crate::workload::Group;
 
 pub(super) static RULES: &[&Rule] = &[
@@ -116,6 +116,13 @@ fn at_word<'r>(report: &'r mut Reporter, node: Node, word: &str, message: String
 fn at_value<'r>(report: &'r mut Reporter, value: Value, rest: std::fmt::Arguments) -> &'r mut Finding {
     let message = format!("{} is {}{rest}", quote(value.name), quote(value.text().unwrap_or("…")));
     at_word(report, value.node, value.name, message)
+}
+
+/// Lowers an error about a program where an input is not known, and says which.
+fn lower_for(finding: &mut Finding, doubt: Option<Doubt>) {
+    if let Some(doubt) = doubt.filter(|_| finding.severity == Severity::Error) {
+        finding.doubt(&doubt.to_string());
+    }
 }
 
 /// Edits a group's template, if the user wrote one. Spark's and a TrainJob's are made from other fields.

@@ -41,6 +41,7 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
         let volume = process.mount_of(path).and_then(|(_, volume)| volume);
         if let Some(source) =
             volume.get("configMap").or(volume.get("secret")).filter(|&source| !may_be_executable(source))
+            && !process.is_on_windows()
         {
             let message = format!(
                 "{} comes from a `{}` volume and is not executable, so it cannot be run",
@@ -50,9 +51,11 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
             let edits = edit_template(process.group, cx, |editor, _| {
                 editor.set(source, &["defaultMode"], edit::Value::Int(0o755))
             });
+            // An image's own script may hand its argument to an interpreter.
+            let is_argument = program.text() != path && program.text().ends_with(".sh");
             at_word(report, node, path, message)
                 .help("Set `defaultMode: 0755` in the volume, or run the file with its interpreter")
-                .warning_if(node.text() != path || path.contains('$'))
+                .warning_if(node.text() != path || path.contains('$') || is_argument)
                 .fix("Make the volume's files executable", false, edits);
             return;
         }

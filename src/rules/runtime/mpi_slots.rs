@@ -1,4 +1,4 @@
-use super::at_value;
+use super::{at_value, lower_for};
 use crate::diagnostic::words::count;
 use crate::program::{Command, Meaning, Spread, Value, gpus};
 use crate::rules::{Context, Process, Reporter};
@@ -53,13 +53,14 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
         }
         if ranks > all_slots {
             let outcome = if is_open_mpi { "no rank starts" } else { "ranks share slots" };
-            at_value(
+            let finding = at_value(
                 report,
                 value,
                 format_args!(", but there are only {} on {on}, so {outcome}", count(all_slots, "slot")),
             )
             .help(format!("Start {all_slots} ranks, or add workers or slots"))
-            .warning_if(!is_open_mpi || !command.is_certain || on_each.is_some());
+            .warning_if(!is_open_mpi || on_each.is_some());
+            lower_for(finding, process.doubt(command));
         } else if let Some(gpus) = too_few_gpus {
             at_value(
                 report,

@@ -1,7 +1,7 @@
-use super::{at_value, at_word};
+use super::{at_value, at_word, lower_for};
 use crate::diagnostic::words::count;
 use crate::document::Lookup;
-use crate::program::Meaning;
+use crate::program::{Command, Doubt, Meaning};
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::Owner;
 use crate::workload::adapter::Teamwork;
@@ -22,7 +22,7 @@ rule! {
     id: "runtime/node-count",
     severity: Error,
     gate: Start,
-    follows: "PyTorch 2, Accelerate, vLLM 0.12 and SGLang 0.5",
+    follows: "PyTorch 2.16, Accelerate 1.16, vLLM 0.36 and SGLang 1.0",
     checks: [Process(check), Process(check_world_size)],
 }
 
@@ -57,13 +57,14 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
             teamwork == Teamwork::Subgroups || command.server().is_some_and(|it| it.may_form_several_groups);
         let help = format!("State {pods}, or change the number of pods");
         if least > pods {
-            at_value(
+            let finding = at_value(
                 report,
                 nodes,
                 format_args!(", but the job has {has}, so {} waits for the rest in vain", command.name),
             )
             .help(help)
-            .warning_if(!is_closed || !command.options().are_all_known());
+            .warning_if(!is_closed);
+            lower_for(finding, process.doubt(command).or_else(|| other_nodes(process, command, cx)));
         } else if most < at_start
             && (most < process.peers && most > 1 && !may_be_several || most < pods && is_one_group)
         {
@@ -73,6 +74,25 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
                 .warning();
         }
     }
+}
+
+/// Why the job's pods may not be all the nodes that there are, or that it waits for.
+fn other_nodes(process: &Process, command: &Command, cx: &Context) -> Option<Doubt<'static>> {
+    let in_pod = cx.processes.iter().filter(|other| std::ptr::eq(other.group, process.group));
+    let copies = in_pod.flat_map(|it| &it.line.commands).filter(|it| it.joins_peers()).count();
+    let addresses = [Meaning::RendezvousEndpoint, Meaning::MasterAddress].map(|it| process.setting(command, it));
+    let meets_elsewhere = addresses.into_iter().flatten().any(|address| {
+        !address.is_loopback() && address.host().is_some_and(|host| !host.starts_with(cx.object.name()))
+    });
+    Some(Doubt::Other(if copies > 1 && (process.line.has_background_command || process.line.commands.len() < copies) {
+        "unless each pod runs several of the nodes"
+    } else if meets_elsewhere || command.has(Meaning::DataParallelElsewhere) || command.has(Meaning::UseRay) {
+        "unless the pods of another object join them"
+    } else if command.enters_hosts() {
+        "unless its host file lists fewer, which it then takes"
+    } else {
+        return None;
+    }))
 }
 
 fn has_more_completions(process: &Process) -> bool {

@@ -23,11 +23,13 @@ rule! {
 fn check(process: &Process, _: &Context, report: &mut Reporter) {
     let Some(demand) = process.security("runAsNonRoot").filter(|demand| demand.is_true()) else { return };
     match process.security("runAsUser") {
-        Some(user) if user.int() == Some(0) => {
+        Some(user) if user.int() == Some(0) && !process.is_on_windows() => {
             report
                 .at(user, "`runAsUser` is 0 under `runAsNonRoot: true`, so the kubelet refuses to start the container")
                 .help("Use another user, or set `runAsNonRoot: false` in this container")
-                .related(demand, "this forbids root");
+                .related(demand, "this forbids root")
+                // The other half of the pod may give the container a user of its own.
+                .warning_if(process.group.is_partial);
         }
         None if process.has_stock_image() && !process.group.is_partial => {
             report

@@ -25,8 +25,7 @@ rule! {
 }
 
 fn check(process: &Process, cx: &Context, report: &mut Reporter) {
-    // Windows takes a command as one line.
-    if process.entrypoint.is_some() || process.group.pod.get("os").get("name").str() == Some("windows") {
+    if process.entrypoint.is_some() || process.is_on_windows() {
         return;
     }
     for field in process.container.node.entries() {

@@ -1,15 +1,19 @@
-use super::{at_value, at_word};
+use super::{at_value, at_word, lower_for};
 use crate::diagnostic::words::quote;
 use crate::kube::Quantity;
 use crate::kube::resource::MEMORY;
-use crate::program::{Command, Meaning};
+use crate::program::{Command, Doubt, Meaning};
 use crate::rules::{Context, Process, Reporter};
 
 rule! {
     /// A program is given an option that it cannot follow, or not in the version of its image.
     ///
-    /// torchrun came with PyTorch 1.10, and its options with dashes with 2.0. vLLM drops options from time to time, and
-    /// its image starts the server itself. A version is read only from the tags of `pytorch/pytorch` and `vllm/vllm-openai`.
+    /// torchrun came with PyTorch 1.10, and its options with dashes with 2.0. vLLM and SGLang drop options from time to
+    /// time, and vLLM's image starts the server itself. A version is read only from the tag of the publisher's own
+    /// image; no tag, or `latest`, is the newest that willrun knows.
+    ///
+    /// Programs also refuse some options together: SGLang's `--dp-size` with `--nnodes`, vLLM's Ray backend with
+    /// `--nnodes`, deepspeed's `--num_gpus` with `--include`, and accelerate's `--multi_gpu` with `--use_deepspeed`.
     ///
     /// ```yaml fails container
     /// image: pytorch/pytorch:1.13.1-cuda11.6-cudnn8-runtime
@@ -22,7 +26,7 @@ rule! {
     id: "runtime/program-option",
     severity: Error,
     gate: Start,
-    follows: "PyTorch 1.9 to 2.9 and vLLM 0.17",
+    follows: "PyTorch 2.16, vLLM 0.36, SGLang 1.0, TGI 3.3, DeepSpeed 0.19 and Accelerate 1.16",
     checks: [Process(check)],
 }
 
@@ -31,6 +35,14 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
         check_memory(process, command, report);
         check_entrypoint(process, command, report);
         check_version(process, command, report);
+        if let Some(refusal) = process.refusal(command) {
+            let (option, name) = (refusal.option, command.name);
+            let message = format!("{} {}, so {name} exits", quote(option.name), refusal.problem);
+            lower_for(
+                at_word(report, option.name_node, option.name, message).help(refusal.help),
+                process.doubt(command),
+            );
+        }
     }
 }
 
@@ -38,9 +50,10 @@ fn check_memory(process: &Process, command: &Command, report: &mut Reporter) {
     if let Some(share) = command.option(Meaning::GpuMemoryFraction)
         && share.text().and_then(|text| text.parse::<f64>().ok().or(text.strip_suffix('%').map(|_| 100.0))) > Some(1.0)
     {
-        at_value(report, share, format_args!(", but must be a fraction of 1, so {} exits", command.name))
-            .help("Write 0.9 for 90%")
-            .warning_if(!command.is_certain);
+        let is_capped =
+            command.has(Meaning::CacheTokens).then_some(Doubt::Other("unless the cap on its cache is lower"));
+        let finding = at_value(report, share, format_args!(", but must be a fraction of 1, so {} exits", command.name));
+        lower_for(finding.help("Write 0.9 for 90%"), process.doubt_of_value(command).or(is_capped));
     }
     if let Some(offload) = command.option(Meaning::CpuOffload)
         && let Some(limit) = process.container.limits.get(MEMORY)
@@ -62,13 +75,14 @@ fn check_entrypoint(process: &Process, command: &Command, report: &mut Reporter)
         && entrypoint.refuses.contains(&first.text())
     {
         let (word, name) = (first.describe(), command.name);
-        report
+        let finding = report
             .at(
                 first,
                 format!("The image starts the server itself, so {word} becomes an argument of that, and {name} exits"),
             )
             .help("Keep only the model and the options in `args`, or move the program to `command`")
             .warning_if(!process.has_official_image(command));
+        lower_for(finding, process.doubt_of_program(command));
     }
 }
 
@@ -76,7 +90,7 @@ fn check_version(process: &Process, command: &Command, report: &mut Reporter) {
     let Some((image, version)) = command.declared.image.zip(process.version(command)) else { return };
     let (product, (major, minor)) = (image.product, version);
     let mut say = |node, word: &str, message, help: &'static str| {
-        at_word(report, node, word, message).help(help).warning_if(!command.is_certain);
+        lower_for(at_word(report, node, word, message).help(help), process.doubt_of_program(command));
     };
     let is_dashed = |name: &str| name.trim_start_matches('-').contains('-');
     if let Some(added) = command.added().filter(|added| version < added.version) {

@@ -1,6 +1,6 @@
-use super::at_value;
+use super::{at_value, lower_for};
 use crate::diagnostic::words::count;
-use crate::program::{Meaning, Spread, Value};
+use crate::program::{Doubt, Meaning, Spread, Value};
 use crate::rules::{Context, Process, Reporter};
 use crate::workload::adapter::Teamwork;
 
@@ -23,17 +23,16 @@ rule! {
     id: "runtime/ranks-above-gpus",
     severity: Error,
     gate: Start,
-    follows: "PyTorch 2, DeepSpeed and Accelerate",
+    follows: "PyTorch 2.16, DeepSpeed 0.19 and Accelerate 1.16",
     checks: [Process(check), Process(check_script)],
 }
 
 fn check(process: &Process, _: &Context, report: &mut Reporter) {
-    let mut say = |value: Value, ranks: u64, gpus: u64, is_sure: bool| {
+    let mut say = |value: Value, ranks: u64, gpus: u64, may_share: bool, doubt: Option<Doubt>| {
         let has = count(gpus, "GPU");
         let rest = format_args!(", so {ranks} processes start in a pod with {has}, and the extra ones find no device");
-        at_value(report, value, rest)
-            .help(format!("Start {gpus} in each pod, or give the container {ranks} GPUs"))
-            .warning_if(!is_sure);
+        let help = format!("Start {gpus} in each pod, or give the container {ranks} GPUs");
+        lower_for(at_value(report, value, rest).help(help).warning_if(may_share), doubt);
     };
     let mut launchers = process.line.commands.iter().filter(|command| command.launcher().is_some()).peekable();
     // The image's entrypoint, or a script, may be what runs torchrun.
@@ -42,7 +41,7 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
         && let Some(field) = process.processes_per_node()
         && let Some((ranks, gpus)) = field.count().zip(process.gpus).filter(|&(ranks, gpus)| 0 < gpus && gpus < ranks)
     {
-        say(field, ranks, gpus, false);
+        say(field, ranks, gpus, true, None);
     }
     for command in launchers {
         let Some(((value, ranks), gpus)) =
@@ -55,7 +54,7 @@ fn check(process: &Process, _: &Context, report: &mut Reporter) {
                 || command.script_may_use_cpu()
                 || process.gpus.is_none()
                 || process.signs().uses_gloo;
-            say(value, ranks, gpus, command.is_certain && command.options().are_all_known() && !may_share);
+            say(value, ranks, gpus, may_share, process.doubt(command));
         }
     }
 }

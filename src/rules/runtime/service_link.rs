@@ -1,4 +1,4 @@
-use super::edit_template;
+use super::{edit_template, lower_for};
 use crate::cluster::Found;
 use crate::document::Lookup;
 use crate::document::edit::Value;
@@ -36,7 +36,7 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
         return;
     }
     let Some(image) = container.get("image") else { return };
-    for &PortVariable { service: name, name: variable, reads } in port_variables() {
+    for &PortVariable { service: name, name: variable, reads, since } in port_variables() {
         let reader =
             process.line.commands.iter().find(|it| it.declared.port_variable.is_some_and(|own| own.name == variable));
         let is_reader = match reads {
@@ -53,18 +53,19 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
         let is_guarded = pod.get("enableServiceLinks").bool() == Some(false) || process.names_variable(variable);
         if has_address && !is_guarded {
             let is_sure = reads == Reads::Always
-                && reader.is_some_and(|reader| reader.is_certain)
+                && reader.is_some_and(|reader| process.version(reader).is_none_or(|version| version >= since))
                 && !service.is_in_other_file
                 && !process.group.is_partial
-                && container.get("envFrom").is_none();
+                && process.variable(variable).is_none();
             let edits = edit_template(process.group, cx, |editor, pod| {
                 editor.set(pod, &["spec", "enableServiceLinks"], Value::Bool(false))
             });
-            report
+            let finding = report
                 .at(image, format!("The Service `{name}` sets `{variable}` to a URL in this container, so {name} exits when it reads that as a port"))
                 .help("Rename the Service, or set `enableServiceLinks: false`")
                 .warning_if(!is_sure)
                 .fix("Turn the Services' variables off", false, edits);
+            lower_for(finding, reader.and_then(|reader| process.doubt_of_program(reader)));
         }
     }
 }

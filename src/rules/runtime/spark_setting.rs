@@ -32,7 +32,9 @@ fn check(cx: &Context, report: &mut Reporter) {
     let Some(application) = Application::of(&cx.object) else { return };
     for (role, key) in [("driver", "spark.driver.extraJavaOptions"), ("executor", "spark.executor.extraJavaOptions")] {
         let options = application.spec.at(&[role, "javaOptions"]).or(application.conf(key));
-        if let Some(options) = options.filter(|options| options.text().contains("-Xmx")) {
+        if let Some(options) = options
+            .filter(|options| options.text().split([' ', '\n', '\t', '"', '\'']).any(|word| word.starts_with("-Xmx")))
+        {
             report
                 .at(options, format!("The {role}'s Java options set `-Xmx`, so Spark refuses to start"))
                 .help(format!("Set `{role}.memory` instead"));

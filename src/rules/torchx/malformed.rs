@@ -2,6 +2,7 @@ use super::APP;
 use crate::catalog;
 use crate::diagnostic::words::{closest, quote};
 use crate::document::{Lookup, Node, Type};
+use crate::kube::Quantity;
 use crate::rules::{Context, Reporter};
 use crate::workload::torchx::named_machine;
 
@@ -33,6 +34,8 @@ rule! {
 enum Form {
     Text,
     Count,
+    /// TorchX turns it into text without reading it.
+    Amount,
     Number,
     List(&'static Form),
     Map(&'static Form),
@@ -60,7 +63,7 @@ const RESOURCE: Form = Form::Record(&[
     ("gpu", Form::Count),
     ("memMB", Form::Number),
     ("capabilities", Form::Map(&Form::Any)),
-    ("devices", Form::Map(&Form::Count)),
+    ("devices", Form::Map(&Form::Amount)),
 ]);
 
 fn check(cx: &Context, report: &mut Reporter) {
@@ -70,13 +73,14 @@ fn check(cx: &Context, report: &mut Reporter) {
 fn check_form(node: Node, form: Form, report: &mut Reporter) {
     let wanted = match (form, node.value_type()) {
         (Form::Any, _) | (_, Type::Null) | (Form::Text, Type::String) | (Form::Number, Type::Number) => return,
-        (Form::Count, _) if node.int().is_some() => return,
+        (Form::Count | Form::Amount, _) if node.int().is_some() => return,
+        (Form::Amount, Type::String) if Quantity::parse(node.text()).is_some() => return,
         (Form::List(&each), Type::List) => return node.items().for_each(|item| check_form(item, each, report)),
         (Form::Map(&each), Type::Map) => return node.entries().for_each(|entry| check_form(entry, each, report)),
         (Form::Record(fields), Type::Map) => return check_fields(node, fields, report),
         (Form::Record(_), Type::String) if node.key() == "resource" => return check_resource_name(node, report),
         (Form::Text, _) => "a string",
-        (Form::Count, _) => "a whole number",
+        (Form::Count | Form::Amount, _) => "a whole number",
         (Form::Number, _) => "a number",
         (Form::List(_), _) => "a list",
         (Form::Map(_) | Form::Record(_), _) => "a map",

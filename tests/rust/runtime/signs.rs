@@ -127,7 +127,7 @@ fn servers() {
         (alive(&env("REMODELED=1 TITLE=MODEL"), "httpGet: {port: 8000}"), ""),
         (alive(&run("vllm serve m"), "exec: {command: [cat, /run/httpd.pid]}"), ""),
         (gpu_pod(2, &run("vllm serve /models/context-parallel-7b")), "warning idle-gpus"),
-        (gpu_pod(2, &run("vllm serve m --decode-context-parallel-size 2")), ""),
+        (gpu_pod(2, &run("vllm serve m --prefill-context-parallel-size 2")), ""),
     ]);
 }
 

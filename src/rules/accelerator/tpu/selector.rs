@@ -2,6 +2,7 @@ use crate::catalog::tpu::{ACCELERATOR_LABEL, SUB_SLICE_ANNOTATION, TOPOLOGY_LABE
 use crate::cluster::Provider;
 use crate::diagnostic::words::{and_list, quote};
 use crate::document::Lookup;
+use crate::kube::Kind;
 use crate::kube::label::KUEUE_QUEUE;
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
@@ -47,7 +48,11 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         && let Some(labels) = lacking(&|label| request.selects_by(label) || is_sub_slice(label))
     {
         let is_queued = cx.object.label(KUEUE_QUEUE).or(group.pod.label(KUEUE_QUEUE)).is_some();
-        let is_sure = cx.facts.cluster.fleet.provider == Some(Provider::Gke) && !is_queued;
+        // Kueue puts a job without a label in the queue `default`, if there is one.
+        let has_default_queue = || cx.facts.find(Kind::LocalQueue, "default", spec).root().is_some();
+        let may_get_labels =
+            is_queued || group.is_partial || cx.object.adapter().may_complete_pods || has_default_queue();
+        let is_sure = cx.facts.cluster.fleet.provider == Some(Provider::Gke) && !may_get_labels;
         (labels, if is_sure { "GKE refuses it" } else { "GKE may refuse it" }, is_sure)
     } else if is_autoscaled_tpu_group(group, cx)
         && let Some(labels) = lacking(&|label| spec.get("nodeSelector").has(label))

@@ -52,7 +52,9 @@ fn check(group: &Group, _: &Context, report: &mut Reporter) {
         None if !is_shape => {
             report
                 .at(node, format!("{} is not a TPU topology, so the pod would stay Pending", quote(topology)))
-                .help("Write the slice's sides in chips, such as `2x4` or `2x2x2`");
+                .help("Write the slice's sides in chips, such as `2x4` or `2x2x2`")
+                // A newer accelerator may name its slices in another way.
+                .warning_if(request.accelerator().is_some());
         }
         _ => {}
     }
