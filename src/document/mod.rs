@@ -5,6 +5,7 @@ mod decode;
 mod derive;
 mod dialect;
 pub mod edit;
+mod embedded;
 mod fault;
 mod glance;
 mod json;

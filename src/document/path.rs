@@ -11,6 +11,8 @@ pub(super) enum Step<'a> {
     Index(u32),
     /// The top of every chain: the file in which the spans below it count.
     File(&'a str),
+    /// Right below the file: its text, in which a string's own lines can be found.
+    Text(&'a str),
     /// The nodes below it were loaded from this tree.
     Stored(&'a Stored),
 }
@@ -25,6 +27,10 @@ pub(super) struct Place<'a> {
 impl<'a> Place<'a> {
     pub fn top(file: &'a str) -> Self {
         Self { parent: None, step: Step::File(file) }
+    }
+
+    pub fn with_text(&'a self, text: &'a str) -> Self {
+        Self { parent: Some(self), step: Step::Text(text) }
     }
 
     /// From here up to the top.
@@ -77,7 +83,7 @@ impl fmt::Display for Path<'_> {
             Step::Key(key) if is_word(key) => write!(out, "{}{key}", if position == 0 { "" } else { "." }),
             Step::Key(key) => write!(out, "[{key:.LONGEST_KEY$}]"),
             Step::Index(index) => write!(out, "[{index}]"),
-            Step::Stay | Step::File(_) | Step::Stored(_) => Ok(()),
+            Step::Stay | Step::File(_) | Step::Text(_) | Step::Stored(_) => Ok(()),
         })
     }
 }

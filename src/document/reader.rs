@@ -29,13 +29,14 @@ pub fn read(text: &str, visit: impl FnMut(Document<'_>)) {
 /// As `read`, for a text whose nodes are to know their file.
 #[doc(hidden)]
 pub fn read_file(name: &str, text: &str, mut visit: impl FnMut(Document<'_>)) {
-    read_each(&Place::top(name), text, &mut visit);
+    read_each(&Place::top(name).with_text(text), text, &mut visit);
 }
 
 /// As `read_file`, for a text that may be a template. A document that its placeholders or control lines break is read
 /// without them, and comes with what they do to it.
 pub(crate) fn read_template(name: &str, text: &str, visit: &mut dyn FnMut(Document<'_>, Layout<'_>)) {
-    let (top, masked) = (Place::top(name), LazyCell::new(|| Masked::new(text)));
+    let file = Place::top(name);
+    let (top, masked) = (file.with_text(text), LazyCell::new(|| Masked::new(text)));
     read_each(&top, text, &mut |document| {
         let is_misread = match document.faults.first().map(|fault| &fault.kind) {
             None => false,
@@ -80,7 +81,8 @@ fn read_each(top: &Place<'_>, text: &str, visit: &mut dyn FnMut(Document<'_>)) {
 /// Hands `visit` the one JSON value that `text` must be, as a program's messages are. Nothing is read as YAML.
 pub fn read_json<T>(text: &str, visit: impl FnOnce(Document<'_>) -> T) -> T {
     let arena = Bump::with_capacity((text.len() * 6).min(1 << 16));
-    let top = Place::top("");
+    let file = Place::top("");
+    let top = file.with_text(text);
     let mut builder = Builder::new(&arena, &top, 0);
     let outcome = json::parse(text, 0, &mut builder).and_then(|end| match text[end..].trim_ascii_start() {
         "" => Ok(()),

@@ -8,7 +8,7 @@ use super::inspect::Setting;
 use crate::cluster::Facts;
 use crate::diagnostic::{GateId, Severity};
 use crate::policy::Request;
-use crate::rules::{Check, Rule};
+use crate::rules::{Check, Rule, Target};
 use crate::workload::Workload;
 
 /// Such a rule counts a nested object's pods as the outer one's. Any other is run on the nested object itself.
@@ -57,7 +57,8 @@ pub(super) fn doubt_guessed(outcome: &mut Outcome, is_defined: bool) {
         if rule.is_the_sites() || is_defined && (is_of_schema || finding.path.starts_with("metadata")) {
             return true;
         }
-        let is_plain = finding.severity == Severity::Error
+        // What a guessed pod lacks, its operator may add.
+        let is_plain = finding.severity == Severity::Error && finding.target == Target::Written
             || rule.depends_on_size && rule.severity == Severity::Error
             || is_of_schema;
         if !finding.help.ends_with('?') {

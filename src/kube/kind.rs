@@ -42,6 +42,12 @@ macro_rules! with_kinds {
                 Workload Namespaced => lws::LEADER_WORKER_SET;
             HyperPodPyTorchJob: "sagemaker.amazonaws.com" "HyperPodPyTorchJob" "hyperpodpytorchjobs",
                 Workload Namespaced => hyperpod::PYTORCH_JOB;
+            Workflow: "argoproj.io" "Workflow" "workflows", Workload Namespaced => argo::WORKFLOW;
+            WorkflowTemplate: "argoproj.io" "WorkflowTemplate" "workflowtemplates",
+                Workload Namespaced => argo::TEMPLATE;
+            ClusterWorkflowTemplate: "argoproj.io" "ClusterWorkflowTemplate" "clusterworkflowtemplates",
+                Workload Global => argo::TEMPLATE;
+            CronWorkflow: "argoproj.io" "CronWorkflow" "cronworkflows", Workload Namespaced => argo::CRON_WORKFLOW;
             Experiment: "kubeflow.org" "Experiment" "experiments", Workload Namespaced => katib::EXPERIMENT;
             AppWrapper: "workload.codeflare.dev" "AppWrapper" "appwrappers",
                 Workload Namespaced => appwrapper::APP_WRAPPER;

@@ -14,7 +14,11 @@ const SERVICE_ACCOUNT: &str = "system:serviceaccount:";
 /// service account could then pass for an operator.
 const OPERATOR_ACCOUNTS: &[(&str, &[&str])] = &[
     ("aibrix-system", &["aibrix-controller-manager"]),
+    ("appwrapper-system", &["appwrapper-controller-manager"]),
     ("arena-system", &["et-operator", "mpi-operator", "pytorch-operator", "tf-job-operator"]),
+    ("argo", &["argo"]),
+    ("dynamo-system", &["dynamo-platform-dynamo-operator-controller-manager"]),
+    ("grove-system", &["grove-operator"]),
     ("jobset-system", &["jobset-controller-manager"]),
     ("k8s-nim-operator-system", &["k8s-nim-operator"]),
     ("kaito-workspace", &["kaito-workspace-sa"]),
@@ -23,7 +27,13 @@ const OPERATOR_ACCOUNTS: &[(&str, &[&str])] = &[
     ("kubeai", &["kubeai"]),
     (
         "kubeflow",
-        &["mpi-operator", "notebook-controller-service-account", "spark-operator-controller", "training-operator"],
+        &[
+            "katib-controller",
+            "mpi-operator",
+            "notebook-controller-service-account",
+            "spark-operator-controller",
+            "training-operator",
+        ],
     ),
     ("kubeflow-system", &["jobset-controller", "jobset-controller-manager", "kubeflow-trainer-controller-manager"]),
     ("kuberay-operator", &["kuberay-operator"]),
@@ -33,6 +43,7 @@ const OPERATOR_ACCOUNTS: &[(&str, &[&str])] = &[
     ("mpi-operator", &["mpi-operator"]),
     ("nim-operator", &["k8s-nim-operator"]),
     ("ray-system", &["kuberay-operator"]),
+    ("rbg-system", &["rbgs-controller-sa"]),
     ("spark-operator", &["spark-operator-controller"]),
     ("volcano-system", &["volcano-controllers", "volcano-scheduler"]),
 ];

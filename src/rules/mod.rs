@@ -4,6 +4,7 @@ mod breach;
 mod context;
 mod demands;
 mod finding;
+mod graph;
 pub mod names;
 mod page;
 mod reporter;
@@ -52,14 +53,19 @@ macro_rules! rule {
 
 mod accelerator;
 mod aibrix;
+mod appwrapper;
 mod arena;
+mod argo;
 mod capacity;
 mod cpu;
+mod dynamo;
 mod eks;
 mod framework;
+mod grove;
 mod jobset;
 mod k8s;
 mod kaito;
+mod katib;
 mod knative;
 mod kserve;
 mod kubeai;
@@ -74,6 +80,7 @@ mod owner;
 mod policy;
 mod quota;
 mod ray;
+mod rbg;
 mod runtime;
 mod schema;
 mod spark;
@@ -102,6 +109,12 @@ static FAMILIES: &[&[&Rule]] = &[
     nim::RULES,
     notebook::RULES,
     aibrix::RULES,
+    argo::RULES,
+    katib::RULES,
+    appwrapper::RULES,
+    dynamo::RULES,
+    rbg::RULES,
+    grove::RULES,
     torchx::RULES,
     eks::RULES,
     accelerator::RULES,

@@ -41,7 +41,10 @@ fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
             _ => service_template(part, object.spec(), facts.arena),
         };
         let template = Draft::new(facts.arena, template).edit(&["spec"], |pod| with_defaults(pod, part));
-        let (servers, nodes) = (Replicas::written(part.get("replicas"), 1), node_count(part));
+        let is_scaled = part.has("scalingAdapter") || part.at(&["autoscaling", "enabled"]).is_true();
+        let (mut servers, nodes) = (Replicas::written(part.get("replicas"), 1), node_count(part));
+        // One that an autoscaler wakes from zero is judged by one server.
+        servers.now = servers.now.max(is_scaled.into());
         let written = if nodes > 1 { part.at(&["multinode", "nodeCount"]).or(servers.node) } else { servers.node };
         let group = Group::new(name, part, template.node, Replicas::fixed(servers.now * nodes, written));
         workload.groups.push(group.with_main_container(MAIN).in_team(index, nodes));

@@ -4,6 +4,7 @@
 pub mod adapter;
 mod amend;
 pub(crate) mod appwrapper;
+pub(crate) mod argo;
 mod builtin;
 pub(crate) mod dynamo;
 mod framework;

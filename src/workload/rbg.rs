@@ -36,7 +36,10 @@ fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
     let shared = spec.get("roleTemplates").items().filter_map(|it| it.get("name").str().zip(it.get("template")));
     let shared: BTreeMap<_, _> = shared.collect();
     for (index, role) in spec.get("roles").items().enumerate() {
-        let (name, servers) = (role.get("name").str().unwrap_or_default(), Replicas::written(role.get("replicas"), 1));
+        let (name, mut servers) =
+            (role.get("name").str().unwrap_or_default(), Replicas::written(role.get("replicas"), 1));
+        // One that an autoscaler wakes from zero is judged by one replica.
+        servers.now = servers.now.max(role.at(&["scalingAdapter", "enable"]).is_true().into());
         let mut members = Vec::new();
         for Part { suffix, template, pods } in parts(role, &shared, facts.arena) {
             let name = if suffix.is_empty() { name } else { facts.arena.keep(&format!("{name:.63}-{suffix:.63}")) };

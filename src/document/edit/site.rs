@@ -120,7 +120,7 @@ pub(super) fn child_at<'a>(node: Node<'a>, step: Step<'_>) -> Option<Node<'a>> {
     match step {
         Step::Key(key) => node.entry(key),
         Step::Index(index) => node.items().nth(index as usize),
-        Step::Stay | Step::File(_) | Step::Stored(_) => None,
+        Step::Stay | Step::File(_) | Step::Text(_) | Step::Stored(_) => None,
     }
 }
 

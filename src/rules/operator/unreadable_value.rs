@@ -1,3 +1,5 @@
+use crate::document::Lookup;
+use crate::kube::{Kind, Quantity};
 use crate::rules::schema::{quantity, wrong_type};
 use crate::rules::{Context, Reporter};
 use crate::schema::{Fault, Problem, Reader};
@@ -19,7 +21,11 @@ rule! {
     severity: Error,
     gate: Operator,
     follows: "the JSON decoding of Kubernetes' Go client",
-    checks: [Schema(check)],
+    checks: [
+        Schema(check),
+        Kinds(&[Kind::Workflow, Kind::WorkflowTemplate, Kind::ClusterWorkflowTemplate, Kind::CronWorkflow], check_amounts),
+        Kinds(&[Kind::DynamoGraphDeployment, Kind::RoleBasedGroup], check_amounts),
+    ],
     needs_cluster: true,
 }
 
@@ -31,5 +37,14 @@ fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
     };
     if let Some(finding) = finding {
         finding.warning_if(cx.object.kind.is_none());
+    }
+}
+
+/// These kinds hold amounts in patches or in plain strings, which no CRD looks into.
+fn check_amounts(cx: &Context, report: &mut Reporter) {
+    let containers = cx.workload.iter().flat_map(|workload| &workload.groups).flat_map(|group| &group.pod.containers);
+    let sides = containers.flat_map(|it| ["requests", "limits"].map(|side| it.get("resources").get(side)));
+    for node in sides.flat_map(Lookup::entries).filter(|&it| !it.is_null() && Quantity::from_node(it).is_none()) {
+        quantity::word(&Fault { node, key: node.key(), problem: Problem::Quantity, reader: Reader::Operator }, report);
     }
 }

@@ -1,0 +1,80 @@
+use super::{KINDS, controller, has_tag};
+use crate::document::{Lookup, Node};
+use crate::rules::demands::no_repeats;
+use crate::rules::k8s::server::Server;
+use crate::rules::{Context, Reporter};
+use crate::workload::argo::{Spec, TEMPLATE_TYPES, calls};
+
+rule! {
+    /// A template, or a step that calls one, has fields that Argo does not take together.
+    ///
+    /// A template is of exactly one type, and a DAG has tasks. `timeout` and `activeDeadlineSeconds` belong to a
+    /// template that runs a pod, and `parallelism` to one that does not. A step has one loop at most. No sidecar is
+    /// named `wait` or `supervisor`, and no input artifact lies where a volume is mounted.
+    ///
+    /// ```yaml fails Workflow
+    /// templates: {2: {parallelism: 2}}
+    /// ```
+    /// ```yaml passes Workflow
+    /// templates: {0: {parallelism: 2}}
+    /// ```
+    id: "argo/template",
+    severity: Error,
+    gate: Operator,
+    follows: "Argo Workflows 4.1",
+    checks: [Kinds(KINDS, check)],
+}
+
+fn check(cx: &Context, report: &mut Reporter) {
+    let (server, Some(spec)) = (&mut controller(cx, report), Spec::of(&cx.object)) else { return };
+    for (template, _) in spec.all_templates() {
+        match server.exactly_one(template, &TEMPLATE_TYPES) {
+            Some(body) if matches!(body.key(), "dag" | "steps") => check_graph(template, server),
+            Some(body) => check_leaf(template, body, server),
+            None => {}
+        }
+    }
+}
+
+fn check_graph(template: Node, server: &mut Server) {
+    server.field(template.get("dag"), "tasks").required();
+    server.field(template, "timeout").unless_empty().forbidden("in a `steps` or `dag` template");
+    server.field(template, "activeDeadlineSeconds").forbidden("in a `steps` or `dag` template");
+    for call in calls(template) {
+        let is_set = |it: &Node| it.is_map() || it.filled().is_some() || !it.items().is_empty();
+        let mut loops =
+            ["withItems", "withParam", "withSequence"].into_iter().filter_map(|key| call.get(key)).filter(is_set);
+        if let (Some(first), Some(second)) = (loops.next(), loops.next()) {
+            server.field(call, second.key()).forbidden(&format!("beside `{}`", first.key()));
+        }
+        if let Some(sequence) = call.get("withSequence") {
+            server.at_most_one(sequence, &["count", "end"]);
+        }
+    }
+}
+
+fn check_leaf(template: Node, body: Node, server: &mut Server) {
+    server.field(template, "parallelism").forbidden("except in a `steps` or `dag` template");
+    let is_number = |text: &str| text.parse::<i64>().is_ok().then_some("has no unit");
+    server.field(template, "timeout").passes(is_number, "Write it as a duration, such as `90s` or `2h`");
+    for container in template.get("sidecars").items().chain(body.get("containers").items()) {
+        let is_reserved =
+            |name: &str| matches!(name, "wait" | "supervisor").then_some("is one of Argo's own containers");
+        server.field(container, "name").passes(is_reserved, "Choose another name");
+    }
+    match body.key() {
+        "container" => {
+            let artifacts = template.at(&["inputs", "artifacts"]).items().filter_map(|it| it.get("path"));
+            let mounts = body.get("volumeMounts").items().filter_map(|it| it.get("mountPath"));
+            no_repeats(server, "The path", &mut mounts.chain(artifacts));
+        }
+        "resource" if !body.get("action").is_some_and(has_tag) => {
+            if matches!(body.get("action").str(), Some("get" | "delete")) {
+                server.at_most_one(body, &["manifest", "manifestFrom"]);
+            } else {
+                server.exactly_one(body, &["manifest", "manifestFrom"]);
+            }
+        }
+        _ => {}
+    }
+}

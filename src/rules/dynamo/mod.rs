@@ -1,0 +1,10 @@
+//! The webhook and the CRD of NVIDIA Dynamo.
+
+mod name;
+mod part;
+
+use crate::kube::Kind;
+
+pub(super) static RULES: &[&super::Rule] = &[&part::RULE, &name::RULE];
+
+const KINDS: &[Kind] = &[Kind::DynamoGraphDeployment];

@@ -1,0 +1,31 @@
+//! Argo Workflows: each step that runs a container is a pod, and the graph says which run at the same time.
+
+mod graph;
+mod pod;
+mod spec;
+mod values;
+
+pub(crate) use graph::{awaited_by, calls};
+pub(crate) use spec::{Spec, TEMPLATE_TYPES};
+pub(crate) use values::tags;
+
+use super::adapter::{Adapter, Docs, Form, Launcher, QueueField, Teamwork};
+
+pub(super) const WORKFLOW: Adapter = Adapter {
+    adapt: graph::adapt,
+    operator: Some("Argo Workflows"),
+    docs: Docs { follows: "[Argo Workflows 4.1](pipelines.md#argo-workflows)", longest_name: "63", ..Docs::NONE },
+    fills_placeholder: values::is_argos,
+    may_complete_pods: false,
+    may_add_ports: false,
+    teamwork: Teamwork::Independent,
+    launcher: Launcher::None,
+    job_labels: &["workflows.argoproj.io/workflow"],
+    form: Form { queue: QueueField::None, ..Form::DEFAULT },
+    ..Adapter::DEFAULT
+};
+
+pub(super) const CRON_WORKFLOW: Adapter =
+    Adapter { docs: Docs { longest_name: "52", ..WORKFLOW.docs }, job_labels: &[], ..WORKFLOW };
+
+pub(super) const TEMPLATE: Adapter = Adapter { job_labels: &[], ..WORKFLOW };
