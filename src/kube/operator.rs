@@ -50,6 +50,7 @@ operators! {
     Mpi: "mpi-operator" "the MPI Operator", Some(Release(0, 8));
     Nim: "nim-operator" "the NIM Operator", Some(Release(3, 1));
     Notebooks: "notebooks" "Kubeflow Notebooks", Some(Release(1, 11));
+    Ome: "ome" "OME", None;
     Rbg: "rbg" "RoleBasedGroup", Some(Release(0, 7));
     Spark: "spark-operator" "the Spark Operator", Some(Release(2, 5));
     Trainer: "trainer" "Kubeflow Trainer", Some(Release(2, 3));

@@ -13,7 +13,7 @@ pub(crate) const PROVISIONING: &str = "kueue.x-k8s.io/provisioning-request";
 pub(crate) enum Destination {
     /// The nodes in the cluster facts.
     KnownNodes,
-    /// A check has them created first, or may: we were not told its controller.
+    /// Its operator or a check has them created first, or may: we were not told the check's controller.
     NewNodes,
     /// MultiKueue sends the job to a worker cluster.
     OtherCluster,
@@ -46,6 +46,9 @@ impl Destination {
         let spec = object.spec();
         if spec.get("managedBy").or(spec.at(&["runPolicy", "managedBy"])).str() == Some(MULTIKUEUE) {
             return Self::OtherCluster;
+        }
+        if (object.adapter().starts_own_nodes)(object) {
+            return Self::NewNodes;
         }
         let Some(queue) = cluster_queue(object, facts) else {
             // A queue that could not be read may have any check.

@@ -96,6 +96,8 @@ fn check_other(cx: &Context, report: &mut Reporter) {
     let mut lacking = cx.processes.iter().filter(|process| {
         process.is_main()
             && !process.group.is_auxiliary
+            // A server's runtime or profile, which is not in view, usually states it.
+            && (!process.group.is_partial || process.adapter().ending.is_expected())
             && !states_cpu(Some(process.container.node))
             && !states_cpu(process.group.pod.spec)
             && process.does_ml_work()
