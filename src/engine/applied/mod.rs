@@ -119,9 +119,12 @@ impl Engine {
 fn account_for_the_rest(applied: &Applied<'_>, report: &mut Report) {
     for (path, file) in &applied.tree.given {
         match applied.standing(path) {
-            Some(Standing::UnusedTemplate) => {
-                report.pass_over(Passed::Template, &file.name, None, "no render of its chart prints it")
-            }
+            Some(Standing::UnusedTemplate) => report.pass_over(
+                Passed::Template,
+                &file.name,
+                None,
+                "no render of its chart prints it, or it holds only CRDs",
+            ),
             Some(Standing::UnusedPatch) => {
                 report.pass_over(Passed::Patch, &file.name, None, "it is part of a kustomization that was not rendered")
             }

@@ -1,5 +1,7 @@
 //! Moves the findings in a render to the lines that a person would edit.
 
+use std::collections::BTreeSet;
+
 use super::fixes::carried_over;
 use super::unrendered::is_about_one_word;
 use crate::diagnostic::{Diagnostic, Elsewhere, LineIndex, Position, Related, Report, Severity, Span};
@@ -7,6 +9,7 @@ use crate::document;
 use crate::engine::Engine;
 use crate::policy::{Level, RuleSetting, Scope, ignores_in};
 use crate::project::applied::{Origin, Place, Render, Tree, Trust, Wanted};
+use crate::rules;
 
 /// Each costs a search of the templates or patches. The rest of a render's findings stay with their file alone.
 const MOST_LOCATED: usize = 500;
@@ -42,7 +45,13 @@ impl Engine {
             };
             Some((self.locate(tree, render, &lines, finding, &is_all_at_fault)?, text.to_owned()))
         });
-        let located = located.collect();
+        // One value or one suffix may spoil several fields, each in its own way.
+        let mut places = BTreeSet::new();
+        let is_first = |(finding, text): &(Diagnostic, String)| {
+            let is_key = finding.path.trim_end_matches(']').ends_with(text.as_str());
+            is_key || rules::of(finding).is_the_sites() || places.insert((finding.file.clone(), finding.range))
+        };
+        let located = located.filter(is_first).collect();
         (report, located)
     }
 

@@ -163,6 +163,15 @@ impl Found<'_> {
         taken.extend(is_first);
         let roots = survey.kustomizations.iter().filter(|it| !taken.contains(&it.folder));
         overlays.extend(roots.map(|root| Overlay::new(tree, root.clone(), tree.name(&root.folder))));
+        // Those that include each other are left. The render of one will say so.
+        let mut reached: HashSet<_> = overlays.iter().flat_map(Overlay::inputs).map(|it| it.path.clone()).collect();
+        for root in &survey.kustomizations {
+            if !reached.contains(&root.file.path) {
+                let overlay = Overlay::new(tree, root.clone(), tree.name(&root.folder));
+                reached.extend(overlay.inputs().map(|it| it.path.clone()));
+                overlays.push(overlay);
+            }
+        }
         overlays.retain(|overlay| overlay.inputs().chain([&overlay.root.file]).any(|it| tree.is_selected(&it.path)));
         for overlay in &overlays {
             overlay.inputs().for_each(|input| self.raise(input, Standing::UnusedPatch));

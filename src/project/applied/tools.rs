@@ -46,7 +46,9 @@ pub enum Failed {
     TooLarge,
 }
 
-const LONGEST_COMPLAINT: usize = 300;
+/// How many characters of a long complaint are shown.
+const KEPT_START: usize = 120;
+const KEPT_END: usize = 160;
 
 impl Failed {
     /// A clause for the user.
@@ -68,9 +70,13 @@ impl Failed {
 pub(super) fn in_short(complaint: &str) -> String {
     let error = complaint.find("Error: ").or_else(|| complaint.find("error: ")).map_or(0, |at| at + "Error: ".len());
     let error = complaint[error..].split("Use --debug flag").next().unwrap_or_default();
-    let line = error.split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth_back(LONGEST_COMPLAINT) {
-        Some((cut, _)) => format!("…{}", &line[cut..]),
+    // Go's templates name the file twice: `FILE:1:2: executing "FILE" at <.Values.x>`.
+    let words = error.split_whitespace().collect::<Vec<_>>();
+    let is_repeat = |at: usize| words[at] == "executing" || (at > 0 && words[at - 1] == "executing");
+    let line = (0..words.len()).filter(|&at| !is_repeat(at)).map(|at| words[at]).collect::<Vec<_>>().join(" ");
+    let ends = line.char_indices().nth(KEPT_START).zip(line.char_indices().nth_back(KEPT_END));
+    match ends.filter(|(start, end)| start.0 < end.0) {
+        Some(((start, _), (end, _))) => format!("{}…{}", &line[..start], &line[end..]),
         None => line,
     }
 }

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use super::{Outline, Tools};
 use crate::diagnostic::{LineIndex, Range, Span};
 use crate::document;
+use crate::kube::Kind;
 use crate::project::host::{folder_of, folders_up};
 use crate::project::{EntryKind, File, Project};
 
@@ -45,6 +46,12 @@ impl Input {
     pub fn chain_to(&self, span: Span) -> Vec<&Outline> {
         let after = self.documents().partition_point(|root| root.span.start() <= span.start());
         after.checked_sub(1).map(|index| self.documents()[index].chain_to(span)).unwrap_or_default()
+    }
+
+    /// CRDs can be megabytes, which take either program many seconds. They make no pods, so renders go without them.
+    pub fn holds_only_crds(&self) -> bool {
+        let mut kinds = self.text().lines().filter_map(|line| line.strip_prefix("kind:")).peekable();
+        kinds.peek().is_some() && kinds.all(|kind| kind.trim() == Kind::CustomResourceDefinition.name())
     }
 
     pub fn folder(&self) -> &Path {

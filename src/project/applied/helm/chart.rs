@@ -108,7 +108,9 @@ impl Reader<'_> {
             let files = self.files_in(folder, name);
             self.chart.files.extend(files.iter().map(|(path, input)| (copy.join(path), Arc::clone(&input.bytes))));
         }
-        self.chart.files.extend(templates.iter().map(|it| (it.copy.clone(), Arc::clone(&it.input.bytes))));
+        let makes_nothing = |it: &TemplateFile| it.copy.ends_with("NOTES.txt") || it.input.holds_only_crds();
+        let needed = templates.iter().filter(|it| !makes_nothing(it) || it.input.text().contains("define \""));
+        self.chart.files.extend(needed.map(|it| (it.copy.clone(), Arc::clone(&it.input.bytes))));
         self.chart.parts.push(Part { file: Arc::clone(&file), defaults, prefix: prefix.to_vec(), templates });
         self.add_dependencies(folder, &requirements.unwrap_or(Arc::clone(&file)), copy, source, prefix);
     }

@@ -159,7 +159,7 @@ impl Release {
             if let Some(values) = made_up.take_if(|values| !lacks_helper && !is_empty(values)) {
                 add_values(job, "made-up", &values);
                 let reason = format!(
-                    "it needs values that it lacks, so only the fields and formats are checked: {}",
+                    "it lacks values that it needs, so only its fields and formats are checked: {}",
                     in_short(&complaint)
                 );
                 gaps.push(Gap::in_file(self.chart.file(), self.naming_values(reason)));

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value, json};
 
 use super::kustomization::{GENERATING, INCLUDING, Kustomization, Target};
+use crate::diagnostic::Span;
 use crate::diagnostic::words::quote;
 use crate::document::Type;
 use crate::project::applied::{Gap, Input, Outline, Tree};
@@ -160,6 +161,10 @@ impl Copier<'_> {
 
     fn include(&mut self, target: &Target) -> Option<Value> {
         match target {
+            Target::File(input) if input.holds_only_crds() => {
+                self.lacks_objects = true;
+                None
+            }
             Target::File(input) => {
                 self.copy.resources.push(Arc::clone(input));
                 Some(self.add_file(Arc::clone(input)).into())
@@ -175,7 +180,7 @@ impl Copier<'_> {
     fn listed(&mut self, path: &Outline, is_component: bool) -> Option<Value> {
         let target = self.own.target(self.tree, path.filled()?);
         let copied = self.include(&target);
-        if copied.is_none() {
+        if matches!(target, Target::Remote | Target::Missing) {
             let is_remote = matches!(target, Target::Remote);
             self.leave_out(path, if is_remote { "is not fetched" } else { "is not there" });
             self.lacks_objects = true;
@@ -223,11 +228,16 @@ impl Copier<'_> {
         // With a target, a patch whose object was left out does nothing. Without one, it is an error.
         if self.lacks_objects && target.is_blank() {
             let aimed = |document: &Outline| {
-                let mut entry = as_entry(&document.json().to_string());
+                let line_start = Span::new(0, document.span.start()).of(&text).rfind('\n').map_or(0, |at| at + 1);
+                let line_end = Span::new(document.span.end(), text.len())
+                    .of(&text)
+                    .find('\n')
+                    .map_or(text.len(), |at| document.span.end() + at + 1);
+                let mut entry = as_entry(Span::new(line_start, line_end).of(&text));
                 entry["target"] = json!({"kind": document.get("kind").text, "name": document.name()});
                 entry
             };
-            entries = documents.iter().map(aimed).collect();
+            entries = Outline::all_in(&text).iter().map(aimed).collect();
         }
         let patches =
             documents.into_iter().map(|document| Patch { input: Arc::clone(&input), document, target: target.clone() });

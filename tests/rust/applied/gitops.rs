@@ -1,0 +1,89 @@
+use serde_json::json;
+
+use super::{chart, check, job, text_of};
+use crate::support::cli::Folder;
+
+/// `source` starts on line 9.
+fn application(source: &str) -> String {
+    let head = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: east}\nspec:\n  destination: {namespace: ml}";
+    format!("{head}\n  source:\n    repoURL: https://git.example/ml/platform.git\n    path: c\n{source}")
+}
+
+/// `spec` starts on line 6.
+fn helm_release(spec: &str) -> String {
+    let head = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: east, namespace: ml}\nspec:";
+    format!("{head}\n  chart: {{spec: {{chart: ./c, sourceRef: {{kind: GitRepository, name: platform}}}}}}\n{spec}")
+}
+
+/// `spec` starts on line 7.
+fn flux_kustomization(spec: &str) -> String {
+    let head = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: jobs}\nspec:";
+    format!("{head}\n  sourceRef: {{kind: GitRepository, name: platform}}\n  path: ./jobs\n{spec}")
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn an_application_gives_values_in_files_inline_and_as_parameters() {
+    for (source, place) in [
+        ("    helm:\n      valueFiles: [../sites/east.yaml]\n", "sites/east.yaml:1"),
+        ("    helm:\n      valuesObject: {gpus: 6}\n", "app.yaml:10"),
+        ("    helm:\n      values: |\n        team: a\n        gpus: 6\n", "app.yaml:12"),
+        ("    helm:\n      values: 'gpus: 7'\n      parameters:\n      - {name: gpus, value: '6'}\n", "app.yaml:12"),
+    ] {
+        let checked = check(&chart(&[("app.yaml", &application(source)), ("sites/east.yaml", "gpus: 5\n")]), ".");
+        checked.gives(&[&format!("accelerator/exceeds-node at {place}")]);
+        assert_eq!(checked.first()["renders"], json!(["c as Application east installs it"]));
+        assert_eq!(checked.first()["object"]["name"], "east-train");
+    }
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn an_application_for_another_repository_is_not_rendered() {
+    let folder = chart(&[("app.yaml", &application("    helm: {valuesObject: {gpus: 6}}\n"))]);
+    folder.write(".git/config", "[remote \"origin\"]\n\turl = git@git.example:me/platform.git\n");
+    check(&folder, ".").gives(&["accelerator/exceeds-node at app.yaml:9"]);
+    folder.write(".git/config", "[remote \"origin\"]\n\turl = git@git.example:me/other.git\n");
+    check(&folder, ".").gives(&[]);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn values_that_cannot_be_had_take_the_proof_away() {
+    let release = helm_release("  valuesFrom: [{kind: Secret, name: site}]\n  values: {gpus: 6, memory: 1GiB}\n");
+    check(&chart(&[("app.yaml", &release)]), ".").gives(&["schema/quantity at app.yaml:7"]).lacks(&[("app.yaml", "without `site`")]);
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn a_helm_release_is_read_after_the_overlay_that_patches_it() {
+    let patch = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: east, namespace: ml}\nspec:\n  values: {gpus: 2, memory: 1GiB}\n";
+    let folder = chart(&[
+        ("apps/release.yaml", &helm_release("  values: {gpus: 6}\n")),
+        ("apps/kustomization.yaml", "resources: [release.yaml]\npatches: [{path: small.yaml}]\n"),
+        ("apps/small.yaml", patch),
+    ]);
+    check(&folder, ".").gives(&["schema/quantity at apps/small.yaml:5"]);
+    assert_eq!(folder.run("check --fix").status, 0);
+    assert_eq!(text_of(&folder, "apps/small.yaml"), patch.replace("1GiB", "1Gi"));
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn flux_substitutes_its_variables_and_leaves_the_others_unknown() {
+    let manifest = job("${MEMORY:=1GiB}", "${GPUS}");
+    let with = |spec: &str| Folder::with(&[("jobs/job.yaml", &manifest), ("sync.yaml", &flux_kustomization(spec))]);
+    let checked = check(&with("  postBuild:\n    substitute: {GPUS: '9'}\n    substituteFrom: [{kind: Secret, name: site}]\n"), ".");
+    checked.gives(&["accelerator/exceeds-node at sync.yaml:8"]);
+    assert_eq!(checked.first()["renders"], json!(["jobs as Kustomization jobs applies it"]));
+    check(&with("  postBuild:\n    substitute: {GPUS: '1'}\n"), ".").gives(&["schema/quantity at jobs/job.yaml:20"]);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn the_patches_of_a_flux_kustomization_are_applied() {
+    let patches = "  patches:\n  - target: {kind: Job}\n    patch: |\n      - {op: replace, path: /spec/template/spec/containers/0/resources/limits/nvidia.com~1gpu, value: 2}\n";
+    let files = [("jobs/job.yaml", &*job("1Gi", "9")), ("jobs/kustomization.yaml", "resources: [job.yaml]\n"), ("sync.yaml", &flux_kustomization(patches))];
+    check(&Folder::with(&files), ".").gives(&[]).lacks(&[]);
+    check(&Folder::with(&files[..2]), ".").gives(&["accelerator/exceeds-node at jobs/job.yaml:21"]);
+}
