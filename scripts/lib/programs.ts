@@ -1,5 +1,5 @@
 // The outside programs that the build, the tests and the benchmark use, and how to come by each.
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { type CondaEnvironment, findCondaBin, installCondaBin } from "./conda.js";
 import { isExecutable, onPath, outputOf } from "./process.js";
 import { TaskError } from "./task.js";
@@ -8,6 +8,8 @@ interface Program {
   conda: CondaEnvironment;
   /** A copy on PATH is used only if it answers `args` with a version that matches. */
   version: { args: string[]; pattern: RegExp };
+  /** Its file's name, where that is not the name that it has here. */
+  command?: string;
 }
 
 const KUBERNETES: CondaEnvironment = {
@@ -32,6 +34,15 @@ const PROGRAMS = {
   helm: {
     conda: { name: "helm-4", packages: ["kubernetes-helm=4"] },
     version: { args: ["version"], pattern: /Version:"v[34]\./ },
+  },
+  "helm-3": {
+    conda: { name: "helm-3", packages: ["kubernetes-helm=3"] },
+    version: { args: ["version"], pattern: /Version:"v3\./ },
+    command: "helm",
+  },
+  kustomize: {
+    conda: { name: "kustomize-5", packages: ["kustomize=5"] },
+    version: { args: ["version"], pattern: /^v5\./ },
   },
   conftest: {
     conda: { name: "conftest", packages: ["conftest"] },
@@ -60,15 +71,21 @@ export type ProgramName = keyof typeof PROGRAMS | "chromium";
 /** The path of a program: from PATH, from the cache, or newly installed. A `TaskError` says why there is none. */
 export async function requireProgram(name: ProgramName): Promise<string> {
   if (name === "chromium") return requireChromium();
-  const { conda, version } = PROGRAMS[name];
-  const found = onPath(name).find((path) => version.pattern.test(outputOf(path, version.args) ?? ""));
+  const { conda, version, command = name }: Program = PROGRAMS[name];
+  const found = onPath(command).find((path) => version.pattern.test(outputOf(path, version.args) ?? ""));
   if (found) return found;
   try {
-    return join(findCondaBin(conda) ?? (await installCondaBin(conda)), name);
+    return join(findCondaBin(conda) ?? (await installCondaBin(conda)), command);
   } catch (error) {
     if (!(error instanceof TaskError)) throw error;
     throw new TaskError(`no suitable ${name} is on PATH, and ${error.message}`);
   }
+}
+
+/** PATH, with the programs first by which willrun renders charts and overlays. */
+export async function pathWithRenderers(): Promise<string> {
+  const programs = [await requireProgram("helm"), await requireProgram("kustomize")];
+  return [...programs.map((program) => dirname(program)), process.env.PATH].join(delimiter);
 }
 
 const CHROMIUM_NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];

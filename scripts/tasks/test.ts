@@ -5,7 +5,7 @@ import { buildExtension } from "../lib/extension.js";
 import { buildPackage, buildPage, buildWebhook } from "../lib/outputs.js";
 import { filesUnder, inRoot } from "../lib/paths.js";
 import { run, runNpmTool } from "../lib/process.js";
-import { type ProgramName, requireProgram } from "../lib/programs.js";
+import { type ProgramName, pathWithRenderers, requireProgram } from "../lib/programs.js";
 import { compileRelease, hasRelease, RELEASE } from "../lib/released.js";
 import { buildCli, nativeCargo, wasmCargo } from "../lib/rust.js";
 import { announce, TaskError } from "../lib/task.js";
@@ -49,11 +49,18 @@ const STAGES: Record<string, (session: Session) => void | Promise<void>> = {
 
   async rust({ skipped }) {
     const cargo = await nativeCargo();
-    const lacking = await installTestPrograms([["the comparison with kubectl's reader", ["kubectl"]]]);
+    const lacking = await installTestPrograms([
+      ["the comparison with kubectl's reader", ["kubectl"]],
+      ["the tests that render charts and overlays", ["helm", "helm-3", "kustomize"]],
+    ]);
     skipped.push(...lacking);
     const command = ["test", "--locked", "--no-fail-fast"];
-    if (lacking.length > 0) cargo(command);
-    else cargo([...command, "--", "--include-ignored"], { KUBECTL: await requireProgram("kubectl") });
+    if (lacking.length > 0) return cargo(command);
+    cargo([...command, "--", "--include-ignored"], {
+      KUBECTL: await requireProgram("kubectl"),
+      HELM_3: await requireProgram("helm-3"),
+      PATH: await pathWithRenderers(),
+    });
   },
 
   async released({ skipped }) {

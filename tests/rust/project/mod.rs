@@ -1,5 +1,6 @@
 //! Which config, cluster facts and siblings belong to a file, on a file system in memory.
 
+mod applied;
 mod baseline;
 mod choosing;
 mod excluding;
