@@ -61,9 +61,9 @@ export function tablePath(name: string): URL {
   return new URL(`../../data/schemas/${name}.txt`, import.meta.url);
 }
 
-/** The records of a stored table, each with all its fields. */
-export function readTable(name: string): Map<string, Fields> {
-  const rows = readFileSync(tablePath(name), "utf8").trimEnd().split("\n");
+/** The records of stored tables, each with all its fields. A record may start from one in another of them. */
+export function readTable(...names: string[]): Map<string, Fields> {
+  const rows = names.flatMap((name) => readFileSync(tablePath(name), "utf8").trimEnd().split("\n"));
   const words = new Map(rows.map((row) => row.split(" ")).map(([record = "", ...rest]) => [record, rest]));
   const fieldsOf = (record: string): Fields => {
     let fields: Fields = new Map();

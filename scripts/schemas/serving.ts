@@ -35,7 +35,9 @@ dialect.twin = ({ properties = {} }: Schema) => {
 // Those that are left restrict routes, metrics and versions, which do not decide whether the pods run.
 dialect.pattern = (pattern) => (pattern.includes("@every") ? "schedule" : "");
 
-records.buildOn(readTable("operators"));
+// With `--ome`, the folder holds OME's CRDs. They are of no release, so their table is updated on its own.
+const isOme = process.argv.includes("--ome");
+records.buildOn(isOme ? readTable("operators", "serving") : readTable("operators"));
 const kinds = definitions(sourceArgument("CRD_FOLDER")).flatMap(([, { group, names, versions }]) => {
   kind = names.kind;
   // A CRD that checks nothing says nothing. Such a kind is in transcribed.txt.
@@ -44,4 +46,4 @@ const kinds = definitions(sourceArgument("CRD_FOLDER")).flatMap(([, { group, nam
   const all = roots.size > 0 ? [kind, TWINS[kind] ?? []].flat() : [];
   return all.map((name) => line(`@${group}/${name}`, roots));
 });
-store("serving", [...kinds, ...records.lines]);
+store(isOme ? "ome" : "serving", [...kinds, ...records.lines]);

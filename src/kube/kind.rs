@@ -63,6 +63,9 @@ macro_rules! with_kinds {
             KaitoWorkspace: "kaito.sh" "Workspace" "workspaces", Workload Namespaced => serving::kaito::WORKSPACE;
             KubeAiModel: "kubeai.org" "Model" "models", Workload Namespaced => serving::kubeai::MODEL;
             NimService: "apps.nvidia.com" "NIMService" "nimservices", Workload Namespaced => serving::nim::SERVICE;
+            NimPipeline: "apps.nvidia.com" "NIMPipeline" "nimpipelines", Workload Namespaced => serving::nim::PIPELINE;
+            OmeInferenceService: "ome.io" "InferenceService" "inferenceservices",
+                Workload Namespaced => serving::ome::SERVICE;
             Notebook: "kubeflow.org" "Notebook" "notebooks", Workload Namespaced => serving::notebook::NOTEBOOK;
             KnativeService: "serving.knative.dev" "Service" "services", Workload Namespaced => serving::knative::SERVICE;
             StormService: "orchestration.aibrix.ai" "StormService" "stormservices",
@@ -90,6 +93,10 @@ macro_rules! with_kinds {
                 Fact Namespaced + snapshot => serving::kserve::RUNTIME;
             ClusterServingRuntime: "serving.kserve.io" "ClusterServingRuntime" "clusterservingruntimes",
                 Fact Global + snapshot => serving::kserve::RUNTIME;
+            OmeServingRuntime: "ome.io" "ServingRuntime" "servingruntimes",
+                Fact Namespaced + snapshot => serving::ome::RUNTIME;
+            OmeClusterServingRuntime: "ome.io" "ClusterServingRuntime" "clusterservingruntimes",
+                Fact Global + snapshot => serving::ome::RUNTIME;
             VolcanoQueue: "scheduling.volcano.sh" "Queue" "queues", Fact Global + snapshot;
             VolcanoPodGroup: "scheduling.volcano.sh" "PodGroup" "podgroups", Fact Namespaced;
             ClusterQueue: "kueue.x-k8s.io" "ClusterQueue" "clusterqueues", Fact Global + snapshot;

@@ -24,7 +24,6 @@ const OPERATOR_ACCOUNTS: &[(&str, &[&str])] = &[
     ("kaito-workspace", &["kaito-workspace-sa"]),
     ("knative-serving", &["controller"]),
     ("kserve", &["kserve-controller-manager", "llmisvc-controller-manager"]),
-    ("kubeai", &["kubeai"]),
     (
         "kubeflow",
         &[
@@ -42,6 +41,7 @@ const OPERATOR_ACCOUNTS: &[(&str, &[&str])] = &[
     ("lws-system", &["lws-controller-manager"]),
     ("mpi-operator", &["mpi-operator"]),
     ("nim-operator", &["k8s-nim-operator"]),
+    ("ome", &["ome-controller-manager"]),
     ("ray-system", &["kuberay-operator"]),
     ("rbg-system", &["rbgs-controller-sa"]),
     ("spark-operator", &["spark-operator-controller"]),

@@ -29,6 +29,7 @@ fn project_of(kind: Kind) -> Option<Operator> {
         ("kubeai.org", _) => Operator::KubeAi,
         ("kubeflow.org", "Notebook") => Operator::Notebooks,
         ("nvidia.com", _) => Operator::Dynamo,
+        ("ome.io", _) => Operator::Ome,
         ("orchestration.aibrix.ai", _) => Operator::Aibrix,
         ("serving.knative.dev", _) => Operator::KnativeServing,
         ("serving.kserve.io", _) => Operator::KServe,

@@ -9,8 +9,9 @@ use crate::kube::Kind;
 static KUBERNETES: Table = Table::new(include_str!("../../data/schemas/kubernetes.txt"));
 static OPERATORS: Table = Table::new(include_str!("../../data/schemas/operators.txt"));
 static SERVING: Table = Table::new(include_str!("../../data/schemas/serving.txt")).built_on(&OPERATORS);
-/// Kinds whose CRD checks nothing, or is not public.
-static TRANSCRIBED: Table = Table::new(include_str!("../../data/schemas/transcribed.txt"));
+static OME: Table = Table::new(include_str!("../../data/schemas/ome.txt")).built_on(&SERVING);
+/// Kinds whose CRD checks nothing, is not public, or only wraps that of another kind.
+static TRANSCRIBED: Table = Table::new(include_str!("../../data/schemas/transcribed.txt")).built_on(&SERVING);
 static KARPENTER: Table = Table::new(include_str!("../../data/schemas/karpenter.txt"));
 static EKSCTL: Table = Table::new(include_str!("../../data/schemas/eksctl.txt"));
 
@@ -32,7 +33,8 @@ fn versions_of_variant(kind: Kind, variant: &str) -> Option<&'static Record> {
 
 /// Its project adds fields so often that our table cannot be taken for all that there are.
 pub(super) fn changes_fast(kind: Kind) -> bool {
-    entry_of(kind, "").is_some_and(|entry| [&SERVING, &TRANSCRIBED].iter().any(|&it| std::ptr::eq(it, entry.table)))
+    entry_of(kind, "")
+        .is_some_and(|entry| [&SERVING, &OME, &TRANSCRIBED].iter().any(|&it| std::ptr::eq(it, entry.table)))
 }
 
 fn entry_of(kind: Kind, variant: &str) -> Option<&'static Entry> {
@@ -41,7 +43,7 @@ fn entry_of(kind: Kind, variant: &str) -> Option<&'static Entry> {
         Kind::EksctlCluster => EKSCTL.entry(&name),
         Kind::KarpenterNodePool => KARPENTER.entry(&name),
         _ if kind.is_built_in() => KUBERNETES.entry(&name),
-        _ => [&OPERATORS, &SERVING, &TRANSCRIBED].into_iter().find_map(|table| table.entry(&name)),
+        _ => [&OPERATORS, &SERVING, &OME, &TRANSCRIBED].into_iter().find_map(|table| table.entry(&name)),
     }
 }
 
@@ -196,7 +198,7 @@ mod tests {
 
     #[test]
     fn every_line_is_in_order_and_can_be_read() {
-        for table in [&KUBERNETES, &OPERATORS, &SERVING, &TRANSCRIBED, &KARPENTER, &EKSCTL] {
+        for table in [&KUBERNETES, &OPERATORS, &SERVING, &OME, &TRANSCRIBED, &KARPENTER, &EKSCTL] {
             assert!(table.entries().is_sorted_by(|a, b| a.name < b.name));
             for entry in table.entries() {
                 let fields = entry.fields().unwrap_or_else(|| panic!("cannot read {}", entry.name));

@@ -42,6 +42,7 @@ mod rule_pages;
 mod rule_reference;
 mod runtime;
 mod schema;
+mod serving;
 mod snapshot;
 mod spark;
 mod support;

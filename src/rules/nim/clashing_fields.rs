@@ -1,5 +1,5 @@
-use super::KINDS;
-use crate::document::Lookup;
+use super::{KINDS, specs};
+use crate::document::{Lookup, Node};
 use crate::rules::demands::{exactly_one, only_one, set_field};
 use crate::rules::k8s::server::Server;
 use crate::rules::{Context, Reporter};
@@ -25,7 +25,10 @@ rule! {
 }
 
 fn check(cx: &Context, report: &mut Reporter) {
-    let (spec, server) = (cx.object.spec(), &mut Server::of_object(cx, report));
+    specs(cx).for_each(|spec| check_service(spec, &mut Server::of_object(cx, report)));
+}
+
+fn check_service(spec: Node, server: &mut Server) {
     if spec.at(&["scale", "enabled"]).is_true() {
         for key in ["replicas", "multiNode"] {
             server.field(spec, key).forbidden("when `scale.enabled` is true");

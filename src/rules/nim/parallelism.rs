@@ -1,7 +1,7 @@
-use super::KINDS;
+use super::{KINDS, specs};
 use crate::document::Lookup;
-use crate::kube::Quantity;
 use crate::kube::resource::NVIDIA_GPU;
+use crate::kube::{Container, Phase, Quantity};
 use crate::rules::{Context, Reporter};
 use crate::workload::count;
 
@@ -24,18 +24,19 @@ rule! {
 }
 
 fn check(cx: &Context, report: &mut Reporter) {
-    let spec = cx.object.spec();
-    let gpus =
-        cx.workload.and_then(|workload| workload.groups.first()?.main_container()?.effective_request(NVIDIA_GPU));
-    if let Some((tensor, gpus)) = spec.at(&["multiNode", "parallelism", "tensor"]).zip(gpus)
-        && let Some(shards) = count(Some(tensor)).filter(|&shards| gpus.quantity < Quantity::units(1) * shards)
-        && !spec.has("draResources")
-    {
-        let message =
-            format!("Each pod holds {shards} shards, but its GPUs are {}, so the model never loads", gpus.quantity);
-        report
-            .at(tensor, message)
-            .related(gpus.node, "its GPUs")
-            .help(format!("Give each pod {shards} GPUs, or lower `tensor`"));
+    for spec in specs(cx).filter(|spec| !spec.has("draResources")) {
+        if let Some(tensor) = spec.at(&["multiNode", "parallelism", "tensor"])
+            && let Some(gpus) = Container::new(spec, Phase::Regular).effective_request(NVIDIA_GPU)
+            && let Some(shards) = count(Some(tensor)).filter(|&shards| gpus.quantity < Quantity::units(1) * shards)
+        {
+            let message = format!(
+                "`tensor` needs {shards} GPUs in each pod, but a pod has {}, so the model never loads",
+                gpus.quantity
+            );
+            report
+                .at(tensor, message)
+                .related(gpus.node, "its GPUs")
+                .help(format!("Give each pod {shards} GPUs, or lower `tensor`"));
+        }
     }
 }

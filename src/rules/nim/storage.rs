@@ -1,4 +1,4 @@
-use super::{KINDS, STORES};
+use super::{KINDS, STORES, specs};
 use crate::document::Lookup;
 use crate::rules::demands::set_field;
 use crate::rules::k8s::server::Server;
@@ -23,8 +23,7 @@ rule! {
 }
 
 fn check(cx: &Context, report: &mut Reporter) {
-    let Some(spec) = cx.object.spec().filter(|spec| spec.is_map()) else { return };
-    if !STORES.iter().any(|key| set_field(spec.get("storage"), key).is_some()) {
+    for spec in specs(cx).filter(|spec| !STORES.iter().any(|key| set_field(spec.get("storage"), key).is_some())) {
         Server::of_operator("the NIM Operator starts no pods for it", cx, report)
             .refuse_field(spec, "storage", "There is no `nimCache`, `pvc`, `emptyDir` or `hostPath` under `storage`")
             .help("Add one of them");

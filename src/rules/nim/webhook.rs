@@ -1,5 +1,5 @@
-use super::{KINDS, STORES};
-use crate::document::Lookup;
+use super::{KINDS, STORES, specs};
+use crate::document::{Lookup, Node};
 use crate::rules::demands::{only_one, set_field};
 use crate::rules::k8s::server::Server;
 use crate::rules::{Context, Reporter};
@@ -23,8 +23,11 @@ rule! {
 }
 
 fn check(cx: &Context, report: &mut Reporter) {
-    let spec = cx.object.spec();
     let server = &mut Server::of_operator("the NIM Operator's webhook refuses it, where that is on", cx, report);
+    specs(cx).for_each(|spec| check_service(Some(spec), server));
+}
+
+fn check_service(spec: Option<Node>, server: &mut Server) {
     only_one(server, spec.get("storage"), &STORES);
     for (holder, key) in [(spec, "authSecret"), (spec.get("image"), "repository"), (spec.get("image"), "tag")] {
         if holder.get(key).str() == Some("") {

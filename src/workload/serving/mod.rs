@@ -7,6 +7,7 @@ pub(crate) mod kserve;
 pub(crate) mod kubeai;
 pub(crate) mod nim;
 pub(crate) mod notebook;
+pub(crate) mod ome;
 mod overlay;
 mod parts;
 

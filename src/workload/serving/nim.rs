@@ -1,11 +1,11 @@
-//! NVIDIA's NIMService: a Deployment, or with `multiNode` a LeaderWorkerSet.
+//! NVIDIA's NIMService: a Deployment, or with `multiNode` a LeaderWorkerSet. A NIMPipeline is a list of them.
 
 use super::parts::{PROBES, container_fields, pod_fields, template, with_containers};
 use super::{SERVER, add_multi_node, add_single, scaling};
 use crate::cluster::Facts;
 use crate::document::{Arena, Lookup, Node};
-use crate::kube::Object;
 use crate::kube::resource::NVIDIA_GPU;
+use crate::kube::{Kind, Object};
 use crate::workload::adapter::{Adapter, Docs, Form, Teamwork};
 use crate::workload::amend::Draft;
 use crate::workload::{Group, Owner, Replicas, Workload, count};
@@ -26,8 +26,25 @@ pub(crate) const SERVICE: Adapter = Adapter {
     ..SERVER
 };
 
+pub(crate) const PIPELINE: Adapter =
+    Adapter { docs: Docs { chief: "", longest_name: "", ..SERVICE.docs }, is_made_by_controllers: false, ..SERVICE };
+
+/// The `spec` of each service that the object starts, with its name if it is one of a pipeline's.
+pub(crate) fn services<'a>(object: &Object<'a>) -> impl Iterator<Item = (Option<&'a str>, Node<'a>)> + use<'a> {
+    let (spec, is_pipeline) = (object.spec(), object.is(Kind::NimPipeline));
+    let enabled = spec.get("services").items().filter(move |service| is_pipeline && service.get("enabled").is_true());
+    let all = enabled.map(|service| (service.get("name").filled(), service.get("spec")));
+    all.chain((!is_pipeline).then_some((None, spec)))
+        .filter_map(|(name, spec)| Some((name, spec.filter(|it| it.is_map())?)))
+}
+
 fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
-    let (arena, spec) = (facts.arena, object.spec()?);
+    let mut workload = Workload::new(object, Vec::new());
+    services(&object).for_each(|(name, spec)| add_service(&mut workload, name, spec, facts.arena));
+    Some(workload)
+}
+
+fn add_service<'a>(workload: &mut Workload<'a>, name: Option<&'a str>, spec: Node<'a>, arena: Arena<'a>) {
     let others =
         |key| spec.get(key).items().filter(|item| item.is_map()).map(|it| with_image(Draft::new(arena, it)).node);
     let containers = [server(arena, spec).node].into_iter().chain(others("sidecarContainers"));
@@ -50,16 +67,14 @@ fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
         (group.is_partial, group.is_lower_bound) = (!states_gpus, true);
         group
     };
-    let mut workload = Workload::new(object, Vec::new());
     if multi_node.is_some() {
         let size = multi_node.at(&["parallelism", "pipeline"]);
         let workers = Replicas::fixed(count(size).unwrap_or(1).saturating_sub(1), size);
-        let leader = group("leader", replicas, Owner::StatefulSet);
-        add_multi_node(&mut workload, leader, group("worker", workers, Owner::StatefulSet));
+        let leader = group(name.unwrap_or("leader"), replicas, Owner::StatefulSet);
+        add_multi_node(workload, leader, group("worker", workers, Owner::StatefulSet));
     } else {
-        add_single(&mut workload, group("main", replicas, Owner::ReplicaSet));
+        add_single(workload, group(name.unwrap_or("main"), replicas, Owner::ReplicaSet));
     }
-    Some(workload)
 }
 
 fn server<'a>(arena: Arena<'a>, spec: Node<'a>) -> Draft<'a> {

@@ -24,7 +24,6 @@ pub(crate) const WORKER_CONTAINER: &str = "worker-container";
 const KSERVE: Adapter = Adapter {
     operator: Some("KServe"),
     docs: Docs { follows: "[KServe 0.20](serving.md)", ..Docs::NONE },
-    fills_placeholder: placeholders::is_kserves,
     teamwork: Teamwork::Gangs,
     ..SERVER
 };

@@ -6,8 +6,8 @@ use crate::workload::amend::Draft;
 
 /// The fields of that data that people use.
 pub(crate) const METADATA_FIELDS: [&str; 4] = ["Name", "Namespace", "Labels", "Annotations"];
-/// A template that reads these is Helm's, and was not rendered.
-const OF_HELM: [&str; 4] = [".Values", ".Release", ".Chart", "include "];
+/// An LLMInferenceService's templates get the whole object, and the site's config.
+const LLM_FIELDS: [&str; 3] = ["ObjectMeta", "Spec", "GlobalConfig"];
 
 /// What stands inside each `{{ }}`, trimmed, with all that is written for it.
 pub(crate) fn actions(text: &str) -> impl Iterator<Item = (&str, &str)> {
@@ -18,12 +18,6 @@ pub(crate) fn actions(text: &str) -> impl Iterator<Item = (&str, &str)> {
         rest = after;
         Some((whole.trim_matches(['{', '}', '-', ' ']), whole))
     })
-}
-
-/// Whether a placeholder, with its braces, is one that KServe fills.
-pub(super) fn is_kserves(placeholder: &str) -> bool {
-    let reads_data = ["{.", " .", "(."].iter().any(|start| placeholder.contains(start));
-    placeholder.starts_with("{{") && reads_data && !OF_HELM.iter().any(|word| placeholder.contains(word))
 }
 
 /// Fills in what is known of `service`, and puts something harmless in the place of the rest.
@@ -52,7 +46,7 @@ fn fill_text(text: &str, service: Option<&Object<'_>>, unknown: &str) -> Option<
     let (mut filled, mut rest, mut is_changed) = (String::new(), text, false);
     for (action, whole) in actions(text) {
         let (before, after) = rest.split_once(whole)?;
-        let is_ours = is_kserves(whole);
+        let is_ours = reads_data(action);
         let value = match action {
             "end" | "else" if is_changed => "",
             _ if is_ours => service.and_then(|service| value_of(action, service)).unwrap_or(unknown),
@@ -62,6 +56,12 @@ fn fill_text(text: &str, service: Option<&Object<'_>>, unknown: &str) -> Option<
         (rest, is_changed) = (after, is_changed || is_ours);
     }
     is_changed.then(|| filled + rest)
+}
+
+/// Any other action is that of some tool, such as Helm, that has not run yet.
+fn reads_data(action: &str) -> bool {
+    let mut fields = action.split([' ', '(', ')']).filter_map(|word| word.strip_prefix('.')?.split('.').next());
+    fields.any(|field| METADATA_FIELDS.contains(&field) || LLM_FIELDS.contains(&field))
 }
 
 fn value_of<'a>(action: &str, service: &Object<'a>) -> Option<&'a str> {
