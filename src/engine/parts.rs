@@ -27,14 +27,22 @@ impl Engine {
         outcome: &mut Outcome,
     ) {
         let mut said: BTreeSet<_> = outcome.findings.iter().map(|it| (it.rule.id, it.span)).collect();
+        // The outer object knows how many copies run, so what it says of the room for them comes first.
+        let of_whole: BTreeSet<_> = outcome.findings.iter().map(|it| it.rule.id).collect();
+        let is_queued_as_one = workload.object.adapter().kueue.is_some();
+        let may_be_skipped = workload.groups.iter().any(|group| group.is_nested && group.is_conditional);
         for &object in &workload.nested {
             let facts = Facts { namespace: object.namespace(), ..facts };
             let Some(mut inner) = self.inspect(object, facts, request, setting) else { continue };
-            // Only the outer object knows how many copies run, and through which queue.
-            inner.findings.retain(|it| !it.rule.needs_whole_pod && !it.rule.is_the_sites());
-            inner.findings.retain(|it| !said.contains(&(it.rule.id, it.span)));
+            inner.findings.retain(|it| {
+                let is_outers = it.rule.needs_whole_pod && (is_queued_as_one || of_whole.contains(it.rule.id));
+                !is_outers && !it.rule.is_the_sites() && !said.contains(&(it.rule.id, it.span))
+            });
             for finding in &mut inner.findings {
                 said.insert((finding.rule.id, finding.span));
+                finding.warning_if(may_be_skipped && sees_nested_pods(finding.rule));
+                // Placeholders are not looked for inside a string.
+                finding.may_be_filled_in |= finding.suspect.is_some();
                 // The outer object is stored, and its operator meets the refusal.
                 if finding.gate == GateId::ApiServer {
                     finding.gate = GateId::Operator;

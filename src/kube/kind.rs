@@ -97,6 +97,7 @@ macro_rules! with_kinds {
                 Fact Namespaced + snapshot => serving::ome::RUNTIME;
             OmeClusterServingRuntime: "ome.io" "ClusterServingRuntime" "clusterservingruntimes",
                 Fact Global + snapshot => serving::ome::RUNTIME;
+            PodTemplate: "" "PodTemplate" "podtemplates", Fact Namespaced => builtin::POD_TEMPLATE;
             VolcanoQueue: "scheduling.volcano.sh" "Queue" "queues", Fact Global + snapshot;
             VolcanoPodGroup: "scheduling.volcano.sh" "PodGroup" "podgroups", Fact Namespaced;
             ClusterQueue: "kueue.x-k8s.io" "ClusterQueue" "clusterqueues", Fact Global + snapshot;

@@ -31,6 +31,13 @@ pub(super) fn exactly_one<'s>(server: &'s mut Server, parent: Option<Node>, keys
     Some(server.refuse(holder, format_args!("{name} has no {choices}")).help("Add one of them"))
 }
 
+/// Refuses the first of `keys` that `parent` lacks.
+pub(super) fn require_all(server: &mut Server, parent: Option<Node>, keys: &[&'static str]) {
+    if let Some(key) = keys.iter().find(|key| set_field(parent, key).is_none()) {
+        server.field(parent, key).required();
+    }
+}
+
 pub(super) fn no_repeats<'a>(server: &mut Server, what: &str, names: &mut dyn Iterator<Item = Node<'a>>) {
     let mut seen = BTreeMap::new();
     for name in names.filter(|name| name.filled().is_some()) {

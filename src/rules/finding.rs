@@ -29,6 +29,8 @@ pub struct Finding {
     pub(crate) is_about_absence: bool,
     /// It is about a value that an adapter has marked as unknown.
     pub(crate) is_about_unknown: bool,
+    /// Whoever submits the object may still give what it finds missing, as with `argo submit -p`.
+    pub(crate) may_be_filled_in: bool,
     /// No level in the config changes it.
     pub(crate) keeps_severity: bool,
     /// The cause and its help, which outrank the rule's own.
@@ -91,6 +93,12 @@ impl Finding {
     pub fn doubt(&mut self, remark: &str) -> &mut Self {
         self.message = format!("{} ({remark})", self.message);
         self.warning()
+    }
+
+    /// It is an error in an object that is about to be applied, and a warning in one that was found in a folder.
+    pub(crate) fn unless_filled_in(&mut self, may_be: bool) -> &mut Self {
+        self.may_be_filled_in = may_be;
+        self
     }
 
     pub fn keep_severity(&mut self) -> &mut Self {

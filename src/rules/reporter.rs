@@ -120,6 +120,7 @@ impl<'t> Reporter<'t> {
             is_about_key: false,
             is_about_absence: false,
             is_about_unknown: false,
+            may_be_filled_in: false,
             keeps_severity: false,
             suspect: None,
         })

@@ -36,6 +36,15 @@ pub(super) const POD: Adapter = Adapter {
     ..BUILT_IN
 };
 
+/// It starts no pod itself. A ProvisioningRequest, for one, names it to say which pods will come.
+pub(super) const POD_TEMPLATE: Adapter = Adapter {
+    adapt: |object, _| {
+        Some(with_one_group(object, templated(Some(object.root), Replicas::fixed(1, None), Owner::Operator)))
+    },
+    is_base_of_services: true,
+    ..BUILT_IN
+};
+
 const JOB_IN_KUEUE: Kueue = Kueue { unit: Unit::MinParallelism, may_be_elastic: true, ..Kueue::SUSPENDS };
 
 pub(super) const JOB: Adapter = Adapter {

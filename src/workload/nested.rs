@@ -1,6 +1,7 @@
 //! Whole objects inside others: an AppWrapper's components, a Katib trial, the manifest of an Argo step.
 
 use super::amend::Draft;
+use super::queue::Destination;
 use super::{Gang, Member, Replicas, Stages, Workload};
 use crate::cluster::Facts;
 use crate::document::{Lookup, Node};
@@ -41,6 +42,7 @@ impl<'a> Workload<'a> {
         let (offset, last, copies) = (self.groups.len(), *inner.stages().end(), run.copies.now);
         let is_queued = object.label(KUEUE_QUEUE).is_some();
         let is_held = inner.is_suspended() && self.object.label(KUEUE_QUEUE).is_none();
+        let is_sent_away = Destination::of(&object, facts) != Destination::KnownNodes;
         self.gangs.extend(inner.gangs.into_iter().map(|gang| Gang {
             members: gang.members.iter().map(|member| Member { group: member.group + offset, ..*member }).collect(),
             copies: gang.copies.saturating_mul(copies),
@@ -55,7 +57,7 @@ impl<'a> Workload<'a> {
                 group.stages = Stages { first: start + group.stages.first, last: start + group.stages.last.min(last) };
             }
             group.is_nested = true;
-            group.is_conditional |= run.is_conditional || is_held;
+            group.is_conditional |= run.is_conditional || is_held || is_sent_away;
             group.may_gain_tolerations |= is_queued;
             group
         }));

@@ -6,6 +6,7 @@ pub(super) mod deepspeed;
 pub(super) mod dynamo_sglang;
 pub(super) mod dynamo_vllm;
 pub(super) mod horovodrun;
+mod hyperpodrun;
 pub(super) mod jupyter;
 pub(super) mod llama_cpp;
 pub(super) mod lmdeploy;
@@ -36,6 +37,7 @@ static PROGRAMS: &[&Program] = &[
     &dynamo_sglang::PROGRAM,
     &dynamo_vllm::PROGRAM,
     &horovodrun::PROGRAM,
+    &hyperpodrun::PROGRAM,
     &jupyter::PROGRAM,
     &llama_cpp::PROGRAM,
     &lmdeploy::PROGRAM,

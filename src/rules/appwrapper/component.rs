@@ -2,6 +2,7 @@ use super::{KINDS, webhook};
 use crate::diagnostic::words::quote;
 use crate::document::Lookup;
 use crate::kube::{Kind, Object};
+use crate::rules::demands::require_all;
 use crate::rules::{Context, Reporter};
 
 rule! {
@@ -25,7 +26,7 @@ rule! {
 fn check(cx: &Context, report: &mut Reporter) {
     let server = &mut webhook(cx, report);
     for root in cx.object.spec().get("components").items().filter_map(|component| component.get("template")) {
-        let _ = ["apiVersion", "kind"].iter().all(|key| server.field(root, key).required().valid().is_some());
+        require_all(server, Some(root), &["apiVersion", "kind"]);
         let Ok(inner) = Object::new(root) else { continue };
         if inner.is(Kind::AppWrapper) {
             server

@@ -11,7 +11,8 @@ rule! {
     /// A template's input gets no value, or an argument has none that it may have.
     ///
     /// Each input parameter needs an argument, a `value`, a `default` or a `valueFrom`. The entrypoint gets
-    /// `spec.arguments`. In a WorkflowTemplate those may be left for the Workflow to give.
+    /// `spec.arguments`. In a WorkflowTemplate those may be left for the Workflow to give. A Workflow that was found in
+    /// a folder may still get them from `argo submit -p`, so there it is a warning.
     ///
     /// ```yaml fails Workflow
     /// templates: {1: {inputs: {parameters: [{name: shards}]}}}
@@ -41,6 +42,11 @@ fn check(cx: &Context, report: &mut Reporter) {
     }
 }
 
+/// Its arguments can be given on the command line, where those of a step cannot.
+fn is_of_workflow(holder: Node) -> bool {
+    holder.key() == "spec"
+}
+
 fn check_arguments(holder: Node, may_be_given_later: bool, server: &mut Server) {
     for argument in holder.at(&["arguments", "parameters"]).items().filter(|it| it.has("name")) {
         let choices = argument.get("enum").items();
@@ -53,7 +59,10 @@ fn check_arguments(holder: Node, may_be_given_later: bool, server: &mut Server) 
                 } else {
                     "Set `value` or `valueFrom`"
                 };
-                server.refuse_field(argument, "value", format_args!("The argument {name} has no `value`")).help(help);
+                server
+                    .refuse_field(argument, "value", format_args!("The argument {name} has no `value`"))
+                    .help(help)
+                    .unless_filled_in(is_of_workflow(holder));
             }
             Some(value)
                 if !choices.is_empty() && !has_tag(value) && choices.clone().all(|it| it.text() != value.text()) =>
@@ -80,7 +89,8 @@ fn check_inputs(template: Option<Node>, caller: Node, place: Node, server: &mut 
                 server
                     .refuse(place, format_args!("The template's input {noun} {} gets no argument", name.describe()))
                     .help(format!("Pass it under `arguments.{list}`, or give the input a value of its own"))
-                    .related(name, "the input");
+                    .related(name, "the input")
+                    .unless_filled_in(is_of_workflow(caller));
             }
         }
     }

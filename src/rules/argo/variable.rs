@@ -78,7 +78,8 @@ fn visit<'a>(node: Node<'a>, place: Place<'_, 'a>, tags_left: &mut usize, server
         server
             .refuse(node, format_args!("{} {reason}", quote(&format!("{{{{{tag}}}}}"))))
             .help(help)
-            .warning_if(may_be_newer);
+            .warning_if(may_be_newer)
+            .unless_filled_in(meant.is_none() && tag.starts_with("workflow.parameters."));
     }
 }
 

@@ -1,7 +1,7 @@
 use super::KINDS;
 use crate::diagnostic::GateId;
 use crate::document::{Lookup, Node};
-use crate::rules::demands::no_repeats;
+use crate::rules::demands::{no_repeats, require_all};
 use crate::rules::k8s::server::Server;
 use crate::rules::{Context, Reporter};
 use crate::workload::dynamo::parts;
@@ -47,9 +47,7 @@ fn check(cx: &Context, report: &mut Reporter) {
     let server = &mut server.with_outcome(GateId::ApiServer, "the API server refuses it");
     parts(spec).for_each(|(_, part)| check_by_definition(part, server));
     for claim in spec.get("pvcs").items().filter(|claim| claim.get("create").is_true()) {
-        let _ = ["size", "storageClass", "volumeAccessMode"]
-            .iter()
-            .all(|key| server.field(claim, key).required().valid().is_some());
+        require_all(server, Some(claim), &["size", "storageClass", "volumeAccessMode"]);
     }
 }
 

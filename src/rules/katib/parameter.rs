@@ -1,5 +1,6 @@
 use super::{KINDS, webhook};
 use crate::document::Lookup;
+use crate::rules::demands::require_all;
 use crate::rules::{Context, Reporter};
 
 rule! {
@@ -38,9 +39,7 @@ fn check(cx: &Context, report: &mut Reporter) {
             Some("int" | "double") if !space.get("list").items().is_empty() => {
                 server.field(space, "list").forbidden("for an `int` or a `double`");
             }
-            Some("int" | "double") => {
-                drop(["min", "max"].iter().all(|key| server.field(space, key).required().valid().is_some()))
-            }
+            Some("int" | "double") => require_all(server, space, &["min", "max"]),
             Some("categorical" | "discrete") => {
                 if let Some(key) = ["min", "max", "step"].into_iter().find(|key| space.get(key).filled().is_some()) {
                     server.field(space, key).forbidden("for a `categorical` or `discrete` parameter");

@@ -1,5 +1,6 @@
 use super::{KINDS, webhook};
 use crate::document::Lookup;
+use crate::rules::demands::require_all;
 use crate::rules::{Context, Reporter};
 
 rule! {
@@ -38,8 +39,6 @@ fn check(cx: &Context, report: &mut Reporter) {
     let [api_version, kind] = ["apiVersion", "kind"].map(|key| server.field(trial, key).required().valid().str());
     if api_version.zip(kind).is_some_and(|(api_version, kind)| kind != "Job" && !api_version.contains("kubeflow.org/"))
     {
-        let _ = ["successCondition", "failureCondition"]
-            .iter()
-            .all(|key| server.field(template, key).required().valid().is_some());
+        require_all(server, Some(template), &["successCondition", "failureCondition"]);
     }
 }

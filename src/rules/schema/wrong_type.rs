@@ -26,9 +26,12 @@ rule! {
     in_recipe: InRecipe::Blocks,
 }
 
-fn check(fault: &Fault, _: &Context, report: &mut Reporter) {
-    if fault.reader != Reader::Operator {
-        word(fault, report);
+fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
+    if fault.reader != Reader::Operator
+        && let Some(finding) = word(fault, report)
+        && (cx.object.adapter().is_converted_by_client)(fault.node)
+    {
+        finding.doubt("unless the project's own client sends it, or the CRD is an older one");
     }
 }
 

@@ -40,6 +40,8 @@ pub struct Adapter {
     pub filled_by_webhook: &'static [&'static str],
     /// The operator itself fills this placeholder, such as `{{workflow.name}}`, so it is for the kind's rules to judge.
     pub fills_placeholder: fn(placeholder: &str) -> bool,
+    /// The project's own client turns this number or boolean into the string that the CRD asks for.
+    pub is_converted_by_client: fn(Node<'_>) -> bool,
     /// Controllers make such objects for other workloads, without the label that says whose they are.
     pub is_made_by_controllers: bool,
     /// The service account under which its own pods change the object.
@@ -122,6 +124,7 @@ impl Adapter {
         may_be_mutated: true,
         filled_by_webhook: &[],
         fills_placeholder: |_| false,
+        is_converted_by_client: |_| false,
         is_made_by_controllers: false,
         own_account: |_| None,
         count_children: |_, _| None,
