@@ -36,7 +36,7 @@ pub use load::{Project, Selection, load};
 pub use locate::{Location, locate};
 pub use open::{Opened, open};
 pub use rule_filter::RuleFilter;
-pub(crate) use siblings::{folder_in, siblings_in};
+pub(crate) use siblings::siblings_in;
 pub(crate) use strict::{Unusable, read_strictly};
 pub use texts::Texts;
 pub use walk::files_at;

@@ -23,7 +23,7 @@ pub(crate) fn siblings_in<'s>(
     let (mut siblings, mut folders) = (Store::default(), BTreeMap::new());
     for (index, source) in sources.enumerate() {
         let next_folder = folders.len();
-        let folder = *folders.entry(folder_in(source.name)).or_insert(next_folder);
+        let folder = *folders.entry(folder_in(source.path_in_project().unwrap_or_default())).or_insert(next_folder);
         siblings.homes.push(Home { folder, is_named: index < checked && !source.is_discovered });
         if !patches.include(source)
             && let Some(text) = document::decode(source.bytes).ok().filter(|text| may_hold_context(&text.content))
@@ -39,7 +39,7 @@ pub(crate) fn siblings_in<'s>(
 }
 
 /// A file's name up to its last separator, and with it.
-pub(crate) fn folder_in(name: &str) -> &str {
+fn folder_in(name: &str) -> &str {
     name.trim_end_matches(|c| c != '/' && c != '\\')
 }
 

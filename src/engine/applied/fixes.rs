@@ -17,13 +17,11 @@ impl Engine {
         which: Fixes,
         rules: &RuleFilter,
     ) -> Vec<Option<Fixed>> {
-        let units = Units::of(applied);
-        let sources = units.sources(applied);
-        let batch = self.batch(&sources, options);
+        let units = Units::prepare(self, applied, options);
         let mut fixed: Vec<_> = applied.tree.given.iter().map(|_| None).collect();
         let alone = map(applied.tree.tools, &units.units, 1, |index, unit| match *unit {
             Unit::File(position, None) => {
-                Some((position, self.fix_selected(&sources[index], index, &batch, which, rules)?))
+                Some((position, self.fix_selected(&units.sources[index], index, &units.batch, which, rules)?))
             }
             _ => None,
         });
@@ -31,7 +29,7 @@ impl Engine {
         if applied.is_plain() {
             return fixed;
         }
-        let mut report = self.check_units(applied, &units, &sources, &batch);
+        let mut report = self.check_units(applied, &units);
         rules.apply(&mut report);
         for of_file in report.diagnostics.chunk_by(|a, b| a.file == b.file) {
             if let Some(position) = applied.tree.given.iter().position(|(_, file)| file.name == of_file[0].file)

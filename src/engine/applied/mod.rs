@@ -10,7 +10,7 @@ use std::collections::{HashMap, HashSet};
 use super::{Batch, CheckOptions, Engine, SetupError, Source};
 use crate::diagnostic::{Diagnostic, Passed, Range, Report};
 use crate::project::applied::{RENDER_WEIGHT, Render, Standing, Target, map};
-use crate::project::{Applied, Project, Rendering, Tools, folder_in};
+use crate::project::{Applied, Project, Rendering, Tools};
 
 /// A text that is checked.
 #[derive(Clone, Copy)]
@@ -23,33 +23,27 @@ enum Unit<'u> {
 /// The units of a project, which are each other's context.
 struct Units<'u> {
     units: Vec<Unit<'u>>,
-    /// In the same order.
-    names: Vec<String>,
+    /// In the same order. That of a render has its label for a name.
+    sources: Vec<Source<'u>>,
+    batch: Batch<'u>,
 }
 
 impl<'u> Units<'u> {
-    fn of(applied: &'u Applied<'u>) -> Self {
+    fn of(applied: &'u Applied<'u>) -> (Vec<Unit<'u>>, Vec<Source<'u>>) {
         let files = applied.tree.given.iter().enumerate().filter_map(|(index, (path, file))| {
             let standing = applied.standing(path);
-            standing.is_none_or(Standing::is_checked_alone).then(|| (Unit::File(index, standing), file.name.clone()))
+            standing.is_none_or(Standing::is_checked_alone).then(|| (Unit::File(index, standing), file.source()))
         });
-        // The name gives it a folder, and nothing else that a file's name could mean.
-        let name = |render: &Render, number| format!("{}rendered-{number}", folder_in(&render.output.name));
-        let renders =
-            applied.renders.iter().enumerate().map(|(number, render)| (Unit::Render(render), name(render, number)));
-        let (units, names) = files.chain(renders).unzip();
-        Self { units, names }
+        let renders = applied.renders.iter().map(|render| {
+            let (name, project_path) = (&*render.label, Some(applied.tree.project_path(&render.output)));
+            (Unit::Render(render), Source { name, bytes: &render.output.bytes, is_discovered: true, project_path })
+        });
+        files.chain(renders).unzip()
     }
 
-    fn sources(&'u self, applied: &'u Applied<'u>) -> Vec<Source<'u>> {
-        let source = |(unit, name): (&Unit<'u>, &'u String)| match *unit {
-            Unit::File(index, _) => applied.tree.given[index].1.source(),
-            Unit::Render(Render { output, .. }) => {
-                let project_path = Some(applied.tree.project_path(output));
-                Source { name, bytes: &output.bytes, is_discovered: true, project_path }
-            }
-        };
-        self.units.iter().zip(&self.names).map(source).collect()
+    fn prepare(engine: &Engine, applied: &'u Applied<'u>, options: &CheckOptions<'u>) -> Self {
+        let (units, sources) = Self::of(applied);
+        Self { batch: engine.batch(&sources, options), units, sources }
     }
 }
 
@@ -70,23 +64,15 @@ impl Engine {
     /// As `check`, on the host's threads.
     #[doc(hidden)]
     pub fn check_applied(&self, applied: &Applied<'_>, options: &CheckOptions<'_>) -> Report {
-        let units = Units::of(applied);
-        let sources = units.sources(applied);
-        let batch = self.batch(&sources, options);
-        let mut report = self.cluster_report(&sources);
-        report.absorb(self.check_units(applied, &units, &sources, &batch));
+        let units = Units::prepare(self, applied, options);
+        let mut report = self.cluster_report(&units.sources);
+        report.absorb(self.check_units(applied, &units));
         report
     }
 
-    fn check_units(
-        &self,
-        applied: &Applied<'_>,
-        units: &Units<'_>,
-        sources: &[Source<'_>],
-        batch: &Batch<'_>,
-    ) -> Report {
+    fn check_units(&self, applied: &Applied<'_>, Units { units, sources, batch }: &Units<'_>) -> Report {
         let weight = if applied.renders.is_empty() { 1 } else { RENDER_WEIGHT };
-        let reports = map(applied.tree.tools, &units.units, weight, |index, unit| {
+        let reports = map(applied.tree.tools, units, weight, |index, unit| {
             let mut report = self.check_file(&sources[index], index, batch);
             match *unit {
                 Unit::File(_, None) => {}

@@ -9,18 +9,17 @@ impl Engine {
     /// As `plan`. A job that several renders give alike is listed once.
     #[doc(hidden)]
     pub fn plan_applied(&self, applied: &Applied<'_>, options: &PlanOptions<'_>) -> Plan {
-        let units = Units::of(applied);
-        let sources = units.sources(applied);
+        let (units, sources) = Units::of(applied);
         let mut plan = Plan::default();
         self.each_workload(&sources, options, &mut |index, model, mut workload| {
             // The object that it is built on, such as a runtime, may stand in a render too.
             if let Some(base) = model.base.map(|base| base.listed.root.written_at())
                 && let Some(Unit::Render(render)) =
-                    units.names.iter().rposition(|it| it == base.file).map(|at| units.units[at])
+                    sources.iter().rposition(|it| it.name == base.file).map(|at| units[at])
             {
                 workload.sources = vec![render.file_at(base.span).name.clone()];
             }
-            let Unit::Render(render) = units.units[index] else { return plan.workloads.push(workload) };
+            let Unit::Render(render) = units[index] else { return plan.workloads.push(workload) };
             let mut sources: Vec<_> =
                 render.sources(&applied.tree, model.object.root.span()).iter().map(|it| it.name.clone()).collect();
             workload.file = sources.first().unwrap_or(&render.output.name).clone();

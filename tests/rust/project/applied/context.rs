@@ -4,7 +4,9 @@ use super::{check, job};
 use crate::support::cli::Folder;
 
 fn quota(gpus: u32) -> String {
-    format!("apiVersion: v1\nkind: ResourceQuota\nmetadata: {{name: team, namespace: ml}}\nspec: {{hard: {{requests.nvidia.com/gpu: {gpus}}}}}\n")
+    format!(
+        "apiVersion: v1\nkind: ResourceQuota\nmetadata: {{name: team, namespace: ml}}\nspec: {{hard: {{requests.nvidia.com/gpu: {gpus}}}}}\n"
+    )
 }
 
 fn in_namespace(job: &str) -> String {
@@ -29,7 +31,11 @@ fn the_folder_outranks_the_rest_and_copies_elsewhere_must_agree() {
 
 #[test]
 fn files_that_are_named_together_are_applied_together() {
-    let folder = Folder::with(&[("a/job.yaml", &in_namespace(&job("1Gi", "4"))), ("b/q.yaml", &quota(2)), ("a/q.yaml", &quota(8))]);
+    let folder = Folder::with(&[
+        ("a/job.yaml", &in_namespace(&job("1Gi", "4"))),
+        ("b/q.yaml", &quota(2)),
+        ("a/q.yaml", &quota(8)),
+    ]);
     assert_eq!(severities(&folder, "a/job.yaml b/q.yaml"), ["error"]);
 }
 

@@ -51,7 +51,9 @@ fn an_application_for_another_repository_is_not_rendered() {
 #[ignore = "needs helm"]
 fn values_that_cannot_be_had_take_the_proof_away() {
     let release = helm_release("  valuesFrom: [{kind: Secret, name: site}]\n  values: {gpus: 6, memory: 1GiB}\n");
-    check(&chart(&[("app.yaml", &release)]), ".").gives(&["schema/quantity at app.yaml:7"]).lacks(&[("app.yaml", "without `site`")]);
+    check(&chart(&[("app.yaml", &release)]), ".")
+        .gives(&["schema/quantity at app.yaml:7"])
+        .lacks(&[("app.yaml", "without `site`")]);
 }
 
 #[test]
@@ -73,7 +75,10 @@ fn a_helm_release_is_read_after_the_overlay_that_patches_it() {
 fn flux_substitutes_its_variables_and_leaves_the_others_unknown() {
     let manifest = job("${MEMORY:=1GiB}", "${GPUS}");
     let with = |spec: &str| Folder::with(&[("jobs/job.yaml", &manifest), ("sync.yaml", &flux_kustomization(spec))]);
-    let checked = check(&with("  postBuild:\n    substitute: {GPUS: '9'}\n    substituteFrom: [{kind: Secret, name: site}]\n"), ".");
+    let checked = check(
+        &with("  postBuild:\n    substitute: {GPUS: '9'}\n    substituteFrom: [{kind: Secret, name: site}]\n"),
+        ".",
+    );
     checked.gives(&["accelerator/exceeds-node at sync.yaml:8"]);
     assert_eq!(checked.first()["renders"], json!(["jobs as Kustomization jobs applies it"]));
     check(&with("  postBuild:\n    substitute: {GPUS: '1'}\n"), ".").gives(&["schema/quantity at jobs/job.yaml:20"]);
@@ -83,7 +88,11 @@ fn flux_substitutes_its_variables_and_leaves_the_others_unknown() {
 #[ignore = "needs kustomize"]
 fn the_patches_of_a_flux_kustomization_are_applied() {
     let patches = "  patches:\n  - target: {kind: Job}\n    patch: |\n      - {op: replace, path: /spec/template/spec/containers/0/resources/limits/nvidia.com~1gpu, value: 2}\n";
-    let files = [("jobs/job.yaml", &*job("1Gi", "9")), ("jobs/kustomization.yaml", "resources: [job.yaml]\n"), ("sync.yaml", &flux_kustomization(patches))];
+    let files = [
+        ("jobs/job.yaml", &*job("1Gi", "9")),
+        ("jobs/kustomization.yaml", "resources: [job.yaml]\n"),
+        ("sync.yaml", &flux_kustomization(patches)),
+    ];
     check(&Folder::with(&files), ".").gives(&[]).lacks(&[]);
     check(&Folder::with(&files[..2]), ".").gives(&["accelerator/exceeds-node at jobs/job.yaml:21"]);
 }

@@ -21,7 +21,8 @@ fn a_finding_lands_on_the_value_and_names_its_release() {
 #[test]
 #[ignore = "needs helm 3, named by HELM_3"]
 fn helm_3_gives_the_same() {
-    let folder = chart(&[("c/values.yaml", &VALUES.replace("gpus: 4", "gpus: 9").replace("team: speech\n", "team: ''\n"))]);
+    let folder =
+        chart(&[("c/values.yaml", &VALUES.replace("gpus: 4", "gpus: 9").replace("team: speech\n", "team: ''\n"))]);
     let programs = std::path::PathBuf::from(std::env::var("HELM_3").unwrap());
     let older = folder.command("check --format json").env("PATH", programs.parent().unwrap()).output().unwrap();
     assert_eq!(String::from_utf8(older.stdout).unwrap(), folder.run("check --format json").stdout);
@@ -43,7 +44,8 @@ fn equal_values_are_told_apart_through_variables_helpers_and_lists() {
     let values = "workers: 8\nteam: speech\nmemory: 32Gi\nsizes:\n- {count: 8, cards: 8}\nshards: 8\n";
     let helper = r#"{{- define "cards" }}{{ (first .Values.sizes).cards }}{{ end }}"#;
     let template = TEMPLATE.replace("{{ .Values.gpus }}", r#"{{ include "cards" . }}"#);
-    let folder = chart(&[("c/values.yaml", values), ("c/templates/_size.tpl", helper), ("c/templates/job.yaml", &template)]);
+    let folder =
+        chart(&[("c/values.yaml", values), ("c/templates/_size.tpl", helper), ("c/templates/job.yaml", &template)]);
     let checked = check(&folder, ".");
     checked.gives(&[&format!("{TOO_MANY} at c/values.yaml:5")]);
     assert_eq!(checked.first()["range"]["start"]["column"], 21);
@@ -57,7 +59,8 @@ fn what_a_template_spells_out_or_computes_lands_in_the_template() {
     check(&chart(&[("c/templates/job.yaml", &template)]), ".").gives(&["schema/quantity at c/templates/job.yaml:24"]);
 
     let computed = TEMPLATE.replace("{{ .Values.gpus }}", "{{ mul .Values.gpus 3 }}");
-    check(&chart(&[("c/templates/job.yaml", &computed)]), ".").gives(&[&format!("{TOO_MANY} at c/templates/job.yaml:21")]);
+    check(&chart(&[("c/templates/job.yaml", &computed)]), ".")
+        .gives(&[&format!("{TOO_MANY} at c/templates/job.yaml:21")]);
 
     let helper = "{{- define \"labels\" -}}\napp: train\ntier: a/b\n{{- end }}\n";
     let including = TEMPLATE.replace("    team:", "    {{- include \"labels\" . | nindent 4 }}\n    team:");
@@ -68,7 +71,10 @@ fn what_a_template_spells_out_or_computes_lands_in_the_template() {
 #[test]
 #[ignore = "needs helm"]
 fn a_number_that_the_template_does_not_quote_is_the_templates_fault() {
-    let template = TEMPLATE.replace("        resources:", "        env:\n        - name: WORKERS\n          value: {{ .Values.workers }}\n        resources:");
+    let template = TEMPLATE.replace(
+        "        resources:",
+        "        env:\n        - name: WORKERS\n          value: {{ .Values.workers }}\n        resources:",
+    );
     let checked = check(&chart(&[("c/templates/job.yaml", &template)]), ".");
     checked.gives(&["schema/wrong-type at c/templates/job.yaml:19"]);
     assert_eq!(checked.first()["fixes"], json!([]));
@@ -77,9 +83,13 @@ fn a_number_that_the_template_does_not_quote_is_the_templates_fault() {
 #[test]
 #[ignore = "needs helm"]
 fn a_key_in_a_copied_block_lands_in_the_values() {
-    let template = format!("{}          {{{{- toYaml .Values.resources | nindent 10 }}}}\n", TEMPLATE.split("          limits:").next().unwrap());
+    let template = format!(
+        "{}          {{{{- toYaml .Values.resources | nindent 10 }}}}\n",
+        TEMPLATE.split("          limits:").next().unwrap()
+    );
     let values = "workers: 1\nteam: speech\nresources:\n  requests: {cpu: 1}\n  limts: {cpu: 1}\n";
-    check(&chart(&[("c/templates/job.yaml", &template), ("c/values.yaml", values)]), ".").gives(&["schema/unknown-field at c/values.yaml:5"]);
+    check(&chart(&[("c/templates/job.yaml", &template), ("c/values.yaml", values)]), ".")
+        .gives(&["schema/unknown-field at c/values.yaml:5"]);
 }
 
 #[test]
@@ -100,8 +110,10 @@ fn what_the_defaults_leave_open_is_unknown_and_the_rest_is_checked() {
 #[test]
 #[ignore = "needs helm"]
 fn a_chart_that_does_not_render_is_checked_as_far_as_it_goes() {
-    let template = TEMPLATE.replace("{{ .Values.gpus }}", "{{ mul .Values.size.gpus 100 }}").replace("cpu: 8", "cpu: 8 cores");
-    let folder = chart(&[("c/templates/job.yaml", &template), ("c/templates/guard.yaml", r#"{{ fail "choose a site" }}"#)]);
+    let template =
+        TEMPLATE.replace("{{ .Values.gpus }}", "{{ mul .Values.size.gpus 100 }}").replace("cpu: 8", "cpu: 8 cores");
+    let folder =
+        chart(&[("c/templates/job.yaml", &template), ("c/templates/guard.yaml", r#"{{ fail "choose a site" }}"#)]);
     let checked = check(&folder, ".");
     checked.gives(&["schema/quantity at c/templates/job.yaml:19"]);
     checked.lacks(&[("c/Chart.yaml", "lacks values"), ("c/templates/guard.yaml", "choose a site")]);
@@ -114,7 +126,9 @@ fn a_chart_that_does_not_render_is_checked_as_far_as_it_goes() {
 fn subcharts_take_their_parents_values_under_each_alias() {
     let parent = "apiVersion: v2\nname: all\nversion: 0.1.0\ndependencies:\n- {name: train, version: 0.1.0, alias: big, repository: 'file://../c'}\n- {name: redis, version: 1.0.0, repository: 'https://charts.example'}\n";
     let folder = chart(&[("all/Chart.yaml", parent), ("all/values.yaml", "big:\n  gpus: 8\n")]);
-    check(&folder, ".").gives(&[&format!("{TOO_MANY} at all/values.yaml:2")]).lacks(&[("all/Chart.yaml", "`redis` is missing")]);
+    check(&folder, ".")
+        .gives(&[&format!("{TOO_MANY} at all/values.yaml:2")])
+        .lacks(&[("all/Chart.yaml", "`redis` is missing")]);
 
     // The subchart's own default is never used.
     let nested = super::Folder::with(&[
@@ -134,7 +148,10 @@ fn library_charts_and_packed_dependencies_are_rendered_through_their_user() {
     let folder = super::Folder::with(&[
         ("lib/Chart.yaml", "apiVersion: v2\nname: lib\nversion: 0.1.0\ntype: library\n"),
         ("lib/templates/_job.tpl", &library),
-        ("c/Chart.yaml", &format!("{CHART}dependencies: [{{name: lib, version: 0.1.0, repository: 'file://../lib'}}]\n")),
+        (
+            "c/Chart.yaml",
+            &format!("{CHART}dependencies: [{{name: lib, version: 0.1.0, repository: 'file://../lib'}}]\n"),
+        ),
         ("c/values.yaml", &VALUES.replace("gpus: 4", "gpus: 9")),
         ("c/templates/job.yaml", r#"{{ include "job" . }}"#),
     ]);
@@ -151,7 +168,8 @@ fn library_charts_and_packed_dependencies_are_rendered_through_their_user() {
 #[ignore = "needs helm"]
 fn the_config_and_the_flags_name_releases() {
     let config = "helm:\n- {chart: c, values: [sites/east.yaml], name: east}\n";
-    let folder = chart(&[("sites/east.yaml", "gpus: 5\n"), ("sites/west.yaml", "\ngpus: 6\n"), (".willrun.yaml", config)]);
+    let folder =
+        chart(&[("sites/east.yaml", "gpus: 5\n"), ("sites/west.yaml", "\ngpus: 6\n"), (".willrun.yaml", config)]);
     let checked = check(&folder, ".");
     checked.gives(&[&format!("{TOO_MANY} at sites/east.yaml:1")]);
     assert_eq!(checked.first()["object"]["name"], "east-train");
@@ -164,8 +182,12 @@ fn the_config_and_the_flags_name_releases() {
 
 #[test]
 fn a_release_that_names_nothing_stops_the_run() {
-    chart(&[(".willrun.yaml", "helm: [{chart: d}]")]).run("check").is_refused(".willrun.yaml:1:16: `d` is not a folder with a Chart.yaml");
-    chart(&[(".willrun.yaml", "helm: [{chart: c, values: [x.yaml]}]")]).run("check").is_refused("`x.yaml` is not a file");
+    chart(&[(".willrun.yaml", "helm: [{chart: d}]")])
+        .run("check")
+        .is_refused(".willrun.yaml:1:16: `d` is not a folder with a Chart.yaml");
+    chart(&[(".willrun.yaml", "helm: [{chart: c, values: [x.yaml]}]")])
+        .run("check")
+        .is_refused("`x.yaml` is not a file");
     chart(&[]).run("check --values x.yaml").is_refused("cannot read x.yaml");
     chart(&[]).run("check --set gpus").is_refused("KEY=VALUE");
     super::Folder::with(&[("a.yaml", "")]).run("check --set gpus=1").is_refused("need a chart");
@@ -187,8 +209,9 @@ fn comments_and_overrides_switch_a_rule_off_where_it_lands() {
     check(&chart(&[("c/values-prod.yaml", ignored)]), ".").gives(&[]);
     let template = TEMPLATE.replace("{{ .Values.gpus }}", "{{ .Values.gpus }} # willrun: ignore accelerator/*");
     check(&chart(&[("c/values-prod.yaml", "gpus: 9\n"), ("c/templates/job.yaml", &template)]), ".").gives(&[]);
-    let config = "overrides: [{files: [c/values-prod.yaml], rules: {accelerator/exceeds-node: off}}]";
-    let folder = chart(&[("c/values-prod.yaml", "gpus: 9\n"), ("c/values-test.yaml", "gpus: 9\n"), (".willrun.yaml", config)]);
+    let config = "overrides: [{match: {files: [c/values-prod.yaml]}, rules: {accelerator/exceeds-node: off}}]";
+    let folder =
+        chart(&[("c/values-prod.yaml", "gpus: 9\n"), ("c/values-test.yaml", "gpus: 9\n"), (".willrun.yaml", config)]);
     check(&folder, ".").gives(&[&format!("{TOO_MANY} at c/values-test.yaml:1")]);
 }
 
@@ -196,7 +219,10 @@ fn comments_and_overrides_switch_a_rule_off_where_it_lands() {
 #[ignore = "needs helm"]
 fn a_fix_is_made_in_the_values_or_the_template() {
     let template = TEMPLATE.replace("cpu: 8", "cpu: 8\n            ephemeral-storage: 10GiB");
-    let folder = chart(&[("c/values.yaml", "workers: 1\r\nteam: a\r\ngpus: 1\r\nmemory: '32GiB' # each\r\n"), ("c/templates/job.yaml", &template)]);
+    let folder = chart(&[
+        ("c/values.yaml", "workers: 1\r\nteam: a\r\ngpus: 1\r\nmemory: '32GiB' # each\r\n"),
+        ("c/templates/job.yaml", &template),
+    ]);
     assert_eq!(folder.run("check --fix").status, 0);
     assert_eq!(text_of(&folder, "c/values.yaml"), "workers: 1\r\nteam: a\r\ngpus: 1\r\nmemory: '32Gi' # each\r\n");
     assert_eq!(text_of(&folder, "c/templates/job.yaml"), template.replace("10GiB", "10Gi"));
@@ -205,7 +231,8 @@ fn a_fix_is_made_in_the_values_or_the_template() {
 #[test]
 #[ignore = "needs helm"]
 fn a_value_that_is_also_printed_elsewhere_has_no_safe_fix() {
-    let template = TEMPLATE.replace("        resources:", "        args: [--cache={{ .Values.memory }}]\n        resources:");
+    let template =
+        TEMPLATE.replace("        resources:", "        args: [--cache={{ .Values.memory }}]\n        resources:");
     let values = VALUES.replace("32Gi", "32GiB");
     let folder = chart(&[("c/values.yaml", &values), ("c/templates/job.yaml", &template)]);
     assert_eq!(folder.run("check --fix").status, 1);

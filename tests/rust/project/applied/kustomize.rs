@@ -5,7 +5,8 @@ use crate::support::cli::Folder;
 
 /// The value is on line 9.
 fn patch(key: &str, value: &str) -> String {
-    let head = "apiVersion: batch/v1\nkind: Job\nmetadata: {name: train}\nspec:\n  template:\n    spec:\n      containers:";
+    let head =
+        "apiVersion: batch/v1\nkind: Job\nmetadata: {name: train}\nspec:\n  template:\n    spec:\n      containers:";
     format!("{head}\n      - name: main\n        resources: {{limits: {{{key}: {value}}}}}\n")
 }
 
@@ -19,7 +20,10 @@ fn a_finding_lands_on_the_last_patch_that_sets_the_value() {
     let folder = base(
         &job("32Gi", "4"),
         &[
-            ("big/kustomization.yaml", "kind: Component\napiVersion: kustomize.config.k8s.io/v1alpha1\npatches: [{path: p.yaml}]\n"),
+            (
+                "big/kustomization.yaml",
+                "kind: Component\napiVersion: kustomize.config.k8s.io/v1alpha1\npatches: [{path: p.yaml}]\n",
+            ),
             ("big/p.yaml", &patch("nvidia.com/gpu", "16")),
             ("prod/kustomization.yaml", "namePrefix: prod-\nresources: [../base]\ncomponents: [../big]\n"),
             ("test/kustomization.yaml", "resources: [../prod]\npatchesStrategicMerge: [p.yaml]\n"),
@@ -28,7 +32,9 @@ fn a_finding_lands_on_the_last_patch_that_sets_the_value() {
         ],
     );
     let checked = check(&folder, ".");
-    checked.gives(&["accelerator/exceeds-node at big/p.yaml:9", "accelerator/exceeds-node at test/p.yaml:9"]).lacks(&[]);
+    checked
+        .gives(&["accelerator/exceeds-node at big/p.yaml:9", "accelerator/exceeds-node at test/p.yaml:9"])
+        .lacks(&[]);
     assert_eq!(checked.first()["renders"], json!(["live"]));
     assert_eq!(checked.first()["elsewhere"][0]["file"], "base/job.yaml");
     let plan = folder.run("plan --format json live").json();
@@ -43,11 +49,18 @@ fn a_finding_lands_in_the_kustomization_that_writes_the_value() {
         &job("32Gi", "4"),
         &[
             ("a/kustomization.yaml", operation),
-            ("b/kustomization.yaml", "resources: [../base]\nlabels:\n- pairs:\n    owner: a/b\n  includeTemplates: true\n"),
+            (
+                "b/kustomization.yaml",
+                "resources: [../base]\nlabels:\n- pairs:\n    owner: a/b\n  includeTemplates: true\n",
+            ),
             ("c/kustomization.yaml", "resources: [../base]\nnameSuffix: -Big\n"),
         ],
     );
-    let expected = ["schema/quantity at a/kustomization.yaml:7", "label/syntax at b/kustomization.yaml:4", "k8s/object-name at c/kustomization.yaml:2"];
+    let expected = [
+        "schema/quantity at a/kustomization.yaml:7",
+        "label/syntax at b/kustomization.yaml:4",
+        "k8s/object-name at c/kustomization.yaml:2",
+    ];
     check(&folder, ".").gives(&expected);
     folder.run("check --fix");
     assert_eq!(text_of(&folder, "a/kustomization.yaml"), operation.replace("8GiB", "8Gi"));
@@ -57,12 +70,16 @@ fn a_finding_lands_in_the_kustomization_that_writes_the_value() {
 #[ignore = "needs kustomize"]
 fn a_base_is_judged_through_its_overlays_alone() {
     let overlay = "resources: [../base]\npatches: [{path: p.yaml}]\n";
-    let folder = base(&job("32GiB", "8"), &[("prod/kustomization.yaml", overlay), ("prod/p.yaml", &patch("nvidia.com/gpu", "2"))]);
+    let folder = base(
+        &job("32GiB", "8"),
+        &[("prod/kustomization.yaml", overlay), ("prod/p.yaml", &patch("nvidia.com/gpu", "2"))],
+    );
     for arguments in [".", "base", "prod", "--skip-other-yaml base/job.yaml", "--skip-other-yaml prod/p.yaml"] {
         check(&folder, arguments).gives(&["schema/quantity at base/job.yaml:20"]);
     }
     // A file that is named is about to be applied.
-    check(&folder, "base/job.yaml").gives(&["schema/quantity at base/job.yaml:20", "accelerator/exceeds-node at base/job.yaml:21"]);
+    check(&folder, "base/job.yaml")
+        .gives(&["schema/quantity at base/job.yaml:20", "accelerator/exceeds-node at base/job.yaml:21"]);
     assert_eq!(folder.run("check --fix").status, 0);
     assert_eq!(text_of(&folder, "base/job.yaml"), job("32Gi", "8"));
 }
@@ -92,7 +109,9 @@ fn what_cannot_be_had_is_left_out_and_the_rest_is_rendered() {
 fn the_values_of_a_missing_env_file_are_unknown() {
     let overlay = "resources: [../base]\nconfigMapGenerator: [{name: site, envs: [site.env]}]\nreplacements:\n- source: {kind: ConfigMap, name: site, fieldPath: data.TEAM}\n  targets: [{select: {kind: Job}, fieldPaths: [metadata.labels.team]}]\n";
     let checked = check(&base(&job("1Gi", "9"), &[("prod/kustomization.yaml", overlay)]), ".");
-    checked.gives(&["accelerator/exceeds-node at base/job.yaml:21"]).lacks(&[("prod/kustomization.yaml", "its values are unknown")]);
+    checked
+        .gives(&["accelerator/exceeds-node at base/job.yaml:21"])
+        .lacks(&[("prod/kustomization.yaml", "its values are unknown")]);
 }
 
 #[test]
@@ -100,16 +119,26 @@ fn the_values_of_a_missing_env_file_are_unknown() {
 fn without_a_patch_or_a_render_only_faults_in_single_words_hold() {
     let missing = "resources: [../base]\npatches: [{path: gone.yaml}]\n";
     let checked = check(&base(&job("1GiB", "9"), &[("prod/kustomization.yaml", missing)]), ".");
-    checked.gives(&["schema/quantity at base/job.yaml:20"]).lacks(&[("prod/kustomization.yaml", "`gone.yaml` is not there")]);
+    checked
+        .gives(&["schema/quantity at base/job.yaml:20"])
+        .lacks(&[("prod/kustomization.yaml", "`gone.yaml` is not there")]);
 
-    let failing = [("prod/kustomization.yaml", "resources: [../base]\npatches: [{path: p.yaml}]\n"), ("prod/p.yaml", &*patch("cpu", "1").replace("train", "other"))];
+    let failing = [
+        ("prod/kustomization.yaml", "resources: [../base]\npatches: [{path: p.yaml}]\n"),
+        ("prod/p.yaml", &*patch("cpu", "1").replace("train", "other")),
+    ];
     let checked = check(&base(&job("1GiB", "9"), &failing), ".");
-    checked.gives(&["schema/quantity at base/job.yaml:20"]).lacks(&[("prod/kustomization.yaml", "kustomize cannot render it")]);
+    checked
+        .gives(&["schema/quantity at base/job.yaml:20"])
+        .lacks(&[("prod/kustomization.yaml", "kustomize cannot render it")]);
 }
 
 #[test]
 #[ignore = "needs kustomize"]
 fn kustomizations_that_include_each_other_are_reported() {
-    let folder = base(&job("1Gi", "4"), &[("a/kustomization.yaml", "resources: [../b, ../base]\n"), ("b/kustomization.yaml", "resources: [../a]\n")]);
+    let folder = base(
+        &job("1Gi", "4"),
+        &[("a/kustomization.yaml", "resources: [../b, ../base]\n"), ("b/kustomization.yaml", "resources: [../a]\n")],
+    );
     check(&folder, ".").gives(&[]).lacks(&[("a/kustomization.yaml", "cycle")]);
 }

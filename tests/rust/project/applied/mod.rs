@@ -69,7 +69,8 @@ impl Checked {
     fn gives(&self, expected: &[&str]) -> &Self {
         let findings = self.0["diagnostics"].as_array().unwrap().iter().filter(|it| it["severity"] != "info");
         let text = |value: &Value| value.as_str().unwrap().to_owned();
-        let said = |it: &Value| format!("{} at {}:{}", text(&it["rule"]), text(&it["file"]), it["range"]["start"]["line"]);
+        let said =
+            |it: &Value| format!("{} at {}:{}", text(&it["rule"]), text(&it["file"]), it["range"]["start"]["line"]);
         assert_eq!(findings.map(said).collect::<Vec<_>>(), expected, "{:#}", self.0);
         self
     }
@@ -78,7 +79,9 @@ impl Checked {
     #[track_caller]
     fn lacks(&self, expected: &[(&str, &str)]) -> &Self {
         let found = self.0["notChecked"].as_array().cloned().unwrap_or_default();
-        let is_it = |(it, (file, words)): (&Value, &(&str, &str))| it["file"] == *file && it["reason"].as_str().unwrap().contains(words);
+        let is_it = |(it, (file, words)): (&Value, &(&str, &str))| {
+            it["file"] == *file && it["reason"].as_str().unwrap().contains(words)
+        };
         assert!(found.len() == expected.len() && found.iter().zip(expected).all(is_it), "{found:#?}");
         self
     }

@@ -23,9 +23,13 @@ const RECORDER: &str = r#"{ printf '%s\n' "$@"; find . -type f -exec cat {} +; }
 
 #[test]
 fn without_the_programs_it_says_what_went_unchecked_and_passes() {
-    let folder = chart(&[("k/kustomization.yaml", "resources: [job.yaml]\nnamePrefix: a-\n"), ("k/job.yaml", &job("1Gi", "9"))]);
+    let folder =
+        chart(&[("k/kustomization.yaml", "resources: [job.yaml]\nnamePrefix: a-\n"), ("k/job.yaml", &job("1Gi", "9"))]);
     let (checked, status) = check_with(&folder, &[]);
-    checked.gives(&[]).lacks(&[("k/kustomization.yaml", "kustomize is not installed; get it from"), ("c/Chart.yaml", "helm is not installed; get it from")]);
+    checked.gives(&[]).lacks(&[
+        ("k/kustomization.yaml", "kustomize is not installed; get it from"),
+        ("c/Chart.yaml", "helm is not installed; get it from"),
+    ]);
     assert_eq!(status, Some(0));
 
     // Nothing would change this one.
@@ -43,7 +47,11 @@ fn kubectl_stands_in_for_kustomize() {
 #[test]
 fn a_repositorys_text_never_becomes_a_flag() {
     let application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a}\nspec:\n  destination: {namespace: --debug}\n  source:\n    repoURL: x\n    path: c\n    helm: {releaseName: --post-renderer=x, valueFiles: ['--dependency-update', 'https://values.example/v.yaml']}\n";
-    let folder = chart(&[("app.yaml", application), ("c/values-a,b $(x).yaml", "gpus: 1\n"), ("c/values.schema.json", r#"{"$ref": "https://schema.example"}"#)]);
+    let folder = chart(&[
+        ("app.yaml", application),
+        ("c/values-a,b $(x).yaml", "gpus: 1\n"),
+        ("c/values.schema.json", r#"{"$ref": "https://schema.example"}"#),
+    ]);
     check_with(&folder, &[("helm", RECORDER)]);
     let seen = text_of(&folder, "seen.txt");
     assert_eq!(seen.matches("template\nrelease\nchart\n").count(), 3, "{seen}");
@@ -67,7 +75,10 @@ fn no_address_plugin_or_outside_file_reaches_kustomize() {
     symlink(&secret, folder.path("k/link.yaml")).unwrap();
     check_with(&folder, &[("kustomize", RECORDER)]);
     let seen = text_of(&folder, "seen.txt");
-    assert!(seen.contains("originAnnotations") && !seen.contains(".example") && !seen.contains("hidden-text"), "{seen}");
+    assert!(
+        seen.contains("originAnnotations") && !seen.contains(".example") && !seen.contains("hidden-text"),
+        "{seen}"
+    );
 }
 
 #[test]
