@@ -8,6 +8,7 @@ use bumpalo::Bump;
 
 use super::node::{Content, Data, KeyLengths, Lookup, Node, Origin};
 use super::template::Trial;
+use crate::diagnostic::Span;
 
 /// Where a document's nodes live.
 #[derive(Clone, Copy)]
@@ -69,6 +70,10 @@ impl<'a> Arena<'a> {
     pub fn append(self, root: Node<'a>, keys: &[&'a str], items: impl IntoIterator<Item = Node<'a>>) -> Node<'a> {
         let list = root.at(keys).unwrap_or_else(|| self.list(root, []));
         self.set(root, keys, self.with_items(list, list.items().chain(items)))
+    }
+
+    pub(crate) fn with_span(self, node: Node<'a>, span: Span) -> Node<'a> {
+        Node(self.0.alloc(Data { span, ..*node.0 }))
     }
 
     pub fn without(self, map: Node<'a>, key: &str) -> Node<'a> {

@@ -5,21 +5,23 @@ use std::cell::OnceCell;
 use super::duplicates::{Outcome, into_diagnostic};
 use super::fragment::Fragment;
 use super::inspect::Setting;
+use super::reading::{
+    HOLDS_NOTHING, Whereabouts, chart_template, needs_quotes, pass_over_other_file, read, unreadable_template,
+};
 use super::suppress::suppress;
 use super::unknown::Unknowns;
 use super::variables::lead_back;
 use super::{Batch, Engine, Source, fragment};
 use crate::cluster::Facts;
 use crate::diagnostic::words::quote;
-use crate::diagnostic::{Diagnostic, LineIndex, MOST_FINDINGS, Passed, Report, Span};
-use crate::document::template::{Filler, Guess, Layout, Trial, fill, placeholders};
-use crate::document::{self, Arena, Document, FaultKind, Node, OtherFile, suspects};
+use crate::diagnostic::{Diagnostic, LineIndex, MOST_FINDINGS, Passed, Report};
+use crate::document::template::{Filler, Guess, Layout, Trial, fill};
+use crate::document::{self, Arena, Document, Node, suspects};
 use crate::kube::Object;
 use crate::policy::{Request, ignores_in};
 use crate::project::resembles_object;
 use crate::rules::{self, FileFault};
 
-const HOLDS_NOTHING: &str = "it holds no document";
 const NAMES_NO_KIND: &str = "it is a template that names no Kubernetes kind";
 const UNKNOWN_VALUES: &str = "values with placeholders, because the config has no `variables` for them";
 
@@ -56,6 +58,12 @@ impl Engine {
         let mut report = file.finish();
         filled.inspect(|filled| lead_back(&mut report, filled, written));
         report
+    }
+
+    /// Whether `check` would pass an object of a discovered file over, as only a part of one.
+    pub(super) fn is_fragment(&self, object: Object<'_>, facts: Facts<'_>, file: &str, at: Whereabouts<'_>) -> bool {
+        let outcome = self.inspect(object, facts, Request::default(), Setting::new(at.text, None, Some(object)));
+        outcome.is_some_and(|outcome| fragment::of(&object, &outcome.findings, file, at.document).is_some())
     }
 
     /// Checks an object that the caller has found in `text`, such as that of an AdmissionReview. No comment counts.
@@ -112,10 +120,11 @@ impl<'f> FileCheck<'f> {
         if let Some(span) = chart_template(self.source, self.text) {
             return self.replace_all_with(&FileFault::Template(span));
         }
-        let (mut is_empty, mut is_broken) = (true, false);
+        let (mut is_empty, mut is_broken, mut has_control_lines) = (true, false, false);
         read(self.source, self.text, &mut |document, layout| {
             is_empty = false;
             is_broken |= document.root.is_none() && layout.is_none();
+            has_control_lines |= layout.is_some_and(|layout| layout.has_control_lines);
             self.check_document(&document, layout);
             if !self.pending.is_empty()
                 && let Some(template) = helm_source(document.span.of(self.text))
@@ -124,6 +133,7 @@ impl<'f> FileCheck<'f> {
             }
             self.close_document();
         });
+        is_broken |= has_control_lines && suspects::uses_helm(self.text);
         if is_broken && let Some(span) = suspects::control_block(self.text) {
             self.replace_all_with(&FileFault::Template(span));
         } else if is_empty && self.source.is_discovered {
@@ -153,7 +163,7 @@ impl<'f> FileCheck<'f> {
             self.add_fault(&FileFault::Document(fault), holder.filter(|it| fault.span.start() < it.root.span().end()));
         }
         if let Some(fault) = layout.and_then(|layout| layout.fault_as_written)
-            && objects.iter().any(|object| needs_quotes(object, line_at(self.text, fault.span.start())))
+            && objects.iter().any(|object| needs_quotes(object, fault, self.text))
         {
             self.add_fault(&FileFault::Document(fault), None);
         }
@@ -250,10 +260,9 @@ impl<'f> FileCheck<'f> {
         self.add_judged(object, outcome, is_checked);
     }
 
-    /// What Helm has rendered is applied as it stands, however little of it there is.
     fn as_fragment(&self, object: &Object<'_>, outcome: &Outcome, document: &Document<'_>) -> Option<Fragment> {
         let text = document.span.of(self.text);
-        if !self.source.is_discovered || outcome.findings.is_empty() || helm_source(text).is_some() {
+        if !self.source.is_discovered || outcome.findings.is_empty() {
             return None;
         }
         fragment::of(object, &outcome.findings, self.source.name, text)
@@ -304,54 +313,7 @@ impl<'f> FileCheck<'f> {
     }
 }
 
-/// A file that was found and cannot be a manifest is not parsed.
-fn pass_over_other_file(source: &Source<'_>, batch: &Batch<'_>) -> Option<Report> {
-    if !source.is_discovered {
-        return None;
-    }
-    let (what, reason) = match document::glance(source.bytes).filter(|_| !batch.patches.include(source))? {
-        OtherFile::Empty => (Passed::Empty, HOLDS_NOTHING),
-        OtherFile::Data => (Passed::DataSet, "it is data, with no Kubernetes object"),
-        OtherFile::Yaml => (Passed::OtherYaml, "it is not a Kubernetes object"),
-    };
-    let mut report = Report::default();
-    report.summary.files = 1;
-    report.pass_over(what, source.name, None, reason);
-    Some(report)
-}
-
-/// A file that was found may be a template. One that was named is about to be applied, and has no layout.
-fn read(source: &Source<'_>, text: &str, visit: &mut dyn FnMut(Document<'_>, Option<Layout<'_>>)) {
-    match source.is_discovered {
-        true => document::read_template(source.name, text, &mut |document, layout| visit(document, Some(layout))),
-        false => document::read_file(source.name, text, |document| visit(document, None)),
-    }
-}
-
-/// Only Helm can tell what a chart's template becomes. Any other that was found is read as far as it can be.
-fn chart_template(source: &Source<'_>, text: &str) -> Option<Span> {
-    suspects::chart_template(source.name, text).filter(|_| !source.is_discovered || suspects::uses_helm(text))
-}
-
-/// Where a document fails to parse for a reason that rendering may remove.
-fn unreadable_template(document: &Document<'_>, layout: Layout<'_>, text: &str) -> Option<Span> {
-    let fault = document.faults.first().filter(|fault| matches!(fault.kind, FaultKind::Syntax(_)))?;
-    let line = line_at(text, fault.span.start());
-    (layout.has_control_lines || line.contains("{{") || line.contains("{%")).then_some(fault.span)
-}
-
-/// The placeholders of a line that broke the YAML are all the operator's own, so nothing fills them before kubectl reads it.
-fn needs_quotes(object: &Object<'_>, line: &str) -> bool {
-    let mut found = placeholders(line).map(|it| &line[it.range]).peekable();
-    found.peek().is_some() && found.all(object.adapter().fills_placeholder)
-}
-
-fn line_at(text: &str, offset: usize) -> &str {
-    let start = text.get(..offset).and_then(|before| before.rfind('\n')).map_or(0, |newline| newline + 1);
-    text[start..].lines().next().unwrap_or_default()
-}
-
-fn helm_source(document: &str) -> Option<&str> {
+pub(super) fn helm_source(document: &str) -> Option<&str> {
     let mut heading = document.lines().take_while(|line| line.is_empty() || line.starts_with(['#', '-']));
     heading.find_map(|line| line.strip_prefix("# Source: ")).map(str::trim).filter(|path| path.len() <= 1024)
 }

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use super::file::helm_source;
 use crate::diagnostic::{Passed, Severity};
 use crate::document::{Lookup, Node};
 use crate::kube::Object;
 use crate::rules::{Finding, Supersedes};
+use crate::workload::{Group, Owner, Workload};
 
 /// What the summary counts it as, and why.
 pub(super) type Fragment = (Passed, &'static str);
@@ -16,6 +18,10 @@ const POD_TEMPLATE: Fragment = (Passed::Template, "it is a pod template, which S
 /// `findings` are those of the object as it stands, and `text` is its document.
 pub(super) fn of(object: &Object<'_>, findings: &[Finding], file: &str, text: &str) -> Option<Fragment> {
     let errors = || findings.iter().filter(|finding| finding.severity == Severity::Error);
+    // What Helm has rendered is applied as it stands, however little of it there is.
+    if helm_source(text).is_some() {
+        return None;
+    }
     if !findings.is_empty() && text.contains('$') && has_directive(object.root) {
         return Some(PATCH);
     }
@@ -33,6 +39,20 @@ pub(super) fn of(object: &Object<'_>, findings: &[Finding], file: &str, text: &s
     let fields: BTreeSet<_> = missing().filter(is_basic).filter_map(|path| path.rsplit('.').next()).collect();
     let lacks_labels = fields.contains("selector") && !object.spec().at(&["template", "metadata"]).has("labels");
     (!is_misplaced && (fields.len() > 1 || lacks_labels)).then_some(PATCH)
+}
+
+/// A quick test, which spares a plan from checking every whole job.
+pub(super) fn may_be_one(workload: &Workload<'_>, file: &str, text: &str) -> bool {
+    let lacks_basics = |group: &Group<'_>| {
+        let is_selected = matches!(group.owner, Owner::ReplicaSet | Owner::StatefulSet | Owner::DaemonSet);
+        group.pod.containers.is_empty()
+            || group.pod.containers.iter().any(|container| container.image().is_none())
+            || (is_selected && !workload.object.spec().has("selector"))
+    };
+    workload.groups.is_empty()
+        || workload.groups.iter().any(lacks_basics)
+        || is_named_as_part(file)
+        || text.contains("$patch")
 }
 
 /// A list of operations, as RFC 6902 has them.

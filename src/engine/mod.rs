@@ -8,6 +8,7 @@ mod fragment;
 mod inspect;
 mod parts;
 mod plan;
+mod reading;
 pub mod recipe;
 mod schedule;
 mod setup;

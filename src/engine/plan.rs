@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{CheckOptions, Engine, Source};
+use super::unknown::each_guess;
+use super::{CheckOptions, Engine, Source, fragment};
 use crate::catalog::is_gpu;
 use crate::cluster::Facts;
 use crate::document::{self, Lookup, Node};
@@ -63,6 +64,10 @@ pub struct WorkloadPlan {
     pub framework: Option<&'static str>,
     pub groups: Vec<GroupPlan>,
     pub totals: Totals,
+    /// What depends on a placeholder: `pods` or a resource, whose figures are then as if it were unset, or `placement`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(target_arch = "wasm32", tsify(optional))]
+    pub unknown: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub start_time: Option<String>,
     /// Its chief, where its live Pods are among the files.
@@ -144,9 +149,7 @@ impl Engine {
                 if wants_bases && !with_bases.contains(&index) {
                     continue;
                 }
-                let Ok(text) = document::decode(source.bytes) else { continue };
-                each_object(source.name, &text.content, |object, arena| {
-                    let object = self.as_applied(object, arena);
+                self.each_object_in(source, &batch, &mut |object, arena, at| {
                     let facts = self.facts(&object, arena, index, &batch);
                     let is_listed = match object.adapter().is_base_of_services {
                         true if wants_bases => !used_bases.contains(&place_of(object.root)),
@@ -159,10 +162,19 @@ impl Engine {
                     if is_listed
                         && !is_part_of_job(&object)
                         && options.user.is_none_or(|user| self.config.users.may_operate(user, &object, facts))
-                        && let (_, Some(workload)) = Self::model(object, facts)
+                        && let (_, Some(mut workload)) = Self::model(object, facts)
+                        && !(source.is_discovered
+                            && fragment::may_be_one(&workload, source.name, at.document)
+                            && self.is_fragment(object, facts, source.name, at))
                     {
                         used_bases.extend(workload.base.map(|base| place_of(base.listed.root)));
-                        visit(index, &workload, describe(&workload, facts, source.name, &live_pods));
+                        let mut plan = describe(&workload, facts, source.name, &live_pods);
+                        if source.is_discovered {
+                            plan.leave_out_unknown(object, facts);
+                        }
+                        // Callers look for it in the file as it is written.
+                        workload.object.root = arena.with_span(workload.object.root, at.written);
+                        visit(index, &workload, plan);
                     }
                 });
             }
@@ -179,6 +191,27 @@ fn place_of(root: Node<'_>) -> (String, usize) {
 impl WorkloadPlan {
     pub(crate) fn of(workload: &Workload<'_>, facts: Facts<'_>, file: &str) -> Self {
         describe(workload, facts, file, &LivePods::default())
+    }
+
+    /// Finds what changes with the values of the object's placeholders.
+    fn leave_out_unknown(&mut self, object: Object<'_>, facts: Facts<'_>) {
+        let (mut unknown, mut is_placed_alike, mut scales_alike) = (BTreeSet::new(), true, true);
+        each_guess(object, facts, &mut |object, facts| {
+            let Some(other) = Engine::model(object, facts).1.map(|workload| Self::of(&workload, facts, "")) else {
+                return;
+            };
+            let (ours, theirs) = (&self.totals.requests, &other.totals.requests);
+            unknown.extend(ours.keys().chain(theirs.keys()).filter(|it| ours.get(*it) != theirs.get(*it)).cloned());
+            unknown.extend((other.totals.pods != self.totals.pods).then(|| "pods".to_owned()));
+            is_placed_alike &= other.placement == self.placement;
+            scales_alike &= other.ray_autoscaler == self.ray_autoscaler;
+        });
+        self.unknown = unknown.into_iter().collect();
+        if !is_placed_alike {
+            self.placement = None;
+            self.unknown.push("placement".to_owned());
+        }
+        self.ray_autoscaler.take_if(|_| !scales_alike);
     }
 }
 
@@ -244,6 +277,7 @@ fn describe(workload: &Workload<'_>, facts: Facts<'_>, file: &str, live_pods: &L
             gpus: gpus.holds(Quantity::units(1)).min(LARGEST_COUNT),
             requests: as_text(requests),
         },
+        unknown: Vec::new(),
         start_time: start_time.map(str::to_owned),
         chief_pod: live_pods.chief_of(workload).map(str::to_owned),
         placement: if workload.object.adapter().is_base_of_services { None } else { placement::plan(workload, facts) },

@@ -80,8 +80,7 @@ impl<'a> Unknowns<'_, 'a> {
     }
 
     fn try_guesses(&self, placeholders: Option<&Placeholders<'_>>, faults: &[Fault<'_>], findings: &mut Vec<Finding>) {
-        let mut typed: Vec<_> = faults.iter().map(|fault| fault.node.span()).collect();
-        typed.sort();
+        let typed = spans_of(faults);
         let try_one = |guess: Guess<'_>, findings: &mut Vec<Finding>| {
             let again =
                 self.run(guess, &|arena, root| placeholders.map_or(root, |it| arena.with_guesses(root, it, &typed)));
@@ -139,6 +138,28 @@ impl<'a> Unknowns<'_, 'a> {
         });
         findings
     }
+}
+
+/// Hands `visit` the object under each of the usual guesses, if it has a placeholder.
+pub(super) fn each_guess(object: Object<'_>, facts: Facts<'_>, visit: &mut dyn for<'a> FnMut(Object<'a>, Facts<'a>)) {
+    let faults = facts.cluster.schemas.check(&object, &[]).map(|found| found.faults).unwrap_or_default();
+    let typed = spans_of(&faults);
+    let placeholders = Placeholders::new(object.root, typed.clone(), object.adapter().fills_placeholder);
+    if placeholders.unknown_values(object.root).is_empty() {
+        return;
+    }
+    for guess in GUESSES {
+        Trial::new(guess, true).with_arena(&mut |arena| {
+            let object = Object { root: arena.with_guesses(object.root, &placeholders, &typed), ..object };
+            visit(object, Facts { arena, namespace: object.namespace(), ..facts });
+        });
+    }
+}
+
+fn spans_of(faults: &[Fault<'_>]) -> Vec<Span> {
+    let mut spans: Vec<_> = faults.iter().map(|fault| fault.node.span()).collect();
+    spans.sort();
+    spans
 }
 
 /// Where whole entries or items are unknown, no guess can stand for them, and anything may be among them.

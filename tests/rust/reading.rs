@@ -215,5 +215,5 @@ fn users_text_cannot_reach_a_terminal_raw() {
 
 #[test]
 fn a_value_that_only_starts_like_a_map_is_not_blamed_on_indentation() {
-    check("apiVersion: v1\nkind: Pod\nspec:\n  image: {REGISTRY}/train\n").says("follows a closing bracket");
+    check("apiVersion: v1\nkind: Pod\nspec:\n  image: {a b}/train\n").says("follows a closing bracket");
 }

@@ -96,7 +96,9 @@ impl<'a> Placeholders<'a> {
         let mut found = Vec::new();
         each_node(root, Purpose::Field, &mut |node, purpose| {
             let is_in_key = |it: Placeholder<'_>| !(self.is_kinds_own)(&node.key()[it.range]);
-            if placeholders(node.key()).any(is_in_key) {
+            // Keys such as `$patch` and `$ref` mean something as they are.
+            let is_keyword = node.key().strip_prefix('$').is_some_and(|name| name.starts_with(char::is_lowercase));
+            if !is_keyword && placeholders(node.key()).any(is_in_key) {
                 found.push(UnknownValue { node, is_key: true, is_whole: true });
             }
             let holes = self.holes(node, purpose);
@@ -206,8 +208,9 @@ fn word_counts(word: &Word<'_>, node: Node<'_>, purpose: Purpose, is_refused: bo
     let (key, text) = (node.key(), node.text());
     let is_whole_part = || match key {
         "image" => text.split(['/', ':']).any(|part| part == word.text),
-        // People do name a job `BERT`, and a port `HTTP`.
-        "name" | "" => false,
+        // People do name a job `BERT`, a port `HTTP` and a runtime class `NVIDIA`.
+        "name" | "namespace" | "" => false,
+        _ if key.ends_with("Name") => false,
         _ => word.text == text && !matches!(text, "ALL" | "AUTO" | "NONE" | "MAX"),
     };
     is_refused

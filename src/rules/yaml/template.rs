@@ -6,8 +6,9 @@ rule! {
     /// The file is a Helm or Jinja template or a Kustomize patch, so it was not checked.
     ///
     /// A file counts as a template when it has `{{` and lies in a `templates/` folder, or when control blocks keep
-    /// it from being read as YAML. Check what it renders: `helm template . | willrun check -`. A file that is
-    /// found in a folder counts as a patch when a `kustomization.yaml` there lists it as one.
+    /// it from being read as YAML. Check what it renders: `helm template . | willrun check -`. In a folder, any
+    /// template but Helm's is checked as far as it can be read, and a file counts as a patch when a
+    /// `kustomization.yaml` there lists it as one.
     ///
     /// ```yaml fails
     /// {{- if .Values.createNamespace }}

@@ -3,6 +3,7 @@
 mod control_lines;
 mod other_files;
 mod placeholders;
+mod plans;
 mod variables;
 
 use willrun::{CheckOptions, Source};

@@ -26,6 +26,10 @@ pub fn print(plan: &Plan, out: &mut dyn Write) -> io::Result<()> {
         }
         print_heading(workload, out)?;
         print_groups(workload, out)?;
+        if !workload.unknown.is_empty() {
+            let unknown = workload.unknown.join(", ");
+            writeln!(out, "{INDENT}Unknown until its placeholders are filled: {}", printable(&unknown))?;
+        }
         print_exclusive_cpus(workload, out)?;
         if let Some(placement) = &workload.placement {
             print_placement(placement, workload.totals.pods, out)?;
