@@ -29,9 +29,9 @@ impl<'a> Meter<'a> {
                 Some(whole) if reading != Reading::Double => Value::Int(whole),
                 _ => Value::Double(node.float().unwrap_or_default()),
             },
-            (Type::String, Reading::Timestamp) => Value::Timestamp(parse_timestamp(node.text()).ok_or(unreadable)?),
+            (Type::String, Reading::Timestamp) => parse_timestamp(node.text()).ok_or(unreadable)?,
             (Type::String, Reading::Date) => {
-                Value::Timestamp(parse_timestamp(&format!("{}T00:00:00Z", node.text())).ok_or(unreadable)?)
+                parse_timestamp(&format!("{}T00:00:00Z", node.text())).ok_or(unreadable)?
             }
             (Type::String, Reading::Duration) => Value::Duration(parse_duration(node.text()).ok_or(unreadable)?),
             (Type::String, Reading::Bytes) => return Err(Fault::Unknown("a field of format `byte`")),

@@ -81,7 +81,7 @@ pub(super) fn natural_order(left: Value<'_>, right: Value<'_>) -> Option<Orderin
         (Value::Str(a), Value::Str(b)) => Some(a.cmp(b)),
         (Value::Bytes(a), Value::Bytes(b)) => Some(a.cmp(b)),
         (Value::Duration(a), Value::Duration(b)) => Some(a.cmp(&b)),
-        (Value::Timestamp(a), Value::Timestamp(b)) => Some(a.cmp(&b)),
+        (Value::Timestamp(a, _), Value::Timestamp(b, _)) => Some(a.cmp(&b)),
         _ => match left.integer().zip(right.integer()) {
             Some((a, b)) => Some(a.cmp(&b)),
             None => left.number()?.partial_cmp(&right.number()?),

@@ -297,10 +297,14 @@ impl<'a> Evaluator<'a> {
     }
 
     fn map(&mut self, operands: &'a [Expr]) -> Outcome<'a> {
-        let mut entries = Vec::new();
+        let mut entries: Vec<(Value<'a>, Value<'a>)> = Vec::new();
         for [key, value] in operands.as_chunks().0 {
             if let (key, Some(value)) = (self.value(key)?, self.element(value)?) {
-                self.meter.insert(&mut entries, key, value)?;
+                // The specification makes a repeated key an error, and cel-go lets the last one win.
+                match self.meter.position(&mut entries.iter().map(|(known, _)| known), key)? {
+                    Some(earlier) => entries[earlier] = (key, value),
+                    None => entries.push((key, value)),
+                }
             }
         }
         self.meter.slice(&entries).map(Value::Map)

@@ -10,6 +10,7 @@ mod compare;
 mod comprehension;
 mod evaluator;
 mod evidence;
+mod go_regex;
 mod lexer;
 mod library;
 mod meter;
@@ -23,6 +24,7 @@ mod value;
 pub use assertion::{Assertion, Breach};
 pub use evaluator::{Inputs, Verdict};
 pub use evidence::{Evidence, Witness};
+pub(crate) use go_regex::GoRegex;
 pub use meter::MAX_STEPS;
 pub use value::{Reading, Schema, Tree, is_unknown, unknown};
 

@@ -36,9 +36,9 @@ impl<'a> Meter<'a> {
             (Bytes(a), Add, Bytes(b)) => self.slice(&[a, b].concat()).map(Bytes),
             (List(a), Add, List(b)) => self.list(&[a, b].concat()),
             (Duration(a), Add | Subtract, Duration(b)) => duration(whole(operator, a.into(), b.into())?),
-            (Timestamp(a), Subtract, Timestamp(b)) => duration(a - b),
-            (Timestamp(a), Add | Subtract, Duration(b)) | (Duration(b), Add, Timestamp(a)) => {
-                timestamp(whole(operator, a, b.into())?)
+            (Timestamp(a, _), Subtract, Timestamp(b, _)) => duration(a - b),
+            (Timestamp(a, offset), Add | Subtract, Duration(b)) | (Duration(b), Add, Timestamp(a, offset)) => {
+                timestamp(whole(operator, a, b.into())?, offset)
             }
             _ => Err(self.no_overload(operator.symbol(), &[left, right])),
         }

@@ -156,6 +156,9 @@ impl<'s> Parser<'s> {
             };
             base = self.node(start, form, operands)?;
         }
+        if self.text() == "{" && self.source[start..].trim_start_matches('.').starts_with("google.protobuf.") {
+            return Err(CompileError::unsupported(start, "willrun cannot build a protocol buffer message"));
+        }
         Ok(base)
     }
 

@@ -11,6 +11,13 @@ const VARIABLES: &str = "variables";
 const TYPES: [&str; 11] =
     ["bool", "bytes", "double", "int", "list", "map", "null_type", "optional_type", "string", "type", "uint"];
 
+const QUALIFIED_TYPES: [(&str, &str); 4] = [
+    ("google.protobuf.Duration", "duration"),
+    ("google.protobuf.Timestamp", "timestamp"),
+    ("net.CIDR", "CIDR"),
+    ("net.IP", "IP"),
+];
+
 /// The name, the number of variables, and whether a filter may stand before the body.
 const MACROS: [(&str, Macro, usize, bool); 16] = [
     ("all", Macro::All, 1, false),
@@ -53,7 +60,10 @@ impl Resolver<'_> {
     fn visit(&mut self, expr: &mut Expr) -> Resolved {
         match &expr.form {
             Form::Name(name) => expr.form = self.name(name, expr.span.start)?,
-            Form::Select { .. } => self.select(expr)?,
+            Form::Select { .. } => match QUALIFIED_TYPES.into_iter().find(|(path, _)| self.spells(expr, path)) {
+                Some((_, name)) => (expr.form, expr.operands) = (Form::Literal(Literal::Type(name)), Vec::new()),
+                None => self.select(expr)?,
+            },
             Form::NamedCall { name, offset, is_method } => {
                 let (name, offset, is_method) = (name.clone(), *offset, *is_method);
                 expr.form = match &*name {
@@ -101,6 +111,14 @@ impl Resolver<'_> {
         match &expr?.form {
             Form::Name(name) if self.locals.iter().all(|local| local.name != *name) => Some(name),
             _ => None,
+        }
+    }
+
+    /// Whether an expression is this dotted name, and begins with no variable.
+    fn spells(&self, expr: &Expr, path: &str) -> bool {
+        match (&expr.form, &*expr.operands, path.rsplit_once('.')) {
+            (Form::Select { field, .. }, [base], Some((head, last))) => **field == *last && self.spells(base, head),
+            _ => self.free_name(Some(expr)) == Some(path),
         }
     }
 

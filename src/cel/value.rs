@@ -82,8 +82,8 @@ pub(super) enum Value<'a> {
     Type(&'static str),
     /// In nanoseconds.
     Duration(i64),
-    /// In nanoseconds since 1970.
-    Timestamp(i128),
+    /// In nanoseconds since 1970, with the offset in seconds that it was written in. Only its text shows that.
+    Timestamp(i128, i32),
     Quantity(Quantity),
     Regex(&'a Regex),
     Ip(IpAddr),
@@ -108,7 +108,7 @@ impl Value<'_> {
             Self::Optional(_) => "optional_type",
             Self::Type(_) => "type",
             Self::Duration(_) => "duration",
-            Self::Timestamp(_) => "timestamp",
+            Self::Timestamp(..) => "timestamp",
             Self::Quantity(_) => "quantity",
             Self::Ip(_) => "IP",
             Self::Cidr(..) => "CIDR",
@@ -168,7 +168,7 @@ impl Display for Value<'_> {
             Self::Str(text) | Self::Type(text) | Self::Format(text) => out.write_str(text),
             Self::Bytes(bytes) => out.write_str(&String::from_utf8_lossy(bytes)),
             Self::Duration(nanos) => out.write_str(&show_duration(nanos)),
-            Self::Timestamp(nanos) => out.write_str(&show_timestamp(nanos)),
+            Self::Timestamp(nanos, offset) => out.write_str(&show_timestamp(nanos, offset)),
             Self::Quantity(amount) => out.write_str(&amount.canonical(true)),
             Self::Ip(address) => address.fmt(out),
             Self::Cidr(address, bits) => write!(out, "{address}/{bits}"),

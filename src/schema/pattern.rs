@@ -3,19 +3,17 @@
 use std::net::{IpAddr, Ipv6Addr};
 use std::sync::OnceLock;
 
-use regex_lite::{Regex, RegexBuilder};
-
+use crate::cel::GoRegex;
 use crate::diagnostic::words::quote;
 use crate::document::text::leading_number;
 
 /// regex-lite takes time in proportion to both the expression and the text.
-const LARGEST_REGEX_BYTES: usize = 1 << 18;
 const LONGEST_MATCHED_TEXT: usize = 4096;
 
 pub enum Pattern {
     Known(&'static Known),
     /// Compiled when it is first needed, as most fields of a CRD are never written.
-    Regex(Box<str>, OnceLock<Option<Regex>>),
+    Regex(Box<str>, OnceLock<Option<GoRegex>>),
 }
 
 pub struct Known {
@@ -115,13 +113,16 @@ impl Pattern {
 
     /// True also when we cannot tell.
     pub(super) fn accepts(&self, text: &str) -> bool {
+        self.verdict(text) != Some(false)
+    }
+
+    /// `None` when we cannot tell. A known pattern may accept more than the server does.
+    pub(super) fn verdict(&self, text: &str) -> Option<bool> {
         match self {
-            Self::Known(known) => (known.accepts)(text),
-            // Go folds the case of all letters, and regex-lite only of ASCII.
-            Self::Regex(source, _) if !text.is_ascii() && source.contains("(?i") => true,
-            Self::Regex(..) if text.len() > LONGEST_MATCHED_TEXT => true,
+            Self::Known(known) => (!(known.accepts)(text)).then_some(false),
+            Self::Regex(..) if text.len() > LONGEST_MATCHED_TEXT => None,
             Self::Regex(source, compiled) => {
-                compiled.get_or_init(|| compile(source)).as_ref().is_none_or(|regex| regex.is_match(text))
+                Some(compiled.get_or_init(|| GoRegex::new(source).ok()).as_ref()?.for_text(text)?.is_match(text))
             }
         }
     }
@@ -133,12 +134,6 @@ impl Pattern {
             Self::Regex(source, _) => format!("a match for {}", quote(source)),
         }
     }
-}
-
-fn compile(source: &str) -> Option<Regex> {
-    // To Go these are plain characters, and to regex-lite the edges of a word.
-    let means_the_same = !source.contains(r"\<") && !source.contains(r"\>");
-    means_the_same.then(|| RegexBuilder::new(source).size_limit(LARGEST_REGEX_BYTES).build().ok())?
 }
 
 fn is_word(text: &str, is_edge: fn(&u8) -> bool, inside: &[u8]) -> bool {

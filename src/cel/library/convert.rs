@@ -1,7 +1,7 @@
 //! Conversions, and optional values.
 
 use super::{Answer, Library, not_a};
-use crate::cel::meter::{Fault, Meter, OVERFLOW};
+use crate::cel::meter::{Fault, Meter, OVERFLOW, Outcome};
 use crate::cel::value::Value::{self, Bool, Bytes, Double, Int, List, Optional, Str, Uint};
 
 pub(super) const LIBRARY: Library = Library {
@@ -22,9 +22,10 @@ fn call<'a>(meter: &Meter<'a>, name: &str, operands: &[Value<'a>]) -> Answer<'a>
         ("int", Str(text)) => Int(text.parse().map_err(|_| not_a(meter, "an int", text))?),
         ("uint", Int(number)) => Uint(number.try_into().or(Err(OVERFLOW))?),
         ("uint", Double(number)) if (0.0..u64::MAX as f64).contains(&number) => Uint(number as u64),
+        ("uint", Str(text)) if text.starts_with('+') => return Err(not_a(meter, "a uint", text)),
         ("uint", Str(text)) => Uint(text.parse().map_err(|_| not_a(meter, "a uint", text))?),
         ("int" | "uint", Double(_)) => return Err(OVERFLOW),
-        ("double", Str(text)) => Double(text.parse().map_err(|_| not_a(meter, "a double", text))?),
+        ("double", Str(text)) => Double(parse_double(meter, text)?),
         ("double", _) => return Ok(value.number().map(Double)),
         ("bool", Str("1" | "t" | "T" | "true" | "True" | "TRUE")) => Bool(true),
         ("bool", Str("0" | "f" | "F" | "false" | "False" | "FALSE")) => Bool(false),
@@ -32,7 +33,7 @@ fn call<'a>(meter: &Meter<'a>, name: &str, operands: &[Value<'a>]) -> Answer<'a>
         ("bytes", Str(text)) => Bytes(text.as_bytes()),
         ("string", Bytes(bytes)) => Str(str::from_utf8(bytes).or(Err(Fault::Error("some bytes are not UTF-8")))?),
         ("string", Bool(_) | Int(_) | Uint(_) | Double(_))
-        | ("string", Value::Duration(_) | Value::Timestamp(_) | Value::Ip(_) | Value::Cidr(..)) => {
+        | ("string", Value::Duration(_) | Value::Timestamp(..) | Value::Ip(_) | Value::Cidr(..)) => {
             meter.string(&value.to_string())?
         }
 
@@ -47,6 +48,15 @@ fn call<'a>(meter: &Meter<'a>, name: &str, operands: &[Value<'a>]) -> Answer<'a>
     }))
 }
 
+fn parse_double<'a>(meter: &Meter<'a>, text: &str) -> Outcome<'a, f64> {
+    let is_numeral = text.trim_start_matches(['+', '-', '.']).starts_with(|first: char| first.is_ascii_digit());
+    match text.parse::<f64>() {
+        Ok(number) if number.is_finite() || !is_numeral => Ok(number),
+        Err(_) if is_numeral && text.contains(['_', 'x', 'X']) => Err(Fault::Unknown("how Go reads an unusual number")),
+        _ => Err(not_a(meter, "a double", text)),
+    }
+}
+
 fn is_zero(value: Value<'_>) -> bool {
     matches!(value, Value::Null | Bool(false) | Str("") | Bytes([]) | Value::Duration(0))
         || value.number() == Some(0.0)
@@ -58,7 +68,8 @@ pub fn show_double(number: f64) -> String {
     if number.is_infinite() {
         return (if number > 0.0 { "+Inf" } else { "-Inf" }).to_owned();
     }
-    let (sign, plain) = (if number < 0.0 { "-" } else { "" }, number.abs().to_string());
+    let (sign, plain) =
+        (if number.is_sign_negative() && !number.is_nan() { "-" } else { "" }, number.abs().to_string());
     let all_digits = plain.replace('.', "");
     let digits = all_digits.trim_start_matches('0');
     let power = plain.find('.').unwrap_or(plain.len()) as i32 - 1 - (all_digits.len() - digits.len()) as i32;

@@ -33,7 +33,9 @@ fn named<'a>(name: &str) -> Option<Value<'a>> {
 
 fn accepts(format: &str, text: &str) -> Option<bool> {
     if let Some(whole) = format.strip_suffix("Prefix") {
-        let completed = text.strip_suffix('-').filter(|stem| !stem.is_empty()).map(|stem| format!("{stem}a"));
+        // To allow a final `-`, Kubernetes puts `a` in place of the last two characters.
+        let stem = text.strip_suffix('-').filter(|stem| !stem.is_empty());
+        let completed = stem.map(|stem| format!("{}a", &stem[..stem.floor_char_boundary(stem.len() - 1)]));
         return accepts(whole, completed.as_deref().unwrap_or(text));
     }
     Some(match format {

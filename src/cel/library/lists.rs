@@ -10,12 +10,15 @@ use crate::cel::value::Value::{self, Bool, Int, List};
 
 pub(super) const LIBRARY: Library = Library {
     signatures: ".isSorted/0 .sum/0 .min/0 .max/0 .first/0 .last/0 .slice/2 .flatten/0-1 .distinct/0 .reverse/0 .sort/0 \
+        .includes/1 \
         lists.range/1 sets.contains/2 sets.equivalent/2 sets.intersects/2",
     call,
 };
 
 fn call<'a>(meter: &Meter<'a>, name: &str, operands: &[Value<'a>]) -> Answer<'a> {
     let (items, arguments) = match *operands {
+        [List(items), wanted] if name == "includes" => return meter.contains(items, wanted).map(|it| Some(Bool(it))),
+        [value, wanted] if name == "includes" => return meter.equal(value, wanted).map(|it| Some(Bool(it))),
         [List(items), ref arguments @ ..] => (items, arguments),
         [Int(end)] if name == "lists.range" => return meter.collect(&mut (0..end).map(Int)).map(Some),
         _ => return Ok(None),

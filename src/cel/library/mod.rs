@@ -4,6 +4,7 @@ mod convert;
 mod formats;
 mod lists;
 mod network;
+mod printing;
 mod quantities;
 mod regex;
 mod semver;

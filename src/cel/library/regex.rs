@@ -1,27 +1,25 @@
 //! Regular expressions.
 
-use regex_lite::RegexBuilder;
-
 use super::{Answer, Library};
+use crate::cel::go_regex::{GoRegex, LARGEST_BYTES};
 use crate::cel::meter::{Fault, Meter};
 use crate::cel::value::Value::{self, Bool, Int, Str};
 
 pub(super) const LIBRARY: Library = Library { signatures: "matches/2 .matches/1 .find/1 .findAll/1-2", call };
 
-const LARGEST_BYTES: usize = 1 << 18;
 const MOST_STATES: usize = LARGEST_BYTES / 32;
 /// A search takes time in proportion to both the states and the text.
 const STATE_VISITS_PER_STEP: usize = 16;
 
 #[derive(Clone, Debug)]
 pub struct Regex {
-    compiled: regex_lite::Regex,
+    compiled: GoRegex,
     states: usize,
 }
 
 impl Regex {
     pub fn new(pattern: &str) -> Result<Self, String> {
-        let compiled = RegexBuilder::new(pattern).size_limit(LARGEST_BYTES).build();
+        let compiled = GoRegex::new(pattern);
         let compiled = compiled.map_err(|error| format!("willrun cannot read this regular expression: {error}"))?;
         Ok(Self { compiled, states: estimate_states(pattern) })
     }
@@ -55,6 +53,7 @@ fn call<'a>(meter: &Meter<'a>, name: &str, operands: &[Value<'a>]) -> Answer<'a>
         }
         _ => return Ok(None),
     };
+    let compiled = compiled.for_text(text).ok_or(Fault::Unknown("how Go matches unusual characters"))?;
     let search = || meter.charge(states.saturating_mul(text.len() + 1) / STATE_VISITS_PER_STEP);
     search()?;
     let most = match (name, limit) {

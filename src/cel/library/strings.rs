@@ -1,8 +1,9 @@
 //! Strings. Positions count characters.
 
+use super::printing::format;
 use super::{Answer, Library, int};
 use crate::cel::meter::{Fault, Meter, Outcome};
-use crate::cel::value::Value::{self, Bool, Bytes, Double, Int, List, Str, Uint};
+use crate::cel::value::Value::{self, Bool, Bytes, Int, List, Str};
 
 pub(super) const LIBRARY: Library = Library {
     signatures: "size/1 .size/0 .contains/1 .startsWith/1 .endsWith/1 .charAt/1 .indexOf/1-2 .lastIndexOf/1-2 \
@@ -10,7 +11,6 @@ pub(super) const LIBRARY: Library = Library {
     call,
 };
 
-const UNUSUAL_CLAUSE: Fault<'static> = Fault::Unknown("a `format` clause that willrun lacks");
 const OUT_OF_RANGE: Fault<'static> = Fault::Error("a position lies outside its string");
 
 fn call<'a>(meter: &Meter<'a>, name: &str, operands: &[Value<'a>]) -> Answer<'a> {
@@ -31,6 +31,11 @@ fn call<'a>(meter: &Meter<'a>, name: &str, operands: &[Value<'a>]) -> Answer<'a>
             let (_, rest) = split_at(text, at)?;
             Str(split_at(rest, 1).map_or("", |(first, _)| first))
         }
+        ("indexOf" | "lastIndexOf", &[Str(part), Int(from)]) if from >= text.chars().count() as i64 => match part {
+            "" if split_at(text, from).is_ok() => Int(from),
+            "" => return Err(Fault::Unknown("where the release finds an empty string past the end of another")),
+            _ => Int(-1),
+        },
         ("indexOf", [Str(part)]) => position(text, text.find(part)),
         ("indexOf", &[Str(part), Int(from)]) => {
             let (before, rest) = split_at(text, from)?;
@@ -89,7 +94,7 @@ fn join<'a>(meter: &Meter<'a>, items: &[Value<'a>], separator: &str) -> Outcome<
     meter.string(&parts.join(separator))
 }
 
-fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     const ESCAPED: &str = "\x07\x08\x0c\n\r\t\x0b\\\"";
     let mut quoted = String::from('"');
     for c in text.chars() {
@@ -99,43 +104,4 @@ fn quoted(text: &str) -> String {
         }
     }
     quoted + "\""
-}
-
-fn format<'a>(meter: &Meter<'a>, mut template: &str, values: &[Value<'a>]) -> Outcome<'a> {
-    let (mut text, mut values) = (String::new(), values.iter());
-    while let Some((before, clause)) = template.split_once('%') {
-        text.push_str(before);
-        let (precision, rest) = clause.split_at(clause.bytes().take_while(|b| matches!(b, b'.' | b'0'..=b'9')).count());
-        let (verb, rest) = rest.split_at_checked(1).ok_or(Fault::Error("a format ends in the middle of a clause"))?;
-        template = rest;
-        let value = if verb == "%" { Some(&Str("%")) } else { values.next() };
-        let value = *value.ok_or(Fault::Error("a format has more clauses than values"))?;
-        let piece = match (verb, value) {
-            ("s", _) if value.count().is_none() => value.to_string(),
-            ("s", _) if value.is_list() => list_text(meter, value)?,
-            ("%", _) | ("d", Int(_) | Uint(_)) => value.to_string(),
-            // Larger ones are grouped in thousands by some releases.
-            ("f", Double(number)) if number.abs() < 999.0 => {
-                format!("{number:.*}", usize::from(precision.trim_start_matches('.').parse::<u8>().unwrap_or(6)))
-            }
-            _ => return Err(UNUSUAL_CLAUSE),
-        };
-        meter.charge_bytes(piece.len())?;
-        text.push_str(&piece);
-    }
-    meter.string(&(text + template))
-}
-
-fn list_text<'a>(meter: &Meter<'a>, list: Value<'a>) -> Outcome<'a, String> {
-    let mut items = Vec::new();
-    for (_, item) in (0..).map_while(|position| meter.nth(list, position)) {
-        let (item, _) = item?;
-        meter.charge_bytes(item.bytes())?;
-        items.push(match item {
-            Str(text) => quoted(text),
-            Int(_) | Uint(_) | Bool(_) => item.to_string(),
-            _ => return Err(UNUSUAL_CLAUSE),
-        });
-    }
-    Ok(format!("[{}]", items.join(", ")))
 }

@@ -26,18 +26,21 @@ const UNITS: [(&str, i64); 8] = [
 
 fn call<'a>(meter: &Meter<'a>, name: &str, operands: &[Value<'a>]) -> Answer<'a> {
     Ok(Some(match (name, operands) {
-        ("duration", &[same @ Duration(_)]) | ("timestamp", &[same @ Timestamp(_)]) => same,
+        ("duration", &[same @ Duration(_)]) | ("timestamp", &[same @ Timestamp(..)]) => same,
         ("duration", [Str(text)]) => Duration(parse_duration(text).ok_or_else(|| not_a(meter, "a duration", text))?),
-        ("timestamp", [Str(text)]) => timestamp(parse_timestamp(text).ok_or_else(|| not_a(meter, "a time", text))?)?,
-        ("timestamp", &[Int(seconds)]) => timestamp(i128::from(seconds) * i128::from(SECOND))?,
-        ("int", &[Timestamp(nanos)]) => Int(split_seconds(nanos).0),
+        ("timestamp", [Str(text)]) => match parse_timestamp(text) {
+            Some(Timestamp(nanos, offset)) => timestamp(nanos, offset)?,
+            _ => return Err(not_a(meter, "a time", text)),
+        },
+        ("timestamp", &[Int(seconds)]) => timestamp(i128::from(seconds) * i128::from(SECOND), 0)?,
+        ("int", &[Timestamp(nanos, _)]) => Int(split_seconds(nanos).0),
         ("int", &[Duration(nanos)]) => Int(nanos),
         ("getHours", [Duration(nanos)]) => Int(nanos / (3_600 * SECOND)),
         ("getMinutes", [Duration(nanos)]) => Int(nanos / (60 * SECOND)),
         ("getSeconds", [Duration(nanos)]) => Int(nanos / SECOND),
         ("getMilliseconds", [Duration(nanos)]) => Int(nanos / MILLISECOND),
-        (_, &[Timestamp(nanos)] | &[Timestamp(nanos), Str("UTC")]) => return Ok(part(name, nanos).map(Int)),
-        (_, &[Timestamp(nanos), Str(zone)]) => {
+        (_, &[Timestamp(nanos, _)] | &[Timestamp(nanos, _), Str("UTC")]) => return Ok(part(name, nanos).map(Int)),
+        (_, &[Timestamp(nanos, _), Str(zone)]) => {
             let offset = parse_offset(zone).ok_or(Fault::Unknown("the rules of a named time zone"))?;
             return Ok(part(name, nanos + i128::from(offset * SECOND)).map(Int));
         }
@@ -50,9 +53,9 @@ pub fn duration<'a>(nanos: i128) -> Outcome<'a> {
 }
 
 /// From the year 1 to 9999.
-pub fn timestamp<'a>(nanos: i128) -> Outcome<'a> {
+pub fn timestamp<'a>(nanos: i128, offset: i32) -> Outcome<'a> {
     let start_of = |year| i128::from(days_until(year, 1) * SECONDS_A_DAY) * i128::from(SECOND);
-    if (start_of(1)..start_of(10_000)).contains(&nanos) { Ok(Timestamp(nanos)) } else { Err(OVERFLOW) }
+    if (start_of(1)..start_of(10_000)).contains(&nanos) { Ok(Timestamp(nanos, offset)) } else { Err(OVERFLOW) }
 }
 
 fn split_seconds(nanos: i128) -> (i64, i64) {
@@ -92,12 +95,14 @@ fn part(name: &str, nanos: i128) -> Option<i64> {
     })
 }
 
-pub fn show_timestamp(nanos: i128) -> String {
-    let (seconds, fraction) = split_seconds(nanos);
+pub fn show_timestamp(nanos: i128, offset: i32) -> String {
+    let (seconds, fraction) = split_seconds(nanos + i128::from(offset) * i128::from(SECOND));
+    let (sign, minutes) = (if offset < 0 { '-' } else { '+' }, offset.abs() / 60);
+    let zone = if offset == 0 { "Z".to_owned() } else { format!("{sign}{:02}:{:02}", minutes / 60, minutes % 60) };
     let ([year, month, day], time) = (date(seconds.div_euclid(SECONDS_A_DAY)), seconds.rem_euclid(SECONDS_A_DAY));
     let (hour, minute, second, fraction) = (time / 3_600, time / 60 % 60, time % 60, format!(".{fraction:09}"));
     let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
-    format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}{fraction}Z")
+    format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}{fraction}{zone}")
 }
 
 pub fn show_duration(nanos: i64) -> String {
@@ -147,13 +152,14 @@ fn parse_offset(text: &str) -> Option<i64> {
 }
 
 /// RFC 3339.
-pub fn parse_timestamp(mut text: &str) -> Option<i128> {
+pub fn parse_timestamp<'a>(mut text: &str) -> Option<Value<'a>> {
     let rest = &mut text;
     let (year, month, day) = (field(rest, 4, 10_000, "-")?, field(rest, 2, 13, "-")?, field(rest, 2, 32, "T")?);
     let time = field(rest, 2, 24, ":")? * 3_600 + field(rest, 2, 60, ":")? * 60 + field(rest, 2, 60, "")?;
     let (fraction, zone) = split_fraction(rest);
     let days = days_until(year, month) + day - 1;
-    let seconds = days * SECONDS_A_DAY + time - if zone == "Z" { 0 } else { parse_offset(zone)? };
+    let offset = if zone == "Z" { 0 } else { parse_offset(zone)? };
+    let seconds = days * SECONDS_A_DAY + time - offset;
     let nanos = i128::from(seconds) * i128::from(SECOND) + i128::from(fraction_of(SECOND, fraction));
-    (date(days) == [year, month, day]).then_some(nanos)
+    (date(days) == [year, month, day]).then_some(Timestamp(nanos, offset as i32))
 }

@@ -53,7 +53,9 @@ fn what_is_past_our_library_is_said_and_never_guessed() {
         ("'é'.matches('^\\\\p{L}$')", "cannot read this regular expression"),
         ("timestamp(0).getHours('Europe/Oslo') == 1", "time zone"),
         ("url('https://user:word@a.example/').getHost() == ''", "unusual URL"),
-        ("'%x'.format([255]) == 'ff'", "`format` clause"),
+        ("'%e'.format([2.5]) == '2.5'", "`format` clause"),
+        ("'É'.matches('(?i)é')", "unusual characters"),
+        ("google.protobuf.Int32Value{value: 1} == 1", "protocol buffer"),
         ("futureFunction(1)", "no function `futureFunction`"),
     ] {
         let found = verdict(expression);
@@ -120,4 +122,9 @@ fn no_expression_panics() {
         }
     }
     assert!(compiled > 1000, "{compiled}");
+}
+
+#[test]
+fn includes_takes_a_list_or_a_single_value() {
+    assert_eq!(verdict("[1, 2].includes(2) && ![1].includes(2) && 'a100'.includes('a100')"), "true");
 }
