@@ -94,13 +94,19 @@ impl<'a> Decoder<'a> {
         let arena = self.arena;
         match &shape.form {
             Form::String if node.is_null() && self.is_built_in => arena.string(node, ""),
+            // A null item, or value of a map, takes its default.
+            _ if node.is_null() && !self.is_built_in && !shape.is_nullable => {
+                let default = self.declared_default(node, shape).filter(|default| !default.is_null());
+                default.map_or(node, |default| self.value(default, shape))
+            }
             Form::Quantity if self.is_built_in => canonical(node).map_or(node, |text| arena.string(node, &text)),
             Form::List(inner) if node.is_list() => {
                 arena.with_items(node, node.items().map(|item| self.value(item, inner)))
             }
             _ if !node.is_map() => node,
             Form::Map(inner) => {
-                let kept = node.entries().filter(|entry| self.is_built_in || inner.is_nullable || !entry.is_null());
+                let keeps_null = self.is_built_in || inner.is_nullable || inner.default.is_some();
+                let kept = node.entries().filter(|entry| keeps_null || !entry.is_null());
                 arena.with_entries(node, kept.map(|entry| (entry.key(), self.value(entry, inner))))
             }
             Form::Named(entry) => self.record(node, entry.record(), entry.name),

@@ -32,12 +32,21 @@ impl Limits {
     }
 }
 
+impl Bound {
+    /// For a whole number the server cuts the bound's fraction off, so that 0 passes for at least 0.5.
+    pub(super) fn is_sure_for(&self, number: Node<'_>) -> bool {
+        self.value.fract() == 0.0 || number.int() != Some(self.value as i64)
+    }
+}
+
 fn choice<'a>(node: Node<'a>, limits: &'a Limits) -> Option<Problem<'a>> {
     if limits.choices.is_empty() {
         return None;
     }
-    let text = choice_text(node)?;
-    limits.choices.binary_search_by(|choice| (**choice).cmp(&text)).is_err().then_some(Problem::Choice(&limits.choices))
+    let is_choice = |text: &str| limits.choices.binary_search_by(|choice| (**choice).cmp(text)).is_ok();
+    // The server cuts a fraction off before it compares with a whole number.
+    let is_cut_to_one = || node.float().is_some_and(|number| is_choice(&(number as i64).to_string()));
+    (!is_choice(&choice_text(node)?) && !is_cut_to_one()).then_some(Problem::Choice(&limits.choices))
 }
 
 /// A scalar in one spelling, however it was written.
@@ -62,8 +71,9 @@ fn bounds<'a>(at: &Trail<'_, 'a>, limits: &Limits) -> Option<Problem<'a>> {
         _ => stored_entries(at.node, at.shape) as f64,
     };
     let touches = |bound: &Bound| bound.is_exclusive && actual == bound.value;
-    let below = limits.min.filter(|min| actual < min.value || touches(min));
-    let above = limits.max.filter(|max| actual > max.value || touches(max));
+    let is_sure = |bound: &Bound| !matches!(at.shape.form, Form::Number) || bound.is_sure_for(at.node);
+    let below = limits.min.filter(|min| actual < min.value || touches(min)).filter(is_sure);
+    let above = limits.max.filter(|max| actual > max.value || touches(max)).filter(is_sure);
     below.map(|bound| Problem::Below { bound, actual }).or(above.map(|bound| Problem::Above { bound, actual }))
 }
 

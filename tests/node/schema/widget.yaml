@@ -40,6 +40,13 @@ spec:
                   required: [name]
                   properties: {name: {type: string}, side: {type: string, default: left}}
               weights: {type: object, minProperties: 1, additionalProperties: {type: integer}}
+              step: {type: integer, multipleOf: 2}
+              word: {type: string, anyOf: [{maxLength: 1}, {pattern: "^[a-z]+$"}], not: {enum: [a]}}
+              source:
+                type: object
+                properties: {url: {type: string}, path: {type: string}, depth: {type: integer, default: 1}}
+                oneOf: [{required: [url]}, {required: [path]}]
+                allOf: [{required: [depth]}, {properties: {depth: {minimum: 1}}}]
               closed: {type: object}
               free: {x-kubernetes-preserve-unknown-fields: true}
               extras:

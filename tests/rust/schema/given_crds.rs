@@ -131,3 +131,50 @@ fn an_unreadable_crd_stops_the_run_and_names_the_place() {
         assert!(error.starts_with("cluster.yaml:") && error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn schemas_are_combined_after_defaults_are_filled_in() {
+    let object = |logic: &str| {
+        let fields = "a: {type: string}, b: {type: string, nullable: true}, size: {type: integer, default: 4}";
+        format!("{{type: object, properties: {{{fields}}}, {logic}}}")
+    };
+    for (schema, valid, faulty, words) in [
+        (
+            object("oneOf: [{required: [a]}, {required: [b]}]"),
+            "{b: null}",
+            "{a: null}",
+            "exactly one of these (have `a`;",
+        ),
+        (object("oneOf: [{required: [a]}, {required: [size]}]"), "{}", "{a: x}", "exactly one"),
+        (object("anyOf: [{required: [a]}, {properties: {size: {minimum: 5}}}]"), "{size: 5}", "{}", "be at least 5"),
+        (object("not: {required: [a, b]}"), "{a: x}", "{a: x, b: x}", "not at once have `a` and have `b`"),
+        (object("allOf: [{properties: {a: {enum: [x]}}}]"), "{a: x}", "{a: z}", "`a` is `z`, but must be `x`"),
+        ("{type: string, not: {pattern: '^kube-'}}".into(), "ml", "kube-ml", "must not be a match"),
+        ("{type: integer, multipleOf: 8}".into(), "-16", "12", "a multiple of 8"),
+        ("{type: number, multipleOf: 0.1}".into(), "0.3", "0.35", "a multiple of 0.1"),
+        ("{type: array, items: {type: integer}, allOf: [{items: {maximum: 1}}]}".into(), "[1]", "[1, 2]", "at most 1"),
+    ] {
+        widget(&schema, valid).is_clean();
+        let checked = widget(&schema, faulty);
+        assert_eq!(checked.says(words).report.diagnostics.len(), 1);
+        assert_eq!(checked.first().rule, "schema/validation-rule");
+    }
+}
+
+#[test]
+fn a_branch_that_cannot_be_judged_proves_nothing() {
+    widget("{type: string, not: {format: hostname}}", "a").is_clean();
+    widget(r"{type: string, oneOf: [{pattern: '^\p{Greek}+$'}, {maxLength: 5}]}", "a").is_clean();
+    widget("{x-kubernetes-int-or-string: true, anyOf: [{type: integer}, {type: string}]}", "1").is_clean();
+}
+
+#[test]
+fn the_server_cuts_fractions_off_and_gives_nulls_their_defaults() {
+    widget("{type: number, minimum: 0.5}", "0").is_clean();
+    widget("{type: number, minimum: 0.5}", "0.4").gives(&["error schema/out-of-range spec"]);
+    widget("{type: number, enum: [1, 2]}", "1.5").is_clean();
+    let (inner, rule) = ("{type: string, default: x}", "x-kubernetes-validations: [{rule: \"self[KEY] == 'x'\"}]");
+    widget(&format!("{{type: array, items: {inner}, {}}}", rule.replace("KEY", "0")), "[null]").is_clean();
+    let map = format!("{{type: object, additionalProperties: {inner}, {}}}", rule.replace("KEY", "'a'"));
+    widget(&map, "{a: null}").is_clean();
+}

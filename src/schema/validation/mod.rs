@@ -1,4 +1,8 @@
-//! A CRD's `x-kubernetes-validations`: its rules in CEL.
+//! A CRD's `x-kubernetes-validations`, which are its rules in CEL, and the keywords that `logic` reads.
+
+mod logic;
+
+use logic::{Demand, Judge};
 
 use super::shape::{Form, Shape};
 use crate::cel::{Assertion, Breach, Declaration, Inputs, MAX_STEPS, Reading, Scope, Tree, Verdict};
@@ -10,9 +14,14 @@ const MOST_STEPS: usize = 10 * MAX_STEPS;
 const MOST_BREACHES: usize = 50;
 
 pub struct Validation {
-    assertion: Assertion,
+    test: Test,
     /// What the rule is about, from the value that it stands on.
     pub field_path: Option<Box<str>>,
+}
+
+enum Test {
+    Rule(Box<Assertion>),
+    Keyword(Demand),
 }
 
 pub struct Broken<'a> {
@@ -32,6 +41,9 @@ pub(super) fn read(schema: Option<Node<'_>>, shape: &mut Shape) {
         Some("byte") => shape.limits_mut().reading = Reading::Bytes,
         _ => {}
     }
+    for demand in logic::read(schema) {
+        shape.limits_mut().validations.push(Validation { test: Test::Keyword(demand), field_path: None });
+    }
     for rule in schema.get("x-kubernetes-validations").items() {
         let inputs = &[Declaration::any("self"), Declaration { is_absent: true, ..Declaration::any("oldSelf") }];
         let assertion = Assertion::read(rule, "rule", Scope { inputs, variables: &[], has_escaped_fields: true });
@@ -41,7 +53,7 @@ pub(super) fn read(schema: Option<Node<'_>>, shape: &mut Shape) {
         };
         if !is_transition || rule.get("optionalOldSelf").is_true() {
             let field_path = rule.get("fieldPath").filled().map(Box::from);
-            shape.limits_mut().validations.push(Validation { assertion, field_path });
+            shape.limits_mut().validations.push(Validation { test: Test::Rule(Box::new(assertion)), field_path });
         }
     }
 }
@@ -59,7 +71,7 @@ impl Shape {
 
     /// The rules that a decoded object does not pass.
     pub fn broken_validations<'a>(&'a self, root: Node<'a>) -> Vec<Broken<'a>> {
-        let mut run = Run { broken: Vec::new(), steps: 0 };
+        let mut run = Run { broken: Vec::new(), steps: 0, keyword_steps: 0 };
         run.visit(root, self);
         run.broken
     }
@@ -68,6 +80,8 @@ impl Shape {
 struct Run<'a> {
     broken: Vec<Broken<'a>>,
     steps: usize,
+    /// Apart, since the server does not charge keywords to its rules' budget.
+    keyword_steps: usize,
 }
 
 impl<'a> Run<'a> {
@@ -79,8 +93,19 @@ impl<'a> Run<'a> {
             if self.steps > MOST_STEPS || self.broken.len() >= MOST_BREACHES {
                 return;
             }
+            let assertion = match &validation.test {
+                Test::Rule(assertion) => assertion,
+                Test::Keyword(demand) => {
+                    let mut judge = Judge { steps: &mut self.keyword_steps, most_steps: MAX_STEPS };
+                    if let Some((node, message)) = judge.breach(demand, node) {
+                        let breach = Breach { verdict: Verdict::Fails, message, evidence: None };
+                        self.broken.push(Broken { validation, node, breach });
+                    }
+                    continue;
+                }
+            };
             let values = &[Some(Tree { node, schema: Some(shape) })];
-            let breach = validation.assertion.judge(Inputs { values, variables: &[] }, &mut self.steps);
+            let breach = assertion.judge(Inputs { values, variables: &[] }, &mut self.steps);
             let spent =
                 || Breach { verdict: Verdict::Exhausted, message: "The rules must hold".into(), evidence: None };
             let breach = breach.or_else(|| (self.steps > MOST_STEPS).then(spent));
