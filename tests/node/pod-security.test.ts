@@ -23,6 +23,9 @@ const OF_CONTAINER = [
   { runAsNonRoot: false },
   { seccompProfile: { type: "Unconfined" } },
   { appArmorProfile: { type: "Unconfined" } },
+  ...["container_engine_t", "spc_t"].map((type) => ({ seLinuxOptions: { type } })),
+  ...[{ level: "s0:c1" }, { user: "" }, { user: "root" }, { role: "sysadm_r" }].map((it) => ({ seLinuxOptions: it })),
+  { procMount: "Default" },
 ];
 
 const OF_POD = [
@@ -32,6 +35,10 @@ const OF_POD = [
   ),
   { securityContext: { runAsUser: 0 } },
   { securityContext: { seccompProfile: { type: "Unconfined" } } },
+  { securityContext: { runAsNonRoot: false } },
+  ...["net.ipv4.tcp_rmem", "net/ipv4/tcp_rmem", "net.ipv4.tcp_keepalive_time", "net.core.somaxconn"].map((name) => ({
+    securityContext: { sysctls: [{ name, value: "1" }] },
+  })),
   { initContainers: [{ name: "init", image: "init" }] },
 ];
 
@@ -42,13 +49,25 @@ const SPECS = [
   ...OF_CONTAINER.map((changes) => main(changes)),
   ...OF_POD.map((fields) => ({ ...main({}), ...fields })),
   main({}, { ports: [{ containerPort: 80, hostPort: 80 }] }),
+  ...["", "localhost"].map((host) => main({}, { readinessProbe: { httpGet: { host, port: 80 } } })),
+  main({}, { lifecycle: { preStop: { httpGet: { host: "localhost", port: 80 } } } }),
+  ...[{}, { procMount: "Unmasked" }, { runAsUser: 0 }].map((changes) => ({ ...main(changes), hostUsers: false })),
+  ...[{}, { runAsNonRoot: true }].map((securityContext) => ({
+    ...main({}, { securityContext }),
+    os: { name: "windows" },
+  })),
 ];
 
 test("Pod Security agrees with the API server", { skip: await skipWithoutControlPlane() }, async (context) => {
   const plane = await ControlPlane.start();
   context.after(() => plane.stop());
-  for (const level of ["privileged", "baseline", "restricted"]) {
-    const labels = { "pod-security.kubernetes.io/enforce": level };
+  const pinned = ["baseline-18", "baseline-30", "restricted-7", "restricted-21", "restricted-24"];
+  for (const level of ["privileged", "baseline", "restricted", ...pinned]) {
+    const [standard, minor] = level.split("-");
+    const labels = {
+      "pod-security.kubernetes.io/enforce": standard,
+      "pod-security.kubernetes.io/enforce-version": minor ? `v1.${minor}` : "latest",
+    };
     const namespace = { apiVersion: "v1", kind: "Namespace", metadata: { name: level, labels } };
     await plane.request("POST", "/api/v1/namespaces", namespace);
     const file = join(plane.folder, `${level}.json`);

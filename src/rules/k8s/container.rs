@@ -2,7 +2,7 @@ use super::gates::Gate;
 use super::seen::Seen;
 use super::{Server, all_containers, syntax};
 use crate::document::Lookup;
-use crate::kube::Container;
+use crate::kube::{Container, Phase};
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
 
@@ -55,7 +55,8 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
 }
 
 fn check_resize_policy(container: &Container, never_restarts: bool, server: &mut Server) {
-    let mut resources = Seen::default();
+    let (mut resources, runs_once) =
+        (Seen::default(), container.phase == Phase::Init && server.cx.kubernetes().0 >= 36);
     for policy in container.get("resizePolicy").items() {
         let resource = server.field(policy, "resourceName").required().one_of(&["cpu", "memory"]).valid();
         if let Some((again, first)) = resources.repeat(resource) {
@@ -65,6 +66,8 @@ fn check_resize_policy(container: &Container, never_restarts: bool, server: &mut
         restart.required().one_of(&["NotRequired", "RestartContainer"]);
         if never_restarts && restart.valid().str() == Some("RestartContainer") {
             restart.fail(&"clashes with the pod's `restartPolicy: Never`", "Use `NotRequired`");
+        } else if runs_once && restart.valid().str() == Some("RestartContainer") {
+            restart.fail(&"is not for an init container that ends", "Use `NotRequired`");
         }
     }
 }

@@ -1,4 +1,4 @@
-use std::net::Ipv6Addr;
+use std::net::IpAddr;
 
 use super::Server;
 use super::gates::Gate;
@@ -98,12 +98,11 @@ fn check_search(domain: Node, server: &mut Server) {
 fn check_address(address: Node, server: &mut Server) {
     let help = "Write an address such as `192.0.2.1` or `2001:db8::1`";
     let Some(text) = server.value(address).passes(syntax::ip_address, help).valid().str() else { return };
-    let is_ambiguous = if text.contains(':') {
-        !text.parse().is_ok_and(|parsed: Ipv6Addr| parsed.to_ipv4_mapped().is_none() && parsed.to_string() == text)
-    } else {
-        text.split('.').any(|octet| octet.len() > 1 && octet.starts_with('0'))
-    };
-    if is_ambiguous {
+    let strict = text.parse().ok().filter(|parsed: &IpAddr| parsed.to_canonical() == *parsed);
+    if strict.is_none() && server.has(Gate::STRICT_IPS) {
+        let fault = "has a leading zero, or is an IPv4 address written as IPv6";
+        server.value(address).fail(&fault, help);
+    } else if strict.is_none_or(|parsed| parsed.to_string() != text) {
         let message =
             format!("{} is not in standard form, so programs may differ in how they read it", address.describe());
         server

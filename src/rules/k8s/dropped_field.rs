@@ -1,6 +1,6 @@
 use super::gates::{Gate, GateState};
 use crate::document::{Lookup, Node};
-use crate::kube::{Container, Kind, Phase};
+use crate::kube::{Container, Kind, Phase, Pod};
 use crate::rules::{Context, Reporter};
 use crate::workload::{Group, Owner};
 
@@ -33,6 +33,10 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     warn(pod.get("resourceClaims"), Gate::DYNAMIC_RESOURCES);
     warn(pod.get("hostUsers"), Gate::USER_NAMESPACES);
     warn(pod.get("hostnameOverride"), Gate::HOSTNAME_OVERRIDE);
+    // Fields that the schema of an older release lacks are not looked for there.
+    if cx.kubernetes().0 >= 35 {
+        check_newest_fields(pod, &mut warn);
+    }
     let context = pod.get("securityContext");
     warn(context.get("supplementalGroupsPolicy"), Gate::SUPPLEMENTAL_GROUPS_POLICY);
     warn(context.get("seLinuxChangePolicy"), Gate::SELINUX_CHANGE_POLICY);
@@ -57,12 +61,37 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     }
 }
 
+fn check_newest_fields(pod: &Pod, warn: &mut dyn FnMut(Option<Node>, Gate)) {
+    warn(pod.get("workloadRef").or(pod.get("schedulingGroup")), Gate::POD_GROUPS);
+    warn(pod.get("evictionResponders"), Gate::EVICTION_REQUESTS);
+    for source in pod.get("volumes").items().flat_map(Lookup::entries).filter(|source| source.is_map()) {
+        match source.key() {
+            "emptyDir" => warn(source.get("mode"), Gate::EMPTY_DIR_MODE),
+            "configMap" | "secret" | "downwardAPI" | "projected" => {
+                warn(source.get("defaultUser"), Gate::FILE_OWNERS);
+                for holder in source.get("sources").items().flat_map(Lookup::entries).chain([source]) {
+                    let files = holder.get("items").items().chain([holder]);
+                    files.for_each(|file| warn(file.get("user"), Gate::FILE_OWNERS));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
 fn check_container(container: &Container, warn: &mut dyn FnMut(Option<Node>, Gate)) {
     for entry in container.node.entries().filter(|entry| !entry.is_null()) {
         match entry.key() {
             "restartPolicy" if container.phase != Phase::Sidecar => warn(Some(entry), Gate::RESTART_RULES),
             "restartPolicyRules" => warn(Some(entry), Gate::RESTART_RULES),
             "resizePolicy" => warn(Some(entry), Gate::RESIZE),
+            "volumeMounts" => {
+                entry.items().for_each(|mount| warn(mount.get("bindMountOptions"), Gate::BIND_MOUNT_OPTIONS))
+            }
+            "livenessProbe" | "readinessProbe" | "startupProbe" => {
+                warn(entry.at(&["httpGet", "protocol"]), Gate::H2C_PROBES);
+                warn(entry.at(&["grpc", "mode"]), Gate::GRPC_PROBE_TLS);
+            }
             "lifecycle" => warn(entry.get("stopSignal"), Gate::STOP_SIGNALS),
             "securityContext" => {
                 warn(entry.get("procMount").filter(|mount| mount.text() != "Default"), Gate::PROC_MOUNT)

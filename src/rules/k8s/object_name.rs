@@ -1,4 +1,5 @@
 use super::Server;
+use super::gates::Gate;
 use super::job::Job;
 use crate::document::{Lookup, Node};
 use crate::kube::name::{NameFault, Shape, index_digits};
@@ -10,6 +11,7 @@ rule! {
     ///
     /// Names are lower-case letters, digits, `-` and `.`. A Job's name becomes a label, so 63 characters is the most;
     /// a CronJob and a StatefulSet may have 52. A StatefulSet or an Indexed Job names hosts, and may have no dot.
+    /// Before 1.36 a Service's name must start with a letter.
     ///
     /// ```yaml fails
     /// {apiVersion: v1, kind: Namespace, metadata: {name: ML_Team}}
@@ -54,6 +56,10 @@ fn check(cx: &Context, report: &mut Reporter) {
         _ => server.field(metadata, "name").required().shaped(shape).valid(),
     };
     if let Some(name) = name {
+        if object.is(Kind::Service) && name.text().starts_with(|first: char| first.is_ascii_digit()) {
+            let fault = format_args!("the name {} starts with a digit", name.describe());
+            server.refuse_unless(Gate::RELAXED_SERVICE_NAMES, name, fault, "Start it with a letter");
+        }
         check_room(name, object, server);
     }
 }

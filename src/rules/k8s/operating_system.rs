@@ -52,7 +52,7 @@ fn forbid_linux_settings(pod: &Pod, server: &mut Server) {
                 "hostPID" | "hostIPC" => entry.is_true(),
                 "shareProcessNamespace" => true,
                 "hostUsers" => server.has(Gate::USER_NAMESPACES),
-                "resources" => server.has(Gate::POD_LEVEL_RESOURCES),
+                "resources" => server.has(Gate::POD_LEVEL_RESOURCES) && server.cx.kubernetes().0 >= 34,
                 _ if is_spec => false,
                 "runAsNonRoot" | "windowsOptions" => false,
                 "sysctls" => !entry.items().is_empty(),

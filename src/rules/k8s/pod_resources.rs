@@ -6,7 +6,7 @@ use super::{Server, device_limit, request_above_limit, resource_amount, resource
 use crate::diagnostic::words::quote;
 use crate::document::Lookup;
 use crate::kube::resource::{self, CPU, MEMORY, is_huge_pages};
-use crate::kube::{Amount, Container, Pod, Quantity};
+use crate::kube::{Amount, Container, Kind, Pod, Quantity};
 use crate::rules::{Context, Reporter};
 use crate::workload::Group;
 
@@ -46,6 +46,13 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     if !has_other {
         let whole = pod.pod_level_resources();
         resource_amount::check_amounts(&whole.requests, &whole.limits, server);
+        // A Pod with limits takes the requests that it lacks from its containers. A template does not.
+        let is_template = cx.object.kind.is_some_and(|kind| kind.is_built_in() && kind != Kind::Pod);
+        let mut of_containers = pod.containers.iter().flat_map(Container::effective_requests);
+        let inherits = whole.limits.iter().next().is_some() && of_containers.any(|it| matches!(it.name, CPU | MEMORY));
+        if is_template || !inherits {
+            resource_amount::check_pages_have_company(&whole.requests, &whole.limits, server);
+        }
         request_above_limit::check_container(&whole, server);
         device_limit::check_container(&whole, server);
         check_against_containers(&whole, pod, server);

@@ -1,4 +1,5 @@
 use super::Server;
+use super::gates::Gate;
 use crate::document::Lookup;
 use crate::kube::{Kind, Pod};
 use crate::rules::{Context, Reporter};
@@ -38,6 +39,11 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     }
     if !pod.get("schedulingGates").items().is_empty() {
         server.later("pods").field(pod.spec, "nodeName").unless_empty().forbidden("beside `schedulingGates`");
+    }
+    if let Some(pod_group) = pod.get("schedulingGroup")
+        && server.has(Gate::POD_GROUPS)
+    {
+        server.field(pod_group, "podGroupName").required().object_name();
     }
     check_admitted_fields(pod, server);
     if matches!(group.owner, Owner::ReplicaSet | Owner::StatefulSet | Owner::DaemonSet) {

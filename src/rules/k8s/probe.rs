@@ -41,6 +41,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     for container in &group.pod.containers {
         for entry in container.node.entries().filter(is_checked) {
             match (container.phase, entry.key()) {
+                (Phase::Init, _) if is_dropped_whole(entry, server) => {}
                 (Phase::Init, _) => refuse_in_init(entry, container, server),
                 (_, "lifecycle") => {
                     check_hooks(entry, grace, server);
@@ -50,6 +51,11 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
             }
         }
     }
+}
+
+/// A `lifecycle` that holds only a stop signal goes with it, while the gate for that is off.
+fn is_dropped_whole(entry: Node, server: &Server) -> bool {
+    entry.has("stopSignal") && !entry.has("postStart") && !entry.has("preStop") && !server.has(Gate::STOP_SIGNALS)
 }
 
 fn refuse_in_init(entry: Node, container: &Container, server: &mut Server) {

@@ -30,9 +30,12 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let (pod, server) = (&group.pod, &mut Server::of_pod(cx, report));
     for container in &pod.containers {
         check_amounts(&container.requests, &container.limits, server);
+        check_pages_have_company(&container.requests, &container.limits, server);
     }
     if let Some(overhead) = pod.get("overhead") {
-        check_amounts(&Amounts::default(), &Amounts::new(Some(overhead)), server);
+        let (none, overhead) = (Amounts::default(), Amounts::new(Some(overhead)));
+        check_amounts(&none, &overhead, server);
+        check_pages_have_company(&none, &overhead, server);
     }
 }
 
@@ -43,6 +46,10 @@ pub(super) fn check_amounts(requests: &Amounts, limits: &Amounts, server: &mut S
     {
         refuse(amount.name, amount.quantity, amount.node, server);
     }
+}
+
+pub(super) fn check_pages_have_company(requests: &Amounts, limits: &Amounts, server: &mut Server) {
+    let stated = || limits.iter().chain(requests.iter());
     if let Some(pages) = stated().find(|amount| page_size(amount.name).is_some())
         && !stated().any(|amount| matches!(amount.name, CPU | MEMORY))
     {

@@ -73,6 +73,16 @@ fn check_container(container: &Container, server: &mut Server) {
         return;
     }
     if server.has(Gate::RESTART_RULES) {
+        // 1.34 looks at the rules of an init container only if it has a policy.
+        if container.phase == Phase::Init && !node.has("restartPolicy") && server.cx.kubernetes().0 < 35 {
+            return;
+        }
+        if let Some(rules) = rules.filter(|rules| container.phase == Phase::Sidecar && !rules.items().is_empty()) {
+            let (fault, help) = ("a sidecar has `restartPolicyRules`", "Remove them");
+            if server.refuse_unless(Gate::RESTART_ALL, rules, fault, help) {
+                return;
+            }
+        }
         let mut policy = server.field(node, "restartPolicy");
         if rules.items().is_empty() { &mut policy } else { policy.required() }.one_of(&POLICIES);
         server.field(node, "restartPolicyRules").no_more_items_than(20);
@@ -86,9 +96,10 @@ fn check_container(container: &Container, server: &mut Server) {
 }
 
 fn check_rule(rule: Node, server: &mut Server) {
-    let actions = ["Restart", "RestartAllContainers"];
-    let known = if server.cx.kubernetes().0 >= 35 { &actions[..] } else { &actions[..1] };
-    server.field(rule, "action").required().one_of(known);
+    let action = server.field(rule, "action").required().one_of(&["Restart", "RestartAllContainers"]).valid();
+    if let Some(action) = action.filter(|action| action.text() == "RestartAllContainers") {
+        server.refuse_unless(Gate::RESTART_ALL, action, "`action` is `RestartAllContainers`", "Use `Restart`");
+    }
     let codes = server.field(rule, "exitCodes").required().valid();
     server.field(codes, "operator").required().one_of(&["In", "NotIn"]);
     server.field(codes, "values").no_more_items_than(255);

@@ -86,7 +86,18 @@ fn check_stateful_set(spec: Node, server: &mut Server) {
         let message = "`revisionHistoryLimit` is negative, so every old revision is kept for ever";
         server.report.at(limit, message).warning().help("Use 0 or more");
     }
-    let update = rolling_update(spec.get("updateStrategy"), "OnDelete", true, server);
+    let strategy = spec.get("updateStrategy");
+    let recreates =
+        strategy.get("type").filter(|it| it.text() == "Recreate" && Gate::STATEFUL_RECREATE.exists(server.cx));
+    if let Some(kind) = recreates {
+        server.refuse_unless(
+            Gate::STATEFUL_RECREATE,
+            kind,
+            "`type` is `Recreate`",
+            "Use `RollingUpdate` or `OnDelete`",
+        );
+    }
+    let update = rolling_update(strategy, if recreates.is_some() { "Recreate" } else { "OnDelete" }, true, server);
     server.field(update, "partition").not_negative();
     if server.has(Gate::STATEFUL_MAX_UNAVAILABLE) && share(update, "maxUnavailable", 100, server) == Some(0) {
         server.field(update, "maxUnavailable").fail(&"would let no pod be replaced", "Use 1 or more");

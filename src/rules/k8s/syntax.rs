@@ -55,10 +55,17 @@ pub(super) fn data_key(key: &str) -> Option<&'static str> {
 pub(super) fn ip_address(address: &str) -> Option<&'static str> {
     let is_octet = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit()) && part.parse::<u8>().is_ok();
     let is_v4 = |text: &str| text.split('.').count() == 4 && text.split('.').all(is_octet);
+    let is_v6 = |text: &str| {
+        let groups = text.split(':').map(|group| {
+            let zeros = group.len() - group.trim_start_matches('0').len();
+            &group[zeros.min(group.len().saturating_sub(1))..]
+        });
+        groups.collect::<Vec<_>>().join(":").parse::<Ipv6Addr>().is_ok()
+    };
     let is_valid = match address.rsplit_once(':') {
         None => is_v4(address),
-        Some((head, tail)) if is_v4(tail) => format!("{head}:0:0").parse::<Ipv6Addr>().is_ok(),
-        Some(_) => address.parse::<Ipv6Addr>().is_ok(),
+        Some((head, tail)) if is_v4(tail) => is_v6(&format!("{head}:0:0")),
+        Some(_) => is_v6(address),
     };
     (!is_valid).then_some("is not an IP address")
 }

@@ -54,7 +54,10 @@ fn check_operator(toleration: Node, server: &mut Server) {
         {
             let fault = "the toleration compares numbers";
             if !server.refuse_unless(Gate::NUMERIC_TOLERATIONS, operator, fault, "Use `Equal` or `Exists`") {
-                let not_whole = |value: &str| value.parse::<i64>().err().map(|_| "is not a whole number");
+                let not_whole = |value: &str| {
+                    let is_plain = value.parse::<i64>().is_ok_and(|number| number.to_string() == value);
+                    (!is_plain).then_some("is not a plain whole number")
+                };
                 server.field(toleration, "value").required().passes(not_whole, "Write a number such as \"90\"");
             }
         }

@@ -1,3 +1,4 @@
+use super::gates::Gate;
 use super::seen::Seen;
 use super::{Server, label_keys, selector};
 use crate::document::Lookup;
@@ -46,7 +47,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
             server.field(constraint, policy).one_of(&["Honor", "Ignore"]);
         }
         selector::check_operators(constraint.get("labelSelector"), server);
-        if cx.kubernetes().0 >= 34 {
+        if server.has(Gate::SPREAD_KEYS_MERGE) {
             label_keys::check_merged(constraint, &labels, server);
         } else {
             label_keys::check_unmerged(constraint, server);

@@ -63,7 +63,14 @@ fn check_projection<'a>(projection: Node<'a>, paths: &mut Seen<'a>, server: &mut
                 server.field(projection, CERTIFICATE_PATHS[0]).required();
             }
             for key in CERTIFICATE_PATHS {
-                claim(server.field(projection, key).passes(syntax::projected_path, RELATIVE_PATH_HELP).valid(), server);
+                claim(
+                    server
+                        .field(projection, key)
+                        .unless_empty()
+                        .passes(syntax::projected_path, RELATIVE_PATH_HELP)
+                        .valid(),
+                    server,
+                );
             }
         }
         kind => {

@@ -1,6 +1,7 @@
 //! What each kind of volume demands, apart from those whose files the kubelet writes.
 
 use super::container::PULL_POLICIES;
+use super::gates::Gate;
 use super::syntax::{self, RELATIVE_PATH_HELP};
 use super::{Server, volume_files};
 use crate::diagnostic::words::quote;
@@ -80,6 +81,9 @@ pub(super) fn check(source: Node, server: &mut Server) {
             if source.get("sizeLimit").and_then(Quantity::from_node).is_some_and(Quantity::is_negative) {
                 server.field(source, "sizeLimit").fail(&"is negative", "Use an amount such as `16Gi`");
             }
+            if source.has("mode") && server.has(Gate::EMPTY_DIR_MODE) {
+                server.field(source, "mode").within(0..=0o1777);
+            }
         }
         "configMap" | "secret" | "downwardAPI" | "projected" => volume_files::check(source, server),
         "hostPath" => {
@@ -101,7 +105,7 @@ pub(super) fn check(source: Node, server: &mut Server) {
             server.field(source.get("nodePublishSecretRef"), "name").required().object_name();
         }
         "image" => {
-            server.later("pods").field(source, "reference").required();
+            server.later_if(server.cx.kubernetes().0 < 37, "pods").field(source, "reference").required();
             server.field(source, "pullPolicy").unless_empty().one_of(&PULL_POLICIES);
         }
         _ => check_in_tree_driver(source, server),
