@@ -7,7 +7,8 @@ rule! {
     /// A custom resource breaks one of its CRD's `x-kubernetes-validations`.
     ///
     /// These are the rules in CEL of a CRD that you give with `--cluster`. A file is checked as a new object, so a rule
-    /// that compares with `oldSelf` runs only if it has `optionalOldSelf`.
+    /// that compares with `oldSelf` runs only if it has `optionalOldSelf`. The CRD's `allOf`, `anyOf`, `oneOf`, `not` and
+    /// `multipleOf` are reported here too.
     ///
     /// ```yaml cluster
     /// apiVersion: apiextensions.k8s.io/v1
