@@ -158,3 +158,39 @@ fn a_closed_pipe_ends_the_run_quietly_in_every_format() {
         assert_eq!((output.status.code(), &*output.stderr), (Some(141), &b""[..]), "{format}");
     }
 }
+
+const CHART: [(&str, &str); 4] = [
+    ("train/Chart.yaml", "{apiVersion: v2, name: train, version: 1.0.0}"),
+    ("train/values.yaml", "team: vision\n"),
+    ("train/values-prod.yaml", "team: deep learning\n"),
+    (
+        "train/templates/ml.yaml",
+        "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: ml\n  labels:\n    team: {{ .Values.team }}\n",
+    ),
+];
+const FORMATS: [&str; 7] = ["text", "concise", "json", "sarif", "github", "gitlab", "junit"];
+
+#[test]
+fn every_format_names_the_release_and_the_places_in_other_files() {
+    let folder = Folder::with(&CHART);
+    for format in FORMATS {
+        let output = folder.run(&format!("check --format {format}")).stdout;
+        for words in ["train/values-prod.yaml", "train with ", "train/templates/ml.yaml", "the template prints it here"]
+        {
+            assert!(output.contains(words), "no `{words}` in {format}, for which helm must be on the PATH: {output}");
+        }
+    }
+}
+
+#[test]
+fn every_format_tells_of_a_chart_that_could_not_be_checked() {
+    let folder = Folder::with(&CHART);
+    let without_helm =
+        |flags: &str| folder.command(&format!("check {flags}")).env("PATH", folder.path("none")).output().unwrap();
+    for format in FORMATS {
+        let output = without_helm(&format!("--format {format}"));
+        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(output.status.success() && said.contains("helm is not installed"), "{format}: {said}");
+    }
+    assert_eq!(without_helm("--fail-on-unchecked=files").status.code(), Some(1));
+}
