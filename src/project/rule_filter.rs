@@ -71,9 +71,10 @@ pub(super) fn stops_reading(finding: &Diagnostic) -> bool {
 
 /// These spellings need no quotes in a shell.
 fn as_pattern(name: &str) -> String {
-    match name.strip_suffix('/').unwrap_or(name) {
+    let family = format!("{}/*", name.trim_end_matches('/'));
+    match name {
         "ALL" => "*".to_owned(),
-        family if rules::all().any(|rule| rule.family() == family) => format!("{family}/*"),
+        _ if rules::all().any(|rule| RuleSetting::covers(&family, rule.id)) => family,
         _ => name.to_owned(),
     }
 }

@@ -46,7 +46,7 @@ impl KnownFinding {
             severity: finding.severity,
             path: finding.path.clone(),
             value: deciding_value(&finding.help).or(amount_in(marked)).unwrap_or_default().to_owned(),
-            message: without_folders(&finding.message),
+            message: without_origin(&finding.message),
             render: String::new(),
         }
     }
@@ -92,13 +92,11 @@ fn amount_in(marked: &str) -> Option<&str> {
     (is_number && text.len() <= LONGEST && !text.contains(char::is_whitespace)).then_some(text)
 }
 
-/// A message names another file from the current folder, and a baseline must hold in any.
-fn without_folders(message: &str) -> String {
-    let shorten = |(index, part): (usize, &str)| {
-        let is_file = index % 2 == 1 && [".yaml", ".yml", ".json"].iter().any(|ending| part.ends_with(ending));
-        (if is_file { part.rsplit(['/', '\\']).next().unwrap_or(part) } else { part }).to_owned()
-    };
-    message.split('`').enumerate().map(shorten).collect::<Vec<_>>().join("`")
+/// A message may say which file or release a value comes from. That name counts from the current folder.
+fn without_origin(message: &str) -> String {
+    let parts =
+        message.split_once(" named here, in `").and_then(|(before, rest)| Some((before, rest.split_once("`)")?.1)));
+    parts.map_or_else(|| message.to_owned(), |(before, after)| format!("{before} named here){after}"))
 }
 
 /// Drops the numbers of `containers[1]` and `line 12`.

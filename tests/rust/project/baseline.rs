@@ -151,8 +151,8 @@ fn a_partial_run_neither_doubts_nor_drops_the_other_entries() {
 
 #[test]
 fn it_holds_in_any_folder() {
-    let runtime = "{apiVersion: v1, kind: LimitRange, metadata: {name: cap}, spec: {limits: [{type: Container, max: {cpu: 500m}}]}}";
-    let files = [("jobs/a.yaml", &*pod_with(&["4GiB"])), ("jobs/b.yaml", POD), ("jobs/limits.yaml", runtime)];
+    let limits = "{apiVersion: v1, kind: LimitRange, metadata: {name: cap}, spec: {limits: [{type: Container, max: {cpu: 500m}}]}}";
+    let files = [("jobs/a.yaml", &*pod_with(&["4GiB"])), ("jobs/b.yaml", POD), ("jobs/limits.yaml", limits)];
     let folder = adopted(&files);
     folder.write("elsewhere/.keep", "");
     let (root, bytes) = (folder.path("").display().to_string(), folder.read("known.json"));
@@ -256,4 +256,18 @@ fn a_finding_is_known_whether_its_file_is_rendered_or_not() {
             assert_eq!(filtered(&host, report(&[first, later]), false).report.diagnostics.len(), 1);
         }
     }
+}
+
+#[test]
+fn a_finding_about_a_value_from_another_file_holds_in_any_folder() {
+    let job = "{apiVersion: trainer.kubeflow.org/v1alpha1, kind: TrainJob, metadata: {name: a}, spec: {runtimeRef: {name: b}}}";
+    let runtime = "{apiVersion: trainer.kubeflow.org/v1alpha1, kind: ClusterTrainingRuntime, metadata: {name: b},
+      spec: {template: {spec: {replicatedJobs: [{name: node, template: {spec: {template: {spec: {containers: [
+        {name: node, image: app, resources: {requests: {cpu: 8}, limits: {cpu: 1}}}]}}}}}]}}}}";
+    let config = (CONFIG.0, "{baseline: known.json, cluster: [site]}");
+    let folder = adopted(&[config, ("ml/job.yaml", job), ("site/runtime.yaml", runtime)]);
+    let all = folder.run("check --no-baseline --format concise").stdout;
+    assert!(all.contains("in `site/runtime.yaml`"), "{all}");
+    let output = folder.command("check --fail-on warning").current_dir(folder.path("ml")).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
 }
