@@ -15,7 +15,7 @@ pub(super) const STANDARD_INPUT_NAME: &str = "<stdin>";
 /// How many bytes are kept, in all, of the small files that are no manifests.
 const ROOM_FOR_OTHER_FILES: usize = 16 << 20;
 /// What is kept of a data set: one with no rows.
-const NO_DATA: &[u8] = b"[]";
+pub(super) const NO_DATA: &[u8] = b"[]";
 
 #[derive(Clone, Copy, Debug)]
 pub struct Source<'s> {

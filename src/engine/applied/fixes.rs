@@ -34,6 +34,7 @@ impl Engine {
         for of_file in report.diagnostics.chunk_by(|a, b| a.file == b.file) {
             if let Some(position) = applied.tree.given.iter().position(|(_, file)| file.name == of_file[0].file)
                 && fixed[position].is_none()
+                && applied.tree.is_kept(position)
             {
                 fixed[position] = fix_once(&applied.tree.given[position].1.bytes, of_file, which);
             }

@@ -41,7 +41,8 @@ pub(super) fn chosen(
 ) -> Result<Release, SetupError> {
     let read = |path: &PathBuf| tree.named_file(path).ok_or_else(|| SetupError::cannot_read(path, "no such file"));
     let files = values.iter().map(read).collect::<Result<Vec<_>, _>>()?;
-    let names = files.iter().map(|file| file.name.clone()).chain(set.iter().map(|it| format!("--set {it}")));
+    // The values of `--set` are left out, as one may be a secret.
+    let names = files.iter().map(|file| file.name.clone()).chain((!set.is_empty()).then(|| "--set".to_owned()));
     let label = format!("{} with {}", tree.name(chart.file().folder()), and_list(names));
     let mut release = Release::of(chart, label, Trust::Release);
     release.layers.extend(files.into_iter().map(Layer::file));

@@ -9,6 +9,7 @@ use super::{Outline, Tools};
 use crate::diagnostic::{LineIndex, Range, Span};
 use crate::document;
 use crate::kube::Kind;
+use crate::project::file::NO_DATA;
 use crate::project::host::{folder_of, folders_up};
 use crate::project::{EntryKind, File, Project};
 
@@ -107,6 +108,11 @@ impl<'t> Tree<'t> {
         self.selected_folders.contains(folder)
     }
 
+    /// The text of a large file that is no manifest is not.
+    pub fn is_kept(&self, position: usize) -> bool {
+        self.given[position].1.bytes != NO_DATA
+    }
+
     /// For a quick look at many files, which are not kept.
     pub fn bytes_of(&self, path: &Path) -> Option<Cow<'t, [u8]>> {
         match self.index_of.get(path) {
@@ -141,8 +147,8 @@ impl<'t> Tree<'t> {
         if let Some(known) = self.inputs.lock().unwrap_or_else(PoisonError::into_inner).get(&path) {
             return known.clone();
         }
-        // The bytes of a file that is no manifest may have been let go.
-        let given = self.index_of.get(&path).map(|&index| &self.given[index].1.bytes).filter(|bytes| !bytes.is_empty());
+        let given =
+            self.index_of.get(&path).filter(|&&index| self.is_kept(index)).map(|&index| &self.given[index].1.bytes);
         let bytes = match given {
             Some(bytes) => Some(Arc::from(&**bytes)),
             None if self.tools.kind(&path) == Some(EntryKind::File) => self.tools.read(&path).ok().map(Arc::from),

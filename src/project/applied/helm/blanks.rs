@@ -27,6 +27,8 @@ struct Uses {
     is_number: bool,
     is_collection: bool,
     has_fields: bool,
+    /// It goes into a variable, whose use cannot be seen. An empty map passes most tests and loops.
+    is_assigned: bool,
 }
 
 pub(super) struct Blanks {
@@ -66,6 +68,7 @@ impl Blanks {
                 _ if !is_unset => continue,
                 Uses { has_fields: true, .. } | Uses { is_collection: true, .. } => json!({}),
                 Uses { is_number: true, .. } => json!(1),
+                Uses { is_assigned: true, is_printed: false, .. } => json!({}),
                 Uses { is_optional: true, is_required: false, .. } => continue,
                 _ => placeholder(),
             };
@@ -91,6 +94,7 @@ fn uses_in<'t>(templates: &[(&'t Vec<String>, Template<'t>)]) -> BTreeMap<Vec<&'
                 uses.is_required |= has(&["required"]);
                 uses.is_optional |= (is_control(action) && !action.starts_with('$')) || has(&FALLBACKS);
                 uses.is_collection |= has(&["len", "range", "toYaml", "toJson", "hasKey", "index", "keys", "join"]);
+                uses.is_assigned |= words.len() == 3 && words[1] == ":=";
                 uses.is_number |= has(&ARITHMETIC) && !has(&["len"]);
                 uses.is_printed |= line.starts_with_text()
                     && words.iter().all(|word| word.contains(".Values.") || TEXT_FUNCTIONS.contains(word));

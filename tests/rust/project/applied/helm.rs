@@ -249,3 +249,10 @@ fn a_plan_names_its_sources_and_lists_like_jobs_once() {
     assert_eq!((&small["file"], &small["totals"]["gpus"]), (&json!("c/templates/job.yaml"), &json!(4)));
     assert_eq!(small["sources"], json!(["c/templates/job.yaml", "c/values.yaml", "c/values-small.yaml"]));
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn values_as_large_as_a_data_set_reach_the_chart() {
+    let values = format!("{}{}", VALUES.replace("gpus: 4", "gpus: 9"), "# padding\n".repeat(200_000));
+    check(&chart(&[("c/values.yaml", &values)]), ".").gives(&[&format!("{TOO_MANY} at c/values.yaml:3")]).lacks(&[]);
+}
