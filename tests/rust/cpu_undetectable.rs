@@ -86,6 +86,7 @@ fn only_a_container_that_does_ml_work_is_asked() {
     }
     for (fields, limits) in [
         ("image: 'redis:7.4'", ""),
+        ("image: app, securityContext: {privileged: true}", gpu),
         ("image: trainer-controller-manager", ""),
         ("image: tensorflow/tensorflow, command: [tensorboard, --logdir=/logs]", ""),
         ("image: pytorch/pytorch, command: [sleep, infinity]", gpu),

@@ -1,8 +1,8 @@
 use crate::catalog::is_whole_gpu;
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
-use crate::kube::resource::{CPU, TPU};
-use crate::kube::{Container, Kind, Quantity, Role};
+use crate::kube::resource::{CPU, EFA, TPU};
+use crate::kube::{Amount, Container, Kind, Quantity, Role};
 use crate::rules::{Context, Finding, Process, Reporter};
 use crate::workload::Workload;
 use crate::workload::ray::{RayCluster, RayGroup};
@@ -16,7 +16,8 @@ rule! {
     ///
     /// ML work is known by the kind, a launcher or model server, the image's name, or an accelerator. Left out are
     /// other services, an MPI launcher, a pod that only sleeps or lists its devices, and one with few neighbours:
-    /// any with TPUs or on GKE's GPU nodes, and a server with 8 GPUs.
+    /// any with TPUs or EFA or on GKE's GPU nodes, a GPU pod that is privileged or on the host's network, and a server
+    /// with 8 GPUs.
     ///
     /// With Ray's autoscaler on it is an error. The autoscaler takes a group's CPUs from its `resources.CPU`, else
     /// from `num-cpus` in `rayStartParams`, else from the first container's limit, else from its request. With none
@@ -120,13 +121,18 @@ fn name_others<'a>(finding: &mut Finding, containers: impl Iterator<Item = Node<
     }
 }
 
-/// A pod takes all the TPU chips of its host, and GKE keeps other pods off its GPU nodes.
-/// In training, one slow rank holds up all, so a daemon beside it matters.
+/// A pod takes all the TPU chips of its host, and GKE keeps other pods off its GPU nodes. One that takes over the
+/// host's network or devices is meant to be alone there. In other training, one slow rank holds up all, so a small
+/// neighbour matters even beside 8 GPUs.
 fn has_few_neighbours(process: &Process) -> bool {
+    let (pod, container) = (&process.group.pod, process.container);
+    let takes_host = pod.get("hostNetwork").is_true() || container.get("securityContext").get("privileged").is_true();
     let serves = !process.adapter().ending.is_expected();
-    let mut requests = process.container.effective_requests();
-    process.group.pod.get("nodeSelector").has("cloud.google.com/gke-accelerator")
-        || requests.any(|it| it.name == TPU || serves && is_whole_gpu(it.name) && it.quantity >= WHOLE_NODE)
+    let fills_node =
+        |it: Amount| matches!(it.name, TPU | EFA) || serves && is_whole_gpu(it.name) && it.quantity >= WHOLE_NODE;
+    pod.get("nodeSelector").has("cloud.google.com/gke-accelerator")
+        || takes_host && process.has_accelerator()
+        || container.effective_requests().any(fills_node)
 }
 
 /// The API server fills a LimitRange's missing defaults from its `max` and `min`.

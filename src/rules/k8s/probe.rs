@@ -27,6 +27,7 @@ rule! {
 
 const TIMINGS: [&str; 5] =
     ["initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold"];
+const ACTIONS: [&str; 4] = ["exec", "httpGet", "tcpSocket", "grpc"];
 const DEFAULT_GRACE_SECONDS: i64 = 30;
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
@@ -47,7 +48,7 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
                     check_hooks(entry, grace, server);
                     check_stop_signal(entry, group.pod.get("os").get("name").str(), server);
                 }
-                _ => check_probe(entry, server),
+                _ => check_probe(entry, group.is_partial, server),
             }
         }
     }
@@ -68,8 +69,10 @@ fn refuse_in_init(entry: Node, container: &Container, server: &mut Server) {
         .help(help);
 }
 
-fn check_probe(probe: Node, server: &mut Server) {
-    if let Some(action) = server.exactly_one(probe, &["exec", "httpGet", "tcpSocket", "grpc"]) {
+/// Where only half of the pod is known, a probe may just change the timings of the other half's.
+fn check_probe(probe: Node, is_partial: bool, server: &mut Server) {
+    let may_inherit_action = is_partial && !ACTIONS.iter().any(|action| probe.has(action));
+    if !may_inherit_action && let Some(action) = server.exactly_one(probe, &ACTIONS) {
         check_action(action, server);
     }
     for key in TIMINGS {

@@ -62,3 +62,21 @@ fn kuberays_own_init_container_ends_whatever_its_image() {
     let groups = format!("headGroupSpec: {{template: {worker}}}, workerGroupSpecs: {{0: {{template: {worker}}}}}");
     expect(&[(job("raycluster", &groups), "")]);
 }
+
+#[test]
+fn a_deprecated_version_is_reported_once_in_a_file() {
+    let flavor =
+        |name: &str| format!("apiVersion: kueue.x-k8s.io/v1beta1\nkind: ResourceFlavor\nmetadata: {{name: {name}}}\n");
+    crate::support::check([flavor("spot"), flavor("reserved")].join("---\n"))
+        .gives(&["warning schema/deprecated-version apiVersion"]);
+}
+
+#[test]
+fn a_probe_may_change_only_the_timings_of_a_preset() {
+    crate::support::check(
+        "{apiVersion: serving.kserve.io/v1alpha1, kind: LLMInferenceService, metadata: {name: chat}, spec: {
+          model: {uri: 'hf://example/chat', name: chat},
+          template: {containers: [{name: main, resources: {limits: {cpu: 4}}, livenessProbe: {periodSeconds: 300}}]}}}",
+    )
+    .is_clean();
+}
