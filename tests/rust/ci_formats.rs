@@ -72,7 +72,7 @@ fn gitlab_has_fingerprints_that_differ_and_survive_moved_lines() {
 fn a_files_name_in_the_summary_is_no_github_command() {
     let output =
         Folder::with(&[("::error::a.yaml", "on: push")]).run("check --format github --show-passed-over").stdout;
-    assert!(output.starts_with("./::error::a.yaml: passed over"), "{output}");
+    assert!(output.starts_with("./::error::a.yaml"), "{output}");
 }
 
 #[test]

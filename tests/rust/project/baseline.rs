@@ -64,7 +64,7 @@ fn a_stored_baseline_keeps_working_and_is_written_as_it_was() {
     let (bytes, report) = (folder.read("known.json"), folder.run("check --format json").json());
     assert_eq!(report["baselines"], json!([{"file": "known.json", "known": 2, "stale": []}]));
     assert_eq!((&report["diagnostics"], &report["summary"]["errors"]), (&json!([]), &json!(0)));
-    assert_eq!(report["summary"]["files"], 1);
+    assert_eq!((&report["summary"]["files"], &report["passedOver"]), (&json!(1), &Value::Null));
     assert_eq!(folder.run("check --no-baseline --format json").json()["summary"]["errors"], 2);
     std::fs::remove_file(folder.path("known.json")).unwrap();
     folder.run("check --update-baseline");
@@ -264,7 +264,7 @@ fn a_finding_about_a_value_from_another_file_holds_in_any_folder() {
     let runtime = "{apiVersion: trainer.kubeflow.org/v1alpha1, kind: ClusterTrainingRuntime, metadata: {name: b},
       spec: {template: {spec: {replicatedJobs: [{name: node, template: {spec: {template: {spec: {containers: [
         {name: node, image: app, resources: {requests: {cpu: 8}, limits: {cpu: 1}}}]}}}}}]}}}}";
-    let config = (CONFIG.0, "{baseline: known.json, cluster: [site]}");
+    let config = (CONFIG.0, "{baseline: known.json, cluster: [site], exclude: [site]}");
     let folder = adopted(&[config, ("ml/job.yaml", job), ("site/runtime.yaml", runtime)]);
     let all = folder.run("check --no-baseline --format concise").stdout;
     assert!(all.contains("in `site/runtime.yaml`"), "{all}");

@@ -153,7 +153,7 @@ fn what_was_passed_over_is_counted_and_listed() {
     assert!(summary.contains(counts) && !summary.contains("ci.yaml"), "{summary}");
     let listed = folder.run("check --exclude old --show-passed-over").stdout;
     let expected = "a.yaml:4: passed over: willrun does not check the kind `Widget`\n\
-        ci.yaml: passed over: it is not a Kubernetes object\nold/: passed over: `--exclude` names it\n";
+        ci.yaml:1: passed over: it is not a Kubernetes object\nold/: passed over: `--exclude` names it\n";
     assert!(listed.starts_with(expected), "{listed}");
     let report = folder.run("check --exclude old --format json").json();
     let kinds: Vec<&Value> = report["passedOver"].as_array().unwrap().iter().map(|it| &it["what"]).collect();
