@@ -27,6 +27,7 @@ mod lsp;
 mod lws;
 mod machines;
 mod ownership;
+mod pipelines;
 mod placement;
 mod places;
 mod plain_yaml;

@@ -6,6 +6,7 @@ mod envelope;
 mod live;
 mod modes;
 mod ownership;
+mod pipelines;
 mod scale;
 mod updates;
 

@@ -4,6 +4,7 @@ mod actions;
 mod completion;
 mod hover;
 mod lens;
+mod pipelines;
 mod robustness;
 
 use crate::support::Site;
