@@ -9,6 +9,8 @@ use crate::diagnostic::Span;
 
 /// Aliases can make far more nodes of a text than it has bytes.
 const MOST_NODES_PER_BYTE: usize = 4;
+/// A longer string is not read: the API server stores little more in a whole object.
+const LONGEST: usize = 1 << 20;
 
 impl<'a> Arena<'a> {
     /// The documents in a string, after each of `changes`, which are in order, has been put in place of its range.
@@ -18,6 +20,9 @@ impl<'a> Arena<'a> {
         string: Node<'a>,
         changes: &[(Range<usize>, &str)],
     ) -> Result<Vec<Node<'a>>, Span> {
+        if string.text().len() + changes.iter().map(|(_, value)| value.len()).sum::<usize>() > LONGEST {
+            return Ok(Vec::new());
+        }
         let (written, places) = (string.text(), places_in_source(string));
         let (mut text, mut spans, mut copied) = (String::new(), Vec::new(), 0);
         for (range, value) in changes.iter().cloned().chain([(written.len()..written.len(), "")]) {

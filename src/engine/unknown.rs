@@ -48,6 +48,9 @@ impl<'a> Unknowns<'_, 'a> {
             (!values.is_empty() && !findings.is_empty()).then(|| self.facts.cluster.schemas.check(&self.object, &[]));
         let faults = inspection.flatten().map(|it| it.faults).unwrap_or_default();
         if let Some(layout) = &self.layout {
+            for finding in findings.iter_mut() {
+                finding.warning_if(finding.may_be_filled_in);
+            }
             drop_those_near_gaps(layout, &values, &faults, findings);
             self.try_without_optional(layout, findings);
             if layout.has_control_lines {

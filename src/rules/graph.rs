@@ -22,7 +22,7 @@ pub(super) fn refuse_unknown(
     known: &mut dyn Iterator<Item = &str>,
     server: &mut Server,
 ) {
-    let known: Vec<_> = known.take(100).collect();
+    let known: Vec<_> = known.take(32).collect();
     let help = match closest(name, known.iter().copied()) {
         Some(meant) => format!("Did you mean {}?", quote(meant)),
         None if known.is_empty() => format!("Add the {noun}"),

@@ -29,6 +29,7 @@ rule! {
 
 /// Each call is held against all its template's inputs.
 const MOST_INPUTS: usize = 200;
+const MOST_CALLS: usize = 2000;
 
 fn check(cx: &Context, report: &mut Reporter) {
     let (server, Some(spec)) = (&mut controller(cx, report), Spec::of(&cx.object)) else { return };
@@ -36,7 +37,7 @@ fn check(cx: &Context, report: &mut Reporter) {
     for name in ["entrypoint", "onExit"].into_iter().filter_map(|key| spec.node.get(key)).filter(|_| !spec.is_library) {
         check_inputs(spec.named(name.text()), spec.node, name, server);
     }
-    for call in spec.all_templates().into_iter().flat_map(|(template, _)| calls(template)) {
+    for call in spec.all_templates().into_iter().flat_map(|(template, _)| calls(template)).take(MOST_CALLS) {
         check_arguments(call, false, server);
         check_inputs(spec.called_by(call), call, call.get("template").unwrap_or(call), server);
     }

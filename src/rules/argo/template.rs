@@ -3,7 +3,7 @@ use crate::document::{Lookup, Node};
 use crate::rules::demands::no_repeats;
 use crate::rules::k8s::server::Server;
 use crate::rules::{Context, Reporter};
-use crate::workload::argo::{Spec, TEMPLATE_TYPES, calls};
+use crate::workload::argo::{POD_TYPES, Spec, TEMPLATE_TYPES, calls};
 
 rule! {
     /// A template, or a step that calls one, has fields that Argo does not take together.
@@ -27,6 +27,11 @@ rule! {
 
 fn check(cx: &Context, report: &mut Reporter) {
     let (server, Some(spec)) = (&mut controller(cx, report), Spec::of(&cx.object)) else { return };
+    let with_pods =
+        spec.templates().filter(|template| POD_TYPES.iter().any(|key| template.get(key).is_some_and(Node::is_map)));
+    if cx.workload.is_some_and(|workload| workload.groups.len() < with_pods.count()) {
+        server.report.unchecked("the later templates of a very large workflow");
+    }
     for (template, _) in spec.all_templates() {
         match server.exactly_one(template, &TEMPLATE_TYPES) {
             Some(body) if matches!(body.key(), "dag" | "steps") => check_graph(template, server),

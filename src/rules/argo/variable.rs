@@ -29,8 +29,8 @@ rule! {
 
 const OF_WORKFLOW: &str = "name namespace mainEntrypoint serviceAccountName uid parameters outputs labels annotations \
     creationTimestamp scheduledTime priority duration status failures";
-/// Each is looked up among its template's inputs or tasks.
-const MOST_TAGS: usize = 2000;
+/// Each tag is looked up among its template's inputs or tasks, so a larger workflow has fewer of them read.
+const TAGS_TIMES_BYTES: usize = 200 << 20;
 
 /// Where a string stands.
 #[derive(Clone, Copy)]
@@ -48,7 +48,7 @@ type Fault<'a> = (&'static str, &'a str, Vec<&'a str>);
 
 fn check(cx: &Context, report: &mut Reporter) {
     let (server, Some(spec)) = (&mut controller(cx, report), Spec::of(&cx.object)) else { return };
-    let mut tags_left = MOST_TAGS;
+    let mut tags_left = TAGS_TIMES_BYTES / (spec.node.span().end() - spec.node.span().start()).max(1);
     for (template, outer) in spec.all_templates() {
         let place = Place { spec: &spec, template, outer, call: None };
         if !template.has("dag") && !template.has("steps") {

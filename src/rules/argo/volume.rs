@@ -3,7 +3,7 @@ use crate::document::{Lookup, Node};
 use crate::rules::graph::refuse_unknown;
 use crate::rules::k8s::server::Server;
 use crate::rules::{Context, Reporter};
-use crate::workload::argo::Spec;
+use crate::workload::argo::{POD_TYPES, Spec};
 
 rule! {
     /// A step mounts a volume that neither its template nor the workflow has.
@@ -37,7 +37,7 @@ fn check(cx: &Context, report: &mut Reporter) {
         if names.len() == MOST_VOLUMES || names.iter().copied().any(has_tag) {
             continue;
         }
-        let bodies = ["container", "script", "containerSet"].into_iter().filter_map(|key| template.get(key));
+        let bodies = POD_TYPES.into_iter().filter_map(|key| template.get(key));
         let lists =
             [template.get("sidecars"), template.get("initContainers"), template.at(&["containerSet", "containers"])];
         let mounts =

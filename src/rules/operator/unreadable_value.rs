@@ -36,7 +36,9 @@ fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
         _ => wrong_type::word(fault, report),
     };
     if let Some(finding) = finding {
-        finding.warning_if(cx.object.kind.is_none());
+        // No operator can make a pod of an amount that is no quantity, if the config says that this is a pod.
+        let is_declared = cx.facts.cluster.schemas.site_kind(&cx.object).is_some();
+        finding.warning_if(cx.object.kind.is_none() && !(is_declared && matches!(fault.problem, Problem::Quantity)));
     }
 }
 

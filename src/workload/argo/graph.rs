@@ -16,7 +16,7 @@ use crate::workload::{Group, Replicas, Stages, Workload, count};
 const MOST_CALLS: usize = 300;
 const MOST_DEPTH: usize = 30;
 /// For `Scope`.
-const BUDGET: usize = 8 << 20;
+const BUDGET: usize = 32 << 20;
 
 /// The steps or the tasks of a template.
 pub(crate) fn calls(template: Node<'_>) -> impl Iterator<Item = Node<'_>> + Clone {
@@ -97,6 +97,8 @@ impl<'w, 'a> Walk<'w, 'a> {
             return 0;
         }
         self.reached.insert(template.span());
+        let read = [Some(template), self.spec.node.get("templateDefaults")].into_iter().flatten().map(Node::span);
+        self.budget.set(self.budget.get().saturating_sub(read.map(|span| span.end() - span.start()).sum()));
         let inputs = self.inputs(template, call, outer);
         let scope = self.scope(&inputs);
         if let Some(resource) = template.get("resource") {
@@ -168,8 +170,8 @@ impl<'w, 'a> Walk<'w, 'a> {
                 Replicas::fixed(own.now.min(limit).saturating_mul(run.copies.now), own.node.or(run.copies.node));
             run.is_conditional |= may_be_skipped(call) || template.at(&["dag", "target"]).is_some();
             walk.calls += 1;
-            let callee =
-                walk.spec.called_by(call).filter(|it| walk.calls <= MOST_CALLS || !walk.reached.contains(&it.span()));
+            let may_repeat = walk.calls <= MOST_CALLS && walk.budget.get() > BUDGET / 2;
+            let callee = walk.spec.called_by(call).filter(|it| may_repeat || !walk.reached.contains(&it.span()));
             let position = Position { stage, run, boundary: Some(template) };
             let after = stage + callee.map_or(0, |callee| walk.run(callee, Some(call), inputs, position));
             next_turn = if takes_turns { after } else { next_turn };

@@ -6,7 +6,7 @@ mod spec;
 mod values;
 
 pub(crate) use graph::{awaited_by, calls};
-pub(crate) use spec::{Spec, TEMPLATE_TYPES};
+pub(crate) use spec::{POD_TYPES, Spec, TEMPLATE_TYPES};
 pub(crate) use values::tags;
 
 use super::adapter::{Adapter, Docs, Form, Launcher, QueueField, Teamwork};

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::Spec;
 use super::values::{Scope, is_unknown};
+use super::{POD_TYPES, Spec};
 use crate::document::{Lookup, Node};
 use crate::workload::amend::Draft;
 use crate::workload::strategic::merge;
 
 pub(super) const MAIN: &str = "main";
-const POD_TYPES: [&str; 3] = ["container", "script", "containerSet"];
 /// Their resources are the site's, so they are in the pod only if a patch names them.
 const ARGOS_CONTAINERS: [&str; 3] = ["init", "wait", "supervisor"];
 const ARGOS_VOLUMES: [&str; 4] = ["var-run-argo", "tmp-dir-argo", "input-artifacts", "argo-staging"];

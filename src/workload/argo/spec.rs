@@ -9,6 +9,9 @@ use crate::kube::{Kind, Object};
 pub(crate) const TEMPLATE_TYPES: [&str; 10] =
     ["container", "script", "containerSet", "resource", "dag", "steps", "suspend", "data", "http", "plugin"];
 
+/// Those that run a pod of the user's.
+pub(crate) const POD_TYPES: [&str; 3] = ["container", "script", "containerSet"];
+
 pub(crate) struct Spec<'a> {
     pub node: Node<'a>,
     /// Workflows call its templates, and may bring arguments, volumes and tolerations of their own.

@@ -9,6 +9,8 @@ use crate::document::{Arena, Lookup, Node};
 /// Stands for a tag in embedded YAML, where the braces would open a map.
 const STAND_IN: &str = "$(argo.unknown)";
 
+const NODE_BYTES: usize = 64;
+
 /// By name. A parameter whose value is not known is left out.
 pub(super) type Parameters<'a> = BTreeMap<&'a str, Node<'a>>;
 
@@ -38,7 +40,7 @@ pub(super) struct Scope<'s, 'a> {
     pub arena: Arena<'a>,
     pub workflow: &'s Parameters<'a>,
     pub inputs: &'s Parameters<'a>,
-    /// In nodes and bytes. A template is copied for each call, and a value may be passed on twice at each.
+    /// In bytes. A template is copied for each call, and a value may be passed on twice at each.
     pub budget: &'s Cell<usize>,
 }
 
@@ -60,7 +62,7 @@ impl<'a> Scope<'_, 'a> {
     /// A string that is one parameter stands where that one's value is written, since that is the line to edit.
     pub fn fill(self, node: Node<'a>) -> Node<'a> {
         let (arena, text) = (self.arena, node.str().unwrap_or_default());
-        self.spend(8 + text.len());
+        self.spend(NODE_BYTES + text.len());
         if node.is_list() {
             return arena.with_items(node, node.items().map(|item| self.fill(item)));
         } else if node.is_map() {

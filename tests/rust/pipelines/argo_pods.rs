@@ -66,7 +66,7 @@ fn the_nearest_selector_is_taken_whole() {
                 "templates: {0: {nodeSelector: {pool: none}}}",
                 "error capacity/no-matching-node, error capacity/no-matching-node",
             ),
-            ("{nodeSelector: {pool: none}, templates: {0: {nodeSelector: {kubernetes.io/hostname: gpu-1}}}}", ""),
+            ("{nodeSelector: {pool: none}, templates: {0: {nodeSelector: {pool: gpu}}}}", ""),
         ],
     );
 }

@@ -7,12 +7,14 @@ mod roles;
 mod site_kinds;
 mod stages;
 
-use crate::support::{Checked, Site, check, example, with_spec};
+use willrun::{CheckOptions, Source};
+
+use crate::support::{Checked, Site, example, with_spec};
 
 const TWO_GPUS: &str = "
 apiVersion: v1
 kind: Node
-metadata: {name: gpu-1}
+metadata: {name: gpu-1, labels: {pool: gpu}}
 status: {allocatable: {cpu: '64', memory: 512Gi, pods: '110', nvidia.com/gpu: '2'}}
 ";
 
@@ -44,11 +46,14 @@ fn each_gives(site: Site, kind: &str, cases: &[(&str, &str)]) {
 
 #[test]
 fn odd_shapes_cause_no_panic() {
+    let engine = SMALL.engine().unwrap();
     for kind in ["workflow", "experiment", "appwrapper", "dynamographdeployment", "rolebasedgroup", "podcliqueset"] {
         for value in ["[]", "[[1]]", "[{}]", "{a: {}}", "7", "'{{'"] {
             let keys = "templates components roles template trialTemplate services arguments parameters";
             let fields: Vec<_> = keys.split(' ').map(|key| format!("{key}: {value}")).collect();
-            assert!(!check(job(kind, &fields.join("\n"))).report.diagnostics.is_empty(), "{kind}: {value}");
+            let text = job(kind, &fields.join("\n"));
+            let report = engine.check(&[Source::new("job.yaml", &text)], &CheckOptions::default());
+            assert!(!report.diagnostics.is_empty(), "{kind}: {value}");
         }
     }
 }

@@ -53,8 +53,8 @@ fn a_role_is_its_template_with_its_patches() {
         "rolebasedgroup",
         &[
             (
-                &patch("workerTemplatePatch", "resources: {limits: {nvidia.com/gpu: 4}}"),
-                "error accelerator/exceeds-node",
+                &patch("workerTemplatePatch", "resources: {limits: {nvidia.com/gpu: 2}}"),
+                "error capacity/gang-too-large",
             ),
             (&patch("leaderTemplatePatch", "resources: {requests: {cpu: 8}}"), "error k8s/request-above-limit"),
             ("roles: {1: {leaderWorkerPattern: {size: 3}}}", "error capacity/gang-too-large"),

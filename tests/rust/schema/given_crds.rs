@@ -77,7 +77,7 @@ fn an_unknown_operator_may_read_a_wide_number() {
 }
 
 #[test]
-fn only_a_sure_pod_template_gets_the_pod_rules() {
+fn only_a_sure_pod_template_gives_errors() {
     let with_pod_fields = |fields: &[&str]| {
         let fields: String =
             fields.iter().map(|name| format!("{name}: {{x-kubernetes-preserve-unknown-fields: true}}, ")).collect();
@@ -90,7 +90,7 @@ fn only_a_sure_pod_template_gets_the_pod_rules() {
             "{metadata: {labels: {team: a b}}, spec: {containers: [{name: a, image: 'a:1', resources: {requests: {cpu: 1}}}]}}",
         )
     };
-    with_pod_fields(&["containers", "volumes"]).is_clean();
+    with_pod_fields(&["containers", "volumes"]).gives(&["warning label/syntax spec.metadata.labels.team"]);
     with_pod_fields(&["containers", "initContainers", "volumes", "restartPolicy", "hostPID", "dnsPolicy"])
         .gives(&["error label/syntax spec.metadata.labels.team"]);
 }
