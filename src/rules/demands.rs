@@ -27,7 +27,11 @@ pub(super) fn exactly_one<'s>(server: &'s mut Server, parent: Option<Node>, keys
         return only_one(server, parent, keys);
     }
     let choices = or_list(keys.iter().map(|key| quote(key)));
-    let name = if holder.key().is_empty() { "This".to_owned() } else { quote(holder.key()) };
+    let name = match holder.key() {
+        "" if holder.has("kind") => "The object".to_owned(),
+        "" => "This item".to_owned(),
+        key => quote(key),
+    };
     Some(server.refuse(holder, format_args!("{name} has no {choices}")).help("Add one of them"))
 }
 

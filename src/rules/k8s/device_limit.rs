@@ -27,11 +27,16 @@ rule! {
 }
 
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
-    if group.is_partial {
-        return;
-    }
     let server = &mut Server::of_pod(cx, report);
-    group.pod.containers.iter().for_each(|container| check_container(container, server));
+    for container in &group.pod.containers {
+        // The unknown half may add a limit, but does not change one that is stated.
+        let has_limits = || {
+            container.requests.iter().all(|it| can_be_overcommitted(it.name) || container.limits.get(it.name).is_some())
+        };
+        if !group.is_partial || has_limits() {
+            check_container(container, server);
+        }
+    }
 }
 
 pub(super) fn check_container(container: &Container, server: &mut Server) {

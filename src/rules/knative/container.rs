@@ -1,6 +1,6 @@
-use super::{WITH_PODS, each_group};
+use super::{REFUSED, WITH_PODS, each_group};
 use crate::document::Lookup;
-use crate::kube::Phase;
+use crate::kube::{Kind, Phase};
 use crate::rules::demands::variables_named;
 use crate::rules::k8s::server::Server;
 use crate::rules::{Context, Reporter};
@@ -30,6 +30,11 @@ const PROXY_PORTS: [i64; 6] = [8008, 8012, 8013, 8022, 9090, 9091];
 const RESERVED: [&str; 4] = ["K_SERVICE", "K_CONFIGURATION", "K_REVISION", "PORT"];
 
 fn check(cx: &Context, report: &mut Reporter) {
+    if cx.object.is(Kind::KnativeService) {
+        let server = &mut Server::of_operator(REFUSED, cx, report);
+        let spec = server.field(cx.object.root, "spec").required().valid();
+        server.field(spec, "template").required();
+    }
     each_group(cx, report, |group, server| {
         check_ports(group, server);
         let is_alone = group.pod.regular_containers().count() == 1;
@@ -51,7 +56,7 @@ fn check_ports(group: &Group, server: &mut Server) {
     let mut ports = group.pod.regular_containers().flat_map(|container| container.get("ports").items());
     let Some(port) = ports.next() else {
         // KServe and a runtime out of view may add the port.
-        let is_own = server.cx.object.spec().has("template");
+        let is_own = server.cx.object.is(Kind::KnativeService);
         if let Some(list) = group.pod.get("containers").filter(|list| is_own && list.items().len() > 1) {
             server
                 .refuse(list, "There are several containers, and none has a port")

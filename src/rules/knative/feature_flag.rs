@@ -42,7 +42,10 @@ const VOLUME_SOURCES: [&str; 5] = ["persistentVolumeClaim", "hostPath", "csi", "
 fn check(cx: &Context, report: &mut Reporter) {
     each_group(cx, report, |group, server| {
         let pod = &group.pod;
-        let fields = POD_FIELDS.iter().filter_map(|key| set_field(pod.spec, key)).filter(|it| it.bool() != Some(false));
+        let fields = POD_FIELDS
+            .iter()
+            .filter_map(|key| set_field(pod.spec, key))
+            .filter(|it| it.bool() != Some(false) && !(it.is_map() && it.entries().is_empty()));
         let sources = VOLUME_SOURCES.iter().filter_map(|key| pod.get("volumes").items().find_map(|it| it.get(key)));
         let mut variables = pod.containers.iter().flat_map(|container| container.get("env").items());
         let reference = variables.find_map(|variable| variable.at(&["valueFrom", "fieldRef"]));

@@ -1,6 +1,7 @@
-use super::{REFUSED, SERVICE};
+use super::{REFUSED, SERVICE, may_be_older};
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
+use crate::rules::demands::set_field;
 use crate::rules::k8s::server::Server;
 use crate::rules::{Context, Reporter};
 use crate::workload::ray::named;
@@ -75,9 +76,14 @@ fn check_beside(main: Node, component: Node, server: &mut Server) {
             .refuse_field(rival, "name", format_args!("This container and {key} both say what the component runs"))
             .help(format!("Move the container's fields into {key}, or remove {key}"));
     }
-    if main.key() != "art"
-        && server.cx.object.spec().at(&["predictor", main.key()]).is_some_and(|own| own.path() == main.path())
+    // Only the stable predictor is held to this.
+    let (cx, name) = (server.cx, set_field(main, "name"));
+    if let Some(name) =
+        name.filter(|_| cx.object.spec().get("predictor").is_some_and(|it| it.path() == component.path()))
     {
-        server.field(main, "name").unless_empty().forbidden(&format!("in {key}"));
+        server
+            .refuse_key(name, format_args!("`name` is not allowed in {key}"))
+            .help("Remove it; the server's own option, such as `--model_name`, names the model")
+            .warning_if(may_be_older(cx));
     }
 }

@@ -14,7 +14,8 @@ mod runtime_priority;
 mod scaling;
 mod storage;
 
-use crate::kube::Kind;
+use super::Context;
+use crate::kube::{Kind, Operator};
 
 pub(super) static RULES: &[&super::Rule] = &[
     &name::RULE,
@@ -37,3 +38,11 @@ const LLM_SERVICE: &[Kind] = &[Kind::LlmInferenceService];
 const RUNTIMES: &[Kind] = &crate::workload::serving::kserve::RUNTIME_KINDS;
 const REFUSED: &str = "KServe's webhook refuses it";
 const NO_PODS: &str = "KServe starts no pods for it";
+
+/// For a refusal that older releases lack. In our webhook, the installed KServe's own webhook has the last word.
+fn may_be_older(cx: &Context) -> bool {
+    match cx.facts.cluster.release_of(Operator::KServe) {
+        Some(installed) => Some(installed) < Operator::KServe.followed(),
+        None => cx.request.admission.is_some(),
+    }
+}

@@ -29,6 +29,7 @@ rule! {
 }
 
 const AUTOSCALER: &str = "serving.kserve.io/autoscalerClass";
+const MOST_GPU_TYPES: usize = 64;
 const SIZES: [&str; 2] = ["tensorParallelSize", "pipelineParallelSize"];
 
 fn check_service(cx: &Context, report: &mut Reporter) {
@@ -75,8 +76,10 @@ fn check_parts(worker_spec: Node, containers: [Option<Node>; 2], annotations: Op
             .refuse(name, format_args!("{} is set by KServe when there is a `workerSpec`", name.describe()))
             .help("Remove it, and set `tensorParallelSize` or `pipelineParallelSize` in `workerSpec`");
     }
-    let known: Vec<_> =
-        [CPU, MEMORY, EPHEMERAL_STORAGE, "storage"].into_iter().chain(gpu_types(annotations).take(64)).collect();
+    let known: Vec<_> = [CPU, MEMORY, EPHEMERAL_STORAGE, "storage"]
+        .into_iter()
+        .chain(gpu_types(annotations).take(MOST_GPU_TYPES))
+        .collect();
     for resources in containers.map(|container| container.get("resources")) {
         let mut amounts = resources.get("limits").entries().chain(resources.get("requests").entries());
         if let Some(amount) = amounts.find(|amount| !known.contains(&amount.key())) {
@@ -94,8 +97,9 @@ fn check_gpus(workload: &Workload, worker_spec: Node, containers: [Option<Node>;
     // The head comes first, and its workers next.
     let groups = workload.groups.iter().take(2).enumerate().filter(|(at, group)| *at == 0 || group.role == "worker");
     let gpus_of = |group: &workload::Group| {
-        let gpus = GPU_TYPES.iter().filter_map(|name| group.main_container()?.requests.get(name));
-        gpus.map(|amount| u64::try_from(amount.quantity.ceil()).unwrap_or(0)).max().unwrap_or(0)
+        let types = gpu_types(workload.object.metadata().get("annotations")).take(MOST_GPU_TYPES);
+        let mut amounts = types.filter_map(|name| group.main_container()?.requests.get(name));
+        amounts.find(|it| it.quantity.is_positive()).and_then(|it| u64::try_from(it.quantity.ceil()).ok()).unwrap_or(0)
     };
     let (mut given, mut is_sure) = (0_u64, true);
     for (at, group) in groups {

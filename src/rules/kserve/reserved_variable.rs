@@ -1,6 +1,5 @@
-use super::{REFUSED, RUNTIMES, SERVICE};
+use super::{REFUSED, RUNTIMES, SERVICE, may_be_older};
 use crate::document::{Lookup, Node};
-use crate::kube::Operator;
 use crate::rules::demands::variables_named;
 use crate::rules::k8s::server::Server;
 use crate::rules::{Context, Reporter};
@@ -53,11 +52,11 @@ fn check_pods(holder: Option<Node>, server: &mut Server) {
 }
 
 fn check_container(container: Node, server: &mut Server) {
-    let installed = server.cx.facts.cluster.release_of(Operator::KServe);
+    let is_in_doubt = may_be_older(server.cx);
     for name in variables_named(container, &["PYTHONPATH"]) {
         server
             .refuse(name, "A container sets `PYTHONPATH`")
             .help("Set it in the image, or in the container's command")
-            .warning_if(installed.is_some() && installed < Operator::KServe.followed());
+            .warning_if(is_in_doubt);
     }
 }

@@ -1,9 +1,9 @@
-use super::{REFUSED, RUNTIMES};
+use super::{REFUSED, RUNTIMES, may_be_older};
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
 use crate::rules::k8s::server::Server;
 use crate::rules::{Context, Reporter};
-use crate::workload::serving::kserve::Runtime;
+use crate::workload::serving::kserve::{MOST_RUNTIMES, Runtime};
 
 rule! {
     /// A runtime's `priority` for a format does not tell KServe which runtime to choose.
@@ -43,12 +43,16 @@ fn check(cx: &Context, report: &mut Reporter) {
             offers(runtime).find(|offer| offer.1 == name).filter(|it| it.2.int() != priority.int())
         {
             let fault = format!("{} has the priorities {} and {}", quote(name), first.describe(), priority.describe());
-            server.refuse(priority, fault).related(first, "the other one").help("Give all its versions the same");
+            server
+                .refuse(priority, fault)
+                .related(first, "the other one")
+                .help("Give all its versions the same")
+                .warning_if(may_be_older(cx));
         }
     }
     let Some(kind) = cx.object.kind.filter(|_| offers(runtime).next().is_some()) else { return };
     // A runtime in another file may be meant for another cluster, or be another release of this one.
-    for listed in cx.facts.all(kind, cx.object.root).filter(|listed| !listed.is_in_other_file) {
+    for listed in cx.facts.all(kind, cx.object.root).take(MOST_RUNTIMES).filter(|listed| !listed.is_in_other_file) {
         let (other, its_name) =
             (Runtime::of(listed.root), listed.root.at(&["metadata", "name"]).map_or("", Node::text));
         let is_spoken =

@@ -9,7 +9,8 @@ rule! {
     /// A KubeAI Model breaks a rule of its CRD.
     ///
     /// Its name has up to 40 characters. Its `url` has a scheme that KubeAI knows; `gs://` and `oss://` need a `cacheProfile`,
-    /// which `pvc://` and `ollama://` cannot have. Only vLLM takes adapters.
+    /// which `pvc://` and `ollama://` cannot have. Only vLLM takes adapters. `maxReplicas` needs a
+    /// `minReplicas`.
     ///
     /// ```yaml fails Model
     /// url: acme/chat
@@ -32,6 +33,10 @@ fn check(cx: &Context, report: &mut Reporter) {
     let (spec, server) = (cx.object.spec(), &mut Server::of_object(cx, report));
     server.field(cx.object.metadata(), "name").no_longer_than(40);
     in_order(server, spec.get("minReplicas"), spec.get("maxReplicas"));
+    // The rule that compares the two cannot be evaluated without it.
+    if spec.has("maxReplicas") {
+        server.field(spec, "minReplicas").required();
+    }
     match (scheme_of(spec, &SCHEMES, server), spec.has("cacheProfile")) {
         (Some(0 | 1), false) => server.field(spec, "url").fail(&"is read only through a cache", "Set `cacheProfile`"),
         (Some(4..), true) => server.field(spec, "cacheProfile").forbidden("with this `url`"),

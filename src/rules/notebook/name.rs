@@ -33,6 +33,11 @@ fn check(cx: &Context, report: &mut Reporter) {
         DerivedName { what: "its Service", suffix: "", shape: Shape::Dns1035Label, outcome: "it cannot be reached" };
     if service.check(cx, report).is_none() {
         let (what, outcome) = ("the revision label of its pod", "its pod can never be created");
-        DerivedName { what, suffix: "-0123456789", shape: Shape::LabelWord, outcome }.check(cx, report);
+        let label = DerivedName { what, suffix: "-0123456789", shape: Shape::LabelWord, outcome };
+        if let Some(finding) = label.check(cx, report)
+            && cx.object.stored_name().len() + label.suffix.len() == Shape::LabelWord.longest() + 1
+        {
+            finding.doubt("unless the hash happens to be shorter");
+        }
     }
 }

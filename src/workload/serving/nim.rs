@@ -78,7 +78,9 @@ fn add_service<'a>(workload: &mut Workload<'a>, name: Option<&'a str>, spec: Nod
 }
 
 fn server<'a>(arena: Arena<'a>, spec: Node<'a>) -> Draft<'a> {
-    let server = with_image(container_fields(arena, spec, "nim")).edit(&["resources"], |it| it.remove("claims"));
+    // The `spec` is no container, so the form must not write a container's fields into it.
+    let fields = container_fields(arena, spec, "nim").node.entries().map(|entry| (entry.key(), entry));
+    let server = with_image(Draft::new(arena, arena.map(spec, fields))).edit(&["resources"], |it| it.remove("claims"));
     // Without a startup probe of its own it gets the operator's, which holds the others back for a time unknown to us.
     let has_own_start = spec.at(&["startupProbe", "probe"]).is_some();
     PROBES.iter().fold(server, |server, &key| match spec.at(&[key, "probe"]) {

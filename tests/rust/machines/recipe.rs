@@ -190,7 +190,8 @@ fn every_example_fits_on_its_cluster() {
     for entry in std::fs::read_dir(project_path("examples/jobs")).unwrap() {
         let job = std::fs::read_to_string(entry.unwrap().path()).unwrap();
         let plan = Site::default().plan(&job);
-        if !plan.is_null() && plan["kind"] != "DaemonSet" {
+        // These need no nodes of the cluster's for themselves.
+        if !plan.is_null() && ["DaemonSet", "ServingRuntime", "Workspace"].iter().all(|kind| plan["kind"] != *kind) {
             groups_for(&job);
         }
     }

@@ -75,13 +75,14 @@ fn a_misspelt_kind_is_named() {
 #[test]
 fn other_projects_kinds_are_skipped() {
     for (api_version, kind) in [
-        ("serving.knative.dev/v1", "Service"),
+        ("example.com/v1", "Service"),
         ("apps.kruise.io/v1beta1", "StatefulSet"),
         ("scheduling.x-k8s.io/v1alpha1", "PodGroup"),
         ("scheduling.k8s.io/v1alpha2", "PodGroup"),
         ("scheduling.run.ai/v2", "Queue"),
         ("batch.volcano.sh/v1alpha1", "CronJob"),
-        ("kubeflow.org/v1", "Notebook"),
+        ("kubeflow.org/v1", "Profile"),
+        ("argoproj.io/v1alpha1", "Experiment"),
         ("v1", "Config"),
         ("v1", "PersistentVolume"),
     ] {

@@ -71,6 +71,7 @@ fn without_its_runtime_only_what_that_cannot_fix_is_an_error() {
         model: {runtime: elsewhere, volumeMounts: [{name: data, mountPath: /data}]} => clean
         model: {readinessProbe: {initialDelaySeconds: 60}} => clean
         model: {resources: {requests: {nvidia.com/gpu: 1}, limits: {nvidia.com/gpu: null}}} => clean
+        model: {resources: {requests: {nvidia.com/gpu: 2}}} => error k8s/device-without-limit
         model: {resources: {requests: {cpu: 8}}} => error k8s/request-above-limit
         model: {resources: {limits: {nvidia.com/gpu: 8}}} => error accelerator/exceeds-node
         model: {resources: {requests: {cpu: 200}, limits: {cpu: 200}}} => error capacity/pod-too-large
@@ -103,6 +104,7 @@ fn the_webhooks_refusals() {
         predictor: {sklearn: {}} => warning kserve/implementation
         predictor: {containers: [{name: kserve-container, image: 'a:1'}]} => error kserve/implementation
         predictor: {model: {name: ''}} => clean
+        predictor: {model: null, containers: [{image: 'a:1'}]} => clean
         transformer: {minReplicas: 1} => error kserve/implementation
         predictor: {minReplicas: -1} => error kserve/scaling
         predictor: {containerConcurrency: -1} => error kserve/scaling

@@ -35,6 +35,7 @@ fn kubeai() {
         {resourceProfile: 'nvidia-gpu-l4:8', args: [-tp, '8']} => error accelerator/exceeds-node
         {resourceProfile: 'ours:1', args: [-tp, '8']} => clean
         resourceProfile: null => error kubeai/resource-profile
+        minReplicas: null => error kubeai/model
         minReplicas: 5 => error kubeai/model
         url: 'gs://a/b' => error kubeai/model
         {url: 'pvc://a', cacheProfile: efs} => error kubeai/model
@@ -90,6 +91,7 @@ fn knative() {
         ",
     );
     assert_table("service", "traffic: [{percent: 50, tag: a}, {percent: 50, tag: a}] => error knative/traffic");
+    assert_table("service", "template: null => error knative/container");
     let service = example("jobs/service.yaml");
     check(annotated(&service, "autoscaling.knative.dev/minScale: '1'")).says("Move it to");
     assert_eq!(

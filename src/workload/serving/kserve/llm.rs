@@ -80,9 +80,10 @@ impl<'a> Part<'a> {
         let workers = self.group(worker, "worker", Replicas::fixed(each, origin));
         let first = workload.groups.len();
         add_multi_node(workload, leader.owned_by(Owner::StatefulSet), workers.owned_by(Owner::StatefulSet));
-        // Under the preset, each pod holds whole copies of the model, and shares no GPU with the others.
+        // Under the preset for data parallelism, each pod holds whole copies of the model, and shares no GPU with the others.
         for (id, group) in workload.groups.iter_mut().enumerate().skip(first) {
-            if group.main_container().is_some_and(|main| is_presets(main.get("command"))) {
+            if self.size("data").is_some() && group.main_container().is_some_and(|main| is_presets(main.get("command")))
+            {
                 *group = group.clone().in_team(id, 1);
             }
         }
@@ -104,15 +105,17 @@ impl<'a> Part<'a> {
         over_unknown_base(Group::new(role, self.node, template(pod, self.node), replicas).with_main_container(MAIN))
     }
 
-    /// The preset's command, as far as it says how many GPUs are needed. No preset ships for a pipeline.
+    /// The preset's command, as far as it says how many GPUs are needed.
     fn with_command(self, main: Draft<'a>) -> Draft<'a> {
-        if main.node.has("command") || !self.knows_all || self.size("pipeline").is_some() {
+        if main.node.has("command") || !self.knows_all {
             return main;
         }
         let arena = self.arena;
         let mut command = words(arena, main.node, &["vllm", "serve", "/mnt/models"]);
         command.extend(option(arena, "tensor-parallel-size", self.size("tensor")));
-        if self.node.has("worker") {
+        if self.node.has("worker") && self.size("data").is_none() {
+            command.extend(option(arena, "pipeline-parallel-size", self.size("pipeline")));
+        } else if self.node.has("worker") {
             command.extend(option(arena, "data-parallel-size", self.size("data")));
             command.extend(option(arena, "data-parallel-size-local", self.size("dataLocal")));
             command.extend(words(arena, main.node, &["--data-parallel-address=$(LWS_LEADER_ADDRESS)"]));

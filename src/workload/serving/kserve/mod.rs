@@ -11,7 +11,7 @@ pub(crate) use llm::base_config;
 pub(crate) use model::{FRAMEWORKS, Model};
 pub(crate) use multi_node::{GPU_TYPES, gpu_types, parallel_size};
 pub(crate) use placeholders::{METADATA_FIELDS, actions};
-pub(crate) use runtime::{Choice, RUNTIME_KINDS, Runtime};
+pub(crate) use runtime::{Choice, MOST_RUNTIMES, RUNTIME_KINDS, Runtime};
 pub(crate) use service::{DEFAULT_AMOUNTS, Mode, components, has_default_amounts};
 
 use super::SERVER;
@@ -36,6 +36,25 @@ pub(crate) const SERVICE: Adapter = Adapter {
         longest_name: "53",
         ..KSERVE.docs
     },
+    // Go writes a container's name even when it is empty.
+    filled_by_webhook: &[
+        "spec.predictor.containers.name",
+        "spec.predictor.workerSpec.containers.name",
+        "spec.transformer.containers.name",
+        "spec.explainer.containers.name",
+        "spec.canary.predictor.containers.name",
+        "spec.canary.predictor.model.name",
+        "spec.canary.predictor.sklearn.name",
+        "spec.canary.predictor.tensorflow.name",
+        "spec.canary.predictor.xgboost.name",
+        "spec.canary.predictor.pytorch.name",
+        "spec.canary.predictor.triton.name",
+        "spec.canary.predictor.onnx.name",
+        "spec.canary.predictor.huggingface.name",
+        "spec.canary.predictor.pmml.name",
+        "spec.canary.predictor.lightgbm.name",
+        "spec.canary.predictor.paddle.name",
+    ],
     is_made_by_controllers: true,
     job_labels: &[service::NAME_LABEL],
     is_chief_pod: |pod, _| pod.has("component", "predictor"),

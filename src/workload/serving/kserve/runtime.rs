@@ -12,6 +12,9 @@ use crate::workload::{Group, Owner, Replicas, Workload};
 /// In the order in which KServe looks.
 pub(crate) const RUNTIME_KINDS: [Kind; 2] = [Kind::ServingRuntime, Kind::ClusterServingRuntime];
 
+/// Each is loaded for every object that is compared with it.
+pub(crate) const MOST_RUNTIMES: usize = 256;
+
 /// A runtime's `spec`.
 #[derive(Clone, Copy)]
 pub(crate) struct Runtime<'a>(pub Option<Node<'a>>);
@@ -87,7 +90,10 @@ impl<'a> Choice<'a> {
         let is_complete = RUNTIME_KINDS.iter().all(|&kind| facts.cluster.is_complete(kind));
         let mut is_sure = true;
         for kind in RUNTIME_KINDS {
-            let all: Vec<_> = facts.all(kind, model.format_node()).collect();
+            let all: Vec<_> = facts.all(kind, model.format_node()).take(MOST_RUNTIMES).collect();
+            if all.len() == MOST_RUNTIMES {
+                return Self::Unknown;
+            }
             // One in a namespace that kubectl's context may choose, or one for ModelMesh, may still serve it.
             let is_unseen = facts.namespace.is_none() && facts.cluster.names(kind).count() > all.len();
             is_sure &= !is_unseen && !all.iter().any(|it| Runtime::of(it.root).get("multiModel").is_true());
