@@ -14,7 +14,7 @@ use super::variables::lead_back;
 use super::{Batch, Engine, Source, fragment};
 use crate::cluster::Facts;
 use crate::diagnostic::words::quote;
-use crate::diagnostic::{Diagnostic, LineIndex, MOST_FINDINGS, Passed, Report};
+use crate::diagnostic::{Diagnostic, GateId, LineIndex, MOST_FINDINGS, Passed, Report};
 use crate::document::template::{Filler, Guess, Layout, Trial, fill};
 use crate::document::{self, Arena, Document, Node, suspects};
 use crate::kube::Object;
@@ -284,6 +284,10 @@ impl<'f> FileCheck<'f> {
             None => (self.engine.apply_policies(object, facts, request, setting), false),
         };
         let (mut outcome, is_checked) = run(object, facts);
+        for finding in outcome.findings.iter_mut().filter(|finding| finding.gate != GateId::ApiServer) {
+            // The kind's own rule says best what is wrong with its own syntax.
+            finding.suspect.take_if(|_| finding.placeholder.as_deref().is_some_and(object.adapter().fills_placeholder));
+        }
         if !outcome.findings.is_empty() && (trial.has_derived_unknowns() || layout.is_some()) {
             let unknowns =
                 Unknowns { object, facts, layout, first: &trial, rules: &|it, facts| run(it, facts).0.findings };

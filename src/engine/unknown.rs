@@ -52,6 +52,10 @@ impl<'a> Unknowns<'_, 'a> {
                 finding.warning_if(finding.may_be_filled_in);
             }
             drop_those_near_gaps(layout, &values, &faults, findings);
+            // Such as one in a manifest that a workflow holds as text.
+            let is_filled_elsewhere = |text: &String| !(self.object.adapter().fills_placeholder)(text);
+            findings
+                .retain(|it| it.target != Target::Implied || !it.placeholder.as_ref().is_some_and(is_filled_elsewhere));
             self.try_without_optional(layout, findings);
             if layout.has_control_lines {
                 findings.iter_mut().for_each(keep_fixes_of_one_word);

@@ -29,6 +29,8 @@ pub struct Finding {
     pub(crate) is_about_absence: bool,
     /// It is about a value that an adapter has marked as unknown.
     pub(crate) is_about_unknown: bool,
+    /// The placeholder in the value that it is about.
+    pub(crate) placeholder: Option<String>,
     /// Whoever submits the object may still give what it finds missing, as with `argo submit -p`.
     pub(crate) may_be_filled_in: bool,
     /// No level in the config changes it.

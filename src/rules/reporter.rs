@@ -35,8 +35,10 @@ impl<'t> Reporter<'t> {
         let target = if node.is_map() || node.is_list() { Target::Collection } else { Target::Written };
         let finding = self.on_node(node, node.focus(), target, node.str().unwrap_or_default(), message.into());
         finding.is_about_unknown = node.is_unknown();
-        if finding.suspect.is_none() && finding.gate != GateId::Site {
-            finding.suspect = placeholder_in(node).map(Suspect::Placeholder).map(|it| (it.cause(), it.help()));
+        if let Some(text) = placeholder_in(node).filter(|_| finding.gate != GateId::Site) {
+            let suspect = Suspect::Placeholder(text);
+            finding.suspect.get_or_insert_with(|| (suspect.cause(), suspect.help()));
+            finding.placeholder = Some(text.to_owned());
         }
         finding
     }
@@ -120,6 +122,7 @@ impl<'t> Reporter<'t> {
             is_about_key: false,
             is_about_absence: false,
             is_about_unknown: false,
+            placeholder: None,
             may_be_filled_in: false,
             keeps_severity: false,
             suspect: None,

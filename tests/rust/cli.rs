@@ -194,12 +194,12 @@ fn a_kustomize_patch_is_checked_only_when_it_is_named() {
         ("other/more.yaml", patch),
     ]);
     let report = folder.run("check . --format json").json();
-    let files_with = |rule: &str| -> Vec<_> {
-        let findings = report["diagnostics"].as_array().unwrap().iter().filter(|finding| finding["rule"] == rule);
-        findings.map(|finding| finding["file"].as_str().unwrap()).collect()
-    };
-    assert_eq!(files_with("yaml/template"), ["common/more.yaml", "gpu/more.yaml"]);
-    assert_eq!(files_with("k8s/missing-template"), ["other/more.yaml"]);
+    let patches = report["passedOver"].as_array().unwrap().iter().filter(|passed| passed["what"] == "patch");
+    let mut files: Vec<_> = patches.map(|passed| passed["file"].as_str().unwrap()).collect();
+    files.sort_unstable();
+    assert_eq!(files, ["common/more.yaml", "gpu/more.yaml", "other/more.yaml"]);
+    assert_eq!(report["summary"]["errors"], 0);
     let named = folder.run("check gpu/more.yaml gpu/kustomization.yaml --format json").json();
     assert_eq!(named["summary"]["infos"], 0);
+    assert_ne!(named["summary"]["errors"], 0);
 }

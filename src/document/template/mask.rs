@@ -140,6 +140,13 @@ impl<'t> Masker<'t> {
                 self.blank(at, end);
             } else if self.mask_control_line(content, at, indent, block_scalar_parent.is_some()) {
                 self.blank(at, end);
+                if block_scalar_parent.is_some() {
+                    // A line of spaces would set a block scalar's indentation. Lines are counted in the user's text.
+                    self.bytes[start..end].fill(b'\n');
+                }
+            } else if let Some((head, indent)) = lines_after_head(content) {
+                self.blank(at + head, end);
+                indent.inspect(|&indent| self.add_gap(at + content.len(), indent));
             } else {
                 self.mask_values(content, at);
                 block_scalar_parent = opens_block_scalar(content).then(|| indent + dashes(content, true));
@@ -222,7 +229,7 @@ impl<'t> Masker<'t> {
         for line in self.bytes[..at].rsplit(|&byte| byte == b'\n').take(MOST_LINES_UP) {
             let start = end - line.len();
             end = start.saturating_sub(1);
-            let content = self.original[start..start + line.len()].trim_ascii();
+            let content = self.original[start..start + line.trim_ascii_end().len()].trim_ascii();
             let column = line.len() - line.trim_ascii_start().len();
             if line.trim_ascii().is_empty() || content.starts_with('#') || column > indent {
                 continue;
@@ -291,6 +298,17 @@ fn long_statement(rest: &str, line: &str) -> Option<usize> {
         _ => return None,
     };
     Some(rest[..rest.floor_char_boundary(LONGEST_STATEMENT)].find(close)? + close.len())
+}
+
+/// For a key or a dash whose value is on the lines below: its length, and the indentation of what the line's tag puts
+/// there. Such lines are `labels: {{ labels | nindent 4 }}` and `- {{- if .Key }}`.
+fn lines_after_head(content: &str) -> Option<(usize, Option<usize>)> {
+    let tag = placeholders(content).next().filter(|tag| tag.range.end == content.len())?;
+    let head = content[..tag.range.start].trim_end();
+    let indent = stated_indent(tag.inner).filter(|_| tag.inner.contains("nindent"));
+    let is_below =
+        if head == "-" { statement(&tag) == Statement::Open } else { head.ends_with(':') && indent.is_some() };
+    is_below.then_some((head.len(), indent))
 }
 
 /// The 8 of `| nindent 8` and of `| indent(8)`.

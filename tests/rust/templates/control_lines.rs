@@ -54,6 +54,23 @@ fn unknown_labels_cure_no_fault_in_a_container() {
 }
 
 #[test]
+fn a_tag_may_follow_a_key_or_a_dash_or_stand_in_a_script() {
+    for change in [
+        ("  labels:\n", "  labels: {{ .Labels | nindent 4 }}\n"),
+        (
+            "      containers:\n",
+            "      tolerations:\n      - {{- if .Key }}\n        key: a\n{{- end }}\n        operator: Exists\n      containers:\n",
+        ),
+        (
+            "        resources:\n",
+            "        args:\n        - |\n{% if a_very_long_condition %}\n          run\n{% endif %}\n        resources:\n",
+        ),
+    ] {
+        found(&job(&[change, ("gpu: 4", "gpu: 8")])).gives(&[TOO_MANY_GPUS]).underlines("8");
+    }
+}
+
+#[test]
 fn comments_and_assignments_write_nothing() {
     let head = "{# Made by\n   the launcher #}\n{% set pods = [\n  1, 2] %}\n{{/* one line */}}\n";
     assert_eq!(rules(&found(&format!("{head}{}", job(&[("name: main", "name: Main")])))), ["k8s/invalid-container"]);
