@@ -18,7 +18,12 @@ TABLES = Path(__file__).resolve().parents[2] / "data" / "options"
 # For each program: the files that declare options, and those whose fields may give an option its type.
 SOURCES = {
     "vllm": (
-        ["engine/arg_utils.py", "entrypoints/**/cli_args.py", "entrypoints/**/api_server.py", "entrypoints/cli/serve.py"],
+        [
+            "engine/arg_utils.py",
+            "entrypoints/**/cli_args.py",
+            "entrypoints/**/api_server.py",
+            "entrypoints/cli/serve.py",
+        ],
         ["config.py", "config/*.py"],
     ),
     "sglang": (["srt/server_args.py", "srt/arg_groups/fields/*.py"], []),
