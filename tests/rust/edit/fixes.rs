@@ -1,7 +1,9 @@
-//! However a job is written, its fixes touch their own values alone, and keep every comment.
+//! However a job is written, its fixes and the form's changes touch their own values alone, and keep every comment.
 
 use fastrand::Rng;
 use serde_json::{Value as Json, json};
+use willrun::diagnostic::Fix;
+use willrun::editor::form::{self, Change, FieldId, FieldKind, Subject};
 use willrun::engine::{Batch, Fixes};
 use willrun::{CheckOptions, Engine, Source, document};
 
@@ -115,6 +117,35 @@ fn a_move_is_offered_only_if_it_loses_nothing() {
         }
     }
     assert!(moved > CASES / 2, "only {moved} moves were offered");
+}
+
+#[test]
+fn the_form_changes_one_field_and_keeps_every_comment() {
+    let (engine, mut changed) = (Site::default().engine().unwrap(), 0);
+    for seed in 0..CASES {
+        let rng = &mut Rng::with_seed(seed);
+        let mut tree = job();
+        let before = printer::print_in_every_style(rng, &tree, seed % 3 == 0);
+        let (container, text) = (&mut tree["spec"]["containers"][0], printer::string(rng));
+        let (kind, value) = match rng.bool() {
+            true => (FieldKind::EnvValue, Some(text.to_owned())),
+            false => (FieldKind::EnvName, None),
+        };
+        match value {
+            Some(_) => container["env"][0]["value"] = json!(text),
+            None => drop(container["env"].as_array_mut().unwrap().remove(0)),
+        }
+        let change = Change { job: 0, field: FieldId::new(kind, 0), value };
+        let Ok(edits) = form::change(&engine, Source::new("job.yaml", &before), Subject::Jobs, &change) else {
+            continue;
+        };
+        let after = fixes::apply(&before, &Fix { title: String::new(), safe: true, edits });
+        let account = format!("seed {seed}\n{before}\n=== became ===\n{after}");
+        assert_eq!(yaml(&after), tree, "{account}");
+        assert_eq!(comments(&after), comments(&before), "{account}");
+        changed += 1;
+    }
+    assert!(changed > CASES * 2 / 3, "only {changed} changes were made");
 }
 
 const LIMITS: &str = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers:\n  - name: a\n    image: a:1\n    resources:\n      limits:\n";
