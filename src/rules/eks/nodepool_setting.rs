@@ -79,7 +79,6 @@ fn check(cx: &Context, report: &mut Reporter) {
 }
 
 fn check_budget(budget: Node, report: &mut Reporter) {
-    let is_number = |digits: &str| !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit());
     let is_share = |text: &str| match text.strip_suffix('%') {
         Some(percent) => percent == "100" || (is_number(percent) && percent.len() <= 2),
         None => is_number(text),
@@ -90,20 +89,21 @@ fn check_budget(budget: Node, report: &mut Reporter) {
         is_number(hours) && (rest.strip_suffix('m').is_some_and(is_number) || (rest.is_empty() && !text.is_empty()))
     };
     let is_schedule = |text: &str| text.starts_with('@') || text.split_whitespace().count() >= 5;
-    let fields: [(_, &dyn Fn(&str) -> bool, _); 3] = [
-        ("nodes", &is_share, "Write a count such as \"5\", or a share up to `100%`"),
-        ("duration", &is_in_minutes, "Write hours and minutes, such as `8h` or `1h30m`"),
-        ("schedule", &is_schedule, "Write five cron fields, or a word such as `@daily`"),
-    ];
-    for (key, is_valid, help) in fields {
+    let mut check = |key: &str, is_valid: &dyn Fn(&str) -> bool, help: &str| {
         if let Some(field) = budget.get(key).filter(|field| field.str().is_some_and(|text| !is_valid(text))) {
             report.at(field, format!("A budget's `{key}` cannot be {}, {NO_NODES}", field.describe())).help(help);
         }
-    }
+    };
+    check("nodes", &is_share, "Write a count such as \"5\", or a share up to `100%`");
+    check("duration", &is_in_minutes, "Write hours and minutes, such as `8h` or `1h30m`");
+    check("schedule", &is_schedule, "Write five cron fields, or a word such as `@daily`");
+}
+
+fn is_number(digits: &str) -> bool {
+    !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit())
 }
 
 fn is_duration(node: Node) -> bool {
     const UNITS: [char; 3] = ['h', 'm', 's'];
-    let is_number = |digits: &str| !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit());
     node.text().strip_suffix(UNITS).is_some_and(|rest| rest.split(UNITS).all(is_number))
 }
