@@ -16,9 +16,9 @@ pub(crate) type Variables = BTreeMap<String, String>;
 pub(crate) enum Filler {
     /// Any placeholder that is just a variable's name is filled. A default is not taken: something else may set it.
     Any,
-    /// Only `${NAME}` is filled. `${NAME:=default}` takes its default if the variable is unset or empty.
-    #[allow(dead_code, reason = "for `postBuild.substitute`")]
-    Flux,
+    /// Only `${NAME}` is filled. `${NAME:=default}` takes its default if the variable is empty, or if it is unset and
+    /// nothing else can set it.
+    Flux { takes_defaults: bool },
 }
 
 pub(crate) struct Filled {
@@ -59,11 +59,12 @@ pub(crate) fn fill(text: &str, variables: &Variables, filler: Filler) -> Option<
 
 fn value_of<'v>(found: &Placeholder<'v>, text: &str, variables: &'v Variables, filler: Filler) -> Option<&'v str> {
     let (value, default) = (variables.get(found.name()).map(String::as_str), found.default().map(|(_, it)| it));
+    let given = value.map(|value| default.filter(|_| value.is_empty()).unwrap_or(value));
     match (filler, found.style) {
-        (Filler::Flux, Style::Dollar) if text[found.range.clone()].starts_with("${") => {
-            value.filter(|value| !value.is_empty()).or(default).or(value)
+        (Filler::Flux { takes_defaults }, Style::Dollar) if text[found.range.clone()].starts_with("${") => {
+            if value.is_some() { given } else { default.filter(|_| takes_defaults) }
         }
-        (Filler::Any, Style::Dollar) => value.map(|value| default.filter(|_| value.is_empty()).unwrap_or(value)),
+        (Filler::Any, Style::Dollar) => given,
         (Filler::Any, Style::Expression | Style::Marked) => value,
         _ => None,
     }

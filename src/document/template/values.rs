@@ -27,7 +27,7 @@ pub(super) enum Purpose {
     /// The `env` of a container, or an item of it.
     Variables,
     VariableValue,
-    /// It names an entry of a Secret or a ConfigMap.
+    /// It names a Secret or a ConfigMap, or an entry of one. People mix the two up, and write `name: HF_TOKEN`.
     KeyReference,
     /// It is in capitals by custom: a variable's name, a Secret's key, a capability.
     Identifier,
@@ -42,8 +42,9 @@ impl Purpose {
             (Self::Variables, _) => Self::VariableValue,
             (_, "command" | "args" | "entrypoint" | "subPathExpr" | "data" | "stringData") => Self::Command,
             (_, "env" | "envVars") => Self::Variables,
-            (_, "secretKeyRef" | "configMapKeyRef" | "items") => Self::KeyReference,
+            (_, "secretKeyRef" | "configMapKeyRef" | "secretRef" | "items") => Self::KeyReference,
             (Self::KeyReference, "key") | (_, "prefix" | "capabilities") => Self::Identifier,
+            (Self::KeyReference, "name") | (_, "secretName") => Self::KeyReference,
             _ => Self::Field,
         }
     }
@@ -85,7 +86,7 @@ impl<'a> Placeholders<'a> {
                 let value =
                     node.get("value").str().filter(|value| value.starts_with('$') && !value.contains([':', '/']));
                 filled_by_tool.extend(names(value.unwrap_or_default()).filter(|other| *other == name));
-            } else if purpose == Purpose::Field && !node.text().contains([' ', '\n']) {
+            } else if matches!(purpose, Purpose::Field | Purpose::KeyReference) && !node.text().contains([' ', '\n']) {
                 filled_by_tool.extend(names(node.text()));
             }
         });
@@ -194,7 +195,7 @@ fn stands_for_whole(node: Node<'_>, purpose: Purpose, is_refused: bool) -> bool 
     // ko builds the Go package, and writes the image's name in its place.
     text.starts_with("ko://")
         || matches!(text, "..." | "…" | "???")
-        || (is_refused && purpose == Purpose::Field && asks_to_be_replaced(text))
+        || (is_refused && matches!(purpose, Purpose::Field | Purpose::KeyReference) && asks_to_be_replaced(text))
 }
 
 /// A word that does not say so itself is a placeholder only where it is refused, and is no likely typo.
@@ -214,7 +215,7 @@ fn word_counts(word: &Word<'_>, node: Node<'_>, purpose: Purpose, is_refused: bo
         _ => word.text == text && !matches!(text, "ALL" | "AUTO" | "NONE" | "MAX"),
     };
     is_refused
-        && purpose != Purpose::VariableValue
+        && !matches!(purpose, Purpose::VariableValue | Purpose::KeyReference)
         && !CHOICES.iter().any(|end| key.ends_with(end))
         && (word.has_several_parts() || (is_letters(word.text) && is_whole_part()))
 }

@@ -83,6 +83,7 @@ fn a_typo_in_capitals_is_still_a_typo() {
         (("Never", "NEVER"), "k8s/restart-policy"),
         (("Never", "ON_FAILURE"), "k8s/restart-policy"),
         (("name: train", "name: BERT"), "k8s/object-name"),
+        (("name: main", "name: main\n        envFrom: [{secretRef: {name: HF_TOKEN}}]"), "k8s/invalid-env"),
         (("serviceAccountName: runner", "runtimeClassName: NVIDIA"), "k8s/invalid-pod-field"),
         (("name: train", "name: GPU-test"), "k8s/object-name"),
         (("name: train", "name: my_job"), "k8s/object-name"),

@@ -11,6 +11,7 @@ pub(super) use kustomization::{Kustomization, Target};
 
 use super::render::Maker;
 use super::{Failed, Gap, Input, Job, Program, Render, Tree, Trust};
+use crate::document::template::{self, Filler};
 use copy::{Copy, FILE_PREFIX, FOLDER_PREFIX};
 
 const ORIGIN_KEY: &str = "config.kubernetes.io/origin:";
@@ -120,21 +121,9 @@ impl Variables {
         if document.contains("kustomize.toolkit.fluxcd.io/substitute: disabled") {
             return document.to_owned();
         }
-        let (mut filled, mut rest) = (String::new(), document);
-        while let Some((before, after)) = rest.split_once("${")
-            && let Some((inside, after)) = after.split_once('}')
-        {
-            let with_default = inside.split_once(":=").or_else(|| inside.split_once(":-"));
-            let name = with_default.map_or(inside, |(name, _)| name);
-            let given = self.values.iter().find(|(key, _)| key == name).map(|(_, value)| &**value);
-            let default = with_default.map(|(_, default)| default).filter(|_default| self.are_all);
-            match (before.strip_suffix('$'), given.or(default)) {
-                (None, Some(value)) => filled.extend([before, value]),
-                (escaped, _) => filled.extend([escaped.unwrap_or(before), "${", inside, "}"]),
-            }
-            rest = after;
-        }
-        filled + rest
+        let values = self.values.iter().cloned().collect();
+        let filled = template::fill(document, &values, Filler::Flux { takes_defaults: self.are_all });
+        filled.as_ref().map_or(document, |filled| &filled.text).replace("$${", "${")
     }
 }
 
