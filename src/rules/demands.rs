@@ -32,7 +32,7 @@ pub(super) fn exactly_one<'s>(server: &'s mut Server, parent: Option<Node>, keys
         "" => "This item".to_owned(),
         key => quote(key),
     };
-    Some(server.refuse(holder, format_args!("{name} has no {choices}")).help("Add one of them"))
+    Some(server.refuse_field(holder, keys.first()?, format_args!("{name} has no {choices}")).help("Add one of them"))
 }
 
 /// Refuses the first of `keys` that `parent` lacks.

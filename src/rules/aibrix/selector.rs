@@ -1,5 +1,5 @@
 use super::STORM_SERVICE;
-use crate::document::Lookup;
+use crate::document::{Lookup, Node};
 use crate::kube::{Kind, selector};
 use crate::rules::k8s::server::Server;
 use crate::rules::{Context, Reporter};
@@ -29,7 +29,9 @@ fn check_storm_service(cx: &Context, report: &mut Reporter) {
     let Some(wanted) = cx.object.spec().get("selector") else { return };
     if !selector::selects(wanted, |key| labels.get(key).map(|value| value.text())) {
         let server = &mut Server::of_operator(OUTCOME, cx, report);
-        let finding = server.refuse(wanted, "`selector` does not match the labels of `template`");
+        let is_missed = |entry: &Node| labels.get(entry.key()).is_none_or(|own| own.text() != entry.text());
+        let missed = wanted.get("matchLabels").entries().find(is_missed);
+        let finding = server.refuse(missed.unwrap_or(wanted), "`selector` does not match the labels of `template`");
         finding.help("Put the same labels in `template.metadata.labels`");
         if let Some(labels) = labels {
             finding.related(labels, "the labels");

@@ -46,9 +46,9 @@ fn check(cx: &Context, report: &mut Reporter) {
     }
     let mut names = spec.get("predictor").into_iter().chain(predictors).filter_map(|it| it.get("name"));
     no_repeats(server, "The predictor's name", &mut names);
-    let percents = list.items().filter_map(|canary| canary.get("trafficPercent"));
+    let mut percents = list.items().filter_map(|canary| canary.get("trafficPercent"));
     let total: i64 = percents.clone().filter_map(|it| it.int()).filter(|it| (0..=100).contains(it)).sum();
-    if let Some(last) = percents.last().filter(|_| total > 100) {
+    if let Some(last) = percents.next_back().filter(|_| total > 100) {
         server.refuse(last, format_args!("The canaries take {total}% of the traffic")).help("Give them 100% at most");
     }
 }

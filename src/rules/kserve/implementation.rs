@@ -38,15 +38,16 @@ fn check(cx: &Context, report: &mut Reporter) {
                     "explainer" => "`art` or `containers`",
                     _ => "`containers`",
                 };
-                // Other releases have other frameworks and explainers.
+                // Other releases have other frameworks and explainers, and the schema reports those.
                 let known = cx.facts.cluster.schemas.shape_of(&cx.object);
                 let known = known.and_then(|root| root.child("spec")?.child(component.key()));
                 let is_unknown =
                     |entry: Node| entry.is_map() && known.is_some_and(|it| it.child(entry.key()).is_none());
-                server
-                    .refuse(component, format_args!("{} has no {wanted}", quote(component.key())))
-                    .help("Say what it runs")
-                    .warning_if(component.entries().any(is_unknown));
+                if !component.entries().any(is_unknown) {
+                    server
+                        .refuse(component, format_args!("{} has no {wanted}", quote(component.key())))
+                        .help("Say what it runs");
+                }
             }
             None => {}
         }

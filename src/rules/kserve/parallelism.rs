@@ -27,9 +27,10 @@ fn check(cx: &Context, report: &mut Reporter) {
         let parallelism = part.get("parallelism");
         match ["data", "dataLocal", "pipeline"].map(|key| parallelism.get(key)) {
             [None, None, None] => {
-                if let Some(worker) = part.get("worker") {
+                if let Some((part, worker)) = part.zip(part.get("worker")) {
                     server
-                        .refuse_key(worker, "There is a `worker`, but no data or pipeline parallelism")
+                        .refuse_field(part, "parallelism", "There is a `worker`, but no data or pipeline parallelism")
+                        .related(worker, "the worker")
                         .help("Set `parallelism.pipeline`, or `data` and `dataLocal`; or remove `worker`");
                 }
             }

@@ -15,7 +15,7 @@ fn only_a_plain_mistake_is_an_error() {
         predictor: {model: {nvidia.com/gpu: 1}} => error schema/unknown-field
         predictor: {warmPool: {size: 2}} => warning schema/unknown-field
         predictor: {timeouts: {idle: 5}} => warning schema/unknown-field
-        explainer: {alibi: {type: AnchorText}} => warning kserve/implementation, warning schema/unknown-field
+        explainer: {alibi: {type: AnchorText}} => warning schema/unknown-field
         ",
     );
 }
