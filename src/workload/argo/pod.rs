@@ -123,9 +123,8 @@ fn with_volumes<'a>(pod: Draft<'a>, lists: [Option<Node<'a>>; 4], scope: Scope<'
 fn is_readable(patch: Node<'_>) -> bool {
     fn has_known_keys(node: Node<'_>) -> bool {
         let is_structure = matches!(node.key(), "containers" | "initContainers" | "resources" | "limits" | "requests");
-        !is_unknown(node.key())
-            && !(is_structure && is_unknown(node.text()))
-            && node.entries().chain(node.items()).all(has_known_keys)
+        let is_open = is_unknown(node.key()) || is_structure && is_unknown(node.text());
+        !is_open && node.entries().chain(node.items()).all(has_known_keys)
     }
     let mut containers = patch.get("containers").items().chain(patch.get("initContainers").items());
     patch.is_map()
