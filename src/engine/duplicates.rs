@@ -118,7 +118,11 @@ pub(super) fn into_diagnostic(
 ) -> Diagnostic {
     let rule = finding.id().to_owned();
     let (message, help) = match finding.suspect {
-        Some((cause, help)) if finding.severity == Severity::Error => (format!("{}: {cause}", finding.message), help),
+        Some((cause, help)) if finding.severity == Severity::Error => {
+            // An operator's rule knows more of what the value was meant to be.
+            let keeps_help = finding.placeholder.is_some() && !finding.rule.follows_api_server();
+            (format!("{}: {cause}", finding.message), if keeps_help { finding.help } else { help })
+        }
         _ => (finding.message, finding.help),
     };
     let related = finding

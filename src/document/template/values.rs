@@ -15,8 +15,10 @@ const SET_AT_RUN_TIME: &str = "HOME HOSTNAME JOB_COMPLETION_INDEX LD_LIBRARY_PAT
 const PREFIXES_SET_AT_RUN_TIME: [&str; 5] = ["KUBERNETES_", "LWS_", "OMPI_", "PET_", "VC_"];
 
 /// The ends of the keys whose value is one of a few words. There `NEVER` and `ON_FAILURE` are typos.
-const CHOICES: [&str; 12] =
-    ["olicy", "protocol", "scheme", "ype", "ode", "odes", "operator", "effect", "medium", "action", "amily", "Format"];
+const CHOICES: [&str; 13] = [
+    "olicy", "protocol", "scheme", "ype", "ode", "odes", "operator", "effect", "medium", "action", "amily", "Format",
+    "values",
+];
 
 /// What a value is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +42,9 @@ impl Purpose {
             (Self::Variables, "name") => Self::Identifier,
             (Self::Variables, "valueFrom") => Self::Field,
             (Self::Variables, _) => Self::VariableValue,
-            (_, "command" | "args" | "entrypoint" | "subPathExpr" | "data" | "stringData") => Self::Command,
+            (_, "command" | "args" | "entrypoint" | "rayStartParams" | "subPathExpr" | "data" | "stringData") => {
+                Self::Command
+            }
             (_, "env" | "envVars") => Self::Variables,
             (_, "secretKeyRef" | "configMapKeyRef" | "secretRef" | "items") => Self::KeyReference,
             (Self::KeyReference, "key") | (_, "prefix" | "capabilities") => Self::Identifier,
@@ -159,7 +163,7 @@ pub(crate) fn placeholder_in(node: Node<'_>) -> Option<&str> {
     let step =
         |purpose: Purpose, step: &Step<'_>| if let Step::Key(key) = step { purpose.of_child(key) } else { purpose };
     let purpose = node.path().steps().iter().fold(Purpose::Field, step);
-    let text = node.str().filter(|_| !purpose.is_expanded())?;
+    let text = node.str().filter(|text| !(purpose.is_expanded() && text.contains('$')))?;
     let holes = Placeholders::new(node, vec![node.focus()], |_| false).holes(node, purpose);
     let first = holes.first().filter(|_| !is_script(text, &holes) && !text.contains("$("))?;
     text.get(first.clone())
@@ -207,6 +211,7 @@ fn word_counts(word: &Word<'_>, node: Node<'_>, purpose: Purpose, is_refused: bo
         return true;
     }
     let (key, text) = (node.key(), node.text());
+    let field = if key.is_empty() { node.parent_key() } else { key };
     let is_whole_part = || match key {
         "image" => text.split(['/', ':']).any(|part| part == word.text),
         // People do name a job `BERT`, a port `HTTP` and a runtime class `NVIDIA`.
@@ -216,6 +221,6 @@ fn word_counts(word: &Word<'_>, node: Node<'_>, purpose: Purpose, is_refused: bo
     };
     is_refused
         && !matches!(purpose, Purpose::VariableValue | Purpose::KeyReference)
-        && !CHOICES.iter().any(|end| key.ends_with(end))
+        && !CHOICES.iter().any(|end| field.ends_with(end))
         && (word.has_several_parts() || (is_letters(word.text) && is_whole_part()))
 }
