@@ -163,7 +163,8 @@ pub(crate) fn placeholder_in(node: Node<'_>) -> Option<&str> {
     let step =
         |purpose: Purpose, step: &Step<'_>| if let Step::Key(key) = step { purpose.of_child(key) } else { purpose };
     let purpose = node.path().steps().iter().fold(Purpose::Field, step);
-    let text = node.str().filter(|text| !(purpose.is_expanded() && text.contains('$')))?;
+    // In a command, a shell or the operator may yet fill these.
+    let text = node.str().filter(|text| !(purpose.is_expanded() && text.contains(['$', '{'])))?;
     let holes = Placeholders::new(node, vec![node.focus()], |_| false).holes(node, purpose);
     let first = holes.first().filter(|_| !is_script(text, &holes) && !text.contains("$("))?;
     text.get(first.clone())
