@@ -18,7 +18,7 @@ const LONGEST_COMPLAINT: u64 = 1 << 16;
 impl Tools for Disk {
     fn run(&self, job: &Job) -> Result<Vec<u8>, Failed> {
         let refused = |error: io::Error| Failed::Refused(format!("it cannot be started: {}", reason(&error)));
-        let folder = tempfile::Builder::new().prefix("willrun-").tempdir().map_err(refused)?;
+        let folder = private_folder().map_err(refused)?;
         write_files(job, folder.path()).map_err(refused)?;
         let commands: &[[&str; 2]] = match job.program {
             Program::Helm => &[["helm", "template"]],
@@ -37,6 +37,14 @@ impl Tools for Disk {
     fn for_each(&self, count: usize, weight: usize, work: &(dyn Fn(usize) + Sync)) {
         parallel::for_each(count, weight, work);
     }
+}
+
+/// Values and generators' files may hold secrets.
+fn private_folder() -> io::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("willrun-").tempdir()
 }
 
 fn write_files(job: &Job, folder: &Path) -> io::Result<()> {

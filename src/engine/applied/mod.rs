@@ -143,6 +143,9 @@ impl Merged {
         } else if finding.severity == known.severity {
             finding.renders.retain(|label| !known.renders.contains(label));
             known.renders.append(&mut finding.renders);
+            if !finding.fixes.iter().any(|fix| fix.safe) {
+                known.fixes.iter_mut().for_each(|fix| fix.safe = false);
+            }
         }
     }
 }

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use super::fixes::carried_over;
 use super::unrendered::is_about_one_word;
-use crate::diagnostic::{Diagnostic, Elsewhere, LineIndex, Position, Related, Report, Severity, Span};
+use crate::diagnostic::words::printable;
+use crate::diagnostic::{Diagnostic, Elsewhere, LineIndex, Passed, Position, Related, Report, Severity, Span};
 use crate::document;
 use crate::engine::Engine;
 use crate::policy::{Level, RuleSetting, Scope, ignores_in};
-use crate::project::applied::{Origin, Place, Render, Tree, Trust, Wanted};
+use crate::project::applied::{Origin, Outline, Place, Render, Tree, Trust, Wanted};
 use crate::rules;
 
 /// Each costs a search of the templates or patches. The rest of a render's findings stay with their file alone.
@@ -37,63 +38,36 @@ impl Engine {
         let texts: Vec<_> = findings.iter().map(|it| lines.span(it.range).of(render.output.text())).collect();
         let mut by_severity: Vec<_> = findings.into_iter().zip(&texts).collect();
         by_severity.sort_by_key(|(finding, _)| std::cmp::Reverse(finding.severity));
-        let located = by_severity.into_iter().take(MOST_LOCATED).filter_map(|(finding, &text)| {
+        let (mut located, mut shared_places) = (Vec::new(), BTreeSet::new());
+        for (finding, &text) in by_severity.into_iter().take(MOST_LOCATED) {
             // One value may be printed in several places. A fix of it is safe only if all are at fault.
             let is_all_at_fault = || {
                 let bare = text.trim_matches(['"', '\'']);
                 render.output.text().matches(bare).count() <= texts.iter().filter(|it| it.contains(bare)).count()
             };
-            Some((self.locate(tree, render, &lines, finding, &is_all_at_fault)?, text.to_owned()))
-        });
-        // One value or one suffix may spoil several fields, each in its own way.
-        let mut places = BTreeSet::new();
-        let is_first = |(finding, text): &(Diagnostic, String)| {
-            let is_key = finding.path.trim_end_matches(']').ends_with(text.as_str());
-            is_key || rules::of(finding).is_the_sites() || places.insert((finding.file.clone(), finding.range))
-        };
-        let located = located.filter(is_first).collect();
+            let Some((origin, finding)) = judge(tree, render, &lines, finding, &mut report) else { continue };
+            let is_shared = origin.is_shared && !rules::of(&finding).is_the_sites();
+            let Some(finding) = self.moved(tree, render, &lines, finding, origin, &is_all_at_fault) else { continue };
+            // One value or one suffix may spoil several fields, each in its own way.
+            if !is_shared || shared_places.insert((finding.file.clone(), finding.range)) {
+                located.push((finding, text.to_owned()));
+            }
+        }
         (report, located)
     }
 
-    fn locate(
+    fn moved(
         &self,
         tree: &Tree<'_>,
         render: &Render,
         lines: &LineIndex<'_>,
         mut finding: Diagnostic,
+        mut origin: Origin,
         is_all_at_fault: &dyn Fn() -> bool,
     ) -> Option<Diagnostic> {
-        let (text, span) = (render.output.text(), lines.span(finding.range));
-        let wanted = Wanted::at(&render.output, span);
-        let is_one_word = is_about_one_word(&finding, &wanted);
-        // An ignore comment in a template may be needed with other values.
-        let is_in_comment =
-            Span::new(lines.line(finding.range.start.line).start(), span.start()).of(text).contains("# willrun:");
-        let is_version = wanted.chain.len() == 2 && wanted.value.key == "apiVersion";
-        if is_in_comment
-            || (render.trust == Trust::Partial && !is_one_word)
-            || (is_version && render.may_choose_version(span))
-        {
-            return None;
-        }
-        let mut origin = render.origin(tree, span);
+        let (text, wanted) = (render.output.text(), Wanted::at(&render.output, lines.span(finding.range)));
         let related = std::mem::take(&mut finding.related);
-        let related: Vec<_> =
-            related.into_iter().map(|it| (render.origin(tree, lines.span(it.range)), it.message)).collect();
-        let is_left_open = || {
-            let has_blank = !is_one_word && wanted.value.children.iter().any(|it| it.is_scalar() && it.is_blank());
-            let is_open = origin.is_open && (!is_one_word || wanted.is_value());
-            is_open || has_blank || (wanted.is_value() && wanted.value.is_blank() && !origin.is_spelled_out)
-        };
-        let holds = match render.trust {
-            Trust::Partial => origin.place.is_exact,
-            Trust::Example => !origin.is_foreign && !is_left_open(),
-            Trust::Release => !origin.is_foreign || finding.severity == Severity::Error,
-        };
-        let mut places = std::iter::once(&origin.place).chain(origin.others.iter().map(|(place, _)| place));
-        if !holds || places.any(|place| is_ignored_at(place, &finding.rule)) {
-            return None;
-        }
+        let related = related.into_iter().map(|it| (render.place_of(tree, lines.span(it.range)), it.message));
         let offered = std::mem::take(&mut finding.fixes);
         finding.fixes = offered.iter().filter_map(|fix| carried_over(fix, lines, text, &wanted, &mut origin)).collect();
         if origin.is_a_value && !finding.fixes.is_empty() && !is_all_at_fault() {
@@ -101,9 +75,9 @@ impl Engine {
         }
         let Origin { place, others, .. } = origin;
         (finding.file, finding.range) = (place.input.name.clone(), place.input.range(place.span));
-        finding.renders = vec![crate::diagnostic::words::printable(&render.label).into_owned()];
+        (finding.renders, finding.source) = (vec![printable(&render.label).into_owned()], None);
         let others = others.into_iter().map(|(place, note)| (place, note.to_owned()));
-        for (other, message) in others.chain(related.into_iter().map(|(origin, message)| (origin.place, message))) {
+        for (other, message) in others.chain(related) {
             let range = other.input.range(other.span);
             if other.input.path != place.input.path {
                 finding.elsewhere.push(Elsewhere { file: other.input.name.clone(), range, message });
@@ -129,6 +103,62 @@ impl Engine {
         }
         Some(finding)
     }
+}
+
+/// Gives a finding with its origin, if it holds for what will be applied and no comment hides it.
+fn judge(
+    tree: &Tree<'_>,
+    render: &Render,
+    lines: &LineIndex<'_>,
+    finding: Diagnostic,
+    report: &mut Report,
+) -> Option<(Origin, Diagnostic)> {
+    let (text, span) = (render.output.text(), lines.span(finding.range));
+    let wanted = Wanted::for_finding(&render.output, span, &finding.path);
+    let is_one_word = is_about_one_word(&finding, &wanted);
+    // An ignore comment in a template may be needed with other values.
+    let is_in_comment =
+        Span::new(lines.line(finding.range.start.line).start(), span.start()).of(text).contains("# willrun:");
+    let is_version = wanted.chain.len() == 2 && wanted.value.key == "apiVersion";
+    if is_in_comment
+        || (render.trust == Trust::Partial && !is_one_word)
+        || (is_version && render.may_choose_version(span))
+    {
+        return None;
+    }
+    let mut origin = render.origin(tree, &wanted);
+    // A plain word that is only part of a badly formed value, as `32` in `32GiB`, is not what spoils it.
+    let written = origin.place.span.of(origin.place.input.text()).trim_matches(['"', '\'']);
+    if is_one_word
+        && !origin.place.is_exact
+        && written.len() < 20
+        && written.chars().all(|c| c.is_ascii_digit() || c.is_ascii_lowercase())
+    {
+        origin.move_to_template();
+    }
+    let is_blank = |it: &Outline| it.is_scalar() && it.is_blank();
+    let is_left_open = match wanted.is_value() {
+        true => origin.is_open || (is_blank(wanted.value) && !origin.is_spelled_out),
+        false => !is_one_word && (origin.is_open || wanted.value.children.iter().any(is_blank)),
+    };
+    if render.trust == Trust::Example && is_left_open && finding.severity == Severity::Error {
+        let line = origin.place.input.range(origin.place.span).start.line;
+        report.pass_over(
+            Passed::Template,
+            &origin.place.input.name,
+            Some(line),
+            "it is left to the values of a release",
+        );
+    }
+    let holds = match render.trust {
+        Trust::Partial => origin.place.is_exact,
+        Trust::Example => !origin.is_foreign && !is_left_open,
+        Trust::Release => !origin.is_foreign || finding.severity == Severity::Error,
+    };
+    let is_ignored = || {
+        origin.others.iter().map(|(place, _)| place).chain([&origin.place]).any(|it| is_ignored_at(it, &finding.rule))
+    };
+    (holds && !is_ignored()).then_some((origin, finding))
 }
 
 /// Neither program keeps the comments of values, bases or patches.

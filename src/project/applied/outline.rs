@@ -1,6 +1,6 @@
 //! A document that outlives its text, and knows where each value stands in it.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::diagnostic::Span;
 use crate::document::{self, Lookup, Node, Type};
@@ -65,6 +65,13 @@ impl Outline {
     /// A map of these entries, which keep their places.
     pub fn map_of(&self, children: Vec<Self>) -> Self {
         Self { value_type: Type::Map, children, span: self.span, key_span: self.key_span, ..ABSENT.clone() }
+    }
+
+    /// An entry that is worked out from this value, and has its place.
+    pub fn made_into(&self, key: &str, value: &Value) -> Self {
+        let mut made = Self::all_in(&json!({ key: value }).to_string()).pop().and_then(|mut map| map.children.pop());
+        made.iter_mut().for_each(|made| made.move_spans(&|_| None, self.focus()));
+        made.unwrap_or(ABSENT.clone())
     }
 
     pub fn with_key(&self, key: &str) -> Self {
@@ -168,6 +175,31 @@ impl Outline {
             start <= span.start() && span.end() <= it.span.end().max(it.key_span.end())
         };
         std::iter::successors(Some(self), |outer| outer.children.iter().find(holds)).collect()
+    }
+
+    /// Follows the steps of a chain from another document, as far as this one has them. Also gives how many it lacks.
+    pub fn follow(&self, way: &[&Self]) -> (&Self, usize) {
+        let mut at = self;
+        for (taken, pair) in way.windows(2).enumerate() {
+            let (outer, next) = (pair[0], pair[1]);
+            match if outer.value_type == Type::List { at.item_like(outer, next) } else { at.entry(&next.key) } {
+                Some(inner) => at = inner,
+                None => return (at, way.len() - 1 - taken),
+            }
+        }
+        (at, 0)
+    }
+
+    /// Lists are merged by a key of their items, and a patch may put its own first.
+    fn item_like(&self, list: &Self, item: &Self) -> Option<&Self> {
+        let merge_key = ["mountPath", "name", "containerPort"].into_iter().find(|key| item.get(key).filled().is_some());
+        let is_same = |it: &&Self| match merge_key {
+            Some(key) => it.get(key).text == item.get(key).text,
+            None => it.text == item.text && (item.is_scalar() || it.json() == item.json()),
+        };
+        let at_same_position = self.items().get(list.items().iter().position(|it| std::ptr::eq(it, item))?);
+        let found = at_same_position.filter(is_same).or_else(|| self.items().iter().find(is_same));
+        if self.items().len() == list.items().len() { found.or(at_same_position) } else { found }
     }
 
     /// Hands `visit` the chain from here to each value, outer ones first.

@@ -1,9 +1,13 @@
 //! What a chart or a kustomization becomes, and the way back from that text to the lines that people edit.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Input, Outline, Tree, helm, kustomize};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Edit, Span};
+use crate::document::edit;
+use crate::kube::Kind;
+use crate::kube::name::Shape;
 
 pub(crate) struct Render {
     /// "charts/train with values-prod.yaml"
@@ -12,8 +16,38 @@ pub(crate) struct Render {
     pub output: Arc<Input>,
     pub trust: Trust,
     pub(super) made_by: Maker,
-    /// The render in which the HelmRelease or Application stands that asked for this one.
+    /// The render that holds the object of Argo CD or Flux which asked for this one.
     pub(super) parent: Option<Arc<Render>>,
+}
+
+/// The object of Argo CD or Flux that asks for a render.
+#[derive(Clone)]
+pub(super) struct Asker {
+    /// The file that it is written in.
+    pub file: PathBuf,
+    /// Absent if it is applied as it is written.
+    pub parent: Option<Arc<Render>>,
+    /// It is made from a file that is to be checked.
+    pub is_selected: bool,
+    pub trust: Trust,
+}
+
+/// Puts the objects that name no namespace in the one that they are installed in, as the installer does.
+pub(super) fn in_namespace(text: String, namespace: Option<&str>) -> String {
+    let Some(namespace) = namespace.filter(|name| Shape::DnsLabel.check(name).is_ok()) else { return text };
+    let entry_for = |root: &Outline| {
+        let group = root.get("apiVersion").text.split_once('/').map_or("", |(group, _)| group);
+        let metadata = root.get("metadata");
+        let is_global = Kind::find(group, &root.get("kind").text).is_some_and(|kind| !kind.is_namespaced());
+        let first = metadata.entries().first().filter(|first| first.is_editable && !is_global)?;
+        let at = first.key_span.start();
+        let before = Span::new(0, at).of(&text).rsplit('\n').next()?;
+        let separator = if metadata.span.of(&text).starts_with('{') { ", ".to_owned() } else { format!("\n{before}") };
+        let edit = Edit { span: Span::new(at, at), text: format!("namespace: \"{namespace}\"{separator}") };
+        metadata.entry("namespace").is_none().then_some(edit)
+    };
+    let edits: Vec<_> = Outline::all_in(&text).iter().filter_map(entry_for).collect();
+    edit::apply(&text, &edits).unwrap_or(text)
 }
 
 pub(super) enum Maker {
@@ -52,6 +86,8 @@ pub(crate) struct Origin {
     pub is_spelled_out: bool,
     /// The value is copied with its type, so that quotes at `place` would reach the render.
     pub keeps_type: bool,
+    /// `place` may spoil several fields at once, as a value or a suffix does.
+    pub is_shared: bool,
     /// Other values could add to it, or fill it in.
     pub is_open: bool,
     /// It is written in a packed dependency, which is somebody else's.
@@ -99,6 +135,7 @@ impl Origin {
             is_a_value: false,
             is_spelled_out: true,
             keeps_type: true,
+            is_shared: false,
             is_open: false,
             is_foreign: false,
         }
@@ -120,6 +157,8 @@ pub(crate) struct Wanted<'o> {
     pub value: &'o Outline,
     pub is_key: bool,
     pub span: Span,
+    /// The field that the finding misses in it.
+    pub missing: Option<&'o str>,
 }
 
 impl<'o> Wanted<'o> {
@@ -127,7 +166,15 @@ impl<'o> Wanted<'o> {
         let chain = input.chain_to(span);
         let value = chain.last().copied().unwrap_or(Outline::absent());
         let is_key = !value.key_span.is_empty() && span.end() <= value.key_span.end();
-        Self { chain, value, is_key, span }
+        Self { chain, value, is_key, span, missing: None }
+    }
+
+    /// For a finding at `path`, which leads one step further if a field is missing.
+    pub fn for_finding(input: &'o Input, span: Span, path: &'o str) -> Self {
+        let wanted = Self::at(input, span);
+        let last = path.rsplit(['.', '[']).next().map(|step| step.trim_end_matches(']'));
+        let is_own = |step: &&str| wanted.value.key.ends_with(step) || step.starts_with(|c: char| c.is_ascii_digit());
+        Self { missing: last.filter(|step| !wanted.value.is_scalar() && !is_own(step)), ..wanted }
     }
 
     pub fn object(&self) -> &'o Outline {
@@ -142,21 +189,25 @@ impl<'o> Wanted<'o> {
 
 impl Render {
     /// It may render again, to tell equal values apart.
-    pub fn origin(&self, tree: &Tree<'_>, span: Span) -> Origin {
-        let wanted = Wanted::at(&self.output, span);
+    pub fn origin(&self, tree: &Tree<'_>, wanted: &Wanted<'_>) -> Origin {
         let mut origin = match &self.made_by {
-            Maker::Helm(rendered) => rendered.origin(tree, &self.output, &wanted),
-            Maker::Kustomize(rendered) => rendered.origin(&wanted),
+            Maker::Helm(rendered) => rendered.origin(tree, &self.output, wanted),
+            Maker::Kustomize(rendered) => rendered.origin(wanted),
         };
         origin.place = self.in_file(tree, origin.place);
         origin.others = origin.others.into_iter().map(|(place, note)| (self.in_file(tree, place), note)).collect();
         origin
     }
 
+    pub fn place_of(&self, tree: &Tree<'_>, span: Span) -> Place {
+        self.origin(tree, &Wanted::at(&self.output, span)).place
+    }
+
+    /// For a place in the render that asked for this one.
     fn in_file(&self, tree: &Tree<'_>, place: Place) -> Place {
         match self.parent.as_ref().filter(|parent| Arc::ptr_eq(&parent.output, &place.input)) {
             Some(parent) => {
-                let outer = parent.origin(tree, place.span).place;
+                let outer = parent.place_of(tree, place.span);
                 Place { is_exact: outer.is_exact && place.is_exact, ..outer }
             }
             None => place,

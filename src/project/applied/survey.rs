@@ -30,7 +30,7 @@ impl Survey {
         let has_single_files = || paths.iter().any(|path| tree.folder(path).is_none());
         if !files.is_empty()
             && !is_whole
-            && (has_single_files() || is_inside_any(tree, &files) || files.iter().any(has_gitops))
+            && (tree.has_git || has_single_files() || is_inside_any(tree, &files) || files.iter().any(has_gitops))
         {
             files.extend(walk(tree.tools, &tree.root, &mut |_, _| false).unwrap_or_default());
             files.sort();

@@ -20,6 +20,7 @@ pub trait Tools: Host + Sync {
 }
 
 /// One run of a program. It is given copies, so it sees only what this layer has let through.
+#[derive(Clone)]
 pub struct Job {
     pub program: Program,
     /// Each path is relative, and stays inside the folder.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::{Outline, Tools};
 use crate::diagnostic::{LineIndex, Range, Span};
-use crate::document;
+use crate::document::{self, GLANCE_BYTES};
 use crate::kube::Kind;
 use crate::project::file::NO_DATA;
 use crate::project::host::{folder_of, folders_up};
@@ -52,7 +52,11 @@ impl Input {
     /// CRDs can be megabytes, which take either program many seconds. They make no pods, so renders go without them.
     pub fn holds_only_crds(&self) -> bool {
         let mut kinds = self.text().lines().filter_map(|line| line.strip_prefix("kind:")).peekable();
-        kinds.peek().is_some() && kinds.all(|kind| kind.trim() == Kind::CustomResourceDefinition.name())
+        let prints_more =
+            |line: &str| line.starts_with("{{") && ["include ", "template ", "tpl "].iter().any(|it| line.contains(it));
+        kinds.peek().is_some()
+            && !self.text().lines().any(prints_more)
+            && kinds.all(|kind| kind.trim() == Kind::CustomResourceDefinition.name())
     }
 
     pub fn folder(&self) -> &Path {
@@ -68,6 +72,8 @@ pub(crate) struct Tree<'t> {
     pub tools: &'t dyn Tools,
     /// The repository's top folder.
     pub root: PathBuf,
+    /// It is git's, and no guess.
+    pub has_git: bool,
     /// The run's own files, in order. They may have been fixed since they were read.
     pub given: Vec<(PathBuf, &'t File)>,
     index_of: HashMap<PathBuf, usize>,
@@ -96,7 +102,8 @@ impl<'t> Tree<'t> {
         let first = given.iter().find(|(_, file)| file.is_discovered);
         let reached_as = first.map(|(path, file)| without_common_end(path, &file.path)).unwrap_or_default();
         let root = first.and_then(|(path, _)| find_root(tools, path, project, paths)).unwrap_or_default();
-        Self { tools, root, given, index_of, selected_folders, reached_as, inputs: Mutex::default() }
+        let has_git = tools.kind(&root.join(".git")).is_some();
+        Self { tools, root, has_git, given, index_of, selected_folders, reached_as, inputs: Mutex::default() }
     }
 
     /// Whether the run has found this file in a folder.
@@ -117,7 +124,7 @@ impl<'t> Tree<'t> {
     pub fn bytes_of(&self, path: &Path) -> Option<Cow<'t, [u8]>> {
         match self.index_of.get(path) {
             Some(&index) => Some(Cow::Borrowed(&self.given[index].1.bytes)),
-            None => self.tools.read(path).ok().map(Cow::Owned),
+            None => self.tools.read_start(path, GLANCE_BYTES).ok().map(Cow::Owned),
         }
     }
 
@@ -163,7 +170,8 @@ impl<'t> Tree<'t> {
     pub fn file(&self, owner: &Path, path: &Path) -> Option<Arc<Input>> {
         let path = owner.join(path);
         let real = self.tools.real_path(&path)?;
-        if real.starts_with(owner) || real.starts_with(&self.root) { self.named_file(&path) } else { None }
+        let inside = real.strip_prefix(&self.root).or(real.strip_prefix(owner)).ok()?;
+        if inside.iter().any(|name| name == ".git") { None } else { self.named_file(&path) }
     }
 
     /// The names in a folder, in order.

@@ -1,9 +1,11 @@
 //! Argo CD's Application.
 
+use serde_json::{Value, json};
+
 use super::{Repository, Subject};
+use crate::project::applied::Outline;
 use crate::project::applied::helm::{Layer, Release};
 use crate::project::applied::kustomize::{Kustomization, Overlay};
-use crate::project::applied::{Outline, Trust};
 
 /// The fields of `spec.source.kustomize` that a kustomization has too.
 const OVERRIDES: [&str; 8] =
@@ -33,17 +35,30 @@ fn sources<'s>(subject: Subject<'s>) -> &'s [Outline] {
 pub(super) fn overlays(repository: &Repository<'_>, subject: Subject<'_>) -> Vec<Overlay> {
     let overlay = |(source, folder): (&Outline, std::path::PathBuf)| {
         Kustomization::in_folder(repository.tree, &folder)?;
-        let fields = OVERRIDES.iter().filter_map(|key| source.get("kustomize").entry(key)).cloned().collect();
-        repository.overlay(subject, &folder, fields)
+        let settings = source.get("kustomize");
+        let mut fields: Vec<_> = OVERRIDES.iter().filter_map(|key| settings.entry(key)).cloned().collect();
+        let images = settings.entry("images");
+        fields.extend(
+            images.map(|list| list.made_into("images", &list.items().iter().map(|it| image(&it.text)).collect())),
+        );
+        let mut overlay = repository.overlay(subject, &folder, fields)?;
+        overlay.namespace = subject.root.at(&["spec", "destination", "namespace"]).filled().map(str::to_owned);
+        Some(overlay)
     };
     local_sources(repository, subject).into_iter().filter_map(overlay).collect()
 }
 
+/// `[OLD=]NAME[:TAG][@DIGEST]`, as an entry of a kustomization's `images`.
+fn image(written: &str) -> Value {
+    let (old, new) = written.split_once('=').map_or((None, written), |(old, new)| (Some(old), new));
+    let (new, digest) = new.split_once('@').unwrap_or((new, ""));
+    let (name, tag) = new.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((new, ""));
+    json!({"name": old.unwrap_or(name), "newName": name, "newTag": tag, "digest": digest})
+}
+
 pub(super) fn releases(repository: &Repository<'_>, subject: Subject<'_>) -> Vec<Release> {
     let release = |(source, folder): (&Outline, std::path::PathBuf)| {
-        let (chart, helm) = (repository.charts.at(repository.tree, &folder)?, source.get("helm"));
-        let label = format!("{} as {} installs it", repository.tree.name(&folder), subject.title());
-        let mut release = Release::of(&chart, label, Trust::Release);
+        let (mut release, helm) = (repository.release(subject, &folder)?, source.get("helm"));
         release.name = Some(helm.get("releaseName").filled().unwrap_or(subject.root.name()).to_owned());
         let namespace =
             helm.get("namespace").filled().or(subject.root.at(&["spec", "destination", "namespace"]).filled());

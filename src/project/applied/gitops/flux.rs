@@ -1,9 +1,11 @@
 //! Flux's Kustomization and HelmRelease.
 
+use serde_json::json;
+
 use super::{Repository, Subject};
+use crate::project::applied::Outline;
 use crate::project::applied::helm::{Layer, Release};
 use crate::project::applied::kustomize::{Overlay, Variables};
-use crate::project::applied::{Outline, Trust};
 
 /// The fields of a Flux Kustomization that a kustomization has too.
 const OVERRIDES: [&str; 6] = ["namePrefix", "nameSuffix", "images", "patches", "patchesJson6902", "components"];
@@ -32,6 +34,11 @@ pub(super) fn overlay(repository: &Repository<'_>, subject: Subject<'_>) -> Opti
     let substitute = spec.at(&["postBuild", "substitute"]);
     let mut fields: Vec<_> = OVERRIDES.iter().filter_map(|key| spec.entry(key)).cloned().collect();
     fields.extend(spec.entry("targetNamespace").map(|namespace| namespace.with_key("namespace")));
+    let metadata = spec.get("commonMetadata");
+    fields.extend(
+        metadata.entry("labels").map(|labels| labels.made_into("labels", &json!([{ "pairs": labels.json() }]))),
+    );
+    fields.extend(metadata.entry("annotations").map(|annotations| annotations.with_key("commonAnnotations")));
     fields.extend((!substitute.is_blank()).then(|| substitute.clone()));
     let mut overlay = repository.overlay(subject, &folder, fields)?;
     if !substitute.is_blank() {
@@ -50,9 +57,7 @@ pub(super) fn release(repository: &Repository<'_>, subject: Subject<'_>) -> Opti
         return None;
     }
     let folder = repository.find(subject, source.get("chart").filled()?)?;
-    let chart = repository.charts.at(repository.tree, &folder)?;
-    let label = format!("{} as {} installs it", repository.tree.name(&folder), subject.title());
-    let mut release = Release::of(&chart, label, Trust::Release);
+    let mut release = repository.release(subject, &folder)?;
     let (name, target) = (subject.root.name(), spec.get("targetNamespace").filled());
     let composed = target.map_or_else(|| name.to_owned(), |namespace| format!("{namespace}-{name}"));
     release.name = Some(spec.get("releaseName").filled().map_or(composed, str::to_owned));

@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use super::helm::Release;
 use super::kustomize::{Kustomization, Overlay, Target};
+use super::render::Asker;
 use super::survey::Charts;
-use super::{Input, Outline, Tree};
+use super::{Input, Outline, Render, Tree, Trust};
 use crate::project::host::folders_up;
 use crate::project::walk::walk;
 
@@ -29,9 +30,18 @@ pub(super) struct Repository<'r> {
     foreign_sources: Vec<String>,
 }
 
+/// A text with objects in it.
+#[derive(Clone, Copy)]
+pub(super) enum Holder<'h> {
+    /// A file as it is written, and how far that is what will be applied.
+    File(&'h Arc<Input>, Trust),
+    Render(&'h Arc<Render>),
+}
+
 /// An object, and the file or the render that it stands in.
 #[derive(Clone, Copy)]
 struct Subject<'s> {
+    holder: Holder<'s>,
     input: &'s Arc<Input>,
     root: &'s Outline,
 }
@@ -42,18 +52,29 @@ impl<'r> Repository<'r> {
         let config = String::from_utf8_lossy(&config);
         let names = config.lines().filter_map(|line| line.trim().strip_prefix("url")).map(repository_name).collect();
         let mut repository = Self { tree, charts, names, foreign_sources: Vec::new() };
-        repository.foreign_sources = flux::foreign_sources(&repository, subjects(files));
+        repository.foreign_sources = flux::foreign_sources(
+            &repository,
+            files.iter().flat_map(|file| subjects(Holder::File(file, Trust::Release))),
+        );
         repository
     }
 
-    /// The kustomizations that the objects in `files` apply, and the folders that these stand for.
-    pub fn overlays(&self, files: &[Arc<Input>]) -> Vec<Overlay> {
-        subjects(files).flat_map(|it| argo::overlays(self, it).into_iter().chain(flux::overlay(self, it))).collect()
+    /// The kustomizations that its objects apply.
+    pub fn overlays(&self, holder: Holder<'_>) -> Vec<Overlay> {
+        subjects(holder).flat_map(|it| argo::overlays(self, it).into_iter().chain(flux::overlay(self, it))).collect()
     }
 
-    pub fn releases(&self, input: &Arc<Input>) -> Vec<Release> {
-        let subjects = subjects(std::slice::from_ref(input));
-        subjects.flat_map(|it| argo::releases(self, it).into_iter().chain(flux::release(self, it))).collect()
+    pub fn releases(&self, holder: Holder<'_>) -> Vec<Release> {
+        subjects(holder).flat_map(|it| argo::releases(self, it).into_iter().chain(flux::release(self, it))).collect()
+    }
+
+    /// A release of the chart in `folder`, which has no values yet.
+    fn release(&self, subject: Subject<'_>, folder: &Path) -> Option<Release> {
+        let label = format!("{} as {} installs it", self.tree.name(folder), subject.title());
+        Some(
+            Release::of(&self.charts.at(self.tree, folder)?, label, Trust::Release)
+                .asked_for_by(subject.asker(self.tree)),
+        )
     }
 
     /// With no remote to compare, any address may be this repository's.
@@ -76,15 +97,23 @@ impl<'r> Repository<'r> {
 
     /// `fields` are laid over what `folder` holds: its kustomization, or else its manifests.
     fn overlay(&self, subject: Subject<'_>, folder: &Path, fields: Vec<Outline>) -> Option<Overlay> {
-        let resources = match Kustomization::in_folder(self.tree, folder) {
-            Some(own) if fields.is_empty() => return Some(Overlay::new(self.tree, own, self.tree.name(folder))),
-            Some(own) => vec![Target::Kustomization(own)],
-            None if fields.is_empty() => return None,
-            None => self.manifests_in(folder),
-        };
-        let (file, spec) = (Arc::clone(subject.input), subject.root.map_of(fields));
         let label = format!("{} as {} applies it", self.tree.name(folder), subject.title());
-        Some(Overlay::new(self.tree, Kustomization::around(resources, folder.to_owned(), file, spec), label))
+        let around = |resources| {
+            Kustomization::around(
+                resources,
+                folder.to_owned(),
+                Arc::clone(subject.input),
+                subject.root.map_of(fields.clone()),
+            )
+        };
+        let mut overlay = match Kustomization::in_folder(self.tree, folder) {
+            Some(own) if fields.is_empty() => Overlay::new(self.tree, own, self.tree.name(folder)),
+            Some(own) => Overlay::new(self.tree, around(vec![Target::Kustomization(own)]), label),
+            None if fields.is_empty() => return None,
+            None => Overlay::new(self.tree, around(self.manifests_in(folder)), label),
+        };
+        overlay.asker = Some(subject.asker(self.tree));
+        Some(overlay)
     }
 
     /// As Flux lists them: a folder with a kustomization counts as one.
@@ -109,14 +138,32 @@ impl<'r> Repository<'r> {
 }
 
 impl Subject<'_> {
+    fn asker(&self, tree: &Tree<'_>) -> Asker {
+        match self.holder {
+            Holder::File(input, trust) => {
+                Asker { file: input.path.clone(), parent: None, is_selected: tree.is_selected(&input.path), trust }
+            }
+            Holder::Render(render) => Asker {
+                file: render.file_at(self.root.span).path.clone(),
+                parent: Some(Arc::clone(render)),
+                is_selected: render.sources(tree, self.root.span).iter().any(|it| tree.is_selected(&it.path)),
+                trust: render.trust,
+            },
+        }
+    }
+
     /// "Application train"
     fn title(&self) -> String {
         format!("{} {}", self.root.get("kind").text, self.root.name())
     }
 }
 
-fn subjects(files: &[Arc<Input>]) -> impl Iterator<Item = Subject<'_>> {
-    files.iter().flat_map(|input| input.documents().iter().map(move |root| Subject { input, root }))
+fn subjects(holder: Holder<'_>) -> impl Iterator<Item = Subject<'_>> {
+    let input = match holder {
+        Holder::File(input, _) => input,
+        Holder::Render(render) => &render.output,
+    };
+    input.documents().iter().map(move |root| Subject { holder, input, root })
 }
 
 fn repository_name(address: &str) -> String {

@@ -4,12 +4,14 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::chart::Chart;
 use super::template::{Template, is_control, values_in};
-use super::values::{Layer, effective, put};
+use super::values::{Layer, effective, put, search};
 use crate::document::Type;
+
+pub(super) const STAND_IN: &str = "$UNSET_";
 
 /// Functions after which a placeholder is still one.
 const TEXT_FUNCTIONS: [&str; 8] = ["required", "quote", "squote", "lower", "upper", "trim", "toString", "b64enc"];
@@ -26,6 +28,8 @@ struct Uses {
     is_optional: bool,
     is_number: bool,
     is_collection: bool,
+    /// A template needs it to be a map or a list.
+    is_taken_apart: bool,
     has_fields: bool,
     /// It goes into a variable, whose use cannot be seen. An empty map passes most tests and loops.
     is_assigned: bool,
@@ -36,33 +40,43 @@ pub(super) struct Blanks {
     pub plain: Value,
     /// Also for all else that has no value. Templates compute with these, so what they print is made up.
     pub made_up: Value,
+    /// A plain word for each empty scalar that no template expects to stay empty. What it changes is left open.
+    pub filled: Value,
 }
 
 impl Blanks {
     pub fn of(chart: &Chart, layers: &[Layer]) -> Self {
-        let mut blanks = Self { plain: Value::Object(Map::new()), made_up: Value::Object(Map::new()) };
+        let mut blanks = Self { plain: json!({}), made_up: json!({}), filled: json!({}) };
         let templates: Vec<_> = chart
             .parts
             .iter()
             .flat_map(|part| part.templates.iter().map(|file| (&part.prefix, Template::read(file.input.text()))))
             .collect();
-        for (keys, uses) in uses_in(&templates) {
-            let value = effective(layers, &keys);
+        let all_uses = uses_in(&templates);
+        for empty in search(layers, &|it| it.is_scalar() && it.is_blank() && !it.key.is_empty()) {
+            let takes_word = |uses: &Uses| !uses.is_optional && !uses.is_collection && !uses.has_fields;
+            if !empty.is_in_list() && all_uses.get(&empty.keys()).is_none_or(takes_word) {
+                put(&mut blanks.filled, &empty.keys(), json!("word"));
+            }
+        }
+        for (keys, &uses) in &all_uses {
+            let value = effective(layers, keys);
             let key = keys.last().copied().unwrap_or_default();
             // A scalar above it, which the template would never look into.
             let is_replaced = value.is_some_and(|it| it.key != key && it.value_type != Type::Null);
             if is_replaced || value.is_some_and(|it| !it.is_blank()) {
                 continue;
             }
-            let placeholder = || json!(format!("$UNSET_{}", key.to_ascii_uppercase()));
+            let placeholder = || json!(format!("{STAND_IN}{}", key.to_ascii_uppercase()));
             let is_unset = value.is_none_or(|it| it.is_scalar());
             let is_text = (uses.is_required || uses.is_printed) && !uses.is_number && !uses.is_collection;
             // `resources: {}` is how charts say that the installer chooses them.
-            let is_open = key == "resources" || (is_unset && is_text && !uses.is_optional);
+            let is_open = (key == "resources" && !uses.is_taken_apart) || (is_unset && is_text && !uses.is_optional);
             let has_parent =
                 keys.len() == 1 || effective(layers, &keys[..keys.len() - 1]).is_some_and(|it| !it.is_scalar());
             if is_open && has_parent && !uses.has_fields {
-                put(&mut blanks.plain, &keys, placeholder());
+                put(&mut blanks.plain, keys, placeholder());
+                put(&mut blanks.filled, keys, json!("word"));
             }
             let made_up = match uses {
                 _ if !is_unset => continue,
@@ -72,7 +86,7 @@ impl Blanks {
                 Uses { is_optional: true, is_required: false, .. } => continue,
                 _ => placeholder(),
             };
-            put(&mut blanks.made_up, &keys, made_up);
+            put(&mut blanks.made_up, keys, made_up);
         }
         blanks
     }
@@ -93,7 +107,8 @@ fn uses_in<'t>(templates: &[(&'t Vec<String>, Template<'t>)]) -> BTreeMap<Vec<&'
                 let uses = all.entry(keys).or_default();
                 uses.is_required |= has(&["required"]);
                 uses.is_optional |= (is_control(action) && !action.starts_with('$')) || has(&FALLBACKS);
-                uses.is_collection |= has(&["len", "range", "toYaml", "toJson", "hasKey", "index", "keys", "join"]);
+                uses.is_taken_apart |= has(&["len", "range", "hasKey", "index", "keys", "join"]);
+                uses.is_collection |= uses.is_taken_apart || has(&["toYaml", "toJson"]);
                 uses.is_assigned |= words.len() == 3 && words[1] == ":=";
                 uses.is_number |= has(&ARITHMETIC) && !has(&["len"]);
                 uses.is_printed |= line.starts_with_text()

@@ -1,5 +1,6 @@
 //! A chart with its subcharts, as the copy that `helm` is given.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,7 +14,8 @@ pub(in crate::project) const CHART_FILE: &str = "Chart.yaml";
 /// The folder of the copy.
 pub(super) const COPY: &str = "chart";
 
-/// Charts that depend on each other, and links that lead in a circle, end here.
+const MOST_PARTS: usize = 200;
+/// Links that lead in a circle end here.
 const MOST_FOLDERS: usize = 5_000;
 const DEEPEST: usize = 40;
 
@@ -52,9 +54,13 @@ impl Chart {
     pub fn read(tree: &Tree<'_>, folder: &Path) -> Option<Self> {
         let file = tree.file(folder, Path::new(CHART_FILE))?;
         let chart = Self { parts: Vec::new(), files: Vec::new(), packed: Vec::new(), missing: Vec::new() };
-        let mut reader = Reader { tree, chart, folders_left: MOST_FOLDERS };
+        let mut reader = Reader { tree, chart, folders_left: MOST_FOLDERS, copies: Vec::new(), above: Vec::new() };
         let source = file.root().get("name").text.clone();
         reader.add(file, Path::new(COPY), &source, &[]);
+        reader.add_data();
+        // A subchart with two aliases was copied twice.
+        let mut seen = HashSet::new();
+        reader.chart.files.retain(|(path, _)| seen.insert(path.clone()));
         Some(reader.chart)
     }
 
@@ -86,6 +92,10 @@ struct Reader<'r> {
     tree: &'r Tree<'r>,
     chart: Chart,
     folders_left: usize,
+    /// Each part's folder, and that of its copy.
+    copies: Vec<(PathBuf, PathBuf)>,
+    /// The charts that the current one is part of.
+    above: Vec<PathBuf>,
 }
 
 impl Reader<'_> {
@@ -100,19 +110,37 @@ impl Reader<'_> {
         };
         let templates: Vec<_> = self.files_in(folder, "templates").into_iter().map(template).collect();
 
-        // A schema is left out, since `helm` would fetch what it refers to.
-        let is_needed = |name: &str| ["Chart.yaml", "values.yaml", "requirements.yaml", ".helmignore"].contains(&name);
-        let is_data = |name: &str| !["templates", "charts", "values.schema.json", ".git"].contains(&name);
-        let reads_files = templates.iter().any(|template| template.input.text().contains(".Files"));
-        for name in self.tree.names_in(folder).iter().filter(|name| is_needed(name) || (reads_files && is_data(name))) {
-            let files = self.files_in(folder, name);
-            self.chart.files.extend(files.iter().map(|(path, input)| (copy.join(path), Arc::clone(&input.bytes))));
+        for name in [CHART_FILE, "values.yaml", "requirements.yaml", ".helmignore"] {
+            self.copy_files(folder, name, copy);
         }
+        self.copies.push((folder.to_owned(), copy.to_owned()));
         let makes_nothing = |it: &TemplateFile| it.copy.ends_with("NOTES.txt") || it.input.holds_only_crds();
         let needed = templates.iter().filter(|it| !makes_nothing(it) || it.input.text().contains("define \""));
         self.chart.files.extend(needed.map(|it| (it.copy.clone(), Arc::clone(&it.input.bytes))));
         self.chart.parts.push(Part { file: Arc::clone(&file), defaults, prefix: prefix.to_vec(), templates });
+        self.above.push(file.path.clone());
         self.add_dependencies(folder, &requirements.unwrap_or(Arc::clone(&file)), copy, source, prefix);
+        self.above.pop();
+    }
+
+    /// The other files, if anything may read them. A schema is left out, since `helm` would fetch what it refers to.
+    fn add_data(&mut self) {
+        let defaults = self.chart.parts.iter().filter_map(|part| part.defaults.as_ref());
+        let reads_files =
+            self.chart.templates().map(|it| &it.input).chain(defaults).any(|it| it.text().contains(".Files"));
+        if !reads_files && self.chart.packed.is_empty() {
+            return;
+        }
+        for (folder, copy) in std::mem::take(&mut self.copies) {
+            let is_data =
+                |name: &&String| !["templates", "charts", "values.schema.json", ".git"].contains(&name.as_str());
+            self.tree.names_in(&folder).iter().filter(is_data).for_each(|name| self.copy_files(&folder, name, &copy));
+        }
+    }
+
+    fn copy_files(&mut self, chart: &Path, path: &str, copy: &Path) {
+        let files = self.files_in(chart, path);
+        self.chart.files.extend(files.iter().map(|(path, input)| (copy.join(path), Arc::clone(&input.bytes))));
     }
 
     fn add_dependencies(&mut self, folder: &Path, list: &Arc<Input>, copy: &Path, source: &str, prefix: &[String]) {
@@ -137,7 +165,8 @@ impl Reader<'_> {
                 continue;
             }
             let local = dependency.get("repository").text.strip_prefix("file://");
-            match local.and_then(|path| self.tree.file(folder, &Path::new(path).join(CHART_FILE))) {
+            let file = local.and_then(|path| self.tree.file(folder, &Path::new(path).join(CHART_FILE)));
+            match file.filter(|file| !self.above.contains(&file.path)) {
                 Some(file) => unpacked.push(file),
                 None => {
                     let empty = json!({"apiVersion": "v2", "name": name.text, "version": "0.0.0"}).to_string();
@@ -150,7 +179,7 @@ impl Reader<'_> {
         }
         for (number, file) in unpacked.into_iter().enumerate() {
             for name in names_of(&file.root().get("name").text, dependencies) {
-                if self.may_enter(prefix.len()) {
+                if self.chart.parts.len() < MOST_PARTS && !self.above.contains(&file.path) {
                     let (source, prefix) = (format!("{source}/charts/{name}"), [prefix, &[name]].concat());
                     self.add(Arc::clone(&file), &copy.join(format!("charts/sub-{number}")), &source, &prefix);
                 }

@@ -2,6 +2,7 @@
 
 use super::template::{Line, Piece, Printed, Template, is_control, words_of};
 use crate::diagnostic::Span;
+use crate::document::text::leading_number;
 
 /// How many lines on each side are compared, to choose among lines that look alike.
 const NEIGHBOURS: usize = 16;
@@ -39,6 +40,16 @@ impl<'o> Output<'o> {
 
     pub fn line_at(&self, offset: usize) -> Option<usize> {
         self.0.partition_point(|line| line.start - line.indent <= offset).checked_sub(1)
+    }
+
+    /// Where the fields of the map on this line stand.
+    pub fn child_indent(&self, line: Option<usize>) -> Option<usize> {
+        let (own, next) = (&self.0[line?], self.0[line? + 1..].iter().find(|it| !it.text.starts_with('#')));
+        if own.text.starts_with("- ") {
+            Some(own.indent + 2)
+        } else {
+            next.map(|it| it.indent).filter(|&it| it > own.indent)
+        }
     }
 
     /// The line that this one is nested under.
@@ -121,16 +132,28 @@ fn line_depth(template: &Template<'_>, line: &Line) -> usize {
     depth(line.indent, line.span().of(template.text))
 }
 
-/// Whether values decide which lines are nested under this one.
-pub(super) fn has_variable_content(template: &Template<'_>, index: usize) -> bool {
-    let line = &template.lines[index];
+/// Whether other values could give the map on this line the `missing` field, or else anything at all. Its fields stand
+/// at `indent`.
+pub(super) fn may_gain(template: &Template<'_>, index: usize, missing: Option<&str>, indent: Option<usize>) -> bool {
+    let (line, text) = (&template.lines[index], |line: &Line| line.span().of(template.text));
     let own = line_depth(template, line);
     let is_nested = |it: &&Line| !it.starts_with_text() || line_depth(template, it) > own;
-    let is_variable =
-        |it: &Line| !it.starts_with_text() && it.span().of(template.text).trim_matches(['{', '}', '-', ' ']) != "end";
-    let prints_block = |action: Span| {
-        let words = words_of(action.of(template.text));
-        is_control(words) || words.contains("indent")
+    let mut nested = template.lines[index + 1..].iter().take_while(is_nested);
+    let words = |line: &Line| line.actions().map(|it| words_of(it.of(template.text))).collect::<Vec<_>>();
+    let Some((key, indent)) = missing.zip(indent) else {
+        let is_variable = |it: &Line| !it.starts_with_text() && words(it) != ["end"];
+        return words(line).iter().any(|it| is_control(it) || it.contains("indent")) || nested.any(is_variable);
     };
-    line.actions().any(prints_block) || template.lines[index + 1..].iter().take_while(is_nested).any(is_variable)
+    let prints_fields = |it: &Line| {
+        words(it).iter().filter(|action| !is_control(action)).any(|action| match action.rsplit_once("indent ") {
+            Some((_, width)) => leading_number(width.trim_start()).is_none_or(|(width, _)| width as usize == indent),
+            None => !it.starts_with_text(),
+        })
+    };
+    // What a helper prints is indented again, so its own widths say nothing.
+    let is_helper = line.indent >= indent || template.text.contains("define \"");
+    prints_fields(line)
+        || nested.any(|it| {
+            prints_fields(it) || text(it).contains(&format!("{key}:")) || (is_helper && !it.starts_with_text())
+        })
 }

@@ -3,13 +3,15 @@
 use std::cmp::Reverse;
 use std::sync::{Arc, PoisonError};
 
+use serde_json::Value;
+
 use super::chart::TemplateFile;
-use super::lines::{Match, Output, has_variable_content};
+use super::lines::{Match, Output, may_gain};
 use super::template::{Piece, Template, values_in, words_of};
 use super::values::{Given, Layer, Written, search};
-use super::{Rendered, add_values};
+use super::{Rendered, add_values, is_empty};
 use crate::diagnostic::Span;
-use crate::project::applied::{Input, Job, Origin, Outline, Place, Tree, Wanted};
+use crate::project::applied::{Input, Origin, Outline, Place, Tree, Wanted};
 
 const SOURCE_MARK: &str = "\n# Source: ";
 /// Further renders for one finding, and for all those of one render.
@@ -29,6 +31,9 @@ impl Rendered {
         let actions: Vec<_> = actions.collect();
         let is_spelled_out = own.is_some() && actions.is_empty();
         let value = if is_spelled_out { None } else { self.find_value(tree, output, wanted, &actions) };
+        // Whoever installs a chart adds to the maps among its defaults, but replaces a list.
+        let is_settled =
+            value.as_ref().is_some_and(|(it, _)| it.is_in_list() || !matches!(it.layer.given_as, Given::Defaults));
         let value = value.and_then(|(written, is_certain)| {
             let place = Place::of(written.layer.input.as_ref()?, written.value, wanted);
             Some(Place { is_exact: place.is_exact && is_certain, ..place })
@@ -54,8 +59,15 @@ impl Rendered {
         };
         (origin.is_a_value, origin.is_spelled_out) = (is_a_value, is_spelled_out);
         origin.keeps_type = actions.iter().all(|(words, _)| words.contains("toYaml") || words.contains("toJson"));
-        origin.is_open = actions.iter().any(|(_, printed)| printed.is_empty())
-            || (!wanted.is_value() && own.is_none_or(|own| has_variable_content(&templates[own.template], own.line)));
+        origin.is_shared = is_a_value;
+        origin.is_open = match &own {
+            _ if actions.iter().any(|(_, printed)| printed.is_empty()) => true,
+            _ if wanted.is_value() => {
+                !is_spelled_out && !origin.place.is_exact && self.is_left_to_fill(tree, output, wanted)
+            }
+            Some(own) => may_gain(&templates[own.template], own.line, wanted.missing, lines.child_indent(line)),
+            None => !is_settled,
+        };
         origin
     }
 
@@ -166,32 +178,36 @@ impl Rendered {
 
     /// Whether the wanted value changes when this one does.
     fn decides(&self, tree: &Tree<'_>, output: &Input, value: &Written<'_>, wanted: &Wanted<'_>) -> bool {
-        let changed = value.changed();
+        self.probe(tree, output, &value.changed(), wanted).is_some_and(|text| text != wanted.value.text)
+    }
+
+    /// Whether the wanted value may change once the empty values are filled in.
+    fn is_left_to_fill(&self, tree: &Tree<'_>, output: &Input, wanted: &Wanted<'_>) -> bool {
+        let filled = self.filled.as_ref().filter(|values| !is_empty(values));
+        filled
+            .is_some_and(|values| self.probe(tree, output, values, wanted).is_none_or(|text| text != wanted.value.text))
+    }
+
+    /// What stands in the wanted value's place, with one more layer of values.
+    fn probe(&self, tree: &Tree<'_>, output: &Input, values: &Value, wanted: &Wanted<'_>) -> Option<String> {
         let mut probes = self.probes.lock().unwrap_or_else(PoisonError::into_inner);
         let may_render = probes.len() < MOST_PROBES;
-        let probe = probes.entry(changed.to_string()).or_insert_with(|| {
-            let mut job = Job { files: self.job.files.clone(), arguments: self.job.arguments.clone(), ..self.job };
-            add_values(&mut job, "changed", &changed);
+        let probe = probes.entry(values.to_string()).or_insert_with(|| {
+            let mut job = self.job.clone();
+            add_values(&mut job, "changed", values);
             let printed = if may_render { tree.tools.run(&job).ok() } else { None };
             printed.map(|bytes| Input::new(output.path.clone(), String::new(), bytes.into()))
         });
-        let position = |outer: &[Outline], inner: &Outline| outer.iter().position(|it| std::ptr::eq(it, inner));
-        let same_place = |probe: &Input| {
-            let root = probe.documents().get(position(output.documents(), wanted.object())?)?;
-            let step = |outer: &'_ Outline, pair: &[&Outline]| {
-                position(pair[0].items(), pair[1]).filter(|&at| at < outer.items().len())
-            };
-            let mut at = root;
-            for pair in wanted.chain.windows(2) {
-                at = match step(at, pair) {
-                    Some(index) => &at.items()[index],
-                    None => at.entry(&pair[1].key)?,
-                };
-            }
-            Some(at.text.clone())
-        };
-        probe.as_deref().and_then(same_place).is_some_and(|text| text != wanted.value.text)
+        // Other templates may print more or fewer documents now.
+        let source = document_at(output.text(), wanted.span).0;
+        let position = documents_of(output, source).position(|it| std::ptr::eq(it, wanted.object()))?;
+        let (found, lacking) = documents_of(probe.as_deref()?, source).nth(position)?.follow(&wanted.chain);
+        (lacking == 0).then(|| found.text.clone())
     }
+}
+
+fn documents_of<'r>(render: &'r Input, source: &str) -> impl Iterator<Item = &'r Outline> {
+    render.documents().iter().filter(move |root| document_at(render.text(), root.span).0 == source)
 }
 
 /// The `# Source:` of the document that holds `span`, and its text after that line.

@@ -17,13 +17,13 @@ pub(in crate::project) use chart::CHART_FILE;
 pub(super) use chart::Chart;
 pub(super) use values::Layer;
 
-use super::render::Maker;
+use super::render::{Asker, Maker, in_namespace};
 use super::tools::in_short;
 use super::{Failed, Gap, Input, Job, Outline, Place, Program, Render, Target, Tree, Trust};
 use crate::diagnostic::words::quote;
 use crate::kube::name::Shape;
 use crate::kube::{Kind, KubernetesVersion};
-use blanks::Blanks;
+use blanks::{Blanks, STAND_IN};
 use chart::{COPY, TemplateFile, is_release_name};
 use values::Given;
 
@@ -42,7 +42,7 @@ pub(super) struct Release {
     /// Flux can put other files in the place of the chart's `values.yaml`.
     pub has_own_defaults: bool,
     pub trust: Trust,
-    parent: Option<Arc<Render>>,
+    asker: Option<Asker>,
     /// Where it names values that we do not have.
     lacking: Vec<(Arc<Input>, Outline)>,
 }
@@ -52,6 +52,8 @@ pub(super) struct Rendered {
     layers: Vec<Layer>,
     /// The job that succeeded.
     job: Job,
+    /// Gives a word to each value that is left to whoever installs it. Absent for a release.
+    filled: Option<Value>,
     /// What it prints with one value changed, by the layer that changes it.
     probes: Mutex<HashMap<String, Option<Arc<Input>>>>,
 }
@@ -67,7 +69,7 @@ impl Release {
             layers: Vec::new(),
             has_own_defaults: false,
             trust,
-            parent: None,
+            asker: None,
             lacking: Vec::new(),
         }
     }
@@ -78,14 +80,21 @@ impl Release {
         self.lacking.push((Arc::clone(input), written.clone()));
     }
 
-    pub fn asked_for_by(self, parent: &Arc<Render>) -> Self {
-        Self { trust: self.trust.min(parent.trust), parent: Some(Arc::clone(parent)), ..self }
+    pub fn asked_for_by(self, asker: Asker) -> Self {
+        Self { trust: asker.trust, asker: Some(asker), ..self }
+    }
+
+    /// The same for two that render alike.
+    pub fn identity(&self) -> (String, [Option<String>; 2], Vec<Given>) {
+        let values = self.layers.iter().map(|layer| layer.given_as.clone()).collect();
+        (format!("{} {:?}", self.label, self.trust), [self.name.clone(), self.namespace.clone()], values)
     }
 
     /// Whether any of its files is among those to check.
     pub fn concerns_selection(&self, tree: &Tree<'_>) -> bool {
-        let mut values = self.layers.iter().filter_map(|layer| layer.input.as_ref());
-        self.parent.is_some()
+        let mut values =
+            self.layers.iter().filter(|layer| layer.is_whole_file).filter_map(|layer| layer.input.as_ref());
+        self.asker.as_ref().is_some_and(|asker| asker.is_selected)
             || tree.has_selected_in(self.chart.file().folder())
             || values.any(|it| tree.is_selected(&it.path))
     }
@@ -103,10 +112,8 @@ impl Release {
                 self.label,
                 quote(name)
             );
-            let place = self
-                .parent
-                .as_ref()
-                .map_or(Place::near(input, written.focus()), |it| it.origin(tree, written.focus()).place);
+            let parent = self.asker.as_ref().and_then(|asker| asker.parent.as_ref());
+            let place = parent.map_or(Place::near(input, written.focus()), |it| it.place_of(tree, written.focus()));
             Gap::at(&place.input, place.span, reason)
         });
         self.chart.gaps().chain(lacking).collect()
@@ -117,19 +124,25 @@ impl Release {
         let is_replaced = |layer: &Layer| self.has_own_defaults && layer.is_of(self.chart.parts[0].defaults.as_ref());
         let defaults: Vec<_> = Layer::defaults_of(&self.chart).filter(|layer| !is_replaced(layer)).collect();
         self.layers.splice(..0, defaults);
+        // A missing dependency's values, and what `lookup` finds in a cluster, come out empty.
+        if !self.chart.missing.is_empty() || self.chart.templates().any(|it| it.input.text().contains("lookup ")) {
+            self.trust = self.trust.min(Trust::Example);
+        }
         let blanks = (self.trust != Trust::Release).then(|| Blanks::of(&self.chart, &self.layers));
         let mut gaps = self.gaps(tree);
-        let output = match self.run_in_spite_of_faults(tree, &mut job, blanks, &mut gaps) {
+        let output = match self.run_in_spite_of_faults(tree, &mut job, blanks.as_ref(), &mut gaps) {
             Ok(output) => output,
             Err(failed) => {
                 gaps.push(Gap::in_file(self.chart.file(), self.in_words(&failed)));
                 return (None, gaps);
             }
         };
-        let Self { chart, label, layers, trust, parent, .. } = self;
-        let output = Input::new(chart.file().path.clone(), chart.file().name.clone(), output.into());
-        let made_by = Maker::Helm(Rendered { chart, layers, job, probes: Mutex::default() });
-        (Some(Render { label, output, trust, made_by, parent }), gaps)
+        let Self { chart, label, layers, trust, asker, namespace, .. } = self;
+        let text = in_namespace(String::from_utf8_lossy(&output).into_owned(), namespace.as_deref());
+        let output = Input::new(chart.file().path.clone(), chart.file().name.clone(), text.into_bytes().into());
+        let filled = blanks.map(|blanks| blanks.filled);
+        let made_by = Maker::Helm(Rendered { chart, layers, job, filled, probes: Mutex::default() });
+        (Some(Render { label, output, trust, made_by, parent: asker.and_then(|asker| asker.parent) }), gaps)
     }
 
     /// Tries stand-ins for the values that are not set, then does without the templates that still fail.
@@ -137,19 +150,25 @@ impl Release {
         &mut self,
         tree: &Tree<'_>,
         job: &mut Job,
-        blanks: Option<Blanks>,
+        blanks: Option<&Blanks>,
         gaps: &mut Vec<Gap>,
     ) -> Result<Vec<u8>, Failed> {
-        let mut made_up = blanks.map(|blanks| {
-            add_values(job, "blanks", &blanks.plain);
-            blanks.made_up
-        });
+        let mut without_blanks = blanks.filter(|blanks| !is_empty(&blanks.plain)).map(|_| job.clone());
+        blanks.inspect(|blanks| add_values(job, "blanks", &blanks.plain));
+        let mut made_up = blanks.map(|blanks| &blanks.made_up);
         let mut left_out = 0;
         loop {
             let complaint = match tree.tools.run(job) {
                 Err(Failed::Refused(complaint)) => complaint,
                 outcome => return outcome,
             };
+            // A template may not take a word where we have put one.
+            let is_ours =
+                || [STAND_IN, "type string", "got string", "YAML parse error"].iter().any(|it| complaint.contains(it));
+            if let Some(plain) = without_blanks.take().filter(|_job| is_ours()) {
+                *job = plain;
+                continue;
+            }
             let lacks_helper = complaint.contains("no template \"");
             let template = failing_template(&self.chart, &complaint);
             let reason = self.in_words(&Failed::Refused(complaint.clone()));
@@ -157,7 +176,7 @@ impl Release {
                 self.trust = Trust::Partial;
             }
             if let Some(values) = made_up.take_if(|values| !lacks_helper && !is_empty(values)) {
-                add_values(job, "made-up", &values);
+                add_values(job, "made-up", values);
                 let reason = format!(
                     "it lacks values that it needs, so only its fields and formats are checked: {}",
                     in_short(&complaint)

@@ -19,8 +19,8 @@ pub(crate) struct Layer {
     pub(super) given_as: Given,
 }
 
-#[derive(Clone)]
-pub(super) enum Given {
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Given {
     /// `helm` finds it in the chart.
     Defaults,
     File(Arc<[u8]>),
@@ -116,6 +116,10 @@ impl Written<'_> {
     /// All the keys that lead to it.
     pub fn keys(&self) -> Vec<&str> {
         self.keys_along(self.chain.len())
+    }
+
+    pub fn is_in_list(&self) -> bool {
+        self.chain.iter().any(|it| it.value_type == Type::List)
     }
 
     /// Maps are merged, but a list is replaced whole.

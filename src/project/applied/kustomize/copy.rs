@@ -8,33 +8,33 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 
-use super::kustomization::{GENERATING, INCLUDING, Kustomization, Target};
+use super::kustomization::{GENERATING, INCLUDING, Kustomization, PLAIN_FIELDS, Target};
 use crate::diagnostic::Span;
 use crate::diagnostic::words::quote;
-use crate::document::Type;
 use crate::project::applied::{Gap, Input, Outline, Tree};
 
-/// The fields that hold no path.
-const PLAIN_FIELDS: [&str; 15] = [
+/// All that a transformer may have. None holds a path, or further objects that could.
+const TRANSFORMER_FIELDS: [&str; 18] = [
     "apiVersion",
     "kind",
     "metadata",
-    "namespace",
-    "namePrefix",
-    "nameSuffix",
+    "fieldSpecs",
     "labels",
-    "commonLabels",
-    "commonAnnotations",
-    "images",
-    "imageTags",
-    "replicas",
-    "vars",
-    "generatorOptions",
-    "sortOptions",
+    "annotations",
+    "prefix",
+    "suffix",
+    "replica",
+    "imageTag",
+    "patch",
+    "patches",
+    "jsonOp",
+    "target",
+    "options",
+    "replacements",
+    "unsetOnly",
+    "setRoleBindingSubjects",
 ];
-
-/// Where the built-in transformers and generators take a path.
-const PLUGIN_PATHS: [&str; 7] = ["path", "paths", "files", "env", "envs", "targetFilePath", "valuesFile"];
+const REPLACEMENT_FIELDS: [&str; 3] = ["source", "sourceValue", "targets"];
 
 pub(super) const FILE_PREFIX: &str = "../file-";
 pub(super) const FOLDER_PREFIX: &str = "kustomization-";
@@ -44,6 +44,8 @@ pub(super) struct Patch {
     pub input: Arc<Input>,
     pub document: Outline,
     pub target: Outline,
+    /// The kustomization that lists it.
+    pub owner: Kustomization,
 }
 
 #[derive(Default)]
@@ -59,21 +61,21 @@ pub(super) struct Copy {
     pub gaps: Vec<Gap>,
     /// What was left out could have changed the objects that are there.
     pub is_partial: bool,
+    pub lacks_crds: bool,
 }
 
 impl Copy {
-    pub fn of(tree: &Tree<'_>, root: &Kustomization) -> Self {
+    pub fn of(tree: &Tree<'_>, root: &Kustomization, keeps_crds: bool) -> Self {
         let kustomizations = root.with_included(tree);
-        let mut copier = Copier { tree, all: &kustomizations, own: root, copy: Self::default(), lacks_objects: false };
+        let mut copier =
+            Copier { tree, all: &kustomizations, own: root, copy: Self::default(), keeps_crds, lacks_objects: false };
         for (number, own) in kustomizations.iter().enumerate() {
             copier.own = own;
             let mut fields = copier.fields();
             if number + 1 == kustomizations.len() {
                 fields.insert("buildMetadata".to_owned(), json!(["originAnnotations"]));
             }
-            // One that cannot be read goes as it is no further: `kustomize` might read it otherwise.
-            let text =
-                if own.spec().value_type == Type::Map { Value::Object(fields).to_string() } else { String::new() };
+            let text = Value::Object(fields).to_string();
             let path = format!("{FOLDER_PREFIX}{number}/kustomization.yaml");
             copier.copy.files.push((path.into(), text.into_bytes().into()));
         }
@@ -91,6 +93,7 @@ struct Copier<'c> {
     all: &'c [Kustomization],
     own: &'c Kustomization,
     copy: Copy,
+    keeps_crds: bool,
     /// Some objects were left out, so a patch may find nothing.
     lacks_objects: bool,
 }
@@ -98,6 +101,17 @@ struct Copier<'c> {
 impl Copier<'_> {
     fn fields(&mut self) -> Map<String, Value> {
         let spec = self.own.spec();
+        if self.own.is_file() && self.own.file.documents().is_empty() && self.own.file.text().contains(':') {
+            self.copy.gaps.push(Gap::in_file(&self.own.file, "it is not valid YAML".to_owned()));
+            (self.lacks_objects, self.copy.is_partial) = (true, true);
+        } else if let Some(field) = self.own.bad_field() {
+            let reason = format!(
+                "Kustomize refuses {} as it is written, so only fields and formats are checked",
+                quote(&field.key)
+            );
+            self.copy.gaps.push(Gap::at(&self.own.file, field.key_span, reason));
+            (self.lacks_objects, self.copy.is_partial) = (true, true);
+        }
         let plain = spec.entries().iter().filter(|entry| PLAIN_FIELDS.contains(&&*entry.key));
         let mut fields: Map<_, _> = plain.map(|entry| (entry.key.clone(), entry.json())).collect();
         let mut add = |key: &str, items: Vec<Value>| {
@@ -128,15 +142,21 @@ impl Copier<'_> {
         for key in ["configurations", "crds"] {
             add(key, spec.get(key).items().iter().filter_map(|path| self.needed_file(path)).collect());
         }
-        let old_patches = spec.get("patchesStrategicMerge").items().iter().map(|patch| (patch, Outline::absent()));
-        let mut patches: Vec<_> = old_patches.flat_map(|(patch, entry)| self.patch(patch, entry)).collect();
-        for entry in ["patches", "patchesJson6902"].iter().flat_map(|key| spec.get(key).items()) {
-            let patch = [entry.get("path"), entry.get("patch"), entry].into_iter().find(|it| it.filled().is_some());
-            patches.extend(self.patch(patch.unwrap_or(entry), entry));
+        let old_patches = spec.get("patchesStrategicMerge").items().iter();
+        let mut patches: Vec<_> = old_patches.flat_map(|patch| self.patch(patch, Outline::absent())).collect();
+        // The second kind is applied later, after the prefix and the labels.
+        for key in ["patches", "patchesJson6902"] {
+            for entry in spec.get(key).items() {
+                let patch = [entry.get("path"), entry.get("patch"), entry].into_iter().find(|it| it.filled().is_some());
+                patches.extend(self.patch(patch.unwrap_or(entry), entry));
+            }
+            add(key, std::mem::take(&mut patches));
         }
-        add("patches", patches);
-        add("replacements", spec.get("replacements").items().iter().filter_map(|it| self.with_path(it)).collect());
-        if let Some(openapi) = spec.entry("openapi").and_then(|openapi| self.with_path(openapi)) {
+        add(
+            "replacements",
+            spec.get("replacements").items().iter().filter_map(|it| self.with_path(it, &REPLACEMENT_FIELDS)).collect(),
+        );
+        if let Some(openapi) = spec.entry("openapi").and_then(|openapi| self.with_path(openapi, &["version"])) {
             fields.insert("openapi".to_owned(), openapi);
         }
         // One with no field at all is refused, also if all that it listed was left out.
@@ -161,8 +181,8 @@ impl Copier<'_> {
 
     fn include(&mut self, target: &Target) -> Option<Value> {
         match target {
-            Target::File(input) if input.holds_only_crds() => {
-                self.lacks_objects = true;
+            Target::File(input) if !self.keeps_crds && input.holds_only_crds() => {
+                (self.lacks_objects, self.copy.lacks_crds) = (true, true);
                 None
             }
             Target::File(input) => {
@@ -203,12 +223,18 @@ impl Copier<'_> {
         self.needed(path).map(|input| self.add_file(input).into())
     }
 
-    fn with_path(&mut self, map: &Outline) -> Option<Value> {
-        let mut copied = map.json();
-        if let Some(path) = map.entries().iter().find(|entry| entry.key.eq_ignore_ascii_case("path")) {
-            copied = json!({ "path": self.needed_file(path)? });
+    /// A map that has either a `path`, or some of the `other` fields.
+    fn with_path(&mut self, map: &Outline, other: &[&str]) -> Option<Value> {
+        match map.entry("path") {
+            Some(path) => Some(json!({ "path": self.needed_file(path)? })),
+            None => Some(
+                map.entries()
+                    .iter()
+                    .filter(|it| other.contains(&&*it.key))
+                    .map(|it| (it.key.clone(), it.json()))
+                    .collect(),
+            ),
         }
-        Some(copied)
     }
 
     /// `patch` is a path or the text itself, and `entry` the map around it, if any.
@@ -234,30 +260,36 @@ impl Copier<'_> {
                     .find('\n')
                     .map_or(text.len(), |at| document.span.end() + at + 1);
                 let mut entry = as_entry(Span::new(line_start, line_end).of(&text));
-                entry["target"] = json!({"kind": document.get("kind").text, "name": document.name()});
+                // Each of these is a pattern.
+                entry["target"] =
+                    json!({"kind": document.get("kind").text, "name": document.name().replace('.', "\\.")});
+                if let Some(namespace) = document.at(&["metadata", "namespace"]).filled() {
+                    entry["target"]["namespace"] = namespace.into();
+                }
                 entry
             };
             entries = Outline::all_in(&text).iter().map(aimed).collect();
         }
-        let patches =
-            documents.into_iter().map(|document| Patch { input: Arc::clone(&input), document, target: target.clone() });
+        let patches = documents.into_iter().map(|document| Patch {
+            input: Arc::clone(&input),
+            document,
+            target: target.clone(),
+            owner: self.own.clone(),
+        });
         self.copy.patches.extend(patches);
         entries
     }
 
-    /// A transformer or a generator of Kustomize's own, which reads no further file.
+    /// Only a transformer of Kustomize's own is copied, and only if it reads no further file.
     fn plugin(&mut self, written: &Outline, is_transformer: bool) -> Option<Value> {
         let file = self.own.own_file(self.tree, &written.text);
         let documents = file.as_ref().map_or_else(|| Outline::all_in(&written.text), |file| file.documents().to_vec());
-        let takes_path = |map: &Outline| {
-            map.entries().iter().any(|it| PLUGIN_PATHS.iter().any(|key| it.key.eq_ignore_ascii_case(key)))
-        };
+        let has_only = |map: &Outline, fields: &[&str]| map.entries().iter().all(|it| fields.contains(&&*it.key));
         let is_closed = |plugin: &Outline| {
-            let replacements = plugin.entries().iter().filter(|it| it.key.eq_ignore_ascii_case("replacements"));
             plugin.get("apiVersion").text == "builtin"
-                && !plugin.get("kind").text.starts_with("Helm")
-                && !takes_path(plugin)
-                && !replacements.flat_map(Outline::items).any(takes_path)
+                && plugin.get("kind").text.ends_with("Transformer")
+                && has_only(plugin, &TRANSFORMER_FIELDS)
+                && plugin.get("replacements").items().iter().all(|it| has_only(it, &REPLACEMENT_FIELDS))
         };
         file.into_iter().for_each(|file| _ = self.add_file(file));
         if documents.is_empty() || !documents.iter().all(is_closed) {

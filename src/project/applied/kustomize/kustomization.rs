@@ -10,19 +10,57 @@ pub(in crate::project) const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kus
 pub(super) const INCLUDING: [&str; 3] = ["resources", "bases", "components"];
 pub(super) const GENERATING: [&str; 2] = ["configMapGenerator", "secretGenerator"];
 
+/// The fields that hold no path.
+pub(super) const PLAIN_FIELDS: [&str; 15] = [
+    "apiVersion",
+    "kind",
+    "metadata",
+    "namespace",
+    "namePrefix",
+    "nameSuffix",
+    "labels",
+    "commonLabels",
+    "commonAnnotations",
+    "images",
+    "imageTags",
+    "replicas",
+    "vars",
+    "generatorOptions",
+    "sortOptions",
+];
+const LIST_FIELDS: [&str; 17] = [
+    "resources",
+    "bases",
+    "components",
+    "configMapGenerator",
+    "secretGenerator",
+    "generators",
+    "transformers",
+    "validators",
+    "configurations",
+    "crds",
+    "patches",
+    "patchesStrategicMerge",
+    "patchesJson6902",
+    "replacements",
+    "helmCharts",
+    "helmChartInflationGenerator",
+    "buildMetadata",
+];
+
+fn fields<'f>() -> impl Iterator<Item = &'f str> {
+    PLAIN_FIELDS.into_iter().chain(LIST_FIELDS).chain(["openapi", "helmGlobals"])
+}
+
 #[derive(Clone)]
 pub(crate) struct Kustomization {
     /// Where it is written.
     pub file: Arc<Input>,
     /// Its paths start here.
     pub folder: PathBuf,
-    /// For a Flux Kustomization or an Argo CD Application: its fields, as a kustomization has them.
-    made: Option<Arc<Made>>,
-}
-
-struct Made {
-    spec: Outline,
-    resources: Vec<Target>,
+    spec: Arc<Outline>,
+    /// For a Flux Kustomization or an Argo CD Application, which name a folder: what that holds.
+    unwritten: Option<Arc<[Target]>>,
 }
 
 #[derive(Clone)]
@@ -38,21 +76,34 @@ impl Kustomization {
     pub fn in_folder(tree: &Tree<'_>, folder: &Path) -> Option<Self> {
         let folder = tree.folder(folder)?;
         let file = FILE_NAMES.iter().find_map(|name| tree.file(&folder, Path::new(name)))?;
-        Some(Self { file, folder, made: None })
+        // Kustomize takes a field's name in any case.
+        let respelled = |entry: &Outline| {
+            entry.with_key(fields().find(|it| it.eq_ignore_ascii_case(&entry.key)).unwrap_or(&entry.key))
+        };
+        let spec = Arc::new(file.root().map_of(file.root().entries().iter().map(respelled).collect()));
+        Some(Self { file, folder, spec, unwritten: None })
     }
 
     /// One that applies `spec`, which is written in `file`, to `resources`.
     pub fn around(resources: Vec<Target>, folder: PathBuf, file: Arc<Input>, spec: Outline) -> Self {
-        Self { file, folder, made: Some(Arc::new(Made { spec, resources })) }
+        Self { file, folder, spec: Arc::new(spec), unwritten: Some(resources.into()) }
     }
 
     pub fn spec(&self) -> &Outline {
-        self.made.as_ref().map_or_else(|| self.file.root(), |made| &made.spec)
+        &self.spec
     }
 
     /// It is the file in its folder, and not made from some other object.
     pub fn is_file(&self) -> bool {
-        self.made.is_none()
+        self.unwritten.is_none()
+    }
+
+    /// The first field that Kustomize would refuse.
+    pub(super) fn bad_field(&self) -> Option<&Outline> {
+        let is_list = |entry: &Outline| entry.is_blank() || !entry.items().is_empty();
+        let is_bad =
+            |it: &&Outline| !fields().any(|key| key == it.key) || (LIST_FIELDS.contains(&&*it.key) && !is_list(it));
+        self.spec.entries().iter().find(is_bad).filter(|_field| self.is_file())
     }
 
     /// It changes the objects of whatever includes it, and is nothing by itself.
@@ -61,11 +112,11 @@ impl Kustomization {
     }
 
     pub(super) fn unwritten_resources(&self) -> &[Target] {
-        self.made.as_ref().map_or(&[], |made| &made.resources)
+        self.unwritten.as_deref().unwrap_or_default()
     }
 
     pub fn target(&self, tree: &Tree<'_>, written: &str) -> Target {
-        if let Some(inner) = Self::in_folder(tree, &self.folder.join(written)) {
+        if let Some(inner) = self.inner(tree, written) {
             Target::Kustomization(inner)
         } else if let Some(file) = self.own_file(tree, written) {
             Target::File(file)
@@ -76,6 +127,12 @@ impl Kustomization {
         }
     }
 
+    /// One outside the repository is not read, for the reason that a file there is not.
+    fn inner(&self, tree: &Tree<'_>, written: &str) -> Option<Self> {
+        Self::in_folder(tree, &self.folder.join(written))
+            .filter(|inner| !tree.has_git || inner.folder.starts_with(&tree.root))
+    }
+
     pub(super) fn own_file(&self, tree: &Tree<'_>, written: &str) -> Option<Arc<Input>> {
         tree.file(&self.folder, Path::new(written))
     }
@@ -84,8 +141,7 @@ impl Kustomization {
     pub fn included(&self, tree: &Tree<'_>) -> Vec<Self> {
         let written =
             INCLUDING.iter().chain(&["transformers", "generators"]).flat_map(|key| self.spec().get(key).items());
-        let mut found: Vec<_> =
-            written.filter_map(|path| Self::in_folder(tree, &self.folder.join(path.filled()?))).collect();
+        let mut found: Vec<_> = written.filter_map(|path| self.inner(tree, path.filled()?)).collect();
         for resource in self.unwritten_resources() {
             if let Target::Kustomization(inner) = resource {
                 found.push(inner.clone());

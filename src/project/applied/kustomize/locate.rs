@@ -8,18 +8,18 @@ use super::kustomization::GENERATING;
 use crate::document::Type;
 use crate::project::applied::{Input, Origin, Outline, Place, Wanted};
 
-/// The fields of a kustomization that write values into objects, and whether they write whole ones.
-const WRITING: [(&str, bool); 10] = [
-    ("labels", true),
-    ("commonLabels", true),
-    ("commonAnnotations", true),
-    ("namespace", true),
-    ("replicas", true),
-    ("substitute", false),
-    ("images", false),
-    ("imageTags", false),
-    ("namePrefix", false),
-    ("nameSuffix", false),
+/// The fields of a kustomization that write values into objects.
+const WRITING: [&str; 10] = [
+    "labels",
+    "commonLabels",
+    "commonAnnotations",
+    "namespace",
+    "replicas",
+    "substitute",
+    "images",
+    "imageTags",
+    "namePrefix",
+    "nameSuffix",
 ];
 
 /// How far a base or a patch follows the way to what is wanted.
@@ -59,15 +59,17 @@ impl Rendered {
         let place =
             first.map(|reach| reach.place(wanted)).map(|it| Place { is_exact: it.is_exact && rivals < 2, ..it });
         let nearest = || in_base.iter().chain(&in_patches).min_by_key(|reach| reach.lacking).map(|it| it.place(wanted));
-        let place = place.or_else(|| self.setting(wanted, in_base.as_ref())).or_else(nearest);
-        let mut origin = Origin::at(place.unwrap_or_else(|| Place::near(&self.root.file, self.root.spec().focus())));
+        let setting = if place.is_none() { self.setting(wanted, in_base.as_ref()) } else { None };
+        let is_shared = setting.is_some();
+        let place = place.or(setting).or_else(nearest);
+        let origin = Origin::at(place.unwrap_or_else(|| Place::near(&self.root.file, self.root.spec().focus())));
 
         let in_base = in_base.iter().map(|reach| (reach.place(wanted), "the base"));
         let in_patches = in_patches.iter().filter(|it| it.lacking == 0).map(|it| (it.place(wanted), "a patch of it"));
         let is_other =
             |(place, _): &(Place, _)| place.input.path != origin.place.input.path || place.span != origin.place.span;
-        origin.others = in_base.chain(in_patches).filter(is_other).collect();
-        origin
+        let others = in_base.chain(in_patches).filter(is_other).collect();
+        Origin { others, is_shared, ..origin }
     }
 
     pub(in crate::project::applied) fn sources(&self, object: &Outline) -> Vec<Arc<Input>> {
@@ -101,7 +103,11 @@ impl Rendered {
             };
             // A target may be a pattern, and may name the object as it was at any level.
             let is_pattern = |text: &str| text.contains(['*', '|', '[', '+']);
-            wanted_kind.is_none_or(|it| it == kind || is_pattern(it))
+            // Where one root gathers several variants of a base, these tell whose object it is.
+            let has_affix = |key: &str| name.contains(&patch.owner.spec().get(key).text);
+            has_affix("namePrefix")
+                && has_affix("nameSuffix")
+                && wanted_kind.is_none_or(|it| it == kind || is_pattern(it))
                 && wanted_name.is_none_or(|it| {
                     it == first_name || (name.contains(it) && it.contains(&first_name)) || is_pattern(it)
                 })
@@ -112,24 +118,13 @@ impl Rendered {
     fn setting(&self, wanted: &Wanted<'_>, in_base: Option<&Reach<'_>>) -> Option<Place> {
         let mut found = Vec::new();
         for own in self.copy.kustomizations.iter().rev() {
-            for (field, is_whole) in WRITING {
+            for field in WRITING {
                 own.spec().get(field).walk(&mut |chain| {
-                    let Some(&it) = chain.last() else { return };
-                    let says = match field {
-                        _ if wanted.is_key => is_whole && it.key == wanted.value.key && it.text == wanted.value.text,
-                        _ if it.filled().is_none() || !wanted.is_value() => false,
-                        "substitute" => {
-                            in_base.is_some_and(|base| base.written.text.contains(&format!("${{{}", it.key)))
-                        }
-                        "images" | "imageTags" => {
-                            wanted.value.key == "image" && it.key != "name" && wanted.value.text.contains(&it.text)
-                        }
-                        "namePrefix" | "nameSuffix" => {
-                            wanted.value.key == "name" && wanted.value.text.contains(&it.text)
-                        }
-                        _ => it.text == wanted.value.text,
-                    };
-                    found.extend(says.then(|| Place::of(&own.file, it, wanted)));
+                    if let Some(it) = chain.last().filter(|it| writes(field, it, wanted, in_base)) {
+                        // A variable is text, which may be printed anywhere.
+                        let place = Place::of(&own.file, it, wanted);
+                        found.push(Place { is_exact: place.is_exact && field != "substitute", ..place });
+                    }
                 });
             }
             let literals =
@@ -141,6 +136,23 @@ impl Rendered {
         }
         let is_only = found.len() == 1;
         found.into_iter().next().map(|place| Place { is_exact: place.is_exact && is_only, ..place })
+    }
+}
+
+/// Whether `setting`, in this field of a kustomization, gives what is wanted.
+fn writes(field: &str, setting: &Outline, wanted: &Wanted<'_>, in_base: Option<&Reach<'_>>) -> bool {
+    let Wanted { value, .. } = *wanted;
+    let is_in = |maps: &[&str]| wanted.chain.iter().rev().nth(1).is_some_and(|map| maps.contains(&&*map.key));
+    let is_same_entry = setting.key == value.key && setting.text == value.text;
+    match field {
+        "labels" | "commonLabels" => is_same_entry && is_in(&["labels", "matchLabels", "selector"]),
+        "commonAnnotations" => is_same_entry && is_in(&["annotations"]),
+        _ if setting.filled().is_none() || !wanted.is_value() => false,
+        "namespace" => value.key == "namespace" && setting.text == value.text,
+        "replicas" => value.key == "replicas" && setting.key == "count" && setting.text == value.text,
+        "substitute" => in_base.is_some_and(|base| base.written.text.contains(&format!("${{{}", setting.key))),
+        "images" | "imageTags" => value.key == "image" && setting.key != "name" && value.text.contains(&setting.text),
+        _ => value.key == "name" && value.text.contains(&setting.text),
     }
 }
 
@@ -164,31 +176,8 @@ impl Patch {
     }
 }
 
-/// `way` begins with what stands for `written` in the render.
-fn follow<'r>(input: &'r Arc<Input>, mut written: &'r Outline, way: &[&Outline]) -> Reach<'r> {
-    for (taken, pair) in way.windows(2).enumerate() {
-        let (outer, next) = (pair[0], pair[1]);
-        let inner = if outer.value_type == Type::List {
-            same_item(written.items(), outer, next)
-        } else {
-            written.entry(&next.key)
-        };
-        match inner {
-            Some(inner) => written = inner,
-            None => return Reach { input, written, lacking: way.len() - 1 - taken },
-        }
-    }
-    Reach { input, written, lacking: 0 }
-}
-
-/// Lists are merged by a key of their items, and a patch may put its own first.
-fn same_item<'r>(written: &'r [Outline], list: &Outline, item: &Outline) -> Option<&'r Outline> {
-    let merge_key = ["mountPath", "name", "containerPort"].into_iter().find(|key| item.get(key).filled().is_some());
-    let is_same = |it: &&Outline| match merge_key {
-        Some(key) => it.get(key).text == item.get(key).text,
-        None => it.text == item.text && (item.is_scalar() || it.json() == item.json()),
-    };
-    let at_same_position = written.get(list.items().iter().position(|it| std::ptr::eq(it, item))?);
-    let found = at_same_position.filter(is_same).or_else(|| written.iter().find(is_same));
-    found.or(at_same_position.filter(|_it| written.len() == list.items().len()))
+/// `way` begins with what stands for `root` in the render.
+fn follow<'r>(input: &'r Arc<Input>, root: &'r Outline, way: &[&Outline]) -> Reach<'r> {
+    let (written, lacking) = root.follow(way);
+    Reach { input, written, lacking }
 }

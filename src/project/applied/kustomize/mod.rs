@@ -4,17 +4,20 @@ mod copy;
 mod kustomization;
 mod locate;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(in crate::project) use kustomization::FILE_NAMES;
 pub(super) use kustomization::{Kustomization, Target};
 
-use super::render::Maker;
+use super::render::{Asker, Maker, in_namespace};
 use super::{Failed, Gap, Input, Job, Program, Render, Tree, Trust};
 use crate::document::template::{self, Filler};
 use copy::{Copy, FILE_PREFIX, FOLDER_PREFIX};
 
 const ORIGIN_KEY: &str = "config.kubernetes.io/origin:";
+/// Argo CD and Flux lay an object that has one of these over another, so it may be only a part.
+const MERGED_ON_APPLY: [&str; 2] = ["ServerSideApply=true", "kustomize.toolkit.fluxcd.io/ssa"];
 
 /// A kustomization that is applied, with all that it includes.
 pub(super) struct Overlay {
@@ -22,6 +25,9 @@ pub(super) struct Overlay {
     pub root: Kustomization,
     /// Flux fills these in afterwards.
     pub variables: Option<Variables>,
+    /// For the objects that name none.
+    pub namespace: Option<String>,
+    pub asker: Option<Asker>,
     copy: Arc<Copy>,
 }
 
@@ -40,7 +46,19 @@ pub(super) struct Rendered {
 
 impl Overlay {
     pub fn new(tree: &Tree<'_>, root: Kustomization, label: String) -> Self {
-        Self { label, copy: Arc::new(Copy::of(tree, &root)), root, variables: None }
+        Self {
+            label,
+            copy: Arc::new(Copy::of(tree, &root, false)),
+            root,
+            variables: None,
+            namespace: None,
+            asker: None,
+        }
+    }
+
+    /// The same for two that render alike.
+    pub fn identity(&self) -> (PathBuf, String, Option<String>) {
+        (self.root.folder.clone(), self.root.spec().json().to_string(), self.namespace.clone())
     }
 
     /// Its files of whole objects.
@@ -63,45 +81,60 @@ impl Overlay {
     }
 
     pub fn render(&self, tree: &Tree<'_>) -> (Option<Render>, Vec<Gap>) {
-        let folder = format!("{FOLDER_PREFIX}{}", self.copy.kustomizations.len().saturating_sub(1));
-        let arguments = vec!["--load-restrictor=LoadRestrictionsNone".to_owned(), folder];
-        let job = Job { program: Program::Kustomize, files: self.copy.files.clone(), arguments };
-        let printed = match tree.tools.run(&job) {
-            Ok(printed) => printed,
-            Err(Failed::Refused(complaint)) => {
-                let reason = Failed::Refused(self.with_real_names(tree, &complaint)).reason(Program::Kustomize);
-                return (None, vec![Gap::in_file(&self.root.file, reason)]);
-            }
-            Err(failed) => return (None, vec![Gap::in_file(&self.root.file, failed.reason(Program::Kustomize))]),
-        };
-        let (mut text, mut bases) = (String::new(), Vec::new());
-        for document in String::from_utf8_lossy(&printed).split_inclusive("\n---\n") {
-            let (document, origin) = without_origin(document);
-            let number = origin.and_then(|origin| number_after(origin, FILE_PREFIX));
-            bases.push((text.len(), number.and_then(|number| self.copy.inputs.get(number)).cloned()));
-            match &self.variables {
-                Some(variables) => text += &variables.fill(&document),
-                None => text += &document,
-            }
+        let mut copy = Arc::clone(&self.copy);
+        let mut outcome = tree.tools.run(&job_for(&copy));
+        // A replacement may read from a CRD.
+        if matches!(&outcome, Err(Failed::Refused(complaint)) if copy.lacks_crds && complaint.contains("CustomResourceDefinition"))
+        {
+            copy = Arc::new(Copy::of(tree, &self.root, true));
+            outcome = tree.tools.run(&job_for(&copy));
         }
-        let output = Input::new(self.root.file.path.clone(), self.root.file.name.clone(), text.into_bytes().into());
-        let trust = if self.copy.is_partial { Trust::Partial } else { Trust::Release };
-        let made_by = Maker::Kustomize(Rendered { root: self.root.clone(), copy: Arc::clone(&self.copy), bases });
-        (Some(Render { label: self.label.clone(), output, trust, made_by, parent: None }), self.copy.gaps.clone())
+        let failed = match outcome {
+            Ok(printed) => return (Some(self.read(&String::from_utf8_lossy(&printed), &copy)), copy.gaps.clone()),
+            Err(Failed::Refused(complaint)) => Failed::Refused(with_real_names(tree, &copy, &complaint)),
+            Err(failed) => failed,
+        };
+        (None, vec![Gap::in_file(&self.root.file, failed.reason(Program::Kustomize))])
     }
 
-    /// The last cause in an error, which names the copies.
-    fn with_real_names(&self, tree: &Tree<'_>, complaint: &str) -> String {
-        let file_prefix = FILE_PREFIX.trim_start_matches("../");
-        let real_name = |word: &str| {
-            let file = number_after(word, file_prefix).and_then(|it| Some(self.copy.inputs.get(it)?.name.clone()));
-            let folder = || Some(tree.name(&self.copy.kustomizations.get(number_after(word, FOLDER_PREFIX)?)?.folder));
-            let colon = if word.ends_with(':') { ":" } else { "" };
-            file.or_else(folder).map_or_else(|| word.to_owned(), |name| name + colon)
-        };
-        let words: Vec<_> = complaint.split_whitespace().map(real_name).collect();
-        words.join(" ")
+    fn read(&self, printed: &str, copy: &Arc<Copy>) -> Render {
+        let (mut text, mut bases) = (String::new(), Vec::new());
+        for document in printed.split_inclusive("\n---\n") {
+            let (document, origin) = without_origin(document);
+            let number = origin.and_then(|origin| number_after(origin, FILE_PREFIX));
+            bases.push((text.len(), number.and_then(|number| copy.inputs.get(number)).cloned()));
+            // As in Helm's output, this says that the object is applied as it is, and is no patch.
+            if !MERGED_ON_APPLY.iter().any(|mark| document.contains(mark)) {
+                text += "# Source: kustomize\n";
+            }
+            let document = self.variables.as_ref().map(|variables| variables.fill(&document)).unwrap_or(document);
+            text += &in_namespace(document, self.namespace.as_deref());
+        }
+        let output = Input::new(self.root.file.path.clone(), self.root.file.name.clone(), text.into_bytes().into());
+        let trust =
+            if copy.is_partial { Trust::Partial } else { self.asker.as_ref().map_or(Trust::Release, |it| it.trust) };
+        let made_by = Maker::Kustomize(Rendered { root: self.root.clone(), copy: Arc::clone(copy), bases });
+        let parent = self.asker.as_ref().and_then(|asker| asker.parent.clone());
+        Render { label: self.label.clone(), output, trust, made_by, parent }
     }
+}
+
+fn job_for(copy: &Copy) -> Job {
+    let folder = format!("{FOLDER_PREFIX}{}", copy.kustomizations.len().saturating_sub(1));
+    let arguments = vec!["--load-restrictor=LoadRestrictionsNone".to_owned(), folder];
+    Job { program: Program::Kustomize, files: copy.files.clone(), arguments }
+}
+
+/// An error names the copies.
+fn with_real_names(tree: &Tree<'_>, copy: &Copy, complaint: &str) -> String {
+    let file_prefix = FILE_PREFIX.trim_start_matches("../");
+    let real_name = |word: &str| {
+        let file = number_after(word, file_prefix).and_then(|it| Some(copy.inputs.get(it)?.name.clone()));
+        let folder = || Some(tree.name(&copy.kustomizations.get(number_after(word, FOLDER_PREFIX)?)?.folder));
+        let colon = if word.ends_with(':') { ":" } else { "" };
+        file.or_else(folder).map_or_else(|| word.to_owned(), |name| name + colon)
+    };
+    complaint.split_whitespace().map(real_name).collect::<Vec<_>>().join(" ")
 }
 
 impl Rendered {
