@@ -75,7 +75,7 @@ impl<'o> Output<'o> {
                 }
             }
         }
-        found.sort_by(|a, b| b.0.cmp(&a.0));
+        found.sort_by_key(|it| std::cmp::Reverse(it.0));
         let is_certain = found.get(1).is_none_or(|second| second.0 < found[0].0);
         let (_, template, line, printed) = found.into_iter().next()?;
         let in_render = |span: Span| Span::new(rendered.start + span.start(), rendered.start + span.end());
