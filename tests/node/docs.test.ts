@@ -7,6 +7,7 @@ import { dirname, join } from "node:path";
 import { describe, it } from "node:test";
 import { createEngine } from "willrun";
 import { inRoot } from "../../scripts/lib/paths.js";
+import { pathWithRenderers } from "../../scripts/lib/programs.js";
 import { findCli } from "./support/programs.js";
 
 const names = ["README.md", ...readdirSync(inRoot("docs")).map((name) => `docs/${name}`)];
@@ -18,8 +19,12 @@ const READERS_FILES = {
   jobs: "examples/jobs",
   "cluster.yaml": "examples/clusters/pools.yaml",
   "nodes.yaml": "examples/clusters/nodes.yaml",
+  charts: "examples/repository/charts",
+  sites: "examples/repository/sites",
   examples: "examples",
 };
+
+const PATH = await pathWithRenderers();
 
 /** These need a cluster or an editor, and have tests of their own. */
 const NEEDS_MORE = /\bwillrun (snapshot|lsp)\b|crds\.yaml/;
@@ -37,7 +42,7 @@ function asReader(test, command, input = "") {
   }
   mkdirSync(join(cwd, "node_modules"));
   symlinkSync(inRoot("pkg"), join(cwd, "node_modules/willrun"));
-  const env = { ...process.env, PATH: `${dirname(findCli())}:${process.env.PATH}`, NO_COLOR: "1" };
+  const env = { ...process.env, PATH: `${dirname(findCli())}:${PATH}`, NO_COLOR: "1" };
   return spawnSync("bash", ["-c", command], { cwd, env, input, encoding: "utf8" });
 }
 

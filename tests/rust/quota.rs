@@ -139,6 +139,7 @@ fn doubtful_facts_only_warn() {
     let team = quota("spec: {hard: {pods: 0}}");
     under(&team, &patch(POD, "metadata: {namespace: ml}")).gives(&["warning capacity/quota spec"]);
     let files = [Source::new("pod.yaml", POD), Source::new("quota.yaml", &team)];
+    let files = files.map(|file| Source { is_discovered: true, ..file });
     let report = Site::default().engine().unwrap().check(&files, &CheckOptions::default());
     assert_eq!((report.summary.errors, report.summary.warnings), (0, 1));
 

@@ -96,3 +96,37 @@ fn the_patches_of_a_flux_kustomization_are_applied() {
     check(&Folder::with(&files), ".").gives(&[]).lacks(&[]);
     check(&Folder::with(&files[..2]), ".").gives(&["accelerator/exceeds-node at jobs/job.yaml:21"]);
 }
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn an_object_is_read_after_its_patches_whichever_folder_is_checked() {
+    let patch = |kind: &str, path: &str, value: &str| {
+        format!("- target: {{kind: {kind}}}\n  patch: |\n    - {{op: replace, path: {path}, value: {value}}}\n")
+    };
+    let patches = patch("Kustomization", "/spec/postBuild/substitute/GPUS", "'6'")
+        + &patch("HelmRelease", "/spec/values/gpus", "2");
+    let folder = chart(&[
+        (".git/config", ""),
+        ("jobs/job.yaml", &job("1Gi", "${GPUS}")),
+        ("site/sync.yaml", &flux_kustomization("  postBuild: {substitute: {GPUS: '8'}}\n")),
+        ("site/release.yaml", &helm_release("  values: {gpus: 8}\n")),
+        ("site/kustomization.yaml", &format!("resources: [sync.yaml, release.yaml]\npatches:\n{patches}")),
+    ]);
+    for arguments in [".", "jobs", "site"] {
+        check(&folder, arguments).gives(&["accelerator/exceeds-node at site/kustomization.yaml:5"]);
+    }
+    check(&folder, "c").gives(&[]);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn an_application_replaces_images_and_gives_its_namespace() {
+    let source = "    kustomize: {images: ['registry.example/train=registry.example/Train:2']}\n";
+    let files = [
+        ("c/job.yaml", &*job("1Gi", "1")),
+        ("c/kustomization.yaml", "resources: [job.yaml]\n"),
+        ("app.yaml", &application(source)),
+    ];
+    let checked = check(&Folder::with(&files), ".");
+    assert_eq!(checked.gives(&["runtime/image-reference at app.yaml:9"]).first()["object"]["namespace"], "ml");
+}

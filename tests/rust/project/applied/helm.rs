@@ -256,3 +256,63 @@ fn values_as_large_as_a_data_set_reach_the_chart() {
     let values = format!("{}{}", VALUES.replace("gpus: 4", "gpus: 9"), "# padding\n".repeat(200_000));
     check(&chart(&[("c/values.yaml", &values)]), ".").gives(&[&format!("{TOO_MANY} at c/values.yaml:3")]).lacks(&[]);
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn an_empty_default_inside_a_longer_value_is_unknown() {
+    let image = r#"{{ printf "%s:%s" .Values.image.repository .Values.image.tag | quote }}"#;
+    let name = "{{ with .Values.job }}{{ .name }}{{ end }}";
+    let template = TEMPLATE.replace("registry.example/train:1", image).replace("{{ .Release.Name }}", name);
+    let values = format!("{VALUES}image: {{repository: '', tag: ''}}\njob: {{name: ''}}\n");
+    check(&chart(&[("c/templates/job.yaml", &template), ("c/values.yaml", &values)]), ".").gives(&[]).lacks(&[]);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_missing_field_is_an_error_unless_values_could_add_it() {
+    let with =
+        |block: &str| chart(&[("c/templates/job.yaml", &TEMPLATE.replace("      restartPolicy: Never\n", block))]);
+    let other = "      {{- with .Values.tolerations }}\n      tolerations:\n        {{- toYaml . | nindent 8 }}\n      {{- end }}\n";
+    check(&with(other), ".").gives(&["k8s/restart-policy at c/templates/job.yaml:10"]);
+    check(&with("      {{- with .Values.restart }}\n      restartPolicy: {{ . }}\n      {{- end }}\n"), ".").gives(&[]);
+    check(&with("      {{- with .Values.pod }}{{ toYaml . | nindent 6 }}{{ end }}\n"), ".").gives(&[]);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_stand_in_that_a_template_cannot_take_is_withdrawn() {
+    let template = format!("{TEMPLATE}{{{{- $own := .Values.resources }}}}{{{{ range $own }}}}{{{{ end }}}}\n");
+    let values = format!("{}resources: {{}}\n", VALUES.replace("gpus: 4", "gpus: 9"));
+    let folder = chart(&[("c/templates/job.yaml", &template), ("c/values.yaml", &values)]);
+    check(&folder, ".").gives(&[&format!("{TOO_MANY} at c/values.yaml:3")]).lacks(&[]);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_suffix_that_the_template_adds_is_the_templates_fault() {
+    let template = TEMPLATE.replace("{{ .Values.memory }}", "{{ .Values.memory }}GiB");
+    let folder = chart(&[("c/templates/job.yaml", &template), ("c/values.yaml", &VALUES.replace("32Gi", "32"))]);
+    check(&folder, ".").gives(&["schema/quantity at c/templates/job.yaml:20"]);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_releases_objects_are_in_its_namespace() {
+    let config = |namespace: &str| {
+        format!(
+            "helm: [{{chart: c, values: [big.yaml], namespace: {namespace}}}]\noverrides: [{{match: {{namespaces: [sandbox]}}, rules: {{'*': off}}}}]"
+        )
+    };
+    check(&chart(&[("big.yaml", "gpus: 9"), (".willrun.yaml", &config("sandbox"))]), ".").gives(&[]);
+    let checked = check(&chart(&[("big.yaml", "gpus: 9"), (".willrun.yaml", &config("ml"))]), ".");
+    assert_eq!(checked.gives(&[&format!("{TOO_MANY} at big.yaml:1")]).first()["object"]["namespace"], "ml");
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_chart_that_depends_on_itself_is_rendered_without_itself() {
+    let itself = "{name: train, version: 0.1.0, repository: 'file://.'";
+    let folder =
+        chart(&[("c/Chart.yaml", &format!("{CHART}dependencies: [{itself}, alias: a}}, {itself}, alias: b}}]\n"))]);
+    check(&folder, ".").gives(&[]).lacks(&[("c/Chart.yaml", "`train` is missing")]);
+}

@@ -142,3 +142,55 @@ fn kustomizations_that_include_each_other_are_reported() {
     );
     check(&folder, ".").gives(&[]).lacks(&[("a/kustomization.yaml", "cycle")]);
 }
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_rendered_object_is_never_taken_for_a_patch() {
+    let checked = check(&base(&patch("cpu", "1"), &[]), ".");
+    assert_eq!(checked.0["summary"]["errors"], 2, "{:#}", checked.0);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn each_variant_under_one_root_has_its_own_patch() {
+    let variant = |name: &str| format!("resources: [../base]\nnameSuffix: -{name}\npatches: [{{path: p.yaml}}]\n");
+    let big = patch("nvidia.com/gpu", "8");
+    let files = [
+        ("all/kustomization.yaml", "resources: [../east, ../west]\n"),
+        ("east/kustomization.yaml", &variant("east")),
+        ("east/p.yaml", &big),
+        ("west/kustomization.yaml", &variant("west")),
+        ("west/p.yaml", &big),
+    ];
+    check(&base(&job("1Gi", "4"), &files), ".")
+        .gives(&["accelerator/exceeds-node at east/p.yaml:9", "accelerator/exceeds-node at west/p.yaml:9"]);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_kustomizations_fields_are_read_as_kustomize_reads_them() {
+    let with = |field: &str| {
+        let overlay = format!("resources: [../base]\n{field}: [{{path: p.yaml}}]\n");
+        check(
+            &base(
+                &job("1Gi", "9"),
+                &[("prod/kustomization.yaml", &overlay), ("prod/p.yaml", &patch("nvidia.com/gpu", "1"))],
+            ),
+            ".",
+        )
+    };
+    with("Patches").gives(&[]).lacks(&[]);
+    with("patchs").gives(&[]).lacks(&[("prod/kustomization.yaml", "refuses `patchs`")]);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn an_equal_value_in_another_field_is_not_fixed() {
+    let overlay = "resources: [../base]\ncommonAnnotations: {cache: 32GiB}\nconfigMapGenerator: [{name: site, envs: [site.env]}]\nreplacements:\n- source: {kind: ConfigMap, name: site, fieldPath: data.MEMORY}\n  targets: [{select: {kind: Job}, fieldPaths: [spec.template.spec.containers.0.resources.limits.memory]}]\n";
+    let folder = base(&job("1Gi", "4"), &[("prod/kustomization.yaml", overlay), ("prod/site.env", "MEMORY=32GiB\n")]);
+    assert_eq!(folder.run("check --fix").status, 1);
+    assert_eq!(
+        (text_of(&folder, "prod/kustomization.yaml"), text_of(&folder, "base/job.yaml")),
+        (overlay.to_owned(), job("1Gi", "4"))
+    );
+}

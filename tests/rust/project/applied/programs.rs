@@ -68,7 +68,8 @@ fn no_address_plugin_or_outside_file_reaches_kustomize() {
         "resources: ['https://a.example/x.yaml', link.yaml]\ncomponents: ['git@b.example:x']\nPatches: [{{path: 'https://c.example/p'}}]\n\
          patches: [{{path: 'https://d.example/p'}}]\nreplacements: [{{path: 'https://e.example/r'}}]\nopenapi: {{path: 'https://f.example'}}\n\
          configMapGenerator: [{{name: a, files: ['key={secret}'], envs: ['https://g.example/e']}}]\n\
-         transformers: ['{{apiVersion: builtin, kind: PatchTransformer, path: \"https://h.example\"}}']\n\
+         transformers: ['{{apiVersion: builtin, kind: PatchTransformer, path: \"https://h.example\"}}', \
+         '{{apiVersion: builtin, kind: List, items: [{{kind: PatchTransformer, path: \"https://k.example\"}}]}}']\n\
          generators: ['{{apiVersion: i.example/v1, kind: Program}}']\nhelmCharts: [{{name: x, repo: 'https://j.example'}}]\n"
     );
     let folder = Folder::with(&[("k/kustomization.yaml", &kustomization)]);

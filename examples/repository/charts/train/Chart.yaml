@@ -1,0 +1,3 @@
+apiVersion: v2
+name: train
+version: 0.1.0

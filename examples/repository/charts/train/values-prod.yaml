@@ -1,0 +1,2 @@
+# For the launch
+gpus: 9

@@ -1,0 +1,2 @@
+machine: p3.16xlarge
+gpus: 8

@@ -1,0 +1,1 @@
+machine: g5.12xlarge
