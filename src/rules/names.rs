@@ -35,3 +35,16 @@ impl DerivedName<'_> {
         Some(report.at(node, message).help(shape.help()))
     }
 }
+
+/// For the label `<job><suffix>-<hash>` that a StatefulSet gives its pods.
+pub(super) fn check_revision_label(suffix: &str, cx: &Context<'_>, report: &mut Reporter<'_>) {
+    // The hash has a character for each digit of a 32-bit number: fewer than 7 once in 4,000 times.
+    const LIKELY_SAVING: usize = 3;
+    let (suffix, shape) = (&format!("{suffix}-0123456789"), Shape::LabelWord);
+    let (what, outcome) = ("the revision label of its pods", "its pods can never be created");
+    if let Some(finding) = (DerivedName { what, suffix, shape, outcome }).check(cx, report)
+        && cx.object.stored_name().len() + suffix.len() <= shape.longest() + LIKELY_SAVING
+    {
+        finding.doubt("unless the revision's hash happens to have fewer than 10 characters");
+    }
+}

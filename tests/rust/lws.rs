@@ -25,10 +25,11 @@ fn each_group_is_a_leader_and_the_rest_workers() {
 fn the_name_leaves_room_for_the_revision_label() {
     named(50, "replicas: 10").is_clean();
     named(50, "replicas: 11").gives(&["warning lws/name metadata.name"]).says("49");
-    named(51, "replicas: 11").gives(&["error lws/name metadata.name"]).says("49");
+    named(52, "replicas: 11").gives(&["warning lws/name metadata.name"]);
+    named(53, "replicas: 11").gives(&["error lws/name metadata.name"]).says("49");
     named(52, "leaderWorkerTemplate: {size: 1}").is_clean();
     named(53, "leaderWorkerTemplate: {size: 1}").gives(&["warning lws/name metadata.name"]);
-    named(54, "leaderWorkerTemplate: {size: 1}").gives(&["error lws/name metadata.name"]);
+    named(56, "leaderWorkerTemplate: {size: 1}").gives(&["error lws/name metadata.name"]);
 }
 
 #[test]

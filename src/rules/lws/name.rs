@@ -1,7 +1,7 @@
 use super::{KINDS, REFUSED};
 use crate::document::Lookup;
 use crate::kube::name::Shape;
-use crate::rules::names::DerivedName;
+use crate::rules::names::{DerivedName, check_revision_label};
 use crate::rules::{Context, Reporter};
 use crate::workload::count;
 
@@ -9,7 +9,8 @@ rule! {
     /// A LeaderWorkerSet's name cannot be used for its Service or its pods.
     ///
     /// The name must be a DNS label that starts with a letter. Each worker also gets a label made of the name, its
-    /// group's index and a hash of up to 10 characters, which leaves 50 for the name with up to ten groups.
+    /// group's index and a hash of up to 10 characters, which leaves 50 for the name with up to ten groups. Up to three
+    /// characters more give a warning, since the hash may be shorter.
     ///
     /// ```yaml fails
     /// apiVersion: leaderworkerset.x-k8s.io/v1
@@ -41,13 +42,5 @@ fn check(cx: &Context, report: &mut Reporter) {
         return;
     }
     let has_workers = count(cx.object.spec().at(&["leaderWorkerTemplate", "size"])) > Some(1);
-    let suffix = if has_workers { format!("-{}-0123456789", groups - 1) } else { "-0123456789".to_owned() };
-    let outcome = "its pods can never be created";
-    let label =
-        DerivedName { what: "the revision label of its pods", suffix: &suffix, shape: Shape::LabelWord, outcome };
-    if let Some(finding) = label.check(cx, report)
-        && cx.object.stored_name().len() + suffix.len() == Shape::LabelWord.longest() + 1
-    {
-        finding.doubt("unless the revision's hash has fewer than 10 characters, as about one in four has");
-    }
+    check_revision_label(&if has_workers { format!("-{}", groups - 1) } else { String::new() }, cx, report);
 }

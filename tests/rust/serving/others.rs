@@ -149,3 +149,11 @@ fn an_ome_service_is_laid_over_its_runtime() {
     let too_much = site.check(service("{leader: {runner: {name: ome-container, resources: {requests: {cpu: 8}}}}}"));
     too_much.gives(&["error k8s/request-above-limit spec.engine.leader.runner.resources.requests.cpu"]);
 }
+
+#[test]
+fn a_notebook_may_start_with_a_digit_where_a_service_may() {
+    let notebook = "{apiVersion: kubeflow.org/v1, kind: Notebook, metadata: {name: 3d-lab},
+        spec: {template: {spec: {containers: [{name: lab, image: 'lab:1', resources: {limits: {cpu: 2}}}]}}}}";
+    Site::version("1.35").check(notebook).gives(&["error notebook/name metadata.name"]);
+    Site::version("1.36").check(notebook).is_clean();
+}
