@@ -112,7 +112,12 @@ fn check_version(process: &Process, command: &Command, report: &mut Reporter) {
         {
             let (name, (major, minor)) = (option.name, removed.version);
             let message = format!("{product} has had no `{name}` since {major}.{minor}, so it exits");
-            say(option.name_node, name.trim_start_matches('-'), message, removed.help);
+            let finding = at_word(report, option.name_node, name.trim_start_matches('-'), message).help(removed.help);
+            // Nothing says when `latest` moves to the very newest release.
+            let tag = process.container.image().and_then(|image| image.tag);
+            let may_be_older = (version == removed.version && tag.is_none_or(|tag| tag == "latest"))
+                .then_some(Doubt::Other("unless `latest` is still an older release"));
+            lower_for(finding, process.doubt_of_program(command).or(may_be_older));
         }
     }
 }

@@ -211,6 +211,8 @@ fn options_that_depend_on_the_version() {
         (on("registry.example/train:1.9.0", "torchrun --max-restarts=3 t.py"), ""),
         (on("vllm/vllm-openai:v0.17.0", "vllm serve m --disable-log-requests"), "error program-option"),
         (on("vllm/vllm-openai:v0.9.0", "vllm serve m --disable-log-requests"), ""),
+        (on("lmsysorg/sglang:v1.0.0", "sglang serve m --disable-cuda-graph"), "error program-option"),
+        (on("lmsysorg/sglang:latest", "sglang serve m --disable-cuda-graph"), "warning program-option"),
         (on("vllm/vllm-openai:latest", "vllm serve m --gpu-memory-utilization 90"), "error program-option"),
         (on("vllm/vllm-openai:latest", "vllm serve m --gpu-memory-utilization 1.0"), ""),
         (
