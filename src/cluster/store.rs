@@ -18,6 +18,7 @@ pub struct Store {
     entries: BTreeMap<Kind, BTreeMap<Box<str>, Vec<Entry>>>,
     /// For each of the checked files, by its position.
     pub(crate) homes: Vec<Home>,
+    pub(super) kueue_configs: Vec<Entry>,
 }
 
 /// Where a checked file lies among the others.

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use memchr::memmem;
 
 use super::{Patches, Source, each_object};
-use crate::cluster::{Home, Store};
+use crate::cluster::{Home, Store, kueue};
 use crate::document;
 use crate::document::template::{Filler, Variables, fill};
 use crate::kube::Kind;
@@ -31,6 +31,7 @@ pub(crate) fn siblings_in<'s>(
             let filled = fill(&text.content, variables, Filler::Any);
             each_object(source.name, filled.as_ref().map_or(&text.content, |it| &it.text), |object, arena| {
                 let namespace = namespace.filter(|_| object.kind.is_some_and(Kind::is_namespaced));
+                siblings.add_kueue_config(&object, index);
                 siblings.add(&namespace.map_or(object, |name| object.or_in(name, arena)), index);
             });
         }
@@ -46,9 +47,12 @@ fn folder_in(name: &str) -> &str {
 /// Spares most files a second parse.
 fn may_hold_context(text: &str) -> bool {
     let names_arena_config = LazyCell::new(|| text.contains(Store::ARENA_CONFIG));
+    let names_kueue_config = LazyCell::new(|| text.contains(kueue::GROUP));
     memmem::find_iter(text.as_bytes(), b"kind").any(|at| {
         let value = text[at + "kind".len()..].trim_start_matches(['"', '\'', ':', ' ', '\t', '\r', '\n']);
         Kind::ALL.iter().any(|&kind| Store::keeps(kind) && value.starts_with(kind.name()))
             && (!value.starts_with(Kind::ConfigMap.name()) || *names_arena_config)
+            // A Configuration, or a ConfigMap that holds one.
+            || value.starts_with("Config") && *names_kueue_config
     })
 }

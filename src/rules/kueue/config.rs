@@ -57,5 +57,7 @@ pub(super) fn manages_namespace(cx: &Context) -> Option<bool> {
 /// Whether Kueue's webhook surely sees the object. `None` if it surely does not.
 pub(in crate::rules) fn is_surely_judged(cx: &Context) -> Option<bool> {
     let is_often_off = cx.object.adapter().kueue?.is_often_off;
-    has_integration(cx).map_or(Some(!is_often_off), |is_on| is_on.then_some(true))
+    let is_on = has_integration(cx).map_or(Some(!is_often_off), |is_on| is_on.then_some(true))?;
+    // Kueue's chart gives its webhooks the same namespace selector.
+    Some(is_on && manages_namespace(cx) == Some(true))
 }

@@ -56,7 +56,9 @@ fn check(workload: &Workload, cx: &Context, report: &mut Reporter) {
         report.at(node, message).help(help).warning_if(queue.is_none() || !is_judged);
     }
     if let Some(queue) = queue {
+        let earlier = report.findings.len();
         check_roles(workload, queue, report);
+        report.findings.iter_mut().skip(earlier).for_each(|finding| _ = finding.warning_if(!is_judged));
     }
 }
 

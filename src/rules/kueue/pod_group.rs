@@ -1,4 +1,4 @@
-use super::config::has_integration;
+use super::config::is_surely_judged;
 use crate::diagnostic::GateId;
 use crate::document::Lookup;
 use crate::kube::label::KUEUE_QUEUE;
@@ -40,9 +40,11 @@ const COUNT: &str = "kueue.x-k8s.io/pod-group-total-count";
 
 fn check(_: &Workload, cx: &Context, report: &mut Reporter) {
     let pod = &cx.object;
-    if !pod.is_pod() || pod.label(KUEUE_QUEUE).is_none() || pod.has_controller() || has_integration(cx) == Some(false) {
+    if !pod.is_pod() || pod.label(KUEUE_QUEUE).is_none() || pod.has_controller() {
         return;
     }
+    let Some(is_sure) = is_surely_judged(cx) else { return };
+    let earlier = report.findings.len();
     let mut server = Server::of_object(cx, report);
     let server = &mut server.with_outcome(GateId::Operator, "Kueue refuses the Pod");
     let name = [pod.annotation(NAME), pod.label(NAME)].into_iter().flatten().find(|name| name.filled().is_some());
@@ -63,4 +65,5 @@ fn check(_: &Workload, cx: &Context, report: &mut Reporter) {
         }
         (None, None) => {}
     }
+    report.findings.iter_mut().skip(earlier).for_each(|finding| _ = finding.warning_if(!is_sure));
 }

@@ -41,11 +41,11 @@ impl<'a> Submission<'a> {
                 cx.facts.find(Kind::LocalQueue, "default", place).root().map(|_| ("default", place))?
             }
         };
-        let (is_judged, is_in_managed_namespace) = (is_surely_judged(cx)?, manages_namespace(cx));
-        if is_in_managed_namespace == Some(false) {
+        let is_judged = is_surely_judged(cx)?;
+        if !is_judged && manages_namespace(cx) == Some(false) {
             return None;
         }
-        let may_be_unmanaged = !is_judged || is_in_managed_namespace.is_none() || (label.is_none() && kueue.gates_pods);
+        let may_be_unmanaged = !is_judged || (label.is_none() && kueue.gates_pods);
         // A Workload that was made beforehand has a queue and pod sets of its own.
         let is_prebuilt = ["labels", "annotations"].iter().any(|key| metadata.get(key).has(PREBUILT_WORKLOAD));
         let has_doubtful_config = cx.facts.kueue_config(place).is_some_and(|config| !config.is_sure);

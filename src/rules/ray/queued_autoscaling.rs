@@ -39,14 +39,15 @@ fn check(cx: &Context, report: &mut Reporter) {
     let Some(queue) = cx.object.label(KUEUE_QUEUE).filter(|queue| queue.filled().is_some()) else { return };
     let Some(switch) = RayCluster::started_by(cx.object).and_then(RayCluster::autoscaling) else { return };
     // Kueue judges a cluster that another object made by that object, and does not know a RayCronJob.
-    let is_judged = !cx.object.metadata().has("ownerReferences") && is_surely_judged(cx).is_some();
-    if is_judged && cx.object.annotation(ELASTIC_ANNOTATION).map(|mark| mark.text()) != Some("true") {
+    let Some(is_sure) = is_surely_judged(cx).filter(|_| !cx.object.metadata().has("ownerReferences")) else { return };
+    if cx.object.annotation(ELASTIC_ANNOTATION).map(|mark| mark.text()) != Some("true") {
         report
             .at(
                 switch,
                 format!("The autoscaler is on in a workload of the queue {}, so Kueue refuses it", queue.describe()),
             )
             .help(format!("Turn the autoscaler off, or add the annotation `{ELASTIC_ANNOTATION}: \"true\"`"))
-            .related(queue, "the queue");
+            .related(queue, "the queue")
+            .warning_if(!is_sure);
     }
 }

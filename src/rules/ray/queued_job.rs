@@ -1,4 +1,4 @@
-use super::wording::is_off;
+use super::wording::{is_off, since};
 use crate::document::Lookup;
 use crate::document::edit::Value;
 use crate::kube::Kind;
@@ -44,23 +44,24 @@ const SHUTDOWN: &str = "shutdownAfterJobFinishes";
 fn check(cx: &Context, report: &mut Reporter) {
     let Some(queue) = cx.object.label(KUEUE_QUEUE).filter(|queue| queue.filled().is_some()) else { return };
     let Some(job) = RayJob::of(cx.object).filter(|job| job.node.has("rayClusterSpec")) else { return };
-    if is_surely_judged(cx).is_none() {
-        return;
-    }
+    let Some(is_sure) = is_surely_judged(cx) else { return };
     // `ray/job-lifetime` asks for the same switch.
-    let is_reported = job.get("suspend").is_true() || job.get("ttlSecondsAfterFinished").int() > Some(0);
+    let is_reported =
+        job.get("suspend").is_true() || (job.get("ttlSecondsAfterFinished").int() > Some(0) && since(4).holds(cx));
     let subject = || format!("The job in the queue {}", queue.describe());
     if let Some(selector) = job.selector() {
         report
             .at(selector, format!("{} both selects a cluster and describes one, so Kueue refuses it", subject()))
             .help("Remove one of `clusterSelector` and `rayClusterSpec`")
-            .related(queue, "the queue");
+            .related(queue, "the queue")
+            .warning_if(!is_sure);
     } else if is_off(job.get(SHUTDOWN)) && !is_reported {
         let edits = cx.edit(|editor| editor.set(job.node, &[SHUTDOWN], Value::Bool(true)));
         report
             .at_field(job.node, SHUTDOWN, format!("{} keeps its cluster when it ends, so Kueue refuses it", subject()))
             .help(format!("Set `{SHUTDOWN}: true`"))
             .related(queue, "the queue")
+            .warning_if(!is_sure)
             .fix("Shut the cluster down after the job", false, edits.filter(|_| !job.node.has("deletionStrategy")));
     }
 }

@@ -97,3 +97,13 @@ fn a_configuration_that_does_not_parse_stops_the_run() {
     let broken = config_map("kueue-system", "apiVersion: config.kueue.x-k8s.io/v1beta2\nresources: [");
     assert!(Site::cluster(&broken).engine().err().unwrap().to_string().contains("not valid YAML"));
 }
+
+#[test]
+fn a_configuration_beside_the_job_outranks_the_clusters() {
+    let (excluding, plain) = (configuration(EXCLUDED), configuration("resources: {}"));
+    for beside in [excluding.clone(), format!("---\n{}", config_map("kueue-system", &excluding))] {
+        assert_eq!(against(&(cpu_queue() + &plain), &format!("{JOB}\n{beside}")), "");
+    }
+    assert_eq!(against(&(cpu_queue() + &excluding), &format!("{JOB}\n{plain}")), UNCOVERED);
+    assert_eq!(against(&cpu_queue(), &format!("{JOB}\n{excluding}{plain}")), "warning kueue/uncovered-resource");
+}

@@ -74,3 +74,28 @@ fn a_prebuilt_workload_has_a_queue_of_its_own() {
     let job = patch(JOB, "metadata: {labels: {kueue.x-k8s.io/prebuilt-workload-name: made}}");
     assert_eq!(against(&gpu_queue("stopPolicy: Hold"), &job), "warning kueue/queue");
 }
+
+#[test]
+fn the_webhook_may_not_see_a_namespace_that_kueue_leaves_out() {
+    let selector = configuration("managedJobsNamespaceSelector: {matchLabels: {kubernetes.io/metadata.name: ml}}");
+    let pod = "{apiVersion: v1, kind: Pod, spec: {containers: [{name: a, image: a}]}, metadata: {name: a,
+        labels: {kueue.x-k8s.io/queue-name: training, kueue.x-k8s.io/pod-group-name: ranks}}}";
+    let ray = |spec: &str| with_spec(&queued("rayjob"), spec);
+    for (job, rule) in [
+        (pod.to_owned(), "kueue/pod-group"),
+        (ray("{shutdownAfterJobFinishes: false, ttlSecondsAfterFinished: null}"), "ray/queued-job"),
+        (ray("rayClusterSpec: {enableInTreeAutoscaling: true}"), "ray/queued-autoscaling"),
+        (ray("rayClusterSpec: {workerGroupSpecs: {0: {groupName: head}}}"), "kueue/job-setting"),
+    ] {
+        for (namespace, severity) in [("ml", "error"), ("other", "warning")] {
+            let found = against(&selector, &patch(&job, &format!("metadata: {{namespace: {namespace}}}")));
+            assert!(found.contains(&format!("{severity} {rule}")), "{namespace}, {rule}: {found}");
+        }
+    }
+}
+
+#[test]
+fn a_kept_cluster_is_refused_also_where_kuberay_takes_its_time_to_live() {
+    let job = with_spec(&queued("rayjob"), "{shutdownAfterJobFinishes: false, ttlSecondsAfterFinished: 60}");
+    assert!(verdict(&Site::config("operators: {kuberay: '1.3'}").check(job)).contains("error ray/queued-job"));
+}
