@@ -1,5 +1,6 @@
 use super::{KINDS, REFUSED};
-use crate::document::Lookup;
+use crate::catalog;
+use crate::document::{Lookup, Node};
 use crate::kube::name::Shape;
 use crate::rules::demands::exactly_one;
 use crate::rules::k8s::server::Server;
@@ -9,7 +10,8 @@ use crate::rules::{Context, Reporter};
 rule! {
     /// A KAITO Workspace has nothing to run, or a name or an annotation that is not valid.
     ///
-    /// It has no `spec`: `resource`, and one of `inference` and `tuning`, stand at the top. Its name is a DNS label.
+    /// It has no `spec`: `resource`, and one of `inference` and `tuning`, stand at the top. Its name is a DNS label. An
+    /// `instanceType` that is missing, or that KAITO does not start, is a warning, as the site decides that.
     ///
     /// ```yaml fails
     /// apiVersion: kaito.sh/v1beta1
@@ -47,4 +49,24 @@ fn check(cx: &Context, report: &mut Reporter) {
             .doubt("unless the site brings its own nodes")
             .help("Name the type of machine that KAITO should start");
     }
+    if let Some(name) = root.at(&["resource", "instanceType"]).filter(|name| name.filled().is_some()) {
+        check_instance_type(name, server);
+    }
+}
+
+/// KAITO's tables hold machines with accelerators. On Azure it takes any of the series N and D as well.
+fn check_instance_type(name: Node, server: &mut Server) {
+    let text = name.text().to_ascii_lowercase();
+    let is_usable = |name: &str| catalog::find(name).is_some_and(|machine| machine.accelerator_count() > 0);
+    if is_usable(name.text()) || text.starts_with("standard_n") || text.starts_with("standard_d") {
+        return;
+    }
+    let help = match catalog::closest(name.text()).filter(|meant| is_usable(meant)) {
+        Some(meant) => format!("Did you mean `{meant}`?"),
+        None => "Name a type with GPUs; `willrun machines --accelerator gpu` lists them".to_owned(),
+    };
+    server
+        .refuse(name, format_args!("{} is no known machine type with accelerators", name.describe()))
+        .doubt("unless the site's KAITO lists it")
+        .help(help);
 }

@@ -40,6 +40,11 @@ fn check(cx: &Context, report: &mut Reporter) {
         for key in ["workerSpec", "scaleTarget", "scaleMetric", "autoScaling"] {
             server.field(predictor, key).forbidden("in a canary");
         }
+        let stable = spec.at(&["predictor", "minReplicas"]).int().unwrap_or(1);
+        if predictor.get("minReplicas").int() > Some(stable) {
+            let fault = format!("is above the stable predictor's minimum of {stable}");
+            server.field(predictor, "minReplicas").fail(&fault, "Lower it, or raise that of `spec.predictor`");
+        }
         if predictor.get("maxReplicas").int() > Some(0) {
             server.field(predictor, "maxReplicas").forbidden("in a canary");
         }

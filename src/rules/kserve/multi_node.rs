@@ -1,4 +1,4 @@
-use super::{NO_PODS, REFUSED, RUNTIMES, SERVICE};
+use super::{NO_PODS, REFUSED, RUNTIMES, SERVICE, may_be_older};
 use crate::diagnostic::words::{count, quote};
 use crate::document::{Lookup, Node};
 use crate::kube::resource::{CPU, EPHEMERAL_STORAGE, MEMORY};
@@ -48,7 +48,9 @@ fn check_service(cx: &Context, report: &mut Reporter) {
     if class.str() != Some("none") {
         server
             .refuse(class.unwrap_or(worker_spec), "A service with a `workerSpec` must turn its autoscaler off")
-            .help(format!("Set the annotation `{AUTOSCALER}: none`"));
+            .help(format!("Set the annotation `{AUTOSCALER}: none`"))
+            // That turns it off too, and an older release may take it.
+            .warning_if(class.str() == Some("external") && may_be_older(cx));
     }
     if let Some(workload) = cx.workload {
         check_gpus(workload, worker_spec, containers, report);

@@ -4,7 +4,9 @@ use crate::diagnostic::words::{closest, or_list, quote};
 use crate::document::{Lookup, Node};
 use crate::rules::{Context, Reporter};
 use crate::workload::ray::named;
-use crate::workload::serving::kserve::{Choice, Mode, Model, RUNTIME_KINDS, Runtime, WORKER_CONTAINER, components};
+use crate::workload::serving::kserve::{
+    Choice, Mode, Model, RUNTIME_KINDS, Runtime, WORKER_CONTAINER, running_components,
+};
 
 rule! {
     /// No runtime can serve an InferenceService's model.
@@ -39,7 +41,13 @@ fn check(cx: &Context, report: &mut Reporter) {
     if Mode::of(&cx.object) == Mode::ModelMesh {
         return;
     }
-    for model in components(&cx.object).filter_map(Model::of) {
+    for model in running_components(cx.object, cx.facts.arena).filter_map(Model::of) {
+        if model.node.key() == "model" && !model.node.has("modelFormat") {
+            report
+                .at_field(model.node, "modelFormat", format!("`model` has no `modelFormat`, so {NO_PODS}"))
+                .help("Set `modelFormat.name` to a format that the runtime lists");
+            continue;
+        }
         match (Choice::new(model, cx.facts), model.runtime()) {
             (Choice::Chosen(listed), _) => check_fit(model, listed, report),
             (Choice::Missing { is_sure }, Some(name)) => report_missing(name, is_sure, cx, report),

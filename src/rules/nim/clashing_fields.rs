@@ -1,14 +1,14 @@
 use super::{KINDS, specs};
 use crate::document::{Lookup, Node};
-use crate::rules::demands::{exactly_one, only_one, set_field};
+use crate::rules::demands::{exactly_one, in_order, only_one, set_field};
 use crate::rules::k8s::server::Server;
 use crate::rules::{Context, Reporter};
 
 rule! {
-    /// A NIMService has fields that its CRD does not take together.
+    /// A NIMService has fields that cannot stand together.
     ///
     /// With `scale.enabled` it has no `replicas` and no `multiNode`. A router has a `gateway` or an `ingress`, and each of
-    /// `draResources` has one source.
+    /// `draResources` has one source. The HPA's minimum may not be above its maximum.
     ///
     /// ```yaml fails NIMService
     /// scale: {enabled: true, hpa: {maxReplicas: 4}}
@@ -32,6 +32,10 @@ fn check_service(spec: Node, server: &mut Server) {
     if spec.at(&["scale", "enabled"]).is_true() {
         for key in ["replicas", "multiNode"] {
             server.field(spec, key).forbidden("when `scale.enabled` is true");
+        }
+        let hpa = spec.at(&["scale", "hpa"]);
+        if spec.get("inferencePlatform").str() != Some("kserve") {
+            in_order(&mut server.later("autoscalers"), hpa.get("minReplicas"), hpa.get("maxReplicas"));
         }
     }
     let router = spec.at(&["expose", "router"]);

@@ -1,6 +1,7 @@
 //! What the NIM Operator's CRD, controller and webhook demand of a NIMService, alone or in a NIMPipeline.
 
 mod clashing_fields;
+mod name;
 mod parallelism;
 mod storage;
 mod webhook;
@@ -11,7 +12,7 @@ use crate::kube::Kind;
 use crate::workload::serving::nim::services;
 
 pub(super) static RULES: &[&super::Rule] =
-    &[&clashing_fields::RULE, &storage::RULE, &parallelism::RULE, &webhook::RULE];
+    &[&name::RULE, &clashing_fields::RULE, &storage::RULE, &parallelism::RULE, &webhook::RULE];
 
 const KINDS: &[Kind] = &[Kind::NimService, Kind::NimPipeline];
 const STORES: [&str; 4] = ["nimCache", "pvc", "emptyDir", "hostPath"];

@@ -30,8 +30,10 @@ fn instance_type<'a>(object: &Object<'a>) -> Option<Node<'a>> {
 /// The pods of a preset are the operator's own, and it sizes them itself, so only a template gives a group.
 fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
     let (resource, inference) = (object.root.get("resource"), object.root.get("inference"));
+    let mut workload = Workload::new(object, Vec::new());
+    workload.label_maps.extend(resource.at(&["labelSelector", "matchLabels"]));
     let Some((inference, template)) = inference.zip(inference.get("template").filter(|it| it.is_map())) else {
-        return Some(Workload::new(object, Vec::new()));
+        return Some(workload);
     };
     let template = Draft::new(facts.arena, template).edit(&["spec"], |pod| {
         // The operator's own affinity, to the labels of `labelSelector`, takes the place of the template's.
@@ -45,7 +47,6 @@ fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
     let mut group = Group::new("main", inference, template.node, replicas).owned_by(Owner::StatefulSet);
     group.may_gain_tolerations = true;
     group.added_labels = vec![(NAME_LABEL, object.name())];
-    let mut workload = Workload::new(object, vec![group.chief_if(true)]);
-    workload.label_maps.extend(resource.at(&["labelSelector", "matchLabels"]));
+    workload.groups.push(group.chief_if(true));
     Some(workload)
 }

@@ -17,7 +17,7 @@ pub(crate) const SERVICE: Adapter = Adapter {
         follows: "[NIM Operator 3.1](serving.md)",
         chief: "leader",
         together: "with `multiNode`, one replica",
-        longest_name: "63",
+        longest_name: "59",
     },
     is_made_by_controllers: true,
     may_complete_pods: true,

@@ -7,8 +7,7 @@ use crate::document::{Arena, Children, Lookup, Node};
 /// `patch` laid over `base`. The result stands where the patch does, so that a finding on it lands there.
 pub(super) fn overlay<'a>(arena: Arena<'a>, base: Option<Node<'a>>, patch: Node<'a>) -> Node<'a> {
     let Some(base) = base else { return patch };
-    // Go leaves empty fields out of the patch that it writes.
-    if patch.is_null() || patch.str() == Some("") || patch.is_list() && patch.items().is_empty() {
+    if is_empty(patch) {
         return base;
     }
     if base.is_map() && patch.is_map() {
@@ -25,6 +24,22 @@ pub(super) fn overlay<'a>(arena: Arena<'a>, base: Option<Node<'a>>, patch: Node<
     };
     let identity = |item: Node<'a>| item.get(identity).map_or("", Node::text);
     arena.with_items(patch, pair_up(arena, base.items(), patch.items(), &identity, is_merged))
+}
+
+/// As `overlay`, but a list is replaced whole.
+pub(super) fn overlay_maps<'a>(arena: Arena<'a>, base: Node<'a>, patch: Node<'a>) -> Node<'a> {
+    if !base.is_map() || !patch.is_map() {
+        return if is_empty(patch) { base } else { patch };
+    }
+    let mut kept: BTreeMap<_, _> = base.entries().map(|entry| (entry.key(), entry)).collect();
+    let merge = |new: Node<'a>| (new.key(), kept.remove(new.key()).map_or(new, |old| overlay_maps(arena, old, new)));
+    let changed: Vec<_> = patch.entries().map(merge).collect();
+    arena.with_entries(patch, changed.into_iter().chain(kept))
+}
+
+/// Go leaves empty fields out of the patch that it writes.
+fn is_empty(patch: Node<'_>) -> bool {
+    patch.is_null() || patch.str() == Some("") || patch.is_list() && patch.items().is_empty()
 }
 
 /// Each change is merged with the child of the same identity, or takes its place, or else is added.

@@ -47,6 +47,30 @@ fn a_model_is_laid_over_its_runtime() {
 }
 
 #[test]
+fn a_canary_takes_the_rest_from_the_stable_predictor() {
+    let service = |canary: &str| {
+        let stable = "volumes: [{name: data, emptyDir: {}}]";
+        let spec = format!(
+            "{{predictor: {{{stable}}}, canary: [{{trafficPercent: 10, predictor: {{name: next, {canary}}}}}]}}"
+        );
+        with_spec(&model("runtime: vllm, resources: {limits: {memory: 32Gi}}"), &spec)
+    };
+    assert_findings(
+        Site::cluster(RUNTIME),
+        &service,
+        "
+        model: {storageUri: 's3://models/next'} => clean
+        model: {volumeMounts: [{name: data, mountPath: /data}], resources: {requests: {memory: 24Gi}}} => clean
+        model: {resources: {requests: {memory: 48Gi}}} => error k8s/request-above-limit
+        model: {}, minReplicas: 2 => error kserve/canary
+        ",
+    );
+    assert_eq!(groups(Site::cluster(RUNTIME), &service("model: {}")), ["predictor 1 2", "next 1 2"]);
+    let over_block = with_spec(&service("model: {}"), "predictor: {model: null, huggingface: {protocolVersion: v1}}");
+    Site::cluster(RUNTIME).check(over_block).is_clean();
+}
+
+#[test]
 fn the_runtime_is_chosen_by_scope_and_then_by_priority() {
     let rival = |kind: &str, priority: u8| {
         let other = patch(RUNTIME, &format!("{{kind: {kind}, metadata: {{name: other}}}}"));
@@ -101,6 +125,7 @@ fn the_webhooks_refusals() {
         "
         predictor: {model: null} => error kserve/implementation
         predictor: {model: null, sklearn: {}, xgboost: {}} => error kserve/implementation
+        predictor: {model: {modelFormat: null}} => error kserve/runtime
         predictor: {sklearn: {}} => warning kserve/implementation
         predictor: {containers: [{name: kserve-container, image: 'a:1'}]} => error kserve/implementation
         predictor: {model: {name: ''}} => clean
@@ -176,6 +201,9 @@ fn kserve_sizes_the_pods_of_several_nodes_itself() {
     check(multi_node(&gpus(1), &gpus(4), &sizes(2)))
         .gives(&["error kserve/multi-node spec.predictor.workerSpec.tensorParallelSize"]);
     check(multi_node("limits: {nvidia.com/gpu: 4}", "", &sizes(1))).says("reads only the request");
+    let external = annotated(&multi_node("", "", &sizes(1)), "serving.kserve.io/autoscalerClass: external");
+    let errors = |site: Site| site.check(&external).report.summary.errors;
+    assert_eq!([errors(Site::default()), errors(Site::config("operators: {kserve: '0.14'}"))], [1, 0]);
     let with_rdma = multi_node("", "limits: {rdma/ib: 1}", &sizes(1));
     check(&with_rdma).says("no GPU that KServe knows");
     let allowed = check(annotated(&with_rdma, "serving.kserve.io/gpu-resource-types: '[\"rdma/ib\"]'"));

@@ -13,16 +13,43 @@ fn kaito() {
         metadata: {name: a.b} => error kaito/workspace
         metadata: {annotations: {kaito.sh/performance-mode: fast}} => error kaito/workspace
         resource: {instanceType: null} => warning kaito/workspace
+        resource: {instanceType: g6.3xlarge} => warning kaito/workspace
+        resource: {instanceType: Standard_NV36ads_A10_v5} => clean
         inference: {template: null} => error kaito/inference
         inference: {adapters: [{source: {name: a, image: a}}, {source: {name: a, image: b}}]} => error kaito/inference
         inference: {template: {spec: {containers: {0: {resources: {limits: {nvidia.com/gpu: 2}}}}}}} => error accelerator/exceeds-node
-        {inference: null, tuning: {preset: {name: a}, method: LoRA, input: {urls: [a]}, output: {volumeSource: {}}}} => clean
-        {inference: null, tuning: {preset: {name: a}, method: full, input: {urls: [a]}, output: {volumeSource: {}}}} => error kaito/tuning
-        {inference: null, tuning: {preset: {name: a}, method: lora, input: {urls: [a], image: a}, output: {volumeSource: {}}}} => error kaito/tuning
+        {inference: null, tuning: {preset: {name: a/b}, method: LoRA, input: {urls: [a]}, output: {volumeSource: {}}}} => clean
+        {inference: null, tuning: {preset: {name: a/b}, method: full, input: {urls: [a]}, output: {volumeSource: {}}}} => error kaito/tuning
+        {inference: null, tuning: {preset: {name: a/b}, method: lora, input: {urls: [a], image: a}, output: {volumeSource: {}}}} => error kaito/tuning
         ",
     );
     // It starts a node of its own, so the cluster need not have one.
     Site::cluster(&POOL.replace("g6.12xlarge", "m5.large")).check(example("jobs/workspace.yaml")).is_clean();
+}
+
+#[test]
+fn kaitos_presets() {
+    let workspace = |preset: &str| {
+        patch(&example("jobs/workspace.yaml"), &format!("inference: {{template: null, preset: {{{preset}}}}}"))
+    };
+    assert_findings(
+        Site::default(),
+        &workspace,
+        "
+        name: Phi-4 => clean
+        name: acme/chat => clean
+        name: phi4-mini-instruct => error kaito/preset
+        name: acme/ => error kaito/preset
+        name: phi-5 => warning kaito/preset
+        name: llama-3.1-8b-instruct => error kaito/preset
+        name: meta-llama/Llama-3.3-70B-Instruct => error kaito/preset
+        name: llama-3.1-8b-instruct, presetOptions: {modelAccessSecret: hub} => clean
+        name: llama-3.1-8b-instruct, presetOptions: {image: 'a:1'} => warning kaito/preset
+        ",
+    );
+    assert_findings(Site::config("operators: {kaito: '0.12'}"), &workspace, "name: phi-5 => error kaito/preset");
+    let selecting = |labels: &str| patch(&workspace("name: phi-4"), &format!("resource: {{labelSelector: {labels}}}"));
+    assert_findings(Site::default(), &selecting, "{matchLabels: {apps: a b}} => error label/syntax");
 }
 
 #[test]
@@ -51,6 +78,10 @@ fn nim() {
     let wide = with("nimservice", "multiNode: {parallelism: {tensor: 1, pipeline: 3}}");
     assert_eq!(groups(Site::default(), &wide), ["leader 2 1", "worker 4 1"]);
     assert_eq!(groups(Site::default(), &with("nimpipeline", "services: {1: {enabled: null}}")), ["embed 1 1"]);
+    let named =
+        |length| check(patch(&example("jobs/nimservice.yaml"), &format!("metadata: {{name: {}}}", "a".repeat(length))));
+    named(59).is_clean();
+    named(60).gives(&["error nim/name metadata.name"]);
     assert_table("nimpipeline", "services: {1: {spec: {storage: null}}} => error nim/storage");
     assert_findings(
         Site::cluster(POOL),
@@ -59,6 +90,7 @@ fn nim() {
         resources: {limits: {nvidia.com/gpu: null}} => clean
         multiNode: {parallelism: {tensor: 1, pipeline: 9}} => error capacity/gang-too-large
         {replicas: null, scale: {enabled: true, hpa: {maxReplicas: 9}}} => warning capacity/unreachable-maximum
+        {replicas: null, scale: {enabled: true, hpa: {minReplicas: 3, maxReplicas: 2}}} => error nim/clashing-fields
         nodeSelector: {'a b': c} => error label/syntax
         draResources: [{requests: [gpu]}] => error nim/clashing-fields
         storage: {emptyDir: {}} => warning nim/webhook

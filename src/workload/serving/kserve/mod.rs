@@ -12,7 +12,7 @@ pub(crate) use model::{FRAMEWORKS, Model};
 pub(crate) use multi_node::{GPU_TYPES, gpu_types, parallel_size};
 pub(crate) use placeholders::{METADATA_FIELDS, actions};
 pub(crate) use runtime::{Choice, MOST_RUNTIMES, RUNTIME_KINDS, Runtime};
-pub(crate) use service::{DEFAULT_AMOUNTS, Mode, components, has_default_amounts};
+pub(crate) use service::{DEFAULT_AMOUNTS, Mode, components, has_default_amounts, running_components};
 
 use super::SERVER;
 use crate::workload::adapter::{Adapter, Chief, Docs, Form, Teamwork};
@@ -36,7 +36,7 @@ pub(crate) const SERVICE: Adapter = Adapter {
         longest_name: "53",
         ..KSERVE.docs
     },
-    // Go writes a container's name even when it is empty.
+    // Go writes these even when they are empty.
     filled_by_webhook: &[
         "spec.predictor.containers.name",
         "spec.predictor.workerSpec.containers.name",
@@ -44,6 +44,7 @@ pub(crate) const SERVICE: Adapter = Adapter {
         "spec.explainer.containers.name",
         "spec.canary.predictor.containers.name",
         "spec.canary.predictor.model.name",
+        "spec.canary.predictor.model.modelFormat",
         "spec.canary.predictor.sklearn.name",
         "spec.canary.predictor.tensorflow.name",
         "spec.canary.predictor.xgboost.name",

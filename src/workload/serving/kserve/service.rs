@@ -10,7 +10,7 @@ use crate::kube::resource::{CPU, MEMORY, NVIDIA_GPU};
 use crate::kube::{Container, Object, Phase, Quantity};
 use crate::workload::amend::Draft;
 use crate::workload::ray::named;
-use crate::workload::serving::overlay::overlay;
+use crate::workload::serving::overlay::{overlay, overlay_maps};
 use crate::workload::serving::parts::{
     blank, complete_probes, container_fields, pod_fields, template, with_amount, with_containers,
 };
@@ -52,6 +52,25 @@ pub(crate) fn components<'a>(object: &Object<'a>) -> impl Iterator<Item = Node<'
     own.chain(canaries).filter(|component| component.is_map())
 }
 
+/// The `components` as the controller runs them: a canary takes from the stable predictor what it does not state.
+pub(crate) fn running_components<'a>(object: Object<'a>, arena: Arena<'a>) -> impl Iterator<Item = Node<'a>> {
+    components(&object).map(move |component| match object.spec().get("predictor") {
+        Some(stable) if stable.is_map() && is_canary(&object, component) => {
+            let mut base = Draft::new(arena, stable).remove("name").remove("minReplicas").remove("maxReplicas");
+            if let Some(block) = Model::of(stable).map(|model| model.node).filter(|node| node.key() != "model") {
+                base = base.remove(block.key()).set(&["model"], block);
+                base = base.set_text(&["model", "modelFormat", "name"], block.key());
+            }
+            overlay_maps(arena, base.node, component)
+        }
+        _ => component,
+    })
+}
+
+fn is_canary(object: &Object<'_>, component: Node<'_>) -> bool {
+    component.path() != object.root.path().join("spec").join(component.key())
+}
+
 /// The container to which the webhook gives `DEFAULT_AMOUNTS`.
 pub(crate) fn has_default_amounts(component: Node<'_>) -> Option<Node<'_>> {
     let is_custom = Model::of(component).is_none() && !component.has("art");
@@ -61,7 +80,7 @@ pub(crate) fn has_default_amounts(component: Node<'_>) -> Option<Node<'_>> {
 pub(super) fn adapt<'a>(object: Object<'a>, facts: Facts<'a>) -> Option<Workload<'a>> {
     let mut workload = Workload::new(object, Vec::new());
     if Mode::of(&object) != Mode::ModelMesh {
-        for node in components(&object) {
+        for node in running_components(object, facts.arena) {
             let component = Component { object, node, arena: facts.arena };
             match Model::of(node) {
                 Some(model) => component.add_model(model, Choice::new(model, facts), &mut workload),
@@ -152,7 +171,7 @@ impl<'a> Component<'a> {
 
     fn group(self, pod: Draft<'a>, replicas: Replicas<'a>, is_whole: bool) -> Group<'a> {
         let pod = pod.edit_items("containers", &mut complete_probes);
-        let is_canary = self.node.path() != self.object.root.path().join("spec").join(self.node.key());
+        let is_canary = is_canary(&self.object, self.node);
         let role = if is_canary { self.node.get("name").filled().unwrap_or("canary") } else { self.node.key() };
         let mut group = Group::new(role, self.node, template(pod, self.node), replicas).owned_by(Owner::ReplicaSet);
         group.added_labels = vec![(NAME_LABEL, self.object.name()), ("component", self.node.key())];

@@ -1,0 +1,37 @@
+use crate::document::Lookup;
+use crate::kube::Kind;
+use crate::kube::name::Shape;
+use crate::rules::names::DerivedName;
+use crate::rules::{Context, Reporter};
+
+rule! {
+    /// A NIMService's name cannot be used for its Service or its container.
+    ///
+    /// It must start with a letter, and may have no dots. The container is named `<name>-ctr`, which leaves 59 characters.
+    ///
+    /// ```yaml fails
+    /// apiVersion: apps.nvidia.com/v1alpha1
+    /// kind: NIMService
+    /// metadata: {name: llama-3.1}
+    /// spec: {image: {repository: chat, tag: "1.4"}, authSecret: ngc, storage: {emptyDir: {}}}
+    /// ```
+    /// ```yaml passes
+    /// apiVersion: apps.nvidia.com/v1alpha1
+    /// kind: NIMService
+    /// metadata: {name: llama-3-1}
+    /// spec: {image: {repository: chat, tag: "1.4"}, authSecret: ngc, storage: {emptyDir: {}}}
+    /// ```
+    id: "nim/name",
+    severity: Error,
+    gate: Operator,
+    follows: "NIM Operator 3.1",
+    checks: [Kinds(&[Kind::NimService], check)],
+}
+
+fn check(cx: &Context, report: &mut Reporter) {
+    let outcome = "the NIM Operator starts no pods for it";
+    let service = DerivedName { what: "its Service", suffix: "", shape: Shape::Dns1035Label, outcome };
+    if service.check(cx, report).is_none() && cx.object.spec().get("inferencePlatform").str() != Some("kserve") {
+        DerivedName { what: "its container", suffix: "-ctr", shape: Shape::DnsLabel, outcome }.check(cx, report);
+    }
+}
