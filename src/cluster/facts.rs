@@ -90,6 +90,14 @@ impl<'a> Facts<'a> {
         names.into_iter().filter(move |name| self.choose(kind, name).is_some())
     }
 
+    /// As `names`, less those that only lie in unrelated folders.
+    pub(crate) fn names_nearby(self, kind: Kind) -> impl Iterator<Item = &'a str> {
+        self.names(kind).filter(move |name| {
+            let is_near = |entry| self.siblings.distance(entry, self.file) < Distance::Elsewhere;
+            !self.cluster.objects.named(kind, name).is_empty() || self.siblings.named(kind, name).iter().any(is_near)
+        })
+    }
+
     /// The nearest wins. Copies in other files count only if they agree, as overlays for several sites may not.
     fn choose(self, kind: Kind, name: &str) -> Option<(&'a Entry, bool)> {
         let in_cluster = self.cluster.objects.named(kind, name).iter().rfind(|entry| self.is_in_scope(kind, entry));

@@ -35,3 +35,8 @@ pub fn is_bytes(name: &str) -> bool {
 pub fn show(name: &str, amount: Quantity) -> String {
     if is_bytes(name) { amount.as_bytes() } else { amount.to_string() }
 }
+
+/// EFA, or an RDMA device of any plugin.
+pub(crate) fn is_network_card(name: &str) -> bool {
+    name == EFA || name.contains("rdma")
+}

@@ -6,7 +6,7 @@ use super::declaration::Refusal;
 use super::{Command, CommandLine, Meaning, Value, items};
 use crate::catalog::{Counts, DeviceResource, is_accelerator, is_whole_gpu};
 use crate::document::{Lookup, Node};
-use crate::kube::resource::{EFA, GAUDI, is_extended};
+use crate::kube::resource::{GAUDI, is_extended, is_network_card};
 use crate::kube::{Container, Kind, Phase};
 use crate::workload::adapter::{Adapter, Teamwork};
 use crate::workload::ray::named;
@@ -228,7 +228,7 @@ pub(crate) fn gpus(group: &Group<'_>, container: &Container<'_>) -> Option<u64> 
     for request in container.effective_requests().filter(|request| is_extended(request.name)) {
         match request.name {
             name if is_whole_gpu(name) => gpus += u64::from(u32::try_from(request.quantity.ceil()).ok()?),
-            name if name == EFA || name.contains("rdma") || request.quantity.is_zero() => {}
+            name if is_network_card(name) || request.quantity.is_zero() => {}
             _ => return None,
         }
     }

@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after, it } from "node:test";
 import { Ajv } from "ajv";
+import { pathWithRenderers } from "../../scripts/lib/programs.js";
 import { willrun, willrunJson } from "./support/cli.js";
 import { requireProgram, skipWithout } from "./support/programs.js";
 
@@ -41,7 +42,7 @@ it("SARIF is valid by its schema", () => {
   const runs = [
     { args: ["examples/faults", "--cluster", "examples/clusters/eksctl.yaml"], has: /"artifactChanges"/ },
     { args: [join(folder, "odd")], has: /policy\/never/ },
-    { args: ["examples/jobs/pod.yaml"], has: /"results": \[\]/ },
+    { args: ["examples/jobs/pod.yaml"], has: /"results":\[\]/ },
     { args: ["-"], has: /label\/syntax/ },
   ];
   for (const { args, has } of runs) {
@@ -53,7 +54,7 @@ it("SARIF is valid by its schema", () => {
 });
 
 it("what Helm renders is checked, and each finding names its template", {
-  skip: await skipWithout("helm"),
+  skip: await skipWithout("helm", "kustomize"),
 }, async () => {
   write({
     "chart/Chart.yaml": "{apiVersion: v2, name: lab, version: 1.0.0}",
@@ -66,7 +67,7 @@ it("what Helm renders is checked, and each finding names its template", {
   const found = diagnostics.map(({ rule, source, range }) => [rule, source, input.split("\n")[range.start.line - 1]]);
   assert.deepEqual(found, [["label/syntax", "lab/templates/teams.yaml", "  labels: {team: deep learning }"]]);
   assert.equal(summary.objects, 2);
-  assert.equal(willrun(["check", "chart"], { cwd: folder }).status, 0);
+  assert.equal(willrun(["check", "chart"], { cwd: folder, path: await pathWithRenderers() }).status, 1);
 });
 
 it("what Kustomize builds is checked", { skip: await skipWithout("kubectl") }, async () => {
@@ -78,5 +79,5 @@ it("what Kustomize builds is checked", { skip: await skipWithout("kubectl") }, a
   const input = execFileSync(kubectl, ["kustomize", "overlay"], { cwd: folder, encoding: "utf8" });
   const found = willrunJson(["check", "-"], { input }).diagnostics.map(({ rule, path }) => `${rule} ${path}`);
   assert.deepEqual(found, ["label/syntax metadata.labels.site"]);
-  assert.equal(willrun(["check", "overlay"], { cwd: folder }).status, 0);
+  assert.equal(willrun(["check", "overlay"], { cwd: folder, path: dirname(kubectl) }).status, 1);
 });

@@ -151,7 +151,8 @@ fn judge(
         );
     }
     let holds = match render.trust {
-        Trust::Partial => origin.place.is_exact,
+        // Stand-ins may take branches that no release takes, so what is in doubt anyway is left out.
+        Trust::Partial => origin.place.is_exact && finding.severity == Severity::Error,
         Trust::Example => !origin.is_foreign && !is_left_open,
         Trust::Release => !origin.is_foreign || finding.severity == Severity::Error,
     };

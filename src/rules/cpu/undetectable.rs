@@ -1,7 +1,7 @@
 use crate::catalog::is_whole_gpu;
 use crate::diagnostic::words::quote;
 use crate::document::{Lookup, Node};
-use crate::kube::resource::{CPU, EFA, TPU};
+use crate::kube::resource::{CPU, TPU, is_network_card};
 use crate::kube::{Amount, Container, Kind, Quantity, Role};
 use crate::rules::{Context, Finding, Process, Reporter};
 use crate::workload::Workload;
@@ -16,8 +16,8 @@ rule! {
     ///
     /// ML work is known by the kind, a launcher or model server, the image's name, or an accelerator. Left out are
     /// other services, an MPI launcher, a pod that only sleeps or lists its devices, and one with few neighbours:
-    /// any with TPUs or EFA or on GKE's GPU nodes, a GPU pod that is privileged or on the host's network, and a server
-    /// with 8 GPUs.
+    /// any with TPUs, EFA or an RDMA device, or on GKE's GPU nodes, a GPU pod that is privileged or on the host's
+    /// network, and a server with 8 GPUs.
     ///
     /// With Ray's autoscaler on it is an error. The autoscaler takes a group's CPUs from its `resources.CPU`, else
     /// from `num-cpus` in `rayStartParams`, else from the first container's limit, else from its request. With none
@@ -128,8 +128,9 @@ fn has_few_neighbours(process: &Process) -> bool {
     let (pod, container) = (&process.group.pod, process.container);
     let takes_host = pod.get("hostNetwork").is_true() || container.get("securityContext").get("privileged").is_true();
     let serves = !process.adapter().ending.is_expected();
-    let fills_node =
-        |it: Amount| matches!(it.name, TPU | EFA) || serves && is_whole_gpu(it.name) && it.quantity >= WHOLE_NODE;
+    let fills_node = |it: Amount| {
+        it.name == TPU || is_network_card(it.name) || serves && is_whole_gpu(it.name) && it.quantity >= WHOLE_NODE
+    };
     pod.get("nodeSelector").has("cloud.google.com/gke-accelerator")
         || takes_host && process.has_accelerator()
         || container.effective_requests().any(fills_node)

@@ -39,7 +39,10 @@ fn check(group: &Group, cx: &Context, report: &mut Reporter) {
         if !group.is_partial && !container.is_null() {
             server.field(container, "image").required_or_added(may_be_added);
         }
-        server.later("pods").field(container, "image").passes(syntax::padding, "Remove the blank");
+        // OpenShift writes the image of a container that has a trigger, so a blank is the custom there.
+        if cx.object.annotation("image.openshift.io/triggers").is_none() {
+            server.later("pods").field(container, "image").passes(syntax::padding, "Remove the blank");
+        }
         server.field(container, "imagePullPolicy").unless_empty().one_of(&PULL_POLICIES);
         server.field(container, "terminationMessagePolicy").unless_empty().one_of(&["File", "FallbackToLogsOnError"]);
     }

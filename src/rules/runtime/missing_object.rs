@@ -12,7 +12,7 @@ rule! {
     /// A pod names a PriorityClass, a RuntimeClass or a claim that does not exist.
     ///
     /// Without its class no pod is created, and without its claim the pod stays Pending. It is an error only for a
-    /// class that a complete list lacks. Objects among the checked files count when the name is a near miss.
+    /// class that a complete list lacks. Objects in the same folder count when the name is a near miss.
     ///
     /// ```yaml cluster
     /// {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: training}, value: 1000}
@@ -55,7 +55,7 @@ fn check_name<'a>(kind: Kind, reference: Node<'a>, gate: GateId, cx: &Context<'a
     }
     // `data-1` is not a typo for `data-2`.
     let stem = |name: &'a str| name.trim_end_matches(|c: char| c.is_ascii_digit());
-    let meant = closest(name, cx.facts.names(kind)).filter(|&meant| stem(meant) != stem(name));
+    let meant = closest(name, cx.facts.names_nearby(kind)).filter(|&meant| stem(meant) != stem(name));
     if matches!(found, Found::Unknown) && meant.is_none() {
         return;
     }

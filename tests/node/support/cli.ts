@@ -9,10 +9,11 @@ export interface Outcome {
 }
 
 /** Runs the command line tool in the checkout, or in `cwd`. */
-export function willrun(args: string[], { input = "", cwd = root } = {}): Outcome {
+export function willrun(args: string[], { input = "", cwd = root, path = process.env.PATH } = {}): Outcome {
   const { error, status, stdout, stderr } = spawnSync(findCli(), args, {
     input,
     cwd,
+    env: { ...process.env, PATH: path },
     encoding: "utf8",
     maxBuffer: Number.POSITIVE_INFINITY,
   });

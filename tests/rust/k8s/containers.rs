@@ -133,3 +133,17 @@ fn fixes_keep_the_file_as_it_was_written() {
     assert!(unlimited.first().fixes[0].safe);
     check(unlimited.fixed()).is_clean();
 }
+
+#[test]
+fn an_image_that_an_openshift_trigger_writes_may_be_blank() {
+    let deployment = |annotations: &str| {
+        let template = "{metadata: {labels: {a: b}}, spec: {containers: [{name: main, image: ' '}]}}";
+        let spec = format!("{{selector: {{matchLabels: {{a: b}}}}, template: {template}}}");
+        check(format!(
+            "{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: a, annotations: {annotations}}}, spec: {spec}}}"
+        ))
+    };
+    deployment("{}").says("blank");
+    deployment("{image.openshift.io/triggers: '[{\"from\": {\"kind\": \"ImageStreamTag\", \"name\": \"a:1\"}}]'}")
+        .is_clean();
+}

@@ -53,3 +53,14 @@ fn the_objects_of_one_render_are_applied_together() {
     assert_eq!(severities(&folder, "."), ["error"]);
     assert_eq!(check(&folder, ".").first()["renders"], serde_json::json!(["small"]));
 }
+
+#[test]
+fn a_like_name_in_an_unrelated_folder_is_no_typo() {
+    let job = job("1Gi", "1").replace(
+        "      containers:",
+        "      volumes: [{name: a, persistentVolumeClaim: {claimName: checkpoint}}]\n      containers:",
+    );
+    let claim = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: checkpoints}\n";
+    assert_eq!(severities(&Folder::with(&[("a/job.yaml", &job), ("a/claim.yaml", claim)]), "."), ["warning"]);
+    assert_eq!(severities(&Folder::with(&[("a/job.yaml", &job), ("b/claim.yaml", claim)]), "."), [""; 0]);
+}
