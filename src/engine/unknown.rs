@@ -43,6 +43,8 @@ impl<'a> Unknowns<'_, 'a> {
         let (root, before) = (self.object.root, findings.len());
         let placeholders = self.layout.map(|_| self.placeholders(findings));
         let values = placeholders.as_ref().map(|it| it.unknown_values(root)).unwrap_or_default();
+        let is_template = self.is_rendered_first(&values);
+        let mut certain: Vec<_> = findings.extract_if(.., |it| it.is_about_kinds_syntax && !is_template).collect();
         drop_those_on(&values, findings);
         let inspection =
             (!values.is_empty() && !findings.is_empty()).then(|| self.facts.cluster.schemas.check(&self.object, &[]));
@@ -64,7 +66,16 @@ impl<'a> Unknowns<'_, 'a> {
         if !values.is_empty() || self.first.has_derived_unknowns() || self.has_unknown_sibling(findings) {
             self.try_guesses(placeholders.as_ref(), &faults, findings);
         }
+        findings.append(&mut certain);
         findings.len() < before && (!values.is_empty() || self.layout.is_some_and(|layout| layout.has_control_lines))
+    }
+
+    /// It has `{{ }}` that breaks its YAML, or that stands outside commands and `env` values, where no operator reads it.
+    fn is_rendered_first(&self, values: &[UnknownValue<'_>]) -> bool {
+        let is_elsewhere =
+            |value: &UnknownValue<'_>| value.node.text().contains("{{") && !matches!(value.node.key(), "" | "value");
+        self.layout.is_some_and(|layout| layout.has_control_lines || layout.fault_as_written.is_some())
+            || values.iter().any(is_elsewhere)
     }
 
     fn has_unknown_sibling(&self, findings: &[Finding]) -> bool {

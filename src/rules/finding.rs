@@ -29,6 +29,8 @@ pub struct Finding {
     pub(crate) is_about_absence: bool,
     /// It is about a value that an adapter has marked as unknown.
     pub(crate) is_about_unknown: bool,
+    /// It is about a `{{ }}` that the object's operator fills, unless another tool has done so first.
+    pub(crate) is_about_kinds_syntax: bool,
     /// The placeholder in the value that it is about.
     pub(crate) placeholder: Option<String>,
     /// Whoever submits the object may still give what it finds missing, as with `argo submit -p`.
@@ -100,6 +102,11 @@ impl Finding {
     /// It is an error in an object that is about to be applied, and a warning in one that was found in a folder.
     pub(crate) fn unless_filled_in(&mut self, may_be: bool) -> &mut Self {
         self.may_be_filled_in = may_be;
+        self
+    }
+
+    pub(crate) fn about_kinds_syntax(&mut self) -> &mut Self {
+        self.is_about_kinds_syntax = true;
         self
     }
 

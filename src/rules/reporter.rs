@@ -4,7 +4,7 @@ use super::finding::Target;
 use super::{Finding, Rule};
 use crate::diagnostic::{FINDINGS_LEFT_OUT, GateId, MOST_FINDINGS, Span};
 use crate::document::suspects::Suspect;
-use crate::document::template::placeholder_in;
+use crate::document::template::{may_hold_placeholder, placeholder_in};
 use crate::document::{Lookup, Node, Path};
 
 pub struct Reporter<'t> {
@@ -35,6 +35,8 @@ impl<'t> Reporter<'t> {
         let target = if node.is_map() || node.is_list() { Target::Collection } else { Target::Written };
         let finding = self.on_node(node, node.focus(), target, node.str().unwrap_or_default(), message.into());
         finding.is_about_unknown = node.is_unknown();
+        finding.may_be_filled_in =
+            !matches!(finding.gate, GateId::Placement | GateId::Site) && may_hold_placeholder(node);
         if let Some(text) = placeholder_in(node).filter(|_| finding.gate != GateId::Site) {
             let suspect = Suspect::Placeholder(text);
             finding.suspect.get_or_insert_with(|| (suspect.cause(), suspect.help()));
@@ -122,6 +124,7 @@ impl<'t> Reporter<'t> {
             is_about_key: false,
             is_about_absence: false,
             is_about_unknown: false,
+            is_about_kinds_syntax: false,
             placeholder: None,
             may_be_filled_in: false,
             keeps_severity: false,

@@ -8,6 +8,7 @@ use crate::document::text::ByteSet;
 
 /// How far a closing mark is looked for, which keeps a scan linear.
 const LONGEST: usize = 400;
+const MOST_BRACES: usize = 24;
 
 static OPENS_NOTHING: ByteSet = ByteSet::of(b"${<%@_").inverse();
 pub(super) static IN_NAME: ByteSet = ByteSet::ALPHANUMERIC.and(b"_");
@@ -122,7 +123,7 @@ pub(super) fn starting_at(text: &str, at: usize) -> Option<Placeholder<'_>> {
 /// For a text that begins with a sign and `{`. Braces may nest, as in `${A:-${B}}`.
 fn in_braces(text: &[u8]) -> Option<(usize, usize, usize)> {
     let mut depth = 0;
-    let close = memchr::memchr2_iter(b'{', b'}', text).find(|&at| {
+    let close = memchr::memchr2_iter(b'{', b'}', text).take(MOST_BRACES).find(|&at| {
         depth += if text[at] == b'{' { 1 } else { -1 };
         depth == 0
     })?;

@@ -36,6 +36,12 @@ pub(super) enum Purpose {
 }
 
 impl Purpose {
+    fn of(node: Node<'_>) -> Self {
+        let step =
+            |purpose: Self, step: &Step<'_>| if let Step::Key(key) = step { purpose.of_child(key) } else { purpose };
+        node.path().steps().iter().fold(Self::Field, step)
+    }
+
     pub fn of_child(self, key: &str) -> Self {
         match (self, key) {
             (Self::Command | Self::Identifier, _) | (_, "") => self,
@@ -46,8 +52,8 @@ impl Purpose {
                 Self::Command
             }
             (_, "env" | "envVars") => Self::Variables,
-            (_, "secretKeyRef" | "configMapKeyRef" | "secretRef" | "items") => Self::KeyReference,
-            (Self::KeyReference, "key") | (_, "prefix" | "capabilities") => Self::Identifier,
+            (_, "secretKeyRef" | "configMapKeyRef" | "secretRef" | "configMapRef" | "items") => Self::KeyReference,
+            (Self::KeyReference, "key") | (_, "prefix" | "capabilities" | "fieldPath") => Self::Identifier,
             (Self::KeyReference, "name") | (_, "secretName") => Self::KeyReference,
             _ => Self::Field,
         }
@@ -135,7 +141,8 @@ impl<'a> Placeholders<'a> {
             marked[..before].last().is_none_or(|it| it.range.end <= word.range.start)
         };
         let words = capital_words(text).filter(is_outside);
-        holes.extend(words.filter(|it| word_counts(it, node, purpose, is_refused && !is_script)).map(|it| it.range));
+        let counts = |it: &Word<'_>| read_word(it, node, purpose, is_refused && !is_script) == Reading::Placeholder;
+        holes.extend(words.filter(counts).map(|it| it.range));
         holes.sort_by_key(|hole| hole.start);
         holes
     }
@@ -160,14 +167,18 @@ impl<'a> Placeholders<'a> {
 
 /// The first placeholder in a value of one word that was refused.
 pub(crate) fn placeholder_in(node: Node<'_>) -> Option<&str> {
-    let step =
-        |purpose: Purpose, step: &Step<'_>| if let Step::Key(key) = step { purpose.of_child(key) } else { purpose };
-    let purpose = node.path().steps().iter().fold(Purpose::Field, step);
+    let purpose = Purpose::of(node);
     // In a command, a shell or the operator may yet fill these.
     let text = node.str().filter(|text| !(purpose.is_expanded() && text.contains(['$', '{'])))?;
     let holes = Placeholders::new(node, vec![node.focus()], |_| false).holes(node, purpose);
     let first = holes.first().filter(|_| !is_script(text, &holes) && !text.contains("$("))?;
     text.get(first.clone())
+}
+
+/// A value of one word that was refused has capitals that sed may replace, though nothing shows that it does.
+pub(crate) fn may_hold_placeholder(node: Node<'_>) -> bool {
+    let is_doubtful = |word: Word<'_>| read_word(&word, node, Purpose::of(node), true) == Reading::Doubtful;
+    node.str().is_some_and(|text| !is_script(text, &[]) && capital_words(text).any(is_doubtful))
 }
 
 pub(super) fn each_node<'a>(node: Node<'a>, purpose: Purpose, visit: &mut dyn FnMut(Node<'a>, Purpose)) {
@@ -203,25 +214,41 @@ fn stands_for_whole(node: Node<'_>, purpose: Purpose, is_refused: bool) -> bool 
         || (is_refused && matches!(purpose, Purpose::Field | Purpose::KeyReference) && asks_to_be_replaced(text))
 }
 
+/// What a word in capitals is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reading {
+    Literal,
+    /// As in `name: BERT_LARGE`.
+    Doubtful,
+    Placeholder,
+}
+
 /// A word that does not say so itself is a placeholder only where it is refused, and is no likely typo.
-fn word_counts(word: &Word<'_>, node: Node<'_>, purpose: Purpose, is_refused: bool) -> bool {
-    if purpose == Purpose::Identifier {
-        return false;
+fn read_word(word: &Word<'_>, node: Node<'_>, purpose: Purpose, is_refused: bool) -> Reading {
+    if purpose == Purpose::Identifier || word.is_ordinary() {
+        return Reading::Literal;
     }
     if word.is_telling() {
-        return true;
+        return Reading::Placeholder;
     }
     let (key, text) = (node.key(), node.text());
     let field = if key.is_empty() { node.parent_key() } else { key };
-    let is_whole_part = || match key {
+    let is_about_variable = matches!(purpose, Purpose::Variables | Purpose::VariableValue | Purpose::KeyReference);
+    if !is_refused || is_about_variable || CHOICES.iter().any(|end| field.ends_with(end)) {
+        return Reading::Literal;
+    }
+    let is_whole_part = match key {
         "image" => text.split(['/', ':']).any(|part| part == word.text),
-        // People do name a job `BERT`, a port `HTTP` and a runtime class `NVIDIA`.
+        // People do name a job `BERT` and a volume `HF_CACHE`.
         "name" | "namespace" | "" => false,
         _ if key.ends_with("Name") => false,
-        _ => word.text == text && !matches!(text, "ALL" | "AUTO" | "NONE" | "MAX"),
+        // A unit may follow, as in `DISKGi`.
+        _ => matches!(text.strip_prefix(word.text), Some("" | "i")),
     };
-    is_refused
-        && !matches!(purpose, Purpose::VariableValue | Purpose::KeyReference)
-        && !CHOICES.iter().any(|end| field.ends_with(end))
-        && (word.has_several_parts() || (is_letters(word.text) && is_whole_part()))
+    match word.has_several_parts() {
+        true if is_whole_part || key == "image" => Reading::Placeholder,
+        true => Reading::Doubtful,
+        false if is_whole_part && is_letters(word.text) => Reading::Placeholder,
+        false => Reading::Literal,
+    }
 }

@@ -7,10 +7,14 @@ use crate::document::text::ByteSet;
 static IN_WORD: ByteSet = ByteSet::DIGITS.and_range(b'A', b'Z').and(b"_");
 
 /// A word with one of these parts says what belongs in its place.
-const TELLING: &str = "ACCOUNT ADDRESS BUCKET CAPACITY CHANGE CLUSTER COUNT DOMAIN ENDPOINT ENV FIXME GPUS GSA HERE ID \
-                       IMAGE INSERT INSTANCE KSA LOCATION MY NAME NAMESPACE NODEPOOL NODES NUM NUMBER OWNER PLACEHOLDER \
-                       POLICY PORT PROJECT REGION REGISTRY REPLACE REPLICAS REPO REPOSITORY RESERVATION SIZE TAG TBD \
-                       TODO TOPOLOGY TYPE URI URL USER VERSION WORKERS XXX YOUR ZONE";
+const TELLING: &str = "ACCOUNT ADDRESS BUCKET CAPACITY CHANGE CLASS CLUSTER COUNT DOMAIN ENDPOINT ENV FIXME GPUS GSA \
+                       HERE ID IMAGE INSERT INSTANCE KSA LABEL LOCATION MY NAME NAMESPACE NODEPOOL NODES NUM NUMBER \
+                       OWNER PLACEHOLDER POLICY PORT PROJECT PVC REGION REGISTRY REPLACE REPLICAS REPO REPOSITORY \
+                       RESERVATION SIZE TAG TBD TODO TOPOLOGY TYPE URI URL USER VERSION WORKERS XXX YOUR ZONE";
+
+/// These are values themselves, in the wrong case or the wrong place.
+const ORDINARY: &str = "ALL AMD AUTO CAPACITY_BLOCK CLUSTER_FIRST CLUSTER_FIRST_WITH_HOST_NET CUDA GRPC HTTP HTTPS \
+                        INTEL MAX NONE NVIDIA ON_DEMAND SPOT TCP UDP";
 
 /// The same, where the parts are run together or in lower case.
 const TELLING_STARTS: [&str; 7] = ["your", "changeme", "change-me", "change_me", "replace", "placeholder", "xxx"];
@@ -26,10 +30,14 @@ impl Word<'_> {
         let is_telling = |part: &str| {
             TELLING.split(' ').any(|known| known == part) || part.ends_with("NAME") || asks_to_be_replaced(part)
         };
-        self.text.split('_').any(is_telling)
+        self.text.starts_with("V_") || self.text.split('_').any(is_telling)
     }
 
-    /// As `V_KSA` has, and `Q4_K_M` has not.
+    pub fn is_ordinary(&self) -> bool {
+        ORDINARY.split(' ').any(|known| known == self.text)
+    }
+
+    /// As `CPU_LIMIT` has, and `Q4_K_M` has not.
     pub fn has_several_parts(&self) -> bool {
         self.text.trim_end_matches('_').contains('_') && self.text.split('_').any(is_letters)
     }

@@ -37,7 +37,7 @@ fn check_container(container: Option<Node>, report: &mut Reporter) {
         let mut unknown = fields.filter(|field| !METADATA_FIELDS.contains(field));
         if let Some((field, meant)) = unknown.find_map(|field| Some((field, closest(field, METADATA_FIELDS)?))) {
             let message = format!("A service's metadata has no field {}, so {NO_PODS}", quote(field));
-            report.at(text, message).help(format!("Write `.{meant}`"));
+            report.at(text, message).help(format!("Write `.{meant}`")).about_kinds_syntax();
         }
     }
 }

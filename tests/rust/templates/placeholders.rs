@@ -84,6 +84,10 @@ fn a_typo_in_capitals_is_still_a_typo() {
         (("Never", "ON_FAILURE"), "k8s/restart-policy"),
         (("name: train", "name: BERT"), "k8s/object-name"),
         (("name: main", "name: main\n        envFrom: [{secretRef: {name: HF_TOKEN}}]"), "k8s/invalid-env"),
+        (("name: main", "name: main\n        envFrom: [{configMapRef: {name: HF_TOKEN}}]"), "k8s/invalid-env"),
+        (("name: main", "name: main\n        env: [HF_TOKEN]"), "schema/wrong-type"),
+        (("name: main", "name: main\n        ports: [{containerPort: HTTP}]"), "schema/wrong-type"),
+        (("serviceAccountName: runner", "dnsPolicy: CLUSTER_FIRST"), "k8s/invalid-dns"),
         (("serviceAccountName: runner", "runtimeClassName: NVIDIA"), "k8s/invalid-pod-field"),
         (("name: train", "name: GPU-test"), "k8s/object-name"),
         (("name: train", "name: my_job"), "k8s/object-name"),
@@ -94,6 +98,43 @@ fn a_typo_in_capitals_is_still_a_typo() {
         let checked = found(&job(&[change]));
         assert_eq!(rules(&checked), [rule], "{change:?}");
         assert!(!checked.first().message.contains("placeholder"));
+    }
+}
+
+#[test]
+fn capitals_that_may_be_meant_are_reported_and_not_called_a_placeholder() {
+    let text = job(&[("name: train", "name: BERT_LARGE")]);
+    found(&text).gives(&["warning k8s/object-name metadata.name"]);
+    let named = check(&text);
+    named.gives(&["error k8s/object-name metadata.name"]);
+    assert!(!named.first().message.contains("placeholder"));
+
+    assert_eq!(rules(&found(&job(&[("example/train", "example/NVIDIA/train")]))), ["runtime/image-reference"]);
+    for amount in ["cpu: CPU_LIMIT", "cpu: CORES", "cpu: 8\n            memory: MEM_LIMITGi"] {
+        found(&job(&[("cpu: 8", amount)])).is_clean();
+    }
+}
+
+#[test]
+fn kserve_judges_its_own_syntax_unless_another_tool_renders_the_file() {
+    let service = "\
+apiVersion: serving.kserve.io/v1beta1
+kind: InferenceService
+metadata: {name: chat}
+spec:
+  predictor:
+    model:
+      modelFormat: {name: sklearn}
+      storageUri: gs://models/chat
+      args: ['--model_name={{.name}}', '--namespace={{.Namespace}}']
+";
+    for name in ["name: chat", "name: '${RUN}'"] {
+        found(&changed(service, &[("name: chat", name)]))
+            .gives(&["error kserve/placeholder spec.predictor.model.args[0]"]);
+    }
+    found(&changed(service, &[(".name", ".Name")])).is_clean();
+    for name in ["name: '{{.name}}'", "name: {{.name}}-a"] {
+        found(&changed(service, &[("name: chat", name)])).is_clean();
     }
 }
 
