@@ -34,6 +34,7 @@ impl Engine {
         for &object in &workload.nested {
             let facts = Facts { namespace: object.namespace(), ..facts };
             let Some(mut inner) = self.inspect(object, facts, request, setting) else { continue };
+            let is_operators_own = object.adapter().operator == workload.object.adapter().operator;
             inner.findings.retain(|it| {
                 let is_outers = it.rule.needs_whole_pod && (is_queued_as_one || of_whole.contains(it.rule.id));
                 !is_outers && !it.rule.is_the_sites() && !said.contains(&(it.rule.id, it.span))
@@ -43,6 +44,9 @@ impl Engine {
                 finding.warning_if(may_be_skipped && sees_nested_pods(finding.rule));
                 // Placeholders are not looked for inside a string.
                 finding.may_be_filled_in |= finding.suspect.is_some();
+                // A workflow that a step creates meets no `argo lint`, and the CRDs of Argo 3 let any field pass.
+                let is_of_schema = finding.rule.checks.iter().any(|check| matches!(check, Check::Schema(_)));
+                finding.may_be_filled_in |= is_operators_own && is_of_schema && finding.is_about_key;
                 // The outer object is stored, and its operator meets the refusal.
                 if finding.gate == GateId::ApiServer {
                     finding.gate = GateId::Operator;

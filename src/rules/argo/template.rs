@@ -10,7 +10,8 @@ rule! {
     ///
     /// A template is of exactly one type, and a DAG has tasks. `timeout` and `activeDeadlineSeconds` belong to a
     /// template that runs a pod, and `parallelism` to one that does not. A step has one loop at most. No sidecar is
-    /// named `wait` or `supervisor`, and no input artifact lies where a volume is mounted.
+    /// named `wait` or `supervisor`, and no input artifact lies where a volume is mounted. An artifact has one location
+    /// at most, and in a pod it has a `path`. An output parameter has a `value` or a `valueFrom`.
     ///
     /// ```yaml fails Workflow
     /// templates: {2: {parallelism: 2}}
@@ -32,7 +33,9 @@ fn check(cx: &Context, report: &mut Reporter) {
     if cx.workload.is_some_and(|workload| workload.groups.len() < with_pods.count()) {
         server.report.unchecked("the later templates of a very large workflow");
     }
+    check_locations(spec.node.get("arguments"), server);
     for (template, _) in spec.all_templates() {
+        check_inputs_and_outputs(template, server);
         match server.exactly_one(template, &TEMPLATE_TYPES) {
             Some(body) if matches!(body.key(), "dag" | "steps") => check_graph(template, server),
             Some(body) => check_leaf(template, body, server),
@@ -41,11 +44,32 @@ fn check(cx: &Context, report: &mut Reporter) {
     }
 }
 
+fn check_inputs_and_outputs(template: Node, server: &mut Server) {
+    let runs_pod = POD_TYPES.iter().any(|key| template.has(key));
+    for side in [template.get("inputs"), template.get("outputs")] {
+        check_locations(side, server);
+        for artifact in side.get("artifacts").items().filter(|_| runs_pod) {
+            server.field(artifact, "path").required();
+        }
+    }
+    for parameter in template.at(&["outputs", "parameters"]).items() {
+        server.exactly_one(parameter, &["value", "valueFrom"]);
+    }
+}
+
+fn check_locations(holder: Option<Node>, server: &mut Server) {
+    const LOCATIONS: [&str; 10] = ["s3", "git", "http", "artifactory", "hdfs", "raw", "oss", "gcs", "azure", "plugin"];
+    for artifact in holder.get("artifacts").items() {
+        server.at_most_one(artifact, &LOCATIONS);
+    }
+}
+
 fn check_graph(template: Node, server: &mut Server) {
     server.field(template.get("dag"), "tasks").required();
     server.field(template, "timeout").unless_empty().forbidden("in a `steps` or `dag` template");
     server.field(template, "activeDeadlineSeconds").forbidden("in a `steps` or `dag` template");
     for call in calls(template) {
+        check_locations(call.get("arguments"), server);
         let is_set = |it: &Node| it.is_map() || it.filled().is_some() || !it.items().is_empty();
         let mut loops =
             ["withItems", "withParam", "withSequence"].into_iter().filter_map(|key| call.get(key)).filter(is_set);

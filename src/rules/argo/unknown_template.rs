@@ -6,7 +6,7 @@ use crate::rules::{Context, Reporter};
 use crate::workload::argo::{Spec, calls};
 
 rule! {
-    /// The entrypoint, a step or a task names no template.
+    /// The entrypoint, a step, a task or an exit handler names no template.
     ///
     /// A Workflow needs an `entrypoint`, unless its `workflowTemplateRef` brings one, and then it may have no
     /// `templates` of its own. What a `templateRef` names lies in another object, and is checked there.
@@ -40,7 +40,10 @@ fn check(cx: &Context, report: &mut Reporter) {
     for name in ["entrypoint", "onExit"].into_iter().filter_map(|key| spec.node.get(key)) {
         check_name(name, &spec, server);
     }
+    check_exit_hook(spec.node, &spec, server);
     for call in spec.all_templates().into_iter().flat_map(|(template, _)| calls(template)) {
+        call.get("onExit").into_iter().for_each(|name| check_name(name, &spec, server));
+        check_exit_hook(call, &spec, server);
         if let Some(reference) = call.get("templateRef") {
             server.field(call, "template").unless_empty().forbidden("beside `templateRef`");
             server.field(reference, "name").required();
@@ -51,6 +54,13 @@ fn check(cx: &Context, report: &mut Reporter) {
         {
             check_name(name, &spec, server);
         }
+    }
+}
+
+/// Any other hook runs only if its expression holds.
+fn check_exit_hook(holder: Node, spec: &Spec, server: &mut Server) {
+    if let Some(name) = holder.at(&["hooks", "exit"]).filter(|hook| !hook.has("templateRef")).get("template") {
+        check_name(name, spec, server);
     }
 }
 

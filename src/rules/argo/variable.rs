@@ -74,7 +74,7 @@ fn visit<'a>(node: Node<'a>, place: Place<'_, 'a>, tags_left: &mut usize, server
             format!("Did you mean {}?", quote(it))
         });
         // A later release may know more of a workflow.
-        let may_be_newer = meant.is_none() && known.contains(&"mainEntrypoint");
+        let may_be_newer = known.contains(&"mainEntrypoint") && server.cx.may_be_newer(name, &known);
         server
             .refuse(node, format_args!("{} {reason}", quote(&format!("{{{{{tag}}}}}"))))
             .help(help)
@@ -135,7 +135,7 @@ impl<'a> Place<'_, 'a> {
             let is_dynamic = all.keys().any(|name| name.contains("{{"));
             return (!is_dynamic).then(|| ("names no step or task of this template", name, all.into_keys().collect()));
         };
-        if let Some((call, "arguments")) = self.call
+        if let Some((call, "arguments" | "when" | "withParam" | "withSequence")) = self.call
             && !if root == "steps" { self.group_of(other) < self.group_of(call) } else { waits_for(call, name, &all) }
         {
             return Some(("is of a step or task that this one does not wait for", name, Vec::new()));

@@ -27,7 +27,8 @@ rule! {
     checks: [Kinds(KINDS, check)],
 }
 
-const NUMBERS: &str = "parallelism completions backoffLimit activeDeadlineSeconds ttlSecondsAfterFinished sizeLimit";
+const NUMBERS: &str = "parallelism completions backoffLimit activeDeadlineSeconds ttlSecondsAfterFinished sizeLimit \
+    containerPort hostPort terminationGracePeriodSeconds";
 
 /// Each parameter that is used, with the first place.
 #[derive(Default)]
@@ -86,6 +87,12 @@ impl<'a> Uses<'a> {
         }
         if node.text().contains(TRIAL_PARAMETER) && (is_amount || NUMBERS.split(' ').any(|key| key == node.key())) {
             self.as_numbers.push(node);
+        }
+        if matches!(node.key(), "labels" | "annotations") {
+            // Their keys are the user's, and may be spelt like a field.
+            let before = self.as_numbers.len();
+            node.entries().for_each(|child| self.collect(child, false));
+            return self.as_numbers.truncate(before);
         }
         let holds_amounts = matches!(node.key(), "requests" | "limits");
         node.entries().chain(node.items()).for_each(|child| self.collect(child, holds_amounts));

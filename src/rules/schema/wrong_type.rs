@@ -1,6 +1,7 @@
 use super::wording::{outcome, subject};
 use crate::diagnostic::words::{or_list, quote};
 use crate::document::{Lookup, Node, Type};
+use crate::kube::Operator;
 use crate::rules::{Context, Finding, Reporter};
 use crate::schema::{Fault, Form, Problem, Reader, Shape};
 
@@ -31,7 +32,12 @@ fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
         && let Some(finding) = word(fault, report)
         && (cx.object.adapter().is_converted_by_client)(fault.node)
     {
-        finding.doubt("unless the project's own client sends it, or the CRD is an older one");
+        let operator = Operator::ArgoWorkflows;
+        if cx.facts.cluster.release_of(operator).is_some_and(|installed| Some(installed) < operator.followed()) {
+            finding.doubt("unless the CRD of the installed release checks nothing");
+        } else {
+            finding.unless_filled_in(true).help += ". Only the project's own client converts it";
+        }
     }
 }
 

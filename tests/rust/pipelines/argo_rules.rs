@@ -16,6 +16,13 @@ fn the_graph_must_be_whole() {
         &[
             ("entrypoint: null", "error argo/unknown-template"),
             ("onExit: tidy", "error argo/unknown-template"),
+            ("hooks: {exit: {template: tidy}}", "error argo/unknown-template"),
+            (&task("onExit: tidy"), "error argo/unknown-template"),
+            (&task("hooks: {exit: {template: prepare}}"), ""),
+            ("templates: {1: {outputs: {artifacts: [{name: a}]}}}", "error argo/template"),
+            ("templates: {1: {outputs: {parameters: [{name: a}]}}}", "error argo/template"),
+            ("templates: {1: {outputs: {parameters: [{name: a, value: ''}], artifacts: [{name: a, path: /a}]}}}", ""),
+            ("arguments: {artifacts: [{name: a, raw: {data: a}, s3: {key: a}}]}", "error argo/template"),
             ("workflowTemplateRef: {name: shared}", "error argo/unknown-template"),
             ("{workflowTemplateRef: {name: shared}, templates: null, entrypoint: null}", ""),
             (&task("template: trian"), "error argo/unknown-template"),
@@ -44,8 +51,8 @@ fn values_must_be_given_and_in_scope() {
         "workflow",
         &[
             ("arguments: {parameters: {0: {value: null}}}", "error argo/parameter"),
-            ("arguments: {parameters: {1: {value: 1}}}", "warning schema/wrong-type"),
-            ("templates: {1: {container: {resources: {limits: {cpu: 0.5}}}}}", "warning schema/wrong-type"),
+            ("arguments: {parameters: {1: {value: 1}}}", "error schema/wrong-type"),
+            ("templates: {1: {container: {resources: {limits: {cpu: 0.5}}}}}", "error schema/wrong-type"),
             ("templates: {1: {container: {env: [{name: A, value: 1}]}}}", "error schema/wrong-type"),
             ("arguments: {parameters: {0: {enum: [mail, chat]}}}", "error argo/parameter"),
             ("arguments: {parameters: {2: {name: gpus, value: '1'}}}", "error argo/name"),
@@ -55,11 +62,13 @@ fn values_must_be_given_and_in_scope() {
             (&in_step("inputs.parameters.dataset"), "error argo/variable"),
             (&in_step("item.size"), "error argo/variable"),
             (&in_step("workflow.nmae"), "error argo/variable"),
-            (&in_step("workflow.generation"), "warning argo/variable"),
+            (&in_step("workflow.generation"), "error argo/variable"),
             (&in_step("tasks.prepare.outputs.result"), "error argo/variable"),
             (&in_step(" pod.name "), ""),
             (&in_step("user.name"), ""),
             (&argument("tasks.prepare.outputs.result"), ""),
+            (&task("withParam: '{{tasks.prepare.outputs.result}}'"), ""),
+            (&task("dependencies: null, withParam: '{{tasks.prepare.outputs.result}}'"), "error argo/variable"),
             (&argument("tasks.prepare.outputs.parameters.rows"), "error argo/variable"),
             (&argument("tasks.train.outputs.result"), "error argo/variable"),
         ],
@@ -91,9 +100,25 @@ fn the_name_leaves_room_for_each_run() {
 }
 
 #[test]
-fn a_workflow_found_in_a_folder_may_get_its_arguments_on_the_command_line() {
-    let text = job("workflow", "arguments: {parameters: {0: {value: null}}}");
-    let found = Source { is_discovered: true, ..Source::new("job.yaml", &text) };
-    let summary = Site::default().engine().unwrap().check(&[found], &CheckOptions::default()).summary;
-    assert_eq!((summary.errors, summary.warnings), (0, 1));
+fn a_workflow_found_in_a_folder_may_go_through_argos_own_client() {
+    let inner = "{apiVersion: argoproj.io/v1alpha1, kind: Workflow, metadata: {name: a}, \
+                 spec: {entrypoint: a, templates: [{name: a, suspend: {}, resources: {}}]}}";
+    for spec in [
+        "arguments: {parameters: {0: {value: null}}}",
+        "arguments: {parameters: {1: {value: 1}}}",
+        &format!("templates: {{3: {{name: start, resource: {{action: create, manifest: '{inner}'}}}}}}"),
+    ] {
+        let text = job("workflow", spec);
+        for (is_discovered, wanted) in [(true, (0, 1)), (false, (1, 0))] {
+            let source = Source { is_discovered, ..Source::new("job.yaml", &text) };
+            let summary = Site::default().engine().unwrap().check(&[source], &CheckOptions::default()).summary;
+            assert_eq!((summary.errors, summary.warnings), wanted, "{spec}");
+        }
+    }
+}
+
+#[test]
+fn an_older_release_may_take_a_number_as_a_value() {
+    let site = Site::config("operators: {argo-workflows: '3.6'}");
+    each_gives(site, "workflow", &[("arguments: {parameters: {1: {value: 1}}}", "warning schema/wrong-type")]);
 }

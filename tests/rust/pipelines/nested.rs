@@ -59,6 +59,8 @@ fn katibs_webhook_is_followed() {
             (&trial("args: [train]"), "error katib/trial-parameter"),
             (&trial("args: ['${trialParameters.rat}']"), "error katib/trial-parameter"),
             (&trial("resources: {limits: {cpu: '${trialParameters.rate}'}}"), "error katib/trial-parameter"),
+            (&trial("ports: [{containerPort: '${trialParameters.rate}'}]"), "error katib/trial-parameter"),
+            ("trialTemplate: {trialSpec: {metadata: {annotations: {parallelism: '${trialParameters.rate}'}}}}", ""),
             (&trial("comand: [train]"), "error schema/unknown-field"),
         ],
     );
