@@ -46,6 +46,7 @@ impl Store {
 
     pub fn keeps(kind: Kind) -> bool {
         matches!(kind.role(), Role::Fact | Role::Context)
+            || matches!(kind, Kind::WorkflowTemplate | Kind::ClusterWorkflowTemplate)
     }
 
     pub fn add(&mut self, object: &Object<'_>, file: usize) {

@@ -4,6 +4,7 @@ mod dependency;
 mod embedded_yaml;
 mod name;
 mod parameter;
+mod reference;
 mod schedule;
 mod template;
 mod unknown_template;
@@ -20,6 +21,7 @@ pub(super) static RULES: &[&super::Rule] = &[
     &schedule::RULE,
     &template::RULE,
     &unknown_template::RULE,
+    &reference::RULE,
     &dependency::RULE,
     &parameter::RULE,
     &variable::RULE,

@@ -9,7 +9,7 @@ rule! {
     /// The entrypoint, a step, a task or an exit handler names no template.
     ///
     /// A Workflow needs an `entrypoint`, unless its `workflowTemplateRef` brings one, and then it may have no
-    /// `templates` of its own. What a `templateRef` names lies in another object, and is checked there.
+    /// `templates` of its own. What a `templateRef` names lies in another object: see `argo/reference`.
     ///
     /// ```yaml fails Workflow
     /// entrypoint: pipelin

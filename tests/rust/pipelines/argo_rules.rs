@@ -122,3 +122,25 @@ fn an_older_release_may_take_a_number_as_a_value() {
     let site = Site::config("operators: {argo-workflows: '3.6'}");
     each_gives(site, "workflow", &[("arguments: {parameters: {1: {value: 1}}}", "warning schema/wrong-type")]);
 }
+
+#[test]
+fn a_library_in_view_must_have_what_is_asked_of_it() {
+    let library = job("workflowtemplate", "{}");
+    let call = |reference: &str| task(&format!("template: null, templateRef: {{{reference}}}"));
+    let whole =
+        |entrypoint| format!("{{workflowTemplateRef: {{name: evaluate}}, templates: null, entrypoint: {entrypoint}}}");
+    each_gives(
+        Site::cluster(&library),
+        "workflow",
+        &[
+            (&call("name: evaluate, template: evaluate"), ""),
+            (&call("name: evaluate, template: evalute"), "error argo/reference"),
+            (&call("name: evaluate, template: '{{workflow.name}}'"), ""),
+            (&call("name: evaluate, template: other, clusterScope: true"), ""),
+            (&call("name: scores, template: evaluate"), "warning argo/reference"),
+            (&whole("evaluate"), ""),
+            (&whole("main"), "error argo/reference"),
+            (&whole("null"), "error argo/reference"),
+        ],
+    );
+}
