@@ -75,9 +75,10 @@ fn is_pod_template(pod: &Object<'_>, file: &str) -> bool {
         || words_of_name(file).any(|word| names_one(word) || starts_with(word, "podtemplate"))
 }
 
+/// Whole words alone count: PatchTST is a model.
 fn is_named_as_part(file: &str) -> bool {
-    let names_one = |word: &str| ["patch", "fragment", "snippet", "partial"].iter().any(|it| starts_with(word, it));
-    words_of_name(file).any(|word| names_one(word) || word.contains("Patch"))
+    let words = ["patch", "patches", "fragment", "fragments", "snippet", "snippets", "partial", "partials"];
+    words_of_name(file).any(|word| words.iter().any(|it| word.eq_ignore_ascii_case(it)) || word.ends_with("Patch"))
 }
 
 /// Those of the file's own name and of its folder's.

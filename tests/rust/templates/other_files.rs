@@ -53,6 +53,7 @@ fn a_part_of_an_object_is_passed_over() {
 fn a_whole_manifest_is_checked_whatever_it_is_called() {
     let no_image = job(&[("        image: registry.example/train:1.4\n", "")]);
     assert_eq!(errors("dispatcher.yaml", &no_image), 1);
+    assert_eq!(errors("patchtst/train.yaml", &no_image), 1);
     assert_eq!(errors("patch.yaml", &job(&[("gpu: 4", "gpu: 8")])), 1);
     assert_eq!(errors("pod.yaml", POD), 1);
     assert!(errors("web.yaml", &format!("# Source: web/templates/web.yaml\n{PATCH}")) > 0);
