@@ -150,9 +150,8 @@ fn other_pods_may_get_it_from_their_namespaces_limit_range() {
 #[test]
 fn a_pod_that_takes_a_network_card_has_few_neighbours() {
     let with = |card: &str| {
-        let found = check(container(&format!(
-            "resources: {{requests: null, limits: {{cpu: null, nvidia.com/gpu: 1, {card}: 1}}}}"
-        )));
+        let found =
+            check(container(&format!("resources: {{requests: null, limits: {{nvidia.com/gpu: 1, {card}: 1}}}}")));
         found.report.diagnostics.iter().any(|finding| finding.rule == "cpu/undetectable")
     };
     assert_eq!(["example.com/dongle", "vpc.amazonaws.com/efa", "rdma/hca"].map(with), [true, false, false]);
