@@ -20,13 +20,32 @@ pub(super) struct Found<'f> {
     pub checked: Vec<Arc<Render>>,
     /// Those that may hold an object of Argo CD or Flux.
     asking: Vec<Arc<Render>>,
+    /// How many of `asking` have been read for each.
+    read_for_overlays: usize,
+    read_for_releases: usize,
+    /// The files whose objects ask for something that is to be checked.
+    leading: HashSet<PathBuf>,
+    /// The overlays that were given to `kustomize`, and their files.
+    tried: HashSet<(PathBuf, String, Option<String>)>,
+    reached: HashSet<PathBuf>,
     pub gaps: Vec<Gap>,
     pub standings: HashMap<PathBuf, Standing>,
 }
 
 impl<'f> Found<'f> {
     pub fn new(tree: &'f Tree<'f>) -> Self {
-        Self { tree, checked: Vec::new(), asking: Vec::new(), gaps: Vec::new(), standings: HashMap::new() }
+        Self {
+            tree,
+            checked: Vec::new(),
+            asking: Vec::new(),
+            read_for_overlays: 0,
+            read_for_releases: 0,
+            leading: HashSet::new(),
+            tried: HashSet::new(),
+            reached: HashSet::new(),
+            gaps: Vec::new(),
+            standings: HashMap::new(),
+        }
     }
 
     fn raise(&mut self, file: &Input, standing: Standing) {
@@ -43,43 +62,64 @@ impl<'f> Found<'f> {
         })
     }
 
-    /// Those that nothing includes, and those that Argo CD or Flux applies. An object of theirs is read after the
-    /// overlay that lists it, which may patch it.
-    pub fn add_overlays(&mut self, survey: &Survey, repository: &Repository<'_>) {
-        let tree = self.tree;
+    /// Those that hold objects of Argo CD or Flux, and those that these apply. Such an object is read after the overlay
+    /// that lists it, which may patch it.
+    pub fn add_gitops_overlays(&mut self, survey: &Survey, repository: &Repository<'_>) {
         let as_written = |file| Holder::File(file, Trust::Release);
         let written: Vec<_> = survey.gitops.iter().flat_map(|file| repository.overlays(as_written(file))).collect();
-        let mut round = roots(tree, survey, &written);
-        let leading = leading_to_selection(tree, survey, repository, &written);
-        let matters =
-            |it: &Overlay| is_checked(tree, it) || it.resources().iter().any(|file| leading.contains(&file.path));
-        round.iter().chain(&written).filter(|it| matters(it)).for_each(|it| self.set_aside_overlay(it));
-
+        let mut round = roots(self.tree, survey, paths_in(&written));
+        self.leading = leading_to_selection(self.tree, survey, repository, &written);
+        for overlay in round.iter().chain(&written) {
+            if self.matters(overlay) {
+                self.set_aside_overlay(overlay);
+            }
+        }
         // Flux applies its own folder, so some objects are listed by nothing but what they ask for.
-        let listed: HashSet<_> =
-            round.iter().chain(&written).flat_map(Overlay::resources).map(|it| it.path.clone()).collect();
+        let listed = paths_in(round.iter().chain(&written));
         let starts = |it: &Overlay| {
             let mut own = it.resources().iter();
             it.asker.as_ref().is_none_or(|by| !listed.contains(&by.file) || own.any(|file| file.path == by.file))
         };
+        let holders: HashSet<_> = survey.gitops.iter().map(|file| &file.path).collect();
+        round.retain(|it| it.resources().iter().any(|file| holders.contains(&file.path)));
         round.extend(written.into_iter().filter(starts));
-        let mut seen = HashSet::new();
+        self.add_overlays(round, survey, repository);
+    }
+
+    /// Those that a chart's objects apply. Then those that nothing includes or applies, as they are.
+    pub fn add_other_overlays(&mut self, survey: &Survey, repository: &Repository<'_>) {
+        self.add_overlays(Vec::new(), survey, repository);
+        self.add_overlays(roots(self.tree, survey, self.reached.clone()), survey, repository);
+    }
+
+    /// Also those that the objects in any render ask for.
+    fn add_overlays(&mut self, mut round: Vec<Overlay>, survey: &Survey, repository: &Repository<'_>) {
+        let tree = self.tree;
         for _ in 0..MOST_ROUNDS {
-            round.retain(|it| matters(it) && !it.root.is_component() && seen.insert(it.identity()));
+            let unread = &self.asking[std::mem::replace(&mut self.read_for_overlays, self.asking.len())..];
+            round.extend(unread.iter().flat_map(|it| repository.overlays(Holder::Render(it))));
+            round.retain(|it| self.is_new(it));
             if round.is_empty() {
                 // The objects that an overlay lists which could not be rendered.
                 round = self.unrendered(&survey.gitops).flat_map(|file| repository.overlays(file)).collect();
-                round.retain(|it| matters(it) && seen.insert(it.identity()));
+                round.retain(|it| self.is_new(it));
             }
             if round.is_empty() {
                 return;
             }
+            self.reached.extend(paths_in(&round));
             round.iter().for_each(|overlay| self.set_aside_overlay(overlay));
-            let (known, outcomes) =
-                (self.asking.len(), map(tree.tools, &round, RENDER_WEIGHT, |_, it| it.render(tree)));
-            round.iter().zip(outcomes).for_each(|(overlay, outcome)| self.add(outcome, is_checked(tree, overlay)));
-            round = self.asking[known..].iter().flat_map(|it| repository.overlays(Holder::Render(it))).collect();
+            let outcomes = map(tree.tools, &round, RENDER_WEIGHT, |_, it| it.render(tree));
+            round.drain(..).zip(outcomes).for_each(|(overlay, outcome)| self.add(outcome, is_checked(tree, &overlay)));
         }
+    }
+
+    fn matters(&self, overlay: &Overlay) -> bool {
+        is_checked(self.tree, overlay) || overlay.resources().iter().any(|file| self.leading.contains(&file.path))
+    }
+
+    fn is_new(&mut self, overlay: &Overlay) -> bool {
+        self.matters(overlay) && !overlay.root.is_component() && self.tried.insert(overlay.identity())
     }
 
     fn set_aside_overlay(&mut self, overlay: &Overlay) {
@@ -102,12 +142,11 @@ impl<'f> Found<'f> {
 
     /// With a `repository`, also those that the objects in any render ask for.
     pub fn add_releases(&mut self, mut round: Vec<Release>, repository: Option<&Repository<'_>>, target: &Target<'_>) {
-        let (tree, mut known, mut seen) = (self.tree, 0, HashSet::new());
+        let (tree, mut seen) = (self.tree, HashSet::new());
         for _ in 0..MOST_ROUNDS {
-            for parent in &self.asking[known..] {
+            for parent in &self.asking[std::mem::replace(&mut self.read_for_releases, self.asking.len())..] {
                 round.extend(repository.into_iter().flat_map(|it| it.releases(Holder::Render(parent))));
             }
-            known = self.asking.len();
             round.retain(|release| release.concerns_selection(tree) && seen.insert(release.identity()));
             round.iter().for_each(|release| self.set_aside(&release.chart));
             for outcome in map(tree.tools, &round, RENDER_WEIGHT, |_, release| release.render(tree, target)) {
@@ -140,18 +179,21 @@ fn is_checked(tree: &Tree<'_>, overlay: &Overlay) -> bool {
     overlay.asker.as_ref().is_some_and(|it| it.is_selected) || overlay.inputs().any(|it| tree.is_selected(&it.path))
 }
 
-/// The kustomizations that no other includes, and that none of the `written` overlays stands for.
-fn roots(tree: &Tree<'_>, survey: &Survey, written: &[Overlay]) -> Vec<Overlay> {
+fn paths_in<'o>(overlays: impl IntoIterator<Item = &'o Overlay>) -> HashSet<PathBuf> {
+    overlays.into_iter().flat_map(Overlay::inputs).map(|file| file.path.clone()).collect()
+}
+
+/// The kustomizations that no other includes, less those that are `reached` already.
+fn roots(tree: &Tree<'_>, survey: &Survey, mut reached: HashSet<PathBuf>) -> Vec<Overlay> {
     let included: HashSet<_> =
         survey.kustomizations.iter().flat_map(|it| it.included(tree)).map(|it| it.folder).collect();
-    let mut reached: HashSet<_> = written.iter().flat_map(Overlay::inputs).map(|it| it.path.clone()).collect();
     let (inner, outer): (Vec<_>, Vec<_>) = survey.kustomizations.iter().partition(|it| included.contains(&it.folder));
     let mut roots = Vec::new();
     // Of the inner ones, only those that include each other are left. The render of one will say so.
     for root in outer.into_iter().chain(inner) {
         if !reached.contains(&root.file.path) {
             let overlay = Overlay::new(tree, root.clone(), tree.name(&root.folder));
-            reached.extend(overlay.inputs().map(|it| it.path.clone()));
+            reached.extend(paths_in([&overlay]));
             roots.push(overlay);
         }
     }

@@ -91,7 +91,7 @@ impl<'a> Applied<'a> {
         let installable = || selected.iter().filter(|chart| !chart.is_library());
         if tree.given.iter().any(|(_, file)| file.is_discovered) {
             let repository = Repository::new(&tree, &charts, &survey.gitops);
-            found.add_overlays(&survey, &repository);
+            found.add_gitops_overlays(&survey, &repository);
             selected.iter().for_each(|chart| found.set_aside(chart));
             if asked.values.is_empty() && asked.set.is_empty() {
                 let mut releases: Vec<_> = installable().flat_map(|chart| releases::examples(&tree, chart)).collect();
@@ -100,13 +100,22 @@ impl<'a> Applied<'a> {
                 }
                 releases.extend(found.unrendered(&survey.gitops).flat_map(|file| repository.releases(file)));
                 found.add_releases(releases, Some(&repository), target);
+                found.add_other_overlays(&survey, &repository);
+                found.add_releases(Vec::new(), Some(&repository), target);
             } else {
                 let chosen = installable().map(|chart| releases::chosen(&tree, chart, asked.values, asked.set));
                 found.add_releases(chosen.collect::<Result<_, _>>()?, None, target);
+                found.add_other_overlays(&survey, &repository);
             }
         }
-        let Found { checked: renders, gaps, standings, .. } = found;
+        let Found { checked: renders, mut gaps, standings, .. } = found;
+        gaps.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
         Ok(Self { has_charts: installable().next().is_some(), tree, renders, gaps, standings })
+    }
+
+    /// What could not be rendered, or only in part: each file's name, and the reason.
+    pub fn gaps(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.gaps.iter().map(|gap| (&*gap.file, &*gap.reason))
     }
 
     /// Whether there is a chart that values could be meant for.

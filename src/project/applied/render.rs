@@ -42,7 +42,12 @@ pub(super) fn in_namespace(text: String, namespace: Option<&str>) -> String {
         let first = metadata.entries().first().filter(|first| first.is_editable && !is_global)?;
         let at = first.key_span.start();
         let before = Span::new(0, at).of(&text).rsplit('\n').next()?;
-        let separator = if metadata.span.of(&text).starts_with('{') { ", ".to_owned() } else { format!("\n{before}") };
+        let is_flow = metadata.span.of(&text).starts_with('{');
+        // A merge key or a `?` may stand before it.
+        if !is_flow && !before.trim().is_empty() {
+            return None;
+        }
+        let separator = if is_flow { ", ".to_owned() } else { format!("\n{before}") };
         let edit = Edit { span: Span::new(at, at), text: format!("namespace: \"{namespace}\"{separator}") };
         metadata.entry("namespace").is_none().then_some(edit)
     };

@@ -2,12 +2,14 @@ use crate::document::Lookup;
 use crate::kube::Kind;
 use crate::kube::name::Shape;
 use crate::rules::names::DerivedName;
+use crate::rules::operator::service_name;
 use crate::rules::{Context, Reporter};
 
 rule! {
     /// A NIMService's name cannot be used for its Service or its container.
     ///
-    /// It must start with a letter, and may have no dots. The container is named `<name>-ctr`, which leaves 59 characters.
+    /// It may have no dots, and before Kubernetes 1.36 must start with a letter. The container is named `<name>-ctr`, which
+    /// leaves 59 characters.
     ///
     /// ```yaml fails
     /// apiVersion: apps.nvidia.com/v1alpha1
@@ -30,8 +32,10 @@ rule! {
 
 fn check(cx: &Context, report: &mut Reporter) {
     let outcome = "the NIM Operator starts no pods for it";
-    let service = DerivedName { what: "its Service", suffix: "", shape: Shape::Dns1035Label, outcome };
-    if service.check(cx, report).is_none() && cx.object.spec().get("inferencePlatform").str() != Some("kserve") {
+    let is_for_kserve = cx.object.spec().get("inferencePlatform").str() == Some("kserve");
+    let shape = if is_for_kserve { Shape::Dns1035Label } else { service_name(cx) };
+    let service = DerivedName { what: "its Service", suffix: "", shape, outcome };
+    if service.check(cx, report).is_none() && !is_for_kserve {
         DerivedName { what: "its container", suffix: "-ctr", shape: Shape::DnsLabel, outcome }.check(cx, report);
     }
 }

@@ -1,8 +1,10 @@
 //! `willrun plan`
 
+use std::collections::BTreeSet;
 use std::io::Write;
 
 use clap::{Args, ValueEnum};
+use willrun::diagnostic::words::printable;
 use willrun::engine::PlanOrder;
 use willrun::{Plan, PlanOptions};
 
@@ -39,6 +41,9 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<Verdict, Failur
     let projects = inputs::load(&arguments.inputs, false)?;
     for (applied, engine) in inputs::render(&projects, &arguments.inputs)? {
         plan.workloads.extend(engine.plan_applied(&applied, &options).workloads);
+        for (file, reason) in applied.gaps().collect::<BTreeSet<_>>() {
+            writeln!(std::io::stderr(), "Not rendered in full: {}", printable(&format!("{file}: {reason}")))?;
+        }
     }
     plan.sort(arguments.sort.map(|sort| match sort {
         Sort::Gpu => PlanOrder::Gpu,

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{chart, check, job, text_of};
+use super::{CHART, chart, check, job, text_of};
 use crate::support::cli::Folder;
 
 /// `source` starts on line 9.
@@ -129,4 +129,32 @@ fn an_application_replaces_images_and_gives_its_namespace() {
     ];
     let checked = check(&Folder::with(&files), ".");
     assert_eq!(checked.gives(&["runtime/image-reference at app.yaml:9"]).first()["object"]["namespace"], "ml");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn a_folder_is_judged_as_the_application_that_is_applied_has_it() {
+    let cure = "    kustomize:\n      patches:\n      - target: {kind: Job}\n        patch: '[{\"op\": \"replace\", \"path\": \"/spec/template/spec/containers/0/resources/limits/nvidia.com~1gpu\", \"value\": 1}]'\n";
+    let at = |path: &str, source: &str| application(source).replace("path: c", &format!("path: {path}"));
+    let with = |files: &[(&str, &str)]| {
+        let big = job("1Gi", "9");
+        check(
+            &Folder::with(
+                &[&[("prod/job.yaml", &*big), ("prod/kustomization.yaml", "resources: [job.yaml]\n")], files].concat(),
+            ),
+            ".",
+        )
+    };
+    let site = |written: &str, patched: &str| {
+        let overlay = "resources: [app.yaml]\npatches: [{path: p.yaml}]\n";
+        with(&[
+            ("site/app.yaml", &at(written, cure)),
+            ("site/p.yaml", &at(patched, "")),
+            ("site/kustomization.yaml", overlay),
+        ])
+    };
+    site("prod", "prod").gives(&[]);
+    site("none", "prod").gives(&[]);
+    site("prod", "none").gives(&["accelerator/exceeds-node at prod/job.yaml:21"]);
+    with(&[("apps/Chart.yaml", CHART), ("apps/templates/app.yaml", &at("{{ print \"prod\" }}", cure))]).gives(&[]);
 }

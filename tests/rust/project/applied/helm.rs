@@ -316,3 +316,22 @@ fn a_chart_that_depends_on_itself_is_rendered_without_itself() {
         chart(&[("c/Chart.yaml", &format!("{CHART}dependencies: [{itself}, alias: a}}, {itself}, alias: b}}]\n"))]);
     check(&folder, ".").gives(&[]).lacks(&[("c/Chart.yaml", "`train` is missing")]);
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn a_plan_says_what_was_not_rendered() {
+    let planned = chart(&[("c/templates/guard.yaml", r#"{{ fail "choose a site" }}"#)]).run("plan");
+    assert!(
+        planned.stderr.starts_with("Not rendered in full: c/templates/guard.yaml: helm cannot"),
+        "{}",
+        planned.stderr
+    );
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_namespace_is_not_put_behind_a_merge_key() {
+    let template = TEMPLATE.replace("name: {{ .Release.Name }}-train", "<<: {name: train}");
+    check(&chart(&[("c/templates/job.yaml", &template), (".willrun.yaml", "helm: [{chart: c, namespace: ml}]")]), ".")
+        .gives(&[]);
+}

@@ -27,8 +27,8 @@ fn without_the_programs_it_says_what_went_unchecked_and_passes() {
         chart(&[("k/kustomization.yaml", "resources: [job.yaml]\nnamePrefix: a-\n"), ("k/job.yaml", &job("1Gi", "9"))]);
     let (checked, status) = check_with(&folder, &[]);
     checked.gives(&[]).lacks(&[
-        ("k/kustomization.yaml", "kustomize is not installed; get it from"),
         ("c/Chart.yaml", "helm is not installed; get it from"),
+        ("k/kustomization.yaml", "kustomize is not installed; get it from"),
     ]);
     assert_eq!(status, Some(0));
 
