@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Repository, Subject};
 use crate::project::applied::Outline;
 use crate::project::applied::helm::{Layer, Release};
-use crate::project::applied::kustomize::{Kustomization, Overlay};
+use crate::project::applied::kustomize::{Kustomization, Overlay, SERVER_SIDE_APPLY};
 
 /// The fields of `spec.source.kustomize` that a kustomization has too.
 const OVERRIDES: [&str; 8] =
@@ -34,26 +34,33 @@ fn sources<'s>(subject: Subject<'s>) -> &'s [Outline] {
 
 pub(super) fn overlays(repository: &Repository<'_>, subject: Subject<'_>) -> Vec<Overlay> {
     let overlay = |(source, folder): (&Outline, std::path::PathBuf)| {
-        Kustomization::in_folder(repository.tree, &folder)?;
+        let own = Kustomization::in_folder(repository.tree, &folder)?;
         let settings = source.get("kustomize");
         let mut fields: Vec<_> = OVERRIDES.iter().filter_map(|key| settings.entry(key)).cloned().collect();
-        let images = settings.entry("images");
-        fields.extend(
-            images.map(|list| list.made_into("images", &list.items().iter().map(|it| image(&it.text)).collect())),
-        );
+        let entries =
+            |list: &Outline| list.items().iter().map(|it| image(&it.text, own.spec().get("images"))).collect();
+        fields.extend(settings.entry("images").map(|list| list.made_into("images", &entries(list))));
         let mut overlay = repository.overlay(subject, &folder, fields)?;
         overlay.namespace = subject.root.at(&["spec", "destination", "namespace"]).filled().map(str::to_owned);
+        let options = subject.root.at(&["spec", "syncPolicy", "syncOptions"]).items();
+        overlay.is_merged_on_apply = options.iter().any(|option| option.text == SERVER_SIDE_APPLY);
         Some(overlay)
     };
     local_sources(repository, subject).into_iter().filter_map(overlay).collect()
 }
 
-/// `[OLD=]NAME[:TAG][@DIGEST]`, as an entry of a kustomization's `images`.
-fn image(written: &str) -> Value {
+/// `[OLD=]NAME[:TAG][@DIGEST]`, as an entry of a kustomization's `images`. A `*` keeps what `own` has there.
+fn image(written: &str, own: &Outline) -> Value {
     let (old, new) = written.split_once('=').map_or((None, written), |(old, new)| (Some(old), new));
     let (new, digest) = new.split_once('@').unwrap_or((new, ""));
     let (name, tag) = new.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((new, ""));
-    json!({"name": old.unwrap_or(name), "newName": name, "newTag": tag, "digest": digest})
+    let old = old.unwrap_or(name);
+    let earlier = own.items().iter().find(|it| it.get("name").text == old).unwrap_or(Outline::absent());
+    let mut entry = json!({"name": old});
+    for (key, value) in [("newName", name), ("newTag", tag), ("digest", digest)] {
+        entry[key] = if value == "*" { &earlier.get(key).text } else { value }.into();
+    }
+    entry
 }
 
 pub(super) fn releases(repository: &Repository<'_>, subject: Subject<'_>) -> Vec<Release> {

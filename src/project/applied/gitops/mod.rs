@@ -108,7 +108,9 @@ impl<'r> Repository<'r> {
         };
         let mut overlay = match Kustomization::in_folder(self.tree, folder) {
             Some(own) if fields.is_empty() => Overlay::new(self.tree, own, self.tree.name(folder)),
-            Some(own) => Overlay::new(self.tree, around(vec![Target::Kustomization(own)]), label),
+            Some(own) => {
+                Overlay::new(self.tree, around(vec![Target::Kustomization(own.giving_way_to(&fields))]), label)
+            }
             None if fields.is_empty() => return None,
             None => Overlay::new(self.tree, around(self.manifests_in(folder)), label),
         };

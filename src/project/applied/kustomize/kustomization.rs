@@ -89,6 +89,23 @@ impl Kustomization {
         Self { file, folder, spec: Arc::new(spec), unwritten: Some(resources.into()) }
     }
 
+    /// Argo CD and Flux write `fields` into it, so it loses its own prefix, suffix and images of the same names.
+    pub fn giving_way_to(self, fields: &[Outline]) -> Self {
+        let given = |key: &str| fields.iter().find(|field| field.key == key && !field.is_blank());
+        let kept = |own: &Outline| match (&*own.key, given(&own.key)) {
+            ("namePrefix" | "nameSuffix", Some(_)) => None,
+            ("images", Some(images)) => {
+                let mut own = own.clone();
+                own.children
+                    .retain(|old| images.items().iter().all(|new| new.get("name").text != old.get("name").text));
+                Some(own)
+            }
+            _ => Some(own.clone()),
+        };
+        let spec = Arc::new(self.spec.map_of(self.spec.entries().iter().filter_map(kept).collect()));
+        Self { spec, ..self }
+    }
+
     pub fn spec(&self) -> &Outline {
         &self.spec
     }

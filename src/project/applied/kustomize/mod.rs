@@ -16,8 +16,9 @@ use crate::document::template::{self, Filler};
 use copy::{Copy, FILE_PREFIX, FOLDER_PREFIX};
 
 const ORIGIN_KEY: &str = "config.kubernetes.io/origin:";
+pub(super) const SERVER_SIDE_APPLY: &str = "ServerSideApply=true";
 /// Argo CD and Flux lay an object that has one of these over another, so it may be only a part.
-const MERGED_ON_APPLY: [&str; 2] = ["ServerSideApply=true", "kustomize.toolkit.fluxcd.io/ssa"];
+const MERGED_ON_APPLY: [&str; 2] = [SERVER_SIDE_APPLY, "kustomize.toolkit.fluxcd.io/ssa"];
 
 /// A kustomization that is applied, with all that it includes.
 pub(super) struct Overlay {
@@ -27,6 +28,8 @@ pub(super) struct Overlay {
     pub variables: Option<Variables>,
     /// For the objects that name none.
     pub namespace: Option<String>,
+    /// Each of its objects may be only a part, as one that has a mark of `MERGED_ON_APPLY` may.
+    pub is_merged_on_apply: bool,
     pub asker: Option<Asker>,
     copy: Arc<Copy>,
 }
@@ -52,6 +55,7 @@ impl Overlay {
             root,
             variables: None,
             namespace: None,
+            is_merged_on_apply: false,
             asker: None,
         }
     }
@@ -104,7 +108,7 @@ impl Overlay {
             let number = origin.and_then(|origin| number_after(origin, FILE_PREFIX));
             bases.push((text.len(), number.and_then(|number| copy.inputs.get(number)).cloned()));
             // As in Helm's output, this says that the object is applied as it is, and is no patch.
-            if !MERGED_ON_APPLY.iter().any(|mark| document.contains(mark)) {
+            if !self.is_merged_on_apply && !MERGED_ON_APPLY.iter().any(|mark| document.contains(mark)) {
                 text += "# Source: kustomize\n";
             }
             let document = self.variables.as_ref().map(|variables| variables.fill(&document)).unwrap_or(document);

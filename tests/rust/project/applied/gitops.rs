@@ -132,6 +132,41 @@ fn an_application_replaces_images_and_gives_its_namespace() {
 }
 
 #[test]
+#[ignore = "needs kustomize"]
+fn an_applications_images_and_prefix_take_the_place_of_the_folders_own() {
+    let with = |own: &str, settings: &str| {
+        let files = [
+            ("c/job.yaml", &*job("1Gi", "1")),
+            ("c/kustomization.yaml", &format!("resources: [job.yaml]\n{own}\n")),
+            ("app.yaml", &application(&format!("    kustomize: {settings}\n"))),
+        ];
+        check(&Folder::with(&files), ".")
+    };
+    let renamed = |name| format!("images: [{{name: registry.example/train, newName: registry.example/{name}}}]");
+    with(&renamed("Old"), "{images: ['registry.example/train=registry.example/new:*']}").gives(&[]);
+    with(&renamed("old"), "{images: ['registry.example/train=registry.example/New:2']}")
+        .gives(&["runtime/image-reference at app.yaml:9"]);
+    let kept = with(&renamed("Old"), "{images: ['registry.example/train=*:2']}");
+    assert!(kept.first()["message"].as_str().unwrap().contains("registry.example/Old:2"));
+    with("namePrefix: Old_", "{namePrefix: new-}").gives(&[]);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn an_application_that_applies_on_the_server_may_hold_parts_of_objects() {
+    let errors = |policy: &str| {
+        let files = [
+            ("c/scale.yaml", "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec: {replicas: 3}\n"),
+            ("c/kustomization.yaml", "resources: [scale.yaml]\n"),
+            ("app.yaml", &application(policy)),
+        ];
+        check(&Folder::with(&files), ".").0["summary"]["errors"].clone()
+    };
+    assert_eq!(errors("  syncPolicy: {syncOptions: [ServerSideApply=true]}\n"), 0);
+    assert_eq!(errors(""), 2);
+}
+
+#[test]
 #[ignore = "needs helm and kustomize"]
 fn a_folder_is_judged_as_the_application_that_is_applied_has_it() {
     let cure = "    kustomize:\n      patches:\n      - target: {kind: Job}\n        patch: '[{\"op\": \"replace\", \"path\": \"/spec/template/spec/containers/0/resources/limits/nvidia.com~1gpu\", \"value\": 1}]'\n";
