@@ -17,8 +17,7 @@ use crate::project::{File, SetupError, Unusable};
 pub(super) fn examples(tree: &Tree<'_>, chart: &Arc<Chart>) -> Vec<Release> {
     let (folder, name) = (chart.file().folder(), tree.name(chart.file().folder()));
     let stem = |name: &str| name.strip_suffix(".yaml").or_else(|| name.strip_suffix(".yml")).map(str::to_owned);
-    let beside =
-        tree.names_in(folder).into_iter().filter(|name| stem(name).is_some_and(|it| it.starts_with("values-")));
+    let beside = tree.names_in(folder).into_iter().filter(|name| stem(name).is_some_and(|it| names_values(&it)));
     let for_ci = tree
         .names_in(&folder.join("ci"))
         .into_iter()
@@ -30,6 +29,12 @@ pub(super) fn examples(tree: &Tree<'_>, chart: &Arc<Chart>) -> Vec<Release> {
     };
     let others = beside.chain(for_ci.map(|name| format!("ci/{name}"))).filter_map(with_values);
     std::iter::once(Release::of(chart, format!("{name} with its defaults"), Trust::Example)).chain(others).collect()
+}
+
+/// As `values-prod`, `gpu-values` and `values.east` do.
+fn names_values(stem: &str) -> bool {
+    let has = |word| stem.split(['-', '_', '.']).any(|part| part == word);
+    stem != "values" && has("values") && !has("schema")
 }
 
 /// The release that `--values` and `--set` describe.

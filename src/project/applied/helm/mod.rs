@@ -25,6 +25,7 @@ use crate::kube::name::Shape;
 use crate::kube::{Kind, KubernetesVersion};
 use blanks::{Blanks, STAND_IN};
 use chart::{COPY, TemplateFile, is_release_name};
+use template::Template;
 use values::Given;
 
 /// A render is given up when more of its templates fail.
@@ -125,7 +126,7 @@ impl Release {
         let defaults: Vec<_> = Layer::defaults_of(&self.chart).filter(|layer| !is_replaced(layer)).collect();
         self.layers.splice(..0, defaults);
         // A missing dependency's values, and what `lookup` finds in a cluster, come out empty.
-        if !self.chart.missing.is_empty() || self.chart.templates().any(|it| it.input.text().contains("lookup ")) {
+        if !self.chart.missing.is_empty() || self.chart.templates().any(|it| calls_lookup(it.input.text())) {
             self.trust = self.trust.min(Trust::Example);
         }
         let blanks = (self.trust != Trust::Release).then(|| Blanks::of(&self.chart, &self.layers));
@@ -247,6 +248,11 @@ fn add_file(job: &mut Job, name: &str, bytes: Arc<[u8]>) {
     let path = format!("values-{name}.yaml");
     job.arguments.push(format!("--values={path}"));
     job.files.push((PathBuf::from(path), bytes));
+}
+
+fn calls_lookup(template: &str) -> bool {
+    let is_call = |action: &str| !action.starts_with("/*") && action.split([' ', '(', '\n']).any(|it| it == "lookup");
+    template.contains("lookup") && Template::read(template).actions().any(|(action, _)| is_call(action))
 }
 
 /// The outermost template that `helm` names in its error.

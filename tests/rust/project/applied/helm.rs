@@ -335,3 +335,25 @@ fn a_namespace_is_not_put_behind_a_merge_key() {
     check(&chart(&[("c/templates/job.yaml", &template), (".willrun.yaml", "helm: [{chart: c, namespace: ml}]")]), ".")
         .gives(&[]);
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn any_file_beside_a_chart_that_is_named_for_values_is_rendered() {
+    for name in ["c/gpu-values.yaml", "c/values.east.yaml", "c/values_east.yml"] {
+        check(&chart(&[(name, "gpus: 6\n")]), ".").gives(&[&format!("accelerator/exceeds-node at {name}:1")]);
+    }
+    check(&chart(&[("c/values.schema.yaml", "gpus: 6\n"), ("c/eigenvalues.yaml", "gpus: 6\n")]), ".").gives(&[]);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn only_a_call_of_lookup_leaves_a_releases_empty_values_open() {
+    let errors = |comment: &str| {
+        let template =
+            format!("# {comment}\n{}", TEMPLATE.replace("registry.example/train:1", "'{{ .Values.image }}'"));
+        let files = [("c/templates/job.yaml", &*template), ("site.yaml", "image: ''\n")];
+        check(&chart(&files), "c --values site.yaml").0["summary"]["errors"].clone()
+    };
+    assert_eq!(errors("until nslookup db; a lookup is slow"), 1);
+    assert_eq!(errors(r#"{{ (lookup "v1" "Secret" "ml" "hub").type }}"#), 0);
+}
