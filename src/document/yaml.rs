@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use base64::Engine as _;
+use base64::engine::general_purpose::{GeneralPurpose, PAD};
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StructureStyle, Tag};
 
 use super::builder::{Builder, Collection, Fatal};
@@ -12,6 +14,10 @@ use crate::diagnostic::{Edit, Span};
 
 /// How much text may be parsed again for the sake of rewrites, which keeps a document's cost linear.
 const REPARSE_BUDGET: usize = MAX_DOCUMENT_BYTES;
+
+/// As Go reads it.
+const BASE64: GeneralPurpose =
+    GeneralPurpose::new(&base64::alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
 
 const BYTE_ORDER_MARK_LEAD: u8 = 0xEF;
 
@@ -188,7 +194,7 @@ impl<'a, 'p> Pass<'a, 'p> {
                 let is_unquoted = matches!(style, ScalarStyle::Plain { .. });
                 let value = if is_unquoted && span.is_empty() { "" } else { self.as_in_original(&value) };
                 let content = match &tag {
-                    Some(tag) => tagged(value, tag).ok_or_else(|| self.builder.syntax(Syntax::BadTag, span))?,
+                    Some(tag) => self.tagged(value, tag).ok_or_else(|| self.builder.syntax(Syntax::BadTag, span))?,
                     None if is_unquoted => scalar::resolve(value),
                     None => Content::String(value),
                 };
@@ -217,16 +223,20 @@ impl<'a, 'p> Pass<'a, 'p> {
         let slice = self.original.get(offset..).and_then(|rest| rest.get(..value.len()));
         slice.unwrap_or_else(|| self.builder.keep(value))
     }
-}
 
-/// A tag that kubectl does not know leaves a string.
-fn tagged<'a>(value: &'a str, tag: &Tag) -> Option<Content<'a>> {
-    match (tag.core_suffix(), scalar::resolve(value)) {
-        (Some("null"), content @ Content::Null)
-        | (Some("bool"), content @ Content::Bool(_))
-        | (Some("int" | "float"), content @ Content::Number(_)) => Some(content),
-        (Some("null" | "bool" | "int" | "float"), _) => None,
-        _ => Some(Content::String(value)),
+    /// A tag that kubectl does not know leaves a string.
+    fn tagged(&self, value: &'a str, tag: &Tag) -> Option<Content<'a>> {
+        match (tag.core_suffix(), scalar::resolve(value)) {
+            (Some("null"), content @ Content::Null)
+            | (Some("bool"), content @ Content::Bool(_))
+            | (Some("int" | "float"), content @ Content::Number(_)) => Some(content),
+            (Some("null" | "bool" | "int" | "float"), _) => None,
+            _ if tag.suffix_in_namespace("tag:yaml.org,2002:").is_some_and(|name| name == "binary") => {
+                let bytes = BASE64.decode(value.replace(['\r', '\n'], "")).ok()?;
+                Some(Content::String(self.builder.keep(&String::from_utf8_lossy(&bytes))))
+            }
+            _ => Some(Content::String(value)),
+        }
     }
 }
 

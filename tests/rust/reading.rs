@@ -29,6 +29,8 @@ fn unquoted_scalars_follow_yaml_1_1() {
     let strings = ["12:30", "2024-01-02", "1.2.3", "1234e567", "0x", "+", "inf", "1e", ".5_"];
     assert_eq!(yaml(&format!("[{}]", strings.join(", "))), json!(strings));
     assert_eq!(yaml("[!!str 5, !!int '6', !Ref 7, '8']"), json!(["5", 6, "7", "8"]));
+    assert_eq!(yaml("- !!binary dHJhaW4=\n- !!binary |\n  dHJh\n  aW4=\n"), json!(["train", "train"]));
+    check(labelled("    team: !!binary speech\n")).gives(&["error yaml/syntax metadata.labels.team"]);
 }
 
 #[test]
