@@ -47,6 +47,13 @@ fn has_type_in_yaml(text: &str, first_line: &str) -> bool {
     keys.map(|key| key.trim_start_matches(['"', '\''])).any(|key| key.starts_with("apiVersion"))
 }
 
+/// It has keys at the left edge, and none of them is an object's. A report or a playbook may quote manifests further in.
+pub(crate) fn has_other_keys_at_top(text: &str) -> bool {
+    let is_key = |word: &&str| !word.is_empty() && word.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');
+    let mut keys = text.lines().filter_map(|line| Some(line.split_once(':')?.0).filter(is_key)).peekable();
+    keys.peek().is_some() && !keys.any(|key| matches!(key, "apiVersion" | "kind" | "metadata" | "spec" | "items"))
+}
+
 fn has_type_in_json(text: &str) -> bool {
     let (mut depth, mut is_in_string, mut is_escaped) = (0_usize, false, false);
     text.bytes().enumerate().any(|(at, byte)| {

@@ -24,7 +24,7 @@ mod yaml;
 pub use decode::{Encoding, Text, decode};
 pub use derive::Arena;
 pub use fault::{Fault, FaultKind, Syntax, Unreadable};
-pub(crate) use glance::{GLANCE_BYTES, OtherFile, glance};
+pub(crate) use glance::{GLANCE_BYTES, OtherFile, glance, has_other_keys_at_top};
 pub use node::{Children, Lookup, Node, Type};
 pub use path::Path;
 #[doc(hidden)]

@@ -16,7 +16,7 @@ use crate::cluster::Facts;
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Diagnostic, GateId, LineIndex, MOST_FINDINGS, Passed, Report};
 use crate::document::template::{Filler, Guess, Layout, Trial, fill};
-use crate::document::{self, Arena, Document, Node, suspects};
+use crate::document::{self, Arena, Document, Node, has_other_keys_at_top, suspects};
 use crate::kube::Object;
 use crate::policy::{Request, ignores_in};
 use crate::project::resembles_object;
@@ -208,8 +208,9 @@ impl<'f> FileCheck<'f> {
 
     /// For text that cannot be parsed, its words must tell.
     fn is_meant_for_us(&self) -> bool {
-        !self.source.is_discovered
-            || *self.has_type_words.get_or_init(|| self.text.contains("apiVersion") && self.text.contains("kind"))
+        let (text, is_found) = (self.text, self.source.is_discovered);
+        let names_kind = || text.contains("apiVersion") && text.contains("kind") && !has_other_keys_at_top(text);
+        !is_found || *self.has_type_words.get_or_init(names_kind)
     }
 
     fn replace_all_with(&mut self, fault: &FileFault<'_, '_>) {

@@ -229,7 +229,8 @@ impl<'t> Masker<'t> {
         for line in self.bytes[..at].rsplit(|&byte| byte == b'\n').take(MOST_LINES_UP) {
             let start = end - line.len();
             end = start.saturating_sub(1);
-            let content = self.original[start..start + line.trim_ascii_end().len()].trim_ascii();
+            // A line that was filled with breaks may start inside a character.
+            let content = self.original.get(start..start + line.trim_ascii_end().len()).unwrap_or("").trim_ascii();
             let column = line.len() - line.trim_ascii_start().len();
             if line.trim_ascii().is_empty() || content.starts_with('#') || column > indent {
                 continue;

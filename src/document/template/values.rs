@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::syntax::{Placeholder, Style, placeholders};
-use super::words::{Word, asks_to_be_replaced, capital_words, is_letters};
+use super::words::{Word, asks_to_be_replaced, capital_words, is_instruction, is_letters};
 use crate::diagnostic::Span;
 use crate::document::path::Step;
 use crate::document::{Lookup, Node};
@@ -211,7 +211,9 @@ fn stands_for_whole(node: Node<'_>, purpose: Purpose, is_refused: bool) -> bool 
     // ko builds the Go package, and writes the image's name in its place.
     text.starts_with("ko://")
         || matches!(text, "..." | "…" | "???")
-        || (is_refused && matches!(purpose, Purpose::Field | Purpose::KeyReference) && asks_to_be_replaced(text))
+        || (is_refused
+            && matches!(purpose, Purpose::Field | Purpose::KeyReference)
+            && (asks_to_be_replaced(text) || is_instruction(text)))
 }
 
 /// What a word in capitals is.
@@ -233,7 +235,10 @@ fn read_word(word: &Word<'_>, node: Node<'_>, purpose: Purpose, is_refused: bool
     }
     let (key, text) = (node.key(), node.text());
     let field = if key.is_empty() { node.parent_key() } else { key };
-    let is_about_variable = matches!(purpose, Purpose::Variables | Purpose::VariableValue | Purpose::KeyReference);
+    let is_about_variable = match purpose {
+        Purpose::KeyReference => !word.names_object(),
+        _ => matches!(purpose, Purpose::Variables | Purpose::VariableValue),
+    };
     if !is_refused || is_about_variable || CHOICES.iter().any(|end| field.ends_with(end)) {
         return Reading::Literal;
     }

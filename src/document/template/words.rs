@@ -7,8 +7,8 @@ use crate::document::text::ByteSet;
 static IN_WORD: ByteSet = ByteSet::DIGITS.and_range(b'A', b'Z').and(b"_");
 
 /// A word with one of these parts says what belongs in its place.
-const TELLING: &str = "ACCOUNT ADDRESS BUCKET CAPACITY CHANGE CLASS CLUSTER COUNT DOMAIN ENDPOINT ENV FIXME GPUS GSA \
-                       HERE ID IMAGE INSERT INSTANCE KSA LABEL LOCATION MY NAME NAMESPACE NODEPOOL NODES NUM NUMBER \
+const TELLING: &str = "ACCOUNT ADDRESS BUCKET CAPACITY CHANGE CLASS CLUSTER COUNT DOMAIN ENDPOINT ENV FILLED FIXME GPUS \
+                       GSA HERE ID IMAGE INSERT INSTANCE KSA LABEL LOCATION MY NAME NAMESPACE NODEPOOL NODES NUM NUMBER \
                        OWNER PLACEHOLDER POLICY PORT PROJECT PVC REGION REGISTRY REPLACE REPLICAS REPO REPOSITORY \
                        RESERVATION SIZE TAG TBD TODO TOPOLOGY TYPE URI URL USER VERSION WORKERS XXX YOUR ZONE";
 
@@ -37,6 +37,11 @@ impl Word<'_> {
         ORDINARY.split(' ').any(|known| known == self.text)
     }
 
+    /// As `WANDB_SECRET` does. `HF_TOKEN` names a key in one.
+    pub fn names_object(&self) -> bool {
+        matches!(self.text.rsplit('_').next(), Some("SECRET" | "SECRETS" | "CONFIG" | "CONFIGMAP" | "MAP"))
+    }
+
     /// As `CPU_LIMIT` has, and `Q4_K_M` has not.
     pub fn has_several_parts(&self) -> bool {
         self.text.trim_end_matches('_').contains('_') && self.text.split('_').any(is_letters)
@@ -50,6 +55,16 @@ pub(super) fn is_letters(part: &str) -> bool {
 /// As `your-bucket` and `changeme` do.
 pub(super) fn asks_to_be_replaced(text: &str) -> bool {
     TELLING_STARTS.iter().any(|start| text.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start)))
+}
+
+/// A note in the place of a value: `< your folder >`, `SET BY THE OPERATOR`, `replicas_placeholder`.
+pub(super) fn is_instruction(text: &str) -> bool {
+    let is_shouted = |word: &str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase());
+    (text.starts_with('<') && text.ends_with('>'))
+        || (text.split(' ').nth(2).is_some() && text.split(' ').all(is_shouted))
+        || text
+            .split(|character: char| !character.is_ascii_alphabetic())
+            .any(|it| it.eq_ignore_ascii_case("placeholder"))
 }
 
 /// The words in capitals, but for those that name a variable: `$NAME`, `${NAME}`, `$(NAME)`, `NAME=`.

@@ -64,6 +64,9 @@ pub fn word<'r>(fault: &Fault, report: &'r mut Reporter) -> Option<&'r mut Findi
         _ => return None,
     };
     let finding = report.at(node, format!("{} {message}, so {}", subject(fault), outcome(fault)));
+    // Python's `format` fills in `{}`.
+    let wants_string = matches!(fault.problem, Problem::WrongType(Shape { form: Form::String, .. }));
+    finding.may_be_filled_in |= wants_string && node.is_map() && node.entries().is_empty();
     if let Some(text) = fixed {
         finding.replacement(&help, true, node, text);
     }

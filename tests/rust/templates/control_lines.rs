@@ -83,6 +83,12 @@ fn a_template_that_cannot_be_read_gets_one_note() {
 }
 
 #[test]
+fn a_control_line_in_a_script_may_have_any_letters() {
+    let script = "args:\n- |\n  echo a\n{% if lang == \"français\" %}\n  echo b\n{% endif %}\n{{ extra | indent(8) }}";
+    found(&super::job_with(script)).is_clean();
+}
+
+#[test]
 fn no_mixture_of_marks_panics() {
     let marks = [
         "{{", "}}", "{%", "%}", "%{", "${", "}", "{#", "\n", " if ", " else ", " end ", "é", "$A", "<", ">", "__",

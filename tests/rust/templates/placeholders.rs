@@ -3,7 +3,7 @@ use willrun::{CheckOptions, editor};
 use super::{JOB, TOO_MANY_GPUS, changed, discovered, found, found_at, job, job_with, rules};
 use crate::support::{Site, check};
 
-const STYLES: [&str; 21] = [
+const STYLES: [&str; 23] = [
     "${VALUE}",
     "$VALUE",
     "${value:=1}",
@@ -24,6 +24,8 @@ const STYLES: [&str; 21] = [
     "$(value)",
     "YOUR_VALUE",
     "V_VAL",
+    "< your value >",
+    "SET BY THE OPERATOR",
     "...",
 ];
 
@@ -66,6 +68,7 @@ fn a_placeholder_may_be_part_of_a_value_or_a_key() {
         ("name: train", "name: train-ZONE-a"),
         ("name: train", "name: train-{}"),
         ("name: train", "name: [JOB_NAME]"),
+        ("parallelism: 2", "parallelism: workers_placeholder"),
         ("registry.example", "{user}"),
         ("registry.example", "REGION-docker.pkg.dev/PROJECT_ID"),
         ("registry.example/train:1.4", "ko://example.com/cmd/run"),
@@ -74,6 +77,18 @@ fn a_placeholder_may_be_part_of_a_value_or_a_key() {
         ("  labels:\n    team: speech", "  labels: {team: ${TEAM}, site: {{ site }}}"),
     ] {
         found(&job(&[change, ("gpu: 4", "gpu: 8")])).gives(&[TOO_MANY_GPUS]).underlines("8");
+    }
+}
+
+#[test]
+fn what_may_be_a_placeholder_or_a_mistake_is_a_warning() {
+    for change in [
+        ("name: main", "name: main\n        envFrom: [{secretRef: {name: WANDB_SECRET}}]"),
+        ("registry.example/train:1.4", "{}"),
+    ] {
+        let summary = found(&job(&[change])).report.summary;
+        assert_eq!((summary.errors, summary.warnings), (0, 1), "{change:?}");
+        assert_eq!(check(job(&[change])).report.summary.errors, 1, "{change:?}");
     }
 }
 
