@@ -58,7 +58,12 @@ pub(super) fn read(object: &Object<'_>, cluster: &mut Cluster) -> Result<(), Unr
 impl Store {
     /// Passes over any other object.
     pub(crate) fn add_kueue_config(&mut self, object: &Object<'_>, file: usize) {
-        if let Ok(Some(tree)) = config_in(object) {
+        let of_file = || self.kueue_configs.iter().rev().take_while(|entry| entry.file == file);
+        // Two that differ already leave it open which one holds, and each job is compared with all that are kept.
+        if let Ok(Some(tree)) = config_in(object)
+            && of_file().count() < 2
+            && of_file().all(|entry| entry.tree != tree)
+        {
             self.kueue_configs.push(Entry { namespace: "".into(), file, tree });
         }
     }
