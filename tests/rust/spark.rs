@@ -56,6 +56,7 @@ fn sizes_are_the_jvms() {
         assert!(fixed.contains(&format!(r#""memory": "{meant}""#)), "{fixed}");
     }
     check(with("executor: {memory: 449m}")).says("450Mi");
+    check(with("{executor: {memory: 256m}, sparkConf: {spark.testing.reservedMemory: '1'}}")).is_clean();
     check(with("executor: {memory: '4096'}")).says("4Ki");
     check(with("driver: {memory: '4096'}")).is_clean();
     check(with("memoryOverheadFactor: 20%")).gives(&["error spark/memory spec.memoryOverheadFactor"]);

@@ -57,9 +57,10 @@ fn check(cx: &Context, report: &mut Reporter) {
     }
 }
 
-/// Any other hook runs only if its expression holds.
+/// A hook with an expression may never run, and only the exit hook can go without one.
 fn check_exit_hook(holder: Node, spec: &Spec, server: &mut Server) {
-    if let Some(name) = holder.at(&["hooks", "exit"]).filter(|hook| !hook.has("templateRef")).get("template") {
+    let hook = holder.at(&["hooks", "exit"]).filter(|hook| !hook.has("templateRef") && !hook.has("expression"));
+    if let Some(name) = hook.get("template") {
         check_name(name, spec, server);
     }
 }

@@ -29,11 +29,12 @@ rule! {
 fn check(group: &Group, cx: &Context, report: &mut Reporter) {
     let server = &mut Server::of_pod(cx, report);
     for container in &group.pod.containers {
-        // The unknown half may add a limit, but does not change one that is stated.
+        // An unknown base may add a limit, but does not change one that is stated. An unread patch may, and it also
+        // makes the group conditional.
         let has_limits = || {
             container.requests.iter().all(|it| can_be_overcommitted(it.name) || container.limits.get(it.name).is_some())
         };
-        if !group.is_partial || has_limits() {
+        if !group.is_partial || (has_limits() && !group.is_conditional) {
             check_container(container, server);
         }
     }

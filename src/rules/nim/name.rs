@@ -1,15 +1,16 @@
 use crate::document::Lookup;
 use crate::kube::Kind;
 use crate::kube::name::Shape;
-use crate::rules::names::DerivedName;
+use crate::rules::names::{DerivedName, check_revision_label};
 use crate::rules::operator::service_name;
 use crate::rules::{Context, Reporter};
+use crate::workload::count;
 
 rule! {
     /// A NIMService's name cannot be used for its Service or its container.
     ///
     /// It may have no dots, and before Kubernetes 1.36 must start with a letter. The container is named `<name>-ctr`, which
-    /// leaves 59 characters.
+    /// leaves 59 characters. With `multiNode` it starts the name of a LeaderWorkerSet instead, which leaves 46.
     ///
     /// ```yaml fails
     /// apiVersion: apps.nvidia.com/v1alpha1
@@ -35,7 +36,16 @@ fn check(cx: &Context, report: &mut Reporter) {
     let is_for_kserve = cx.object.spec().get("inferencePlatform").str() == Some("kserve");
     let shape = if is_for_kserve { Shape::Dns1035Label } else { service_name(cx) };
     let service = DerivedName { what: "its Service", suffix: "", shape, outcome };
-    if service.check(cx, report).is_none() && !is_for_kserve {
+    if service.check(cx, report).is_some() || is_for_kserve {
+        return;
+    }
+    if cx.object.spec().has("multiNode") {
+        let last = count(cx.object.spec().get("replicas")).unwrap_or(1).checked_sub(1);
+        let has_workers = count(cx.object.spec().at(&["multiNode", "parallelism", "pipeline"])) > Some(1);
+        if let Some(last) = last {
+            check_revision_label(&if has_workers { format!("-lws-{last}") } else { "-lws".to_owned() }, cx, report);
+        }
+    } else {
         DerivedName { what: "its container", suffix: "-ctr", shape: Shape::DnsLabel, outcome }.check(cx, report);
     }
 }

@@ -9,7 +9,8 @@ rule! {
     /// A Spark memory size is not one that Spark can read, or is too small to start with.
     ///
     /// Spark takes the JVM's notation, not Kubernetes': whole digits and `k`, `m`, `g` or `t`, all powers of 1024.
-    /// So `512m` is 512 MiB, and `4Gi` and `1.5g` fail. A heap needs at least 450 MiB.
+    /// So `512m` is 512 MiB, and `4Gi` and `1.5g` fail. A heap needs at least 450 MiB, unless
+    /// `spark.testing.reservedMemory` changes that.
     ///
     /// ```yaml fails SparkApplication
     /// executor: {memory: 4Gi}
@@ -71,7 +72,8 @@ fn report_notation(size: Node, is_newer_spark: bool, report: &mut Reporter) {
 fn check_heap(role: Role, report: &mut Reporter) {
     // With no unit Spark sizes the pod in MiB, but compares the executor's heap as bytes.
     let bytes_without_unit = if role.is_driver() { MEBIBYTE } else { 1 };
-    let Some(heap) = role.heap() else { return };
+    let changes_minimum = ["spark.testing", "spark.testing.reservedMemory"].map(|key| role.application.conf(key));
+    let Some(heap) = role.heap().filter(|_| changes_minimum.iter().all(Option::is_none)) else { return };
     if let Some(bytes) = heap.str().and_then(|size| jvm_size(size, bytes_without_unit)).filter(|&b| b < LEAST_HEAP) {
         let size = (Quantity::units(1) * bytes).as_bytes();
         let unit = if size.ends_with(char::is_alphabetic) { "" } else { " bytes" };

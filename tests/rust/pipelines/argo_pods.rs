@@ -37,6 +37,11 @@ fn nothing_is_concluded_from_what_is_known_only_at_run_time() {
             ("arguments: {parameters: {1: {value: null, valueFrom: {supplied: {}}}}}", ""),
             ("templates: {2: {podSpecPatch: '{{workflow.parameters.gpus}}{{workflow.name}}'}}", ""),
             ("templates: {2: {podSpecPatch: '{\"priority\": {{workflow.priority}}}'}}", ""),
+            (
+                "templates: {2: {podSpecPatch: '{{workflow.name}}', container: {resources: \
+                 {requests: {nvidia.com/gpu: 1}, limits: {nvidia.com/gpu: 2}}}}}",
+                "",
+            ),
             // The rest of such a pod is still checked.
             (
                 "templates: {2: {container: {image: '{{workflow.name}}', resources: {requests: {cpu: 8}}}}}",

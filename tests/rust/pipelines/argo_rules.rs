@@ -19,6 +19,7 @@ fn the_graph_must_be_whole() {
             ("hooks: {exit: {template: tidy}}", "error argo/unknown-template"),
             (&task("onExit: tidy"), "error argo/unknown-template"),
             (&task("hooks: {exit: {template: prepare}}"), ""),
+            (&task("hooks: {exit: {template: tidy, expression: 'false'}}"), ""),
             ("templates: {1: {outputs: {artifacts: [{name: a}]}}}", "error argo/template"),
             ("templates: {1: {outputs: {parameters: [{name: a}]}}}", "error argo/template"),
             ("templates: {1: {outputs: {parameters: [{name: a, value: ''}], artifacts: [{name: a, path: /a}]}}}", ""),
@@ -118,9 +119,10 @@ fn a_workflow_found_in_a_folder_may_go_through_argos_own_client() {
 }
 
 #[test]
-fn an_older_release_may_take_a_number_as_a_value() {
+fn an_older_releases_crd_may_take_what_the_current_one_refuses() {
     let site = Site::config("operators: {argo-workflows: '3.6'}");
     each_gives(site, "workflow", &[("arguments: {parameters: {1: {value: 1}}}", "warning schema/wrong-type")]);
+    each_gives(site, "workflow", &[("arguments: {artifacts: [{name: a, raw: {data: a}, s3: {key: a}}]}", "")]);
 }
 
 #[test]

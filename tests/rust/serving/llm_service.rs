@@ -12,7 +12,7 @@ fn the_presets_command_gets_the_parallel_sizes_and_the_users_options() {
         KIND,
         "
         parallelism: {tensor: 2} => error runtime/shards-above-gpus
-        {parallelism: {tensor: 2, pipeline: 2}, worker: {containers: [{name: main, resources: {limits: {cpu: 4, nvidia.com/gpu: 1}}}]}} => error runtime/shards-above-gpus
+        {parallelism: {tensor: 2, pipeline: 2}, worker: {containers: [{name: main, resources: {limits: {cpu: 4, nvidia.com/gpu: 1}}}]}} => clean
         template: {containers: {0: {args: [--tensor-parallel-size=2]}}} => error runtime/shards-above-gpus
         template: {containers: {0: {env: [{name: VLLM_ADDITIONAL_ARGS, value: \"--seed '1' -tp 2\"}]}}} => error runtime/shards-above-gpus
         {parallelism: {tensor: 2}, template: {containers: {0: {command: [serve]}}}} => clean

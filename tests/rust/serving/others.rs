@@ -82,6 +82,9 @@ fn nim() {
         |length| check(patch(&example("jobs/nimservice.yaml"), &format!("metadata: {{name: {}}}", "a".repeat(length))));
     named(59).is_clean();
     named(60).gives(&["error nim/name metadata.name"]);
+    let spread =
+        format!("{{metadata: {{name: {}}}, spec: {{multiNode: {{parallelism: {{pipeline: 2}}}}}}}}", "a".repeat(55));
+    check(patch(&example("jobs/nimservice.yaml"), &spread)).gives(&["error nim/name metadata.name"]).says("46");
     assert_table("nimpipeline", "services: {1: {spec: {storage: null}}} => error nim/storage");
     assert_findings(
         Site::cluster(POOL),

@@ -107,15 +107,15 @@ impl<'a> Part<'a> {
 
     /// The preset's command, as far as it says how many GPUs are needed.
     fn with_command(self, main: Draft<'a>) -> Draft<'a> {
-        if main.node.has("command") || !self.knows_all {
+        // No preset ships for a pipeline, so a site writes its own.
+        let is_pipeline = self.node.has("worker") && self.size("data").is_none();
+        if main.node.has("command") || !self.knows_all || is_pipeline {
             return main;
         }
         let arena = self.arena;
         let mut command = words(arena, main.node, &["vllm", "serve", "/mnt/models"]);
         command.extend(option(arena, "tensor-parallel-size", self.size("tensor")));
-        if self.node.has("worker") && self.size("data").is_none() {
-            command.extend(option(arena, "pipeline-parallel-size", self.size("pipeline")));
-        } else if self.node.has("worker") {
+        if self.node.has("worker") {
             command.extend(option(arena, "data-parallel-size", self.size("data")));
             command.extend(option(arena, "data-parallel-size-local", self.size("dataLocal")));
             command.extend(words(arena, main.node, &["--data-parallel-address=$(LWS_LEADER_ADDRESS)"]));
