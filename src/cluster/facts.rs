@@ -92,10 +92,13 @@ impl<'a> Facts<'a> {
 
     /// As `names`, less those that only lie in unrelated folders.
     pub(crate) fn names_nearby(self, kind: Kind) -> impl Iterator<Item = &'a str> {
-        self.names(kind).filter(move |name| {
-            let is_near = |entry| self.siblings.distance(entry, self.file) < Distance::Elsewhere;
-            !self.cluster.objects.named(kind, name).is_empty() || self.siblings.named(kind, name).iter().any(is_near)
-        })
+        self.names(kind).filter(move |name| self.has_nearby(kind, name))
+    }
+
+    /// The cluster has it, or a file that is not in an unrelated folder.
+    pub(crate) fn has_nearby(self, kind: Kind, name: &str) -> bool {
+        let is_near = |entry| self.siblings.distance(entry, self.file) < Distance::Elsewhere;
+        !self.cluster.objects.named(kind, name).is_empty() || self.siblings.named(kind, name).iter().any(is_near)
     }
 
     /// The nearest wins. Copies in other files count only if they agree, as overlays for several sites may not.

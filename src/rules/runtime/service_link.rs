@@ -45,7 +45,9 @@ fn check(process: &Process, cx: &Context, report: &mut Reporter) {
                 reader.is_some() || container.get("command").is_none() && parts(image.text()).any(|part| part == name)
             }
         };
-        let Some(Found::Listed(service)) = is_reader.then(|| cx.facts.find(Kind::Service, name, image)) else {
+        // Nothing in the job names the Service, so one in an unrelated folder says nothing of it.
+        let is_beside = is_reader && cx.facts.has_nearby(Kind::Service, name);
+        let Some(Found::Listed(service)) = is_beside.then(|| cx.facts.find(Kind::Service, name, image)) else {
             continue;
         };
         let spec = service.root.get("spec");

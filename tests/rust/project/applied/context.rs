@@ -64,3 +64,14 @@ fn a_like_name_in_an_unrelated_folder_is_no_typo() {
     assert_eq!(severities(&Folder::with(&[("a/job.yaml", &job), ("a/claim.yaml", claim)]), "."), ["warning"]);
     assert_eq!(severities(&Folder::with(&[("a/job.yaml", &job), ("b/claim.yaml", claim)]), "."), [""; 0]);
 }
+
+#[test]
+fn a_service_in_an_unrelated_folder_sets_no_variables() {
+    let server = job("1Gi", "1").replace("registry.example/train:1", "vllm/vllm-openai:v0.12.0");
+    let service = "apiVersion: v1\nkind: Service\nmetadata: {name: vllm}\nspec: {ports: [{port: 8000}]}\n";
+    let with = |path| {
+        severities(&Folder::with(&[("a/job.yaml", &server), (path, service)]), ". --select runtime/service-link")
+    };
+    assert_eq!(with("a/service.yaml"), ["warning"]);
+    assert_eq!(with("b/service.yaml"), [""; 0]);
+}
