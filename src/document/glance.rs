@@ -50,8 +50,11 @@ fn has_type_in_yaml(text: &str, first_line: &str) -> bool {
 /// It has keys at the left edge, and none of them is an object's. A report or a playbook may quote manifests further in.
 pub(crate) fn has_other_keys_at_top(text: &str) -> bool {
     let is_key = |word: &&str| !word.is_empty() && word.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');
-    let mut keys = text.lines().filter_map(|line| Some(line.split_once(':')?.0).filter(is_key)).peekable();
-    keys.peek().is_some() && !keys.any(|key| matches!(key, "apiVersion" | "kind" | "metadata" | "spec" | "items"))
+    let keys = text.lines().filter_map(|line| Some(line.split_once(':')?.0.trim_matches(['"', '\''])));
+    let mut keys = keys.filter(is_key).peekable();
+    !text.trim_start().starts_with(['{', '['])
+        && keys.peek().is_some()
+        && !keys.any(|key| matches!(key, "apiVersion" | "kind" | "metadata" | "spec" | "items" | "status"))
 }
 
 fn has_type_in_json(text: &str) -> bool {

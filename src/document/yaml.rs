@@ -232,8 +232,9 @@ impl<'a, 'p> Pass<'a, 'p> {
             | (Some("int" | "float"), content @ Content::Number(_)) => Some(content),
             (Some("null" | "bool" | "int" | "float"), _) => None,
             _ if tag.suffix_in_namespace("tag:yaml.org,2002:").is_some_and(|name| name == "binary") => {
-                let bytes = BASE64.decode(value.replace(['\r', '\n'], "")).ok()?;
-                Some(Content::String(self.builder.keep(&String::from_utf8_lossy(&bytes))))
+                // What does not decode may be a placeholder.
+                let decoded = BASE64.decode(value.replace(['\r', '\n'], ""));
+                Some(Content::String(decoded.map_or(value, |it| self.builder.keep(&String::from_utf8_lossy(&it)))))
             }
             _ => Some(Content::String(value)),
         }

@@ -14,7 +14,6 @@ pub(super) type Fragment = (Passed, &'static str);
 
 const PATCH: Fragment = (Passed::Patch, "it is only a part of an object, as a patch is");
 const POD_TEMPLATE: Fragment = (Passed::Template, "it is a pod template, which Spark or another program completes");
-const SKELETON: Fragment = (Passed::Template, "its name is left blank, for a program to fill in");
 
 /// `findings` are those of the object as it stands, and `text` is its document.
 pub(super) fn of(object: &Object<'_>, findings: &[Finding], file: &str, text: &str) -> Option<Fragment> {
@@ -25,9 +24,6 @@ pub(super) fn of(object: &Object<'_>, findings: &[Finding], file: &str, text: &s
     }
     if !findings.is_empty() && text.contains('$') && has_directive(object.root) {
         return Some(PATCH);
-    }
-    if errors().next().is_some() && has_blank_name(object) {
-        return Some(SKELETON);
     }
     let missing = || errors().filter(|error| error.is_about_absence).map(|error| &*error.path);
     missing().next()?;
@@ -55,7 +51,6 @@ pub(super) fn may_be_one(workload: &Workload<'_>, file: &str, text: &str) -> boo
     };
     workload.groups.is_empty()
         || workload.groups.iter().any(lacks_basics)
-        || has_blank_name(&workload.object)
         || is_named_as_part(file)
         || text.contains("$patch")
 }
@@ -63,11 +58,6 @@ pub(super) fn may_be_one(workload: &Workload<'_>, file: &str, text: &str) -> boo
 /// A list of operations, as RFC 6902 has them.
 pub(super) fn is_json_patch(root: Node<'_>) -> bool {
     !root.items().is_empty() && root.items().all(|operation| operation.has("op") && operation.has("path"))
-}
-
-fn has_blank_name(object: &Object<'_>) -> bool {
-    let metadata = object.metadata();
-    metadata.and_then(|it| it.entry("name")).is_some_and(Node::is_null) && !metadata.has("generateName")
 }
 
 /// It has one of the keys that steer a strategic merge.

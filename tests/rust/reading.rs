@@ -30,7 +30,7 @@ fn unquoted_scalars_follow_yaml_1_1() {
     assert_eq!(yaml(&format!("[{}]", strings.join(", "))), json!(strings));
     assert_eq!(yaml("[!!str 5, !!int '6', !Ref 7, '8']"), json!(["5", 6, "7", "8"]));
     assert_eq!(yaml("- !!binary dHJhaW4=\n- !!binary |\n  dHJh\n  aW4=\n"), json!(["train", "train"]));
-    check(labelled("    team: !!binary speech\n")).gives(&["error yaml/syntax metadata.labels.team"]);
+    assert_eq!(yaml("[!!binary '<DATA>']"), json!(["<DATA>"]));
 }
 
 #[test]

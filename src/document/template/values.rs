@@ -208,12 +208,14 @@ fn reads_as_collection(node: Node<'_>, is_refused: bool) -> bool {
 
 fn stands_for_whole(node: Node<'_>, purpose: Purpose, is_refused: bool) -> bool {
     let text = node.text();
+    // Pods that keep a node warm are often named `placeholder`.
+    let says_so = text.ends_with("_placeholder") && node.key() != "name";
     // ko builds the Go package, and writes the image's name in its place.
     text.starts_with("ko://")
         || matches!(text, "..." | "…" | "???")
         || (is_refused
             && matches!(purpose, Purpose::Field | Purpose::KeyReference)
-            && (asks_to_be_replaced(text) || is_instruction(text)))
+            && (says_so || asks_to_be_replaced(text) || is_instruction(text)))
 }
 
 /// What a word in capitals is.

@@ -57,14 +57,11 @@ pub(super) fn asks_to_be_replaced(text: &str) -> bool {
     TELLING_STARTS.iter().any(|start| text.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start)))
 }
 
-/// A note in the place of a value: `< your folder >`, `SET BY THE OPERATOR`, `replicas_placeholder`.
+/// A note in the place of a value: `< your folder >`, `SET BY THE OPERATOR`.
 pub(super) fn is_instruction(text: &str) -> bool {
-    let is_shouted = |word: &str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase());
+    let is_shouted = text.contains(' ') && text.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b' ');
     (text.starts_with('<') && text.ends_with('>'))
-        || (text.split(' ').nth(2).is_some() && text.split(' ').all(is_shouted))
-        || text
-            .split(|character: char| !character.is_ascii_alphabetic())
-            .any(|it| it.eq_ignore_ascii_case("placeholder"))
+        || (is_shouted && text.split(' ').any(|word| matches!(word, "BY" | "FILLED" | "HERE" | "YOUR")))
 }
 
 /// The words in capitals, but for those that name a variable: `$NAME`, `${NAME}`, `$(NAME)`, `NAME=`.

@@ -17,7 +17,17 @@ use crate::project::{File, SetupError, Unusable};
 pub(super) fn examples(tree: &Tree<'_>, chart: &Arc<Chart>) -> Vec<Release> {
     let (folder, name) = (chart.file().folder(), tree.name(chart.file().folder()));
     let stem = |name: &str| name.strip_suffix(".yaml").or_else(|| name.strip_suffix(".yml")).map(str::to_owned);
-    let beside = tree.names_in(folder).into_iter().filter(|name| stem(name).is_some_and(|it| names_values(&it)));
+    let defaults = tree.file(folder, Path::new("values.yaml"));
+    let holds_values = |name: &String| {
+        let Some(stem) = stem(name).filter(|stem| names_values(stem)) else { return false };
+        let Some(file) = tree.file(folder, Path::new(name)) else { return false };
+        let (root, defaults) = (file.root(), defaults.as_ref().map_or(Outline::absent(), |it| it.root()));
+        let is_manifest = ["apiVersion", "kind", "metadata"].iter().all(|key| root.entry(key).is_some());
+        // `redis-values.yaml` may be for another chart.
+        let is_foreign = !stem.starts_with("values") && has_other_shape(root, defaults);
+        !is_manifest && !is_foreign && root.entry("sops").is_none()
+    };
+    let beside = tree.names_in(folder).into_iter().filter(holds_values);
     let for_ci = tree
         .names_in(&folder.join("ci"))
         .into_iter()
@@ -35,6 +45,14 @@ pub(super) fn examples(tree: &Tree<'_>, chart: &Arc<Chart>) -> Vec<Release> {
 fn names_values(stem: &str) -> bool {
     let has = |word| stem.split(['-', '_', '.']).any(|part| part == word);
     stem != "values" && has("values") && !has("schema")
+}
+
+/// One has a map or a list where the other has a single value.
+fn has_other_shape(values: &Outline, defaults: &Outline) -> bool {
+    values.entries().iter().any(|entry| {
+        let default = defaults.get(&entry.key);
+        !entry.is_blank() && !default.is_blank() && entry.is_scalar() != default.is_scalar()
+    })
 }
 
 /// The release that `--values` and `--set` describe.

@@ -40,10 +40,11 @@ fn check(cx: &Context, report: &mut Reporter) {
     for name in ["entrypoint", "onExit"].into_iter().filter_map(|key| spec.node.get(key)) {
         check_name(name, &spec, server);
     }
-    check_exit_hook(spec.node, &spec, server);
+    check_hook(spec.node.at(&["hooks", "exit"]), &spec, server);
     for call in spec.all_templates().into_iter().flat_map(|(template, _)| calls(template)) {
         call.get("onExit").into_iter().for_each(|name| check_name(name, &spec, server));
-        check_exit_hook(call, &spec, server);
+        // Unlike the workflow's own, a step's exit hook heeds its expression.
+        check_hook(call.at(&["hooks", "exit"]).filter(|hook| !hook.has("expression")), &spec, server);
         if let Some(reference) = call.get("templateRef") {
             server.field(call, "template").unless_empty().forbidden("beside `templateRef`");
             server.field(reference, "name").required();
@@ -57,10 +58,9 @@ fn check(cx: &Context, report: &mut Reporter) {
     }
 }
 
-/// A hook with an expression may never run, and only the exit hook can go without one.
-fn check_exit_hook(holder: Node, spec: &Spec, server: &mut Server) {
-    let hook = holder.at(&["hooks", "exit"]).filter(|hook| !hook.has("templateRef") && !hook.has("expression"));
-    if let Some(name) = hook.get("template") {
+/// For a hook that is sure to run.
+fn check_hook(hook: Option<Node>, spec: &Spec, server: &mut Server) {
+    if let Some(name) = hook.filter(|hook| !hook.has("templateRef")).get("template") {
         check_name(name, spec, server);
     }
 }

@@ -53,6 +53,11 @@ fn check(cx: &Context, report: &mut Reporter) {
         Some(prefix) if metadata.get("name").filled().is_none() => is_prefix_valid.then_some(prefix),
         // The server names a LimitRange that has no name.
         _ if object.is(Kind::LimitRange) => server.field(metadata, "name").unless_empty().shaped(shape).valid(),
+        // A skeleton that a program completes has the key alone.
+        _ if metadata.entry("name").is_some_and(Node::is_null) => {
+            server.refuse_field(metadata, "name", "`name` is blank").help("Write a name").unless_filled_in(true);
+            None
+        }
         _ => server.field(metadata, "name").required().shaped(shape).valid(),
     };
     if let Some(name) = name {

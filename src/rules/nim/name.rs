@@ -10,7 +10,8 @@ rule! {
     /// A NIMService's name cannot be used for its Service or its container.
     ///
     /// It may have no dots, and before Kubernetes 1.36 must start with a letter. The container is named `<name>-ctr`, which
-    /// leaves 59 characters. With `multiNode` it starts the name of a LeaderWorkerSet instead, which leaves 46.
+    /// leaves 59 characters. With `multiNode` it starts the name of a LeaderWorkerSet instead, and `lws/name` says what room
+    /// that leaves.
     ///
     /// ```yaml fails
     /// apiVersion: apps.nvidia.com/v1alpha1

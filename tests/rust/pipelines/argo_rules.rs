@@ -17,6 +17,7 @@ fn the_graph_must_be_whole() {
             ("entrypoint: null", "error argo/unknown-template"),
             ("onExit: tidy", "error argo/unknown-template"),
             ("hooks: {exit: {template: tidy}}", "error argo/unknown-template"),
+            ("hooks: {exit: {template: tidy, expression: 'false'}}", "error argo/unknown-template"),
             (&task("onExit: tidy"), "error argo/unknown-template"),
             (&task("hooks: {exit: {template: prepare}}"), ""),
             (&task("hooks: {exit: {template: tidy, expression: 'false'}}"), ""),

@@ -50,18 +50,12 @@ fn a_part_of_an_object_is_passed_over() {
 }
 
 #[test]
-fn an_object_whose_name_is_left_blank_is_a_skeleton() {
-    let skeleton = job(&[("name: train", "name:")]);
-    assert_eq!(passed_over("job.yaml", &skeleton), [Passed::Template]);
-    assert_eq!(check(&skeleton).report.summary.errors, 1);
-    assert_eq!(errors("job.yaml", &job(&[("  name: train\n", "")])), 1);
-}
-
-#[test]
 fn other_yaml_may_quote_a_manifest_and_need_not_be_json() {
     let report = "version: 2\nrate: .inf\nserved:\n  apiVersion: apps/v1\n  kind: Deployment\n";
     assert_eq!(passed_over("report.yaml", report), [Passed::OtherYaml]);
     assert_eq!(errors("job.yaml", &job(&[("parallelism: 2", "parallelism: .inf")])), 1);
+    assert_eq!(errors("pod.yaml", "\"apiVersion\": v1\n\"kind\": Pod\nstatus: [\n"), 1);
+    assert_eq!(errors("pod.json", "{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"Pod\",\nstatus: [\n"), 1);
 }
 
 #[test]

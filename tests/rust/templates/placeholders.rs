@@ -85,6 +85,7 @@ fn what_may_be_a_placeholder_or_a_mistake_is_a_warning() {
     for change in [
         ("name: main", "name: main\n        envFrom: [{secretRef: {name: WANDB_SECRET}}]"),
         ("registry.example/train:1.4", "{}"),
+        ("name: train", "name:"),
     ] {
         let summary = found(&job(&[change])).report.summary;
         assert_eq!((summary.errors, summary.warnings), (0, 1), "{change:?}");
@@ -94,6 +95,7 @@ fn what_may_be_a_placeholder_or_a_mistake_is_a_warning() {
 
 #[test]
 fn a_typo_in_capitals_is_still_a_typo() {
+    assert_eq!(rules(&found(&job(&[("name: train", "name: gpu_placeholder")]))), ["k8s/object-name"]);
     for (change, rule) in [
         (("Never", "NEVER"), "k8s/restart-policy"),
         (("Never", "ON_FAILURE"), "k8s/restart-policy"),
@@ -106,6 +108,7 @@ fn a_typo_in_capitals_is_still_a_typo() {
         (("serviceAccountName: runner", "runtimeClassName: NVIDIA"), "k8s/invalid-pod-field"),
         (("name: train", "name: GPU-test"), "k8s/object-name"),
         (("name: train", "name: my_job"), "k8s/object-name"),
+        (("team: speech", "gpu: NVIDIA RTX PRO"), "label/syntax"),
         (("team: speech", "model: example/chat-7B-Q4_K_M"), "label/syntax"),
         (("cpu: 8", "cpu: 8\n            memory: 16GB"), "schema/quantity"),
         (("example/train", "example/Train-AWQ"), "runtime/image-reference"),

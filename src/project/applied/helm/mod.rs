@@ -251,7 +251,8 @@ fn add_file(job: &mut Job, name: &str, bytes: Arc<[u8]>) {
 }
 
 fn calls_lookup(template: &str) -> bool {
-    let is_call = |action: &str| !action.starts_with("/*") && action.split([' ', '(', '\n']).any(|it| it == "lookup");
+    let ends_word = |character: char| !character.is_alphanumeric() && !matches!(character, '_' | '.' | '$' | '"');
+    let is_call = |action: &str| !action.starts_with("/*") && action.split(ends_word).any(|word| word == "lookup");
     template.contains("lookup") && Template::read(template).actions().any(|(action, _)| is_call(action))
 }
 

@@ -2,7 +2,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use super::{CHART, TEMPLATE, VALUES, chart, check, text_of};
+use super::{CHART, TEMPLATE, VALUES, chart, check, job, text_of};
 
 const TOO_MANY: &str = "accelerator/exceeds-node";
 
@@ -342,6 +342,10 @@ fn any_file_beside_a_chart_that_is_named_for_values_is_rendered() {
     for name in ["c/gpu-values.yaml", "c/values.east.yaml", "c/values_east.yml"] {
         check(&chart(&[(name, "gpus: 6\n")]), ".").gives(&[&format!("accelerator/exceeds-node at {name}:1")]);
     }
+    for foreign in ["workers: {count: 3}\n", "memory: ENC[AES256_GCM,data:a]\nsops: {version: 3.9.0}\n"] {
+        check(&chart(&[("c/other-values.yaml", foreign)]), ".").gives(&[]);
+    }
+    check(&chart(&[("c/values-job.yaml", &job("1GiB", "1"))]), ".").gives(&["schema/quantity at c/values-job.yaml:20"]);
     check(&chart(&[("c/values.schema.yaml", "gpus: 6\n"), ("c/eigenvalues.yaml", "gpus: 6\n")]), ".").gives(&[]);
 }
 
@@ -356,4 +360,5 @@ fn only_a_call_of_lookup_leaves_a_releases_empty_values_open() {
     };
     assert_eq!(errors("until nslookup db; a lookup is slow"), 1);
     assert_eq!(errors(r#"{{ (lookup "v1" "Secret" "ml" "hub").type }}"#), 0);
+    assert_eq!(errors(r#"{{ $hub:=lookup "v1" "Secret" "ml" "hub" }}"#), 0);
 }
