@@ -55,6 +55,8 @@ fn other_yaml_may_quote_a_manifest_and_need_not_be_json() {
     assert_eq!(passed_over("report.yaml", report), [Passed::OtherYaml]);
     assert_eq!(errors("job.yaml", &job(&[("parallelism: 2", "parallelism: .inf")])), 1);
     assert_eq!(errors("pod.yaml", "\"apiVersion\": v1\n\"kind\": Pod\nstatus: [\n"), 1);
+    assert_eq!(errors("pod.yaml", "\"apiVersion\": v1\n\"kind\": Pod\nextra: [\n"), 1);
+    assert_eq!(errors("pod.json", "{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"Pod\",\nextra: [\n"), 1);
     assert_eq!(errors("pod.json", "{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"Pod\",\nstatus: [\n"), 1);
 }
 
