@@ -151,6 +151,11 @@ impl Cluster {
         self.operators.get(&operator).copied()
     }
 
+    /// The stated release of an operator is older than the one that the rules follow.
+    pub(crate) fn has_older_release(&self, operator: Operator) -> bool {
+        self.release_of(operator).is_some_and(|installed| Some(installed) < operator.followed())
+    }
+
     /// The names of the given objects of a kind, in any namespace.
     pub fn names(&self, kind: Kind) -> impl Iterator<Item = &str> {
         self.objects.names(kind)

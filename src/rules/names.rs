@@ -2,7 +2,9 @@
 
 use super::{Context, Finding, Reporter};
 use crate::diagnostic::words::quote;
+use crate::document::Node;
 use crate::kube::name::Shape;
+use crate::workload::count;
 
 /// Something that an operator names `<job><suffix>`.
 pub struct DerivedName<'n> {
@@ -47,4 +49,17 @@ pub(super) fn check_revision_label(suffix: &str, cx: &Context<'_>, report: &mut 
     {
         finding.doubt("unless the revision's hash happens to have fewer than 10 characters");
     }
+}
+
+/// For the pods of a LeaderWorkerSet named `<job><suffix>`, which has `replicas` groups of `size` pods.
+pub(super) fn check_group_labels(
+    suffix: &str,
+    replicas: Option<Node<'_>>,
+    size: Option<Node<'_>>,
+    cx: &Context<'_>,
+    report: &mut Reporter<'_>,
+) {
+    let Some(last) = count(replicas).unwrap_or(1).checked_sub(1) else { return };
+    let has_workers = count(size) > Some(1);
+    check_revision_label(&if has_workers { format!("{suffix}-{last}") } else { suffix.to_owned() }, cx, report);
 }

@@ -17,7 +17,7 @@ use crate::project::{File, SetupError, Unusable};
 pub(super) fn examples(tree: &Tree<'_>, chart: &Arc<Chart>) -> Vec<Release> {
     let (folder, name) = (chart.file().folder(), tree.name(chart.file().folder()));
     let stem = |name: &str| name.strip_suffix(".yaml").or_else(|| name.strip_suffix(".yml")).map(str::to_owned);
-    let defaults = tree.file(folder, Path::new("values.yaml"));
+    let defaults = &chart.parts[0].defaults;
     let holds_values = |name: &String| {
         let Some(stem) = stem(name).filter(|stem| names_values(stem)) else { return false };
         let Some(file) = tree.file(folder, Path::new(name)) else { return false };

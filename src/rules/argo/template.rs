@@ -3,7 +3,6 @@ use crate::document::{Lookup, Node};
 use crate::kube::Operator;
 use crate::rules::demands::no_repeats;
 use crate::rules::k8s::server::Server;
-use crate::rules::operator::Since;
 use crate::rules::{Context, Reporter};
 use crate::workload::argo::{POD_TYPES, Spec, TEMPLATE_TYPES, calls};
 
@@ -62,9 +61,10 @@ fn check_inputs_and_outputs(template: Node, server: &mut Server) {
 fn check_locations(holder: Option<Node>, server: &mut Server) {
     const LOCATIONS: [&str; 10] = ["s3", "git", "http", "artifactory", "hdfs", "raw", "oss", "gcs", "azure", "plugin"];
     // Only the CRD of the current release refuses this.
-    let is_refused =
-        Operator::ArgoWorkflows.followed().is_some_and(|it| Since(Operator::ArgoWorkflows, it).holds(server.cx));
-    for artifact in holder.get("artifacts").items().filter(|_| is_refused) {
+    if server.cx.facts.cluster.has_older_release(Operator::ArgoWorkflows) {
+        return;
+    }
+    for artifact in holder.get("artifacts").items() {
         server.at_most_one(artifact, &LOCATIONS);
     }
 }

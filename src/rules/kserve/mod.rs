@@ -42,7 +42,7 @@ const NO_PODS: &str = "KServe starts no pods for it";
 /// For a refusal that older releases lack. In our webhook, the installed KServe's own webhook has the last word.
 fn may_be_older(cx: &Context) -> bool {
     match cx.facts.cluster.release_of(Operator::KServe) {
-        Some(installed) => Some(installed) < Operator::KServe.followed(),
+        Some(_) => cx.facts.cluster.has_older_release(Operator::KServe),
         None => cx.request.admission.is_some(),
     }
 }

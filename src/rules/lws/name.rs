@@ -1,9 +1,8 @@
 use super::{KINDS, REFUSED};
 use crate::document::Lookup;
 use crate::kube::name::Shape;
-use crate::rules::names::{DerivedName, check_revision_label};
+use crate::rules::names::{DerivedName, check_group_labels};
 use crate::rules::{Context, Reporter};
-use crate::workload::count;
 
 rule! {
     /// A LeaderWorkerSet's name cannot be used for its Service or its pods.
@@ -37,10 +36,8 @@ rule! {
 
 fn check(cx: &Context, report: &mut Reporter) {
     let service = DerivedName { what: "its Service", suffix: "", shape: Shape::Dns1035Label, outcome: REFUSED };
-    let groups = count(cx.object.spec().get("replicas")).unwrap_or(1);
-    if service.check(cx, report).is_some() || groups == 0 {
-        return;
+    if service.check(cx, report).is_none() {
+        let spec = cx.object.spec();
+        check_group_labels("", spec.get("replicas"), spec.at(&["leaderWorkerTemplate", "size"]), cx, report);
     }
-    let has_workers = count(cx.object.spec().at(&["leaderWorkerTemplate", "size"])) > Some(1);
-    check_revision_label(&if has_workers { format!("-{}", groups - 1) } else { String::new() }, cx, report);
 }

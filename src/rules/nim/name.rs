@@ -1,10 +1,9 @@
 use crate::document::Lookup;
 use crate::kube::Kind;
 use crate::kube::name::Shape;
-use crate::rules::names::{DerivedName, check_revision_label};
+use crate::rules::names::{DerivedName, check_group_labels};
 use crate::rules::operator::service_name;
 use crate::rules::{Context, Reporter};
-use crate::workload::count;
 
 rule! {
     /// A NIMService's name cannot be used for its Service or its container.
@@ -40,12 +39,10 @@ fn check(cx: &Context, report: &mut Reporter) {
     if service.check(cx, report).is_some() || is_for_kserve {
         return;
     }
-    if cx.object.spec().has("multiNode") {
-        let last = count(cx.object.spec().get("replicas")).unwrap_or(1).checked_sub(1);
-        let has_workers = count(cx.object.spec().at(&["multiNode", "parallelism", "pipeline"])) > Some(1);
-        if let Some(last) = last {
-            check_revision_label(&if has_workers { format!("-lws-{last}") } else { "-lws".to_owned() }, cx, report);
-        }
+    let spec = cx.object.spec();
+    if spec.has("multiNode") {
+        let size = spec.at(&["multiNode", "parallelism", "pipeline"]);
+        check_group_labels("-lws", spec.get("replicas"), size, cx, report);
     } else {
         DerivedName { what: "its container", suffix: "-ctr", shape: Shape::DnsLabel, outcome }.check(cx, report);
     }

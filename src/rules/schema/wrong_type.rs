@@ -32,8 +32,7 @@ fn check(fault: &Fault, cx: &Context, report: &mut Reporter) {
         && let Some(finding) = word(fault, report)
         && (cx.object.adapter().is_converted_by_client)(fault.node)
     {
-        let operator = Operator::ArgoWorkflows;
-        if cx.facts.cluster.release_of(operator).is_some_and(|installed| Some(installed) < operator.followed()) {
+        if cx.facts.cluster.has_older_release(Operator::ArgoWorkflows) {
             finding.doubt("unless the CRD of the installed release checks nothing");
         } else {
             finding.unless_filled_in(true).help += ". Only the project's own client converts it";
